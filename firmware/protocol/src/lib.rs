@@ -1,0 +1,30 @@
+//! What travels between a client and the appliance: binary files, JSON replies and limits.
+//!
+//! A view is a file whose structure has been checked. Its points have not: they are handed out as
+//! raw bytes, and whoever computes with them checks them. `docs/formats.md` gives the layouts.
+//!
+//! A field element is little-endian and not in Montgomery form. A G1 point is x, y; a G2 point is
+//! x.re, x.im, y.re, y.im; infinity is all zeros. An element of GT is the Fp2 coefficients of
+//! w^0 to w^5, each re then im. Every file's length, and the offset of every point in it, is a
+//! multiple of 16, so files that follow each other in an aligned buffer stay aligned.
+
+#![no_std]
+#![deny(clippy::indexing_slicing, clippy::unwrap_used, clippy::expect_used)]
+
+extern crate alloc;
+
+pub mod api;
+mod ciphertext;
+mod error;
+pub mod file;
+mod key;
+pub mod limits;
+mod pairs;
+mod stats;
+
+pub use ciphertext::{CiphertextView, Coordinate};
+pub use error::Error;
+pub use file::{Header, Kind, SetupId};
+pub use key::{Entry, Function, KeyView, Weights};
+pub use pairs::{Pair, PairsView};
+pub use stats::{Counts, Stats};

@@ -1,0 +1,18 @@
+//! The largest things that a request may hold.
+
+/// Coordinates of a ciphertext or a key.
+pub const MAX_DIMENSION: usize = 1024;
+/// Non-zero entries of a key's matrix.
+pub const MAX_ENTRIES: usize = 1 << 18;
+/// Keys in one request.
+pub const MAX_KEYS: usize = 128;
+/// Pairs in one request.
+pub const MAX_PAIRS: usize = 1024;
+/// The largest result bound that a key may declare.
+pub const MAX_RESULT_BOUND: u64 = 1 << 54;
+/// Bytes in the name of a stored key.
+pub const MAX_KEY_NAME: usize = 64;
+/// Bytes in a field element.
+pub const MAX_ELEMENT_BYTES: usize = 48;
+/// Bytes in one file: the largest key, rounded up.
+pub const MAX_FILE_BYTES: usize = 8 * MAX_ENTRIES + 1024;
