@@ -1,0 +1,99 @@
+package scotopic.isa
+
+import java.nio.file.Paths
+import org.tomlj.{Toml, TomlTable}
+import scala.jdk.CollectionConverters._
+import spinal.core._
+
+/** A run of bits in an instruction, an operand or a command. */
+case class Field(low: Int, width: Int) {
+  def mask: BigInt = ((BigInt(1) << width) - 1) << low
+  def of(word: Bits): Bits = word(low, width bits)
+}
+
+/** One operation of an instruction or command word. */
+case class Operation(bits: Int, opcodeField: Field, opcode: Int, fields: Map[String, Field]) {
+  private val reserved = ((BigInt(1) << bits) - 1) & ~fields.values.foldLeft(opcodeField.mask)(_ | _.mask)
+
+  def apply(field: String): Field = fields(field)
+
+  /** The word has this opcode, whatever else it holds. */
+  def selectedBy(word: Bits): Bool = opcodeField.of(word) === opcode
+
+  /** The word has this opcode and no reserved bit set. */
+  def matches(word: Bits): Bool = selectedBy(word) && (word & B(reserved, bits bits)) === 0
+}
+
+/** A set of named codes. */
+case class Codes(codes: Map[String, Int]) {
+  val width: Int = log2Up(codes.values.max + 1)
+  def apply(name: String): Bits = B(codes(name), width bits)
+}
+
+/** microcode/isa/isa.toml, which the Rust crates read too. The path is from the project's root. */
+object Isa {
+  private val toml = Toml.parse(Paths.get("microcode/isa/isa.toml"))
+  require(!toml.hasErrors, s"isa.toml: ${toml.errors}")
+
+  private def int(key: String): Int = toml.getLong(key).toInt
+  private def field(key: String): Field = Field(toml.getArray(key).getLong(0).toInt, toml.getArray(key).getLong(1).toInt)
+  private def keys(table: TomlTable): Set[String] = table.keySet.asScala.toSet
+  private def numbers(table: String): Map[String, Int] =
+    keys(toml.getTable(table)).map(key => key -> int(s"$table.$key")).toMap
+  private def operation(kind: String, name: String): Operation = {
+    val path = s"$kind.ops.$name"
+    val fields = keys(toml.getTable(s"$path.fields")).map(key => key -> field(s"$path.fields.$key")).toMap
+    Operation(int(s"$kind.bits"), field(s"$kind.opcode"), int(s"$path.opcode"), fields)
+  }
+
+  val dataWords: Int = int("core.data_words")
+  val programInstructions: Int = int("core.program_instructions")
+  val callDepth: Int = int("core.call_depth")
+  val issueQueue: Int = int("core.issue_queue")
+  val scaleBits: Int = int("core.scale_bits")
+  val guardBits: Int = int("core.guard_bits")
+  val instructionBits: Int = int("instruction.bits")
+
+  /** A command fills one beat of the DMA port. */
+  val beatBits: Int = int("command.bits")
+  val dataAddressBits: Int = log2Up(dataWords)
+  val programRows: Int = programInstructions * instructionBits / beatBits
+
+  /** p, the low bits of 1/p, and its remaining bits. */
+  val modulusRows: Int = 3
+
+  val operandOffset: Field = field("operand.offset")
+  val operandBase: Field = field("operand.base")
+
+  val base: Codes = Codes(numbers("enums.base"))
+  val finish: Codes = Codes(numbers("enums.finish"))
+  val space: Codes = Codes(numbers("enums.space"))
+  val status: Codes = Codes(numbers("enums.status"))
+
+  val mac: Operation = operation("instruction", "mac")
+  val add: Operation = operation("instruction", "add")
+  val sub: Operation = operation("instruction", "sub")
+  val call: Operation = operation("instruction", "call")
+  val ret: Operation = operation("instruction", "ret")
+  val copy: Operation = operation("command", "copy")
+  val run: Operation = operation("command", "run")
+
+  /** The bits of a beat's index in the DMA window. */
+  val beatIndexBits: Int = copy("source").width
+
+  /** The core timing that the simulator assumes, if it has any for this width. */
+  def timing(width: Int): Option[Map[String, Int]] = Option.when(toml.isTable(s"timing.$width"))(numbers(s"timing.$width"))
+
+  def config(name: String): Config = {
+    require(toml.isTable(s"configs.$name"), s"isa.toml has no configuration named $name")
+    Config(int(s"configs.$name.width"), int(s"configs.$name.cores"), int(s"configs.$name.global_words"))
+  }
+}
+
+/** The size of one fabric. */
+case class Config(width: Int, cores: Int, globalWords: Int) {
+  require(width % Isa.beatBits == 0 && width > Isa.beatBits, "a word is two or more whole beats")
+  require(cores <= Isa.run("cores").width, "a command cannot name that many cores")
+
+  val beatsPerWord: Int = width / Isa.beatBits
+}
