@@ -33,10 +33,8 @@ pub struct Curve {
     pub g2: [Fp2; 2],
 }
 
-const BUILT_IN: [&str; 2] = [
-    include_str!("../parameters/bn254-beuchat.toml"),
-    include_str!("../parameters/gofe-bn256.toml"),
-];
+const BUILT_IN: [&str; 2] =
+    [include_str!("../parameters/bn254-beuchat.toml"), include_str!("../parameters/gofe-bn256.toml")];
 
 impl Curve {
     /// The curves that every appliance serves.
@@ -47,18 +45,12 @@ impl Curve {
 
     /// The built-in curve of this name.
     pub fn named(name: &str) -> Option<Curve> {
-        Self::built_in()
-            .into_iter()
-            .find(|curve| curve.name == name)
+        Self::built_in().into_iter().find(|curve| curve.name == name)
     }
 
     /// An integer's residue in Fp.
     pub fn fp(&self, value: impl Into<BigInt>) -> BigUint {
-        value
-            .into()
-            .mod_floor(&self.p.clone().into())
-            .into_parts()
-            .1
+        value.into().mod_floor(&self.p.clone().into()).into_parts().1
     }
 
     pub fn fp2_mul(&self, a: &Fp2, b: &Fp2) -> Fp2 {
@@ -71,11 +63,7 @@ impl Curve {
         let one = [BigUint::one(), BigUint::zero()];
         (0..exponent.bits()).rev().fold(one, |power, bit| {
             let square = self.fp2_mul(&power, &power);
-            if exponent.bit(bit) {
-                self.fp2_mul(&square, base)
-            } else {
-                square
-            }
+            if exponent.bit(bit) { self.fp2_mul(&square, base) } else { square }
         })
     }
 
@@ -128,10 +116,7 @@ mod tests {
     fn signed_digits_sum_to_their_value() {
         for value in 0..2000 {
             let digits = signed_digits(value);
-            let sum = digits
-                .iter()
-                .rev()
-                .fold(0, |sum, &digit| 2 * sum + i128::from(digit));
+            let sum = digits.iter().rev().fold(0, |sum, &digit| 2 * sum + i128::from(digit));
             assert_eq!(sum, value as i128);
         }
     }
@@ -139,18 +124,12 @@ mod tests {
     #[test]
     fn gofe_prime_is_the_published_one() {
         let prime = "8fb501e34aa387f9aa6fecb86184dc21ee5b88d120b5b59e185cac6c5e089667";
-        assert_eq!(
-            Curve::named("gofe-bn256").unwrap().p.to_str_radix(16),
-            prime
-        );
+        assert_eq!(Curve::named("gofe-bn256").unwrap().p.to_str_radix(16), prime);
     }
 
     #[test]
     fn a_generator_off_the_curve_is_refused() {
         let error = Curve::parse(&BUILT_IN[0].replace("b = 5", "b = 7")).unwrap_err();
-        assert!(
-            error.to_string().contains("g1 is not on the curve"),
-            "{error}"
-        );
+        assert!(error.to_string().contains("g1 is not on the curve"), "{error}");
     }
 }

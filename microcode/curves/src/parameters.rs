@@ -68,10 +68,7 @@ impl Curve {
         };
         require(curve.g1_on_curve(), "g1 is not on the curve")?;
         require(curve.g2_on_twist(), "g2 is not on the twist")?;
-        require(
-            curve.loop_tests_subgroup(),
-            "the Miller loop cannot test G2 membership",
-        )?;
+        require(curve.loop_tests_subgroup(), "the Miller loop cannot test G2 membership")?;
         Ok(curve)
     }
 

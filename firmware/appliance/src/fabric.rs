@@ -1,0 +1,42 @@
+//! What the appliance needs from the machine under it.
+
+use core::ops::Range;
+
+use scotopic_isa::{Beat, Status};
+
+/// The size of the fabric, as its registers report it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Geometry {
+    pub cores: usize,
+    pub global_words: usize,
+    /// The size of the DMA window in beats.
+    pub window_beats: usize,
+}
+
+/// How a job ended, and the fabric cycles it took.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Completion {
+    pub status: Status,
+    pub cycles: u64,
+}
+
+/// The cores and their DMA window. Ranges count beats from the start of the window, and the
+/// caller keeps them inside it.
+pub trait Fabric {
+    /// The engine's name in statistics.
+    const ENGINE: &'static str;
+
+    fn geometry(&self) -> Geometry;
+
+    /// Lets `fill` write part of the window, then makes that part visible to the fabric.
+    fn write<T>(&mut self, range: Range<usize>, fill: impl FnOnce(&mut [Beat]) -> T) -> T;
+
+    /// Part of the window as the last job left it.
+    fn read(&mut self, range: Range<usize>) -> &[Beat];
+
+    /// Runs the commands that stand in `commands` and sleeps until the job ends.
+    fn run(&mut self, commands: Range<usize>, cycle_limit: u32) -> Completion;
+
+    /// Instructions that the processor has retired, where it can count them.
+    fn instructions(&self) -> Option<u64>;
+}

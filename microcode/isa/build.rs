@@ -1,0 +1,99 @@
+//! Turns `isa.toml` into Rust constants and enums.
+
+use std::fmt::{Result, Write};
+use std::{env, fs, path::Path};
+
+use toml::{Table, Value};
+
+/// The field width that the Rust crates are built for.
+const WIDTH: i64 = 256;
+
+fn entries(value: &Value) -> &Table {
+    value.as_table().expect("a table")
+}
+
+fn camel_case(name: &str) -> String {
+    name.split('_').map(|part| part[..1].to_uppercase() + &part[1..]).collect()
+}
+
+fn constants(out: &mut String, table: &Value, kind: &str) -> Result {
+    entries(table)
+        .iter()
+        .try_for_each(|(name, value)| writeln!(out, "pub const {}: {kind} = {value};", name.to_uppercase()))
+}
+
+/// Writes one field's constant and returns the bits that it covers.
+fn field(out: &mut String, name: &str, value: &Value) -> std::result::Result<u128, std::fmt::Error> {
+    let [low, width] = [0, 1].map(|i| value[i].as_integer().expect("a bit position"));
+    writeln!(out, "pub const {}: crate::Field = crate::Field {{ low: {low}, width: {width} }};", name.to_uppercase())?;
+    Ok(((1 << width) - 1) << low)
+}
+
+fn encodings(out: &mut String, name: &str, format: &Value) -> Result {
+    writeln!(out, "pub mod {name} {{")?;
+    let opcode = field(out, "opcode", &format["opcode"])?;
+    for (op, encoding) in entries(&format["ops"]) {
+        writeln!(out, "pub mod {op} {{ pub const OPCODE: u64 = {};", encoding["opcode"])?;
+        for (name, position) in entries(&encoding["fields"]) {
+            assert_eq!(field(out, name, position)? & opcode, 0, "{op}.{name} overlaps the opcode");
+        }
+        writeln!(out, "}}")?;
+    }
+    writeln!(out, "}}")
+}
+
+fn enumeration(out: &mut String, name: &str, values: &Value) -> Result {
+    let name = camel_case(name);
+    let (mut variants, mut codes, mut names) = (String::new(), String::new(), String::new());
+    for (text, code) in entries(values) {
+        let variant = camel_case(text);
+        write!(variants, "{variant} = {code},")?;
+        write!(codes, "{code} => Some(Self::{variant}),")?;
+        write!(names, "Self::{variant} => {text:?},")?;
+    }
+    writeln!(
+        out,
+        "#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub enum {name} {{ {variants} }}
+        impl {name} {{
+            pub const fn from_code(code: u64) -> Option<Self> {{ match code {{ {codes} _ => None }} }}
+            pub const fn name(self) -> &'static str {{ match self {{ {names} }} }}
+        }}"
+    )
+}
+
+fn generate(isa: &Table) -> std::result::Result<String, std::fmt::Error> {
+    let out = &mut String::new();
+    writeln!(out, "pub const WIDTH: usize = {WIDTH};")?;
+    constants(out, &isa["core"], "usize")?;
+    for (name, values) in entries(&isa["enums"]) {
+        enumeration(out, name, values)?;
+    }
+    writeln!(out, "pub(crate) mod layout {{ pub mod operand {{")?;
+    for (name, position) in entries(&isa["operand"]) {
+        field(out, name, position)?;
+    }
+    writeln!(out, "}}")?;
+    encodings(out, "instruction", &isa["instruction"])?;
+    encodings(out, "command", &isa["command"])?;
+    writeln!(out, "}} pub mod timing {{")?;
+    constants(out, &isa["timing"][WIDTH.to_string()], "u64")?;
+    writeln!(out, "}} pub mod sequencer {{")?;
+    constants(out, &isa["sequencer"], "u64")?;
+    writeln!(out, "}} pub const CONFIGS: &[crate::Config] = &[")?;
+    for (name, config) in entries(&isa["configs"]) {
+        if config["width"].as_integer() == Some(WIDTH) {
+            let (cores, words) = (&config["cores"], &config["global_words"]);
+            writeln!(out, "crate::Config {{ name: {name:?}, cores: {cores}, global_words: {words} }},")?;
+        }
+    }
+    writeln!(out, "];")?;
+    Ok(std::mem::take(out))
+}
+
+fn main() -> std::result::Result<(), Box<dyn std::error::Error>> {
+    println!("cargo::rerun-if-changed=isa.toml");
+    let isa = fs::read_to_string("isa.toml")?.parse()?;
+    fs::write(Path::new(&env::var("OUT_DIR")?).join("description.rs"), generate(&isa)?)?;
+    Ok(())
+}
