@@ -2,9 +2,8 @@
 
 use alloc::vec::Vec;
 
-use crate::error::within;
 use crate::file::{self, cut, sized};
-use crate::limits::MAX_DIMENSION;
+use crate::limits::{MAX_DIMENSION, within};
 use crate::{Error, Header, Kind};
 
 const DIMENSION: &str = "the ciphertext's dimension";
@@ -35,11 +34,7 @@ impl<'a> CiphertextView<'a> {
     }
 
     /// Writes a ciphertext file.
-    pub fn write<'p>(
-        header: Header<'_>,
-        g1_gamma: &'p [u8],
-        coordinates: &[Coordinate<'p>],
-    ) -> Result<Vec<u8>, Error> {
+    pub fn write<'p>(header: Header<'_>, g1_gamma: &'p [u8], coordinates: &[Coordinate<'p>]) -> Result<Vec<u8>, Error> {
         let n = file::count_block(within(DIMENSION, coordinates.len(), 1, MAX_DIMENSION)?);
         let (g1, g2) = (header.g1_bytes(), header.g2_bytes());
         let mut parts = alloc::vec![&n[..], sized(g1_gamma, g1)?];
@@ -71,14 +66,10 @@ impl<'a> CiphertextView<'a> {
     pub fn coordinates(&self) -> impl ExactSizeIterator<Item = Coordinate<'a>> + Clone + use<'a> {
         let (g1, g2) = (self.header.g1_bytes(), self.header.g2_bytes());
         let all = cut(self.points, g1).1;
-        all.chunks_exact(coordinate_bytes(&self.header))
-            .map(move |points| {
-                let (a, b) = cut(points, 2 * g1);
-                Coordinate {
-                    a: cut(a, g1).into(),
-                    b: cut(b, g2).into(),
-                }
-            })
+        all.chunks_exact(coordinate_bytes(&self.header)).map(move |points| {
+            let (a, b) = cut(points, 2 * g1);
+            Coordinate { a: cut(a, g1).into(), b: cut(b, g2).into() }
+        })
     }
 }
 

@@ -20,12 +20,7 @@ pub enum Error {
     #[error("the file is malformed: {0}")]
     Malformed(&'static str),
     #[error("{what} is {found}, outside the limits of {least} to {most}")]
-    Limit {
-        what: &'static str,
-        found: usize,
-        least: usize,
-        most: usize,
-    },
+    Limit { what: &'static str, found: usize, least: usize, most: usize },
     #[error("the result bound {0} exceeds the limit of 2^{bits}", bits = MAX_RESULT_BOUND.ilog2())]
     ResultBound(u64),
     #[error("the key sets flags {0:#x}, which this release does not know")]
@@ -38,22 +33,4 @@ pub enum Error {
          letter or a digit"
     )]
     KeyName,
-}
-
-/// Passes `found` through if it lies in `least..=most`.
-pub(crate) fn within(
-    what: &'static str,
-    found: usize,
-    least: usize,
-    most: usize,
-) -> Result<usize, Error> {
-    if (least..=most).contains(&found) {
-        return Ok(found);
-    }
-    Err(Error::Limit {
-        what,
-        found,
-        least,
-        most,
-    })
 }

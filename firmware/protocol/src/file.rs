@@ -4,8 +4,7 @@ use alloc::vec::Vec;
 use core::fmt;
 
 use crate::Error;
-use crate::error::within;
-use crate::limits::{MAX_ELEMENT_BYTES, MAX_FILE_BYTES};
+use crate::limits::{MAX_ELEMENT_BYTES, MAX_FILE_BYTES, within};
 
 /// The first bytes of every file.
 pub const MAGIC: [u8; 8] = *b"SCOTOPIC";
@@ -109,8 +108,7 @@ impl Header<'_> {
     }
 }
 
-const BAD_NAME: Error =
-    Error::Malformed("the curve's name must be 1 to 28 letters, digits, '-' or '_'");
+const BAD_NAME: Error = Error::Malformed("the curve's name must be 1 to 28 letters, digits, '-' or '_'");
 const BAD_LENGTH: Error = Error::Malformed("its length does not match its contents");
 
 fn check_length(length: usize) -> Result<usize, Error> {
@@ -123,10 +121,7 @@ pub fn peek(bytes: &[u8]) -> Result<(Kind, usize), Error> {
         return Err(Error::Magic);
     }
     let header = bytes.get(MAGIC.len()..HEADER_BYTES);
-    let mut fields = Reader(header.ok_or(Error::Truncated {
-        expected: HEADER_BYTES,
-        found: bytes.len(),
-    })?);
+    let mut fields = Reader(header.ok_or(Error::Truncated { expected: HEADER_BYTES, found: bytes.len() })?);
     let kind = Kind::decode(u16::from_le_bytes(fields.array()?))?;
     match u16::from_le_bytes(fields.array()?) {
         VERSION => Ok((kind, check_length(fields.count()?)?)),
@@ -137,10 +132,8 @@ pub fn peek(bytes: &[u8]) -> Result<(Kind, usize), Error> {
 /// Takes the first file off `bytes`: its kind, the file, and what follows it.
 pub fn split(bytes: &[u8]) -> Result<(Kind, &[u8], &[u8]), Error> {
     let (kind, length) = peek(bytes)?;
-    let (file, rest) = bytes.split_at_checked(length).ok_or(Error::Truncated {
-        expected: length,
-        found: bytes.len(),
-    })?;
+    let (file, rest) =
+        bytes.split_at_checked(length).ok_or(Error::Truncated { expected: length, found: bytes.len() })?;
     Ok((kind, file, rest))
 }
 

@@ -2,9 +2,8 @@
 
 use alloc::vec::Vec;
 
-use crate::error::within;
 use crate::file::{self, sized};
-use crate::limits::{MAX_DIMENSION, MAX_ENTRIES, MAX_RESULT_BOUND};
+use crate::limits::{MAX_DIMENSION, MAX_ENTRIES, MAX_RESULT_BOUND, within};
 use crate::{Error, Header, Kind};
 
 const DIMENSION: &str = "the key's dimension";
@@ -91,14 +90,7 @@ impl<'a> KeyView<'a> {
         };
         body.finish()?;
         check_entries(n, entries)?;
-        Ok(Self {
-            header,
-            n,
-            result_bound,
-            point,
-            diagonal,
-            entries,
-        })
+        Ok(Self { header, n, result_bound, point, diagonal, entries })
     }
 
     /// Writes a function key file, refusing what [`KeyView::parse`] would.
@@ -161,14 +153,8 @@ impl<'a> KeyView<'a> {
     /// The non-zero entries of F in either form, strictly sorted by column and then by row.
     pub fn entries(&self) -> impl Iterator<Item = Entry> + Clone + use<'a> {
         let diagonal = (0..).zip(Weights(self.diagonal).iter());
-        let diagonal = diagonal.map(|(i, weight)| Entry {
-            row: i,
-            column: i,
-            weight,
-        });
-        diagonal
-            .filter(|entry| entry.weight != 0)
-            .chain(self.entries.iter().map(Entry::decode))
+        let diagonal = diagonal.map(|(i, weight)| Entry { row: i, column: i, weight });
+        diagonal.filter(|entry| entry.weight != 0).chain(self.entries.iter().map(Entry::decode))
     }
 }
 

@@ -1,5 +1,7 @@
 //! The largest things that a request may hold.
 
+use crate::Error;
+
 /// Coordinates of a ciphertext or a key.
 pub const MAX_DIMENSION: usize = 1024;
 /// Non-zero entries of a key's matrix.
@@ -16,3 +18,11 @@ pub const MAX_KEY_NAME: usize = 64;
 pub const MAX_ELEMENT_BYTES: usize = 48;
 /// Bytes in one file: the largest key, rounded up.
 pub const MAX_FILE_BYTES: usize = 8 * MAX_ENTRIES + 1024;
+
+/// Passes `found` through if it lies in `least..=most`.
+pub fn within(what: &'static str, found: usize, least: usize, most: usize) -> Result<usize, Error> {
+    if (least..=most).contains(&found) {
+        return Ok(found);
+    }
+    Err(Error::Limit { what, found, least, most })
+}

@@ -2,9 +2,8 @@
 
 use alloc::vec::Vec;
 
-use crate::error::within;
 use crate::file::{self, cut, sized};
-use crate::limits::MAX_PAIRS;
+use crate::limits::{MAX_PAIRS, within};
 use crate::{Error, Header, Kind};
 
 const COUNT: &str = "the number of pairs";

@@ -22,11 +22,7 @@ pub struct Counts {
 
 impl Counts {
     /// No work, and the identity of addition.
-    pub const ZERO: Counts = Counts {
-        fabric_cycles: 0,
-        firmware_instructions: Some(0),
-        table_probes: 0,
-    };
+    pub const ZERO: Counts = Counts { fabric_cycles: 0, firmware_instructions: Some(0), table_probes: 0 };
 
     /// The time that this work would take on a board, with no credit for overlap.
     pub fn device_ms(&self) -> Option<f64> {

@@ -1,0 +1,64 @@
+use scotopic_protocol::limits::MAX_RESULT_BOUND;
+
+use crate::ark::NAMES;
+
+/// Why an input was refused.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    #[error(transparent)]
+    File(#[from] scotopic_protocol::Error),
+    #[error("the file is damaged: its checksum does not match")]
+    Checksum,
+    #[error("unknown curve {0}; the curves are {names}", names = NAMES.join(", "))]
+    UnknownCurve(String),
+    #[error("the point {name} {fault}")]
+    Point { name: String, fault: PointFault },
+    #[error("wrong dimension: {what} is {found}, but must be {expected}")]
+    Dimension { what: String, expected: usize, found: usize },
+    #[error("{vector}[{index}] is out of bounds: its magnitude may be at most {bound}")]
+    OutOfBounds { vector: char, index: usize, bound: u64 },
+    #[error("a bound on x or y must be 1 to 2^{bits}, not {0}", bits = MAX_RESULT_BOUND.ilog2())]
+    InputBound(u64),
+    #[error(
+        "with the set-up's bounds this function could give results above the limit of 2^{bits}; \
+         give a result bound that its real results keep to",
+        bits = MAX_RESULT_BOUND.ilog2()
+    )]
+    ResultTooLarge,
+    #[error("the weight {0} does not fit in 32 bits")]
+    Weight(i64),
+    /// JSON or CSV that cannot be read; the text says where and why.
+    #[error("{0}")]
+    Text(String),
+}
+
+impl From<serde_json::Error> for Error {
+    fn from(error: serde_json::Error) -> Self {
+        Error::Text(format!("invalid JSON: {error}"))
+    }
+}
+
+/// Why bytes are not a point of their group.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum PointFault {
+    #[error("has a coordinate that is not below p")]
+    NotCanonical,
+    #[error("is not on the curve")]
+    OffCurve,
+    #[error("is not in the subgroup")]
+    OutsideSubgroup,
+}
+
+impl PointFault {
+    pub(crate) fn at(self, name: impl Into<String>) -> Error {
+        Error::Point { name: name.into(), fault: self }
+    }
+}
+
+pub(crate) fn same_dimension(what: &str, expected: usize, found: usize) -> Result<(), Error> {
+    if expected == found {
+        return Ok(());
+    }
+    Err(Error::Dimension { what: what.into(), expected, found })
+}

@@ -1,0 +1,13 @@
+//! The host's side of each scheme: the key authority, encryption, file conversion and tables.
+//!
+//! Nothing here decrypts; that is the appliance's job. arkworks does not run in constant time.
+
+pub mod ark;
+mod curve;
+mod error;
+pub mod oracle;
+pub mod qf;
+pub mod text;
+
+pub use curve::Curve;
+pub use error::{Error, PointFault};

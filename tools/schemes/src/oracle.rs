@@ -1,0 +1,62 @@
+//! Answers computed with arkworks, against which tests and benchmarks check the appliance's.
+
+use ark_ec::pairing::PairingOutput;
+use ark_ec::{AffineRepr, CurveGroup};
+use ark_ff::UniformRand;
+use rand_core::RngCore;
+use rayon::prelude::*;
+use scotopic_protocol::{Pair, PairsView, SetupId};
+
+use crate::ark::{Engine, Point, encode_gt, with_engine};
+use crate::qf::{Ciphertext, FunctionKey};
+use crate::{Curve, Error};
+
+/// A pairs file of random points.
+pub fn random_pairs(curve: Curve, count: usize, rng: &mut dyn RngCore) -> Result<Vec<u8>, Error> {
+    fn draw<E: Engine>(rng: &mut dyn RngCore) -> [Vec<u8>; 2] {
+        [multiple::<E::G1Affine>(rng), multiple::<E::G2Affine>(rng)]
+    }
+    fn multiple<P: Point>(rng: &mut dyn RngCore) -> Vec<u8> {
+        let point = P::generator() * P::ScalarField::rand(rng);
+        point.into_affine().encode()
+    }
+    let points: Vec<_> = (0..count).map(|_| with_engine!(curve, E => draw::<E>(rng))).collect();
+    let pairs: Vec<_> = points.iter().map(|[g1, g2]| Pair { g1, g2 }).collect();
+    Ok(PairsView::write(curve.header(SetupId::UNKNOWN), &pairs)?)
+}
+
+/// The bytes of each pairing of a pairs file, with the exact final exponent.
+pub fn pairings(file: &[u8]) -> Result<Vec<Vec<u8>>, Error> {
+    let view = PairsView::parse(file)?;
+    let curve = Curve::of(view.header())?;
+    let pairs: Vec<_> = view.pairs().collect();
+    let exact = |pair: &Pair<'_>| with_engine!(curve, E => Ok(encode_gt(&E::exact(pairing::<E>(pair.g1, pair.g2)?).0)));
+    pairs.par_iter().map(exact).collect()
+}
+
+/// Whether the key takes the ciphertext to `result`, by the paper's Algorithm 1: two whole
+/// pairings for each entry of F.
+pub fn decrypts_to(key: &FunctionKey, ciphertext: &Ciphertext, result: i64) -> Result<bool, Error> {
+    fn check<E: Engine>(key: &FunctionKey, text: &Ciphertext, result: i64) -> Result<bool, Error> {
+        let (key, text) = (key.view(), text.view());
+        crate::error::same_dimension("the ciphertext's dimension", key.n(), text.n())?;
+        let coordinates: Vec<_> = text.coordinates().collect();
+        let mut product = pairing::<E>(text.g1_gamma(), key.point())?;
+        for entry in key.entries() {
+            let a = coordinates[usize::from(entry.row)].a;
+            let b = coordinates[usize::from(entry.column)].b;
+            let term = pairing::<E>(a[0], b[0])? + pairing::<E>(a[1], b[1])?;
+            product += term * E::ScalarField::from(entry.weight);
+        }
+        let base = E::pairing(E::G1Affine::generator(), E::G2Affine::generator());
+        Ok(product == base * E::ScalarField::from(result))
+    }
+    with_engine!(Curve::of(key.view().header())?, E => check::<E>(key, ciphertext, result))
+}
+
+fn pairing<E: Engine>(g1: &[u8], g2: &[u8]) -> Result<PairingOutput<E>, Error> {
+    Ok(E::pairing(
+        E::G1Affine::decode(g1).map_err(|fault| fault.at("in G1"))?,
+        E::G2Affine::decode(g2).map_err(|fault| fault.at("in G2"))?,
+    ))
+}

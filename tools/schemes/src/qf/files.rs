@@ -1,0 +1,105 @@
+//! Ciphertexts and function keys, held as the files that the appliance reads.
+
+use std::fmt;
+
+use scotopic_protocol::file::MAGIC;
+use scotopic_protocol::{CiphertextView, Coordinate, Header, KeyView};
+use zeroize::Zeroizing;
+
+use super::json;
+use crate::Error;
+use crate::ark::{Engine, Point};
+
+/// Whether `bytes` is one of our binary files, or the start of one.
+fn is_binary(bytes: &[u8]) -> bool {
+    bytes.starts_with(&MAGIC) || MAGIC.starts_with(bytes)
+}
+
+/// A ciphertext of sound structure. Its points are checked by whoever computes with them.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Ciphertext(Vec<u8>);
+
+impl Ciphertext {
+    /// Reads a binary file or JSON.
+    pub fn from_bytes(bytes: Vec<u8>) -> Result<Ciphertext, Error> {
+        if !is_binary(&bytes) {
+            return json::read_ciphertext(&bytes).map(Ciphertext);
+        }
+        CiphertextView::parse(&bytes)?;
+        Ok(Ciphertext(bytes))
+    }
+
+    /// The binary file.
+    pub fn as_bytes(&self) -> &[u8] {
+        &self.0
+    }
+
+    pub fn to_json(&self) -> String {
+        json::write_ciphertext(self.view())
+    }
+
+    pub fn view(&self) -> CiphertextView<'_> {
+        CiphertextView::parse(&self.0).expect("it was checked when made")
+    }
+
+    /// `a[k][i]` is point k of coordinate i.
+    pub(super) fn from_points<E: Engine>(
+        header: Header<'_>,
+        g1_gamma: E::G1Affine,
+        a: &[Vec<E::G1Affine>; 2],
+        b: &[Vec<E::G2Affine>; 2],
+    ) -> Result<Ciphertext, Error> {
+        fn encode<P: Point>([first, second]: &[Vec<P>; 2]) -> Vec<[Vec<u8>; 2]> {
+            let pairs = first.iter().zip(second);
+            pairs.map(|(p, q)| [p.encode(), q.encode()]).collect()
+        }
+        write_ciphertext(header, &g1_gamma.encode(), &encode(a), &encode(b)).map(Ciphertext)
+    }
+}
+
+pub(super) fn write_ciphertext(
+    header: Header<'_>,
+    g1_gamma: &[u8],
+    a: &[[Vec<u8>; 2]],
+    b: &[[Vec<u8>; 2]],
+) -> Result<Vec<u8>, Error> {
+    crate::error::same_dimension("the length of b", a.len(), b.len())?;
+    let coordinates = a.iter().zip(b).map(|(a, b)| Coordinate { a: [&a[0], &a[1]], b: [&b[0], &b[1]] });
+    let coordinates: Vec<_> = coordinates.collect();
+    Ok(CiphertextView::write(header, g1_gamma, &coordinates)?)
+}
+
+/// A function key of sound structure. The appliance checks its point.
+#[derive(Clone)]
+pub struct FunctionKey(Zeroizing<Vec<u8>>);
+
+impl FunctionKey {
+    /// Reads a binary file or JSON.
+    pub fn from_bytes(bytes: Vec<u8>) -> Result<FunctionKey, Error> {
+        let bytes = Zeroizing::new(bytes);
+        if !is_binary(&bytes) {
+            return Ok(FunctionKey(json::read_key(&bytes)?.into()));
+        }
+        KeyView::parse(&bytes)?;
+        Ok(FunctionKey(bytes))
+    }
+
+    /// The binary file.
+    pub fn as_bytes(&self) -> &[u8] {
+        &self.0
+    }
+
+    pub fn to_json(&self) -> String {
+        json::write_key(self.view())
+    }
+
+    pub fn view(&self) -> KeyView<'_> {
+        KeyView::parse(&self.0).expect("it was checked when made")
+    }
+}
+
+impl fmt::Debug for FunctionKey {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("FunctionKey").field("header", &self.view().header()).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,166 @@
+//! The JSON form of ciphertexts and function keys, with points as GoFE writes them.
+//!
+//! Reading only rearranges bytes, so an invalid point reaches the appliance, which refuses it.
+
+use scotopic_protocol::{CiphertextView, Header, KeyView, SetupId};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::files::write_ciphertext as binary_ciphertext;
+use super::{Function, Matrix};
+use crate::text::{self, Integer};
+use crate::{Curve, Error};
+
+#[derive(Serialize, Deserialize)]
+struct CiphertextJson {
+    curve: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    setup_id: Option<String>,
+    g1_gamma: String,
+    a: Vec<[String; 2]>,
+    b: Vec<[String; 2]>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct KeyJson {
+    curve: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    setup_id: Option<String>,
+    key: String,
+    #[serde(rename = "F", skip_serializing_if = "Option::is_none")]
+    matrix: Option<Vec<Vec<Integer>>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    diag: Option<Vec<Integer>>,
+    #[serde(serialize_with = "Integer::serialize_as_string")]
+    result_bound: Integer,
+}
+
+pub(super) fn read_ciphertext(bytes: &[u8]) -> Result<Vec<u8>, Error> {
+    let json: CiphertextJson = parse(bytes, "ciphertext")?;
+    let header = read_header(&json.curve, json.setup_id)?;
+    let pairs = |name: &str, pairs: &[[String; 2]], read: ReadPoint| {
+        let point = |i: usize, k: usize| read(&header, &format!("{name}[{i}][{k}]"), &pairs[i][k]);
+        (0..pairs.len()).map(|i| Ok([point(i, 0)?, point(i, 1)?])).collect::<Result<Vec<_>, Error>>()
+    };
+    let g1_gamma = read_g1(&header, "g1_gamma", &json.g1_gamma)?;
+    let (a, b) = (pairs("a", &json.a, read_g1)?, pairs("b", &json.b, read_g2)?);
+    binary_ciphertext(header, &g1_gamma, &a, &b)
+}
+
+pub(super) fn write_ciphertext(view: CiphertextView<'_>) -> String {
+    print(&CiphertextJson {
+        curve: view.header().curve.into(),
+        setup_id: write_id(view.header()),
+        g1_gamma: write_g1(view.g1_gamma()),
+        a: view.coordinates().map(|c| c.a.map(write_g1)).collect(),
+        b: view.coordinates().map(|c| c.b.map(write_g2)).collect(),
+    })
+}
+
+pub(super) fn read_key(bytes: &[u8]) -> Result<Vec<u8>, Error> {
+    let json: KeyJson = parse(bytes, "function key")?;
+    let header = read_header(&json.curve, json.setup_id)?;
+    let function = match (json.matrix, json.diag) {
+        (Some(rows), None) => Function::dense(&Matrix::from_rows(&rows)?)?,
+        (None, Some(weights)) => Function::diagonal(&weights)?,
+        _ => return Err(Error::Text("a key needs either \"F\" or \"diag\"".into())),
+    };
+    let bound = u64::try_from(json.result_bound.0).map_err(|_| Error::Text("result_bound is negative".into()))?;
+    let point = read_g2(&header, "key", &json.key)?;
+    Ok(KeyView::write(header, bound, &point, function.stored())?)
+}
+
+pub(super) fn write_key(view: KeyView<'_>) -> String {
+    let integer = |weight: i32| Integer(weight.into());
+    let diag = view.diagonal();
+    let matrix = diag.is_none().then(|| {
+        let mut rows = vec![vec![Integer(0); view.n()]; view.n()];
+        for entry in view.entries() {
+            rows[usize::from(entry.row)][usize::from(entry.column)] = integer(entry.weight);
+        }
+        rows
+    });
+    print(&KeyJson {
+        curve: view.header().curve.into(),
+        setup_id: write_id(view.header()),
+        key: write_g2(view.point()),
+        matrix,
+        diag: diag.map(|weights| weights.iter().map(integer).collect()),
+        result_bound: Integer(view.result_bound() as i64),
+    })
+}
+
+fn parse<T: DeserializeOwned>(bytes: &[u8], what: &str) -> Result<T, Error> {
+    match text::decode(bytes) {
+        Ok(text) if text.trim_start().starts_with('{') => {
+            serde_json::from_str(&text).map_err(|error| Error::Text(format!("not a valid {what} in JSON: {error}")))
+        }
+        _ => Err(Error::Text(format!("not a {what}: it is neither a Scotopic binary file nor a JSON object"))),
+    }
+}
+
+fn print(value: &impl Serialize) -> String {
+    serde_json::to_string(value).expect("strings and integers serialise") + "\n"
+}
+
+fn read_header(curve: &str, id: Option<String>) -> Result<Header<'static>, Error> {
+    let id = match id {
+        Some(id) => SetupId(
+            (read_hex("setup_id", &id)?.try_into())
+                .map_err(|_| Error::Text("setup_id must have 32 hex digits".into()))?,
+        ),
+        None => SetupId::UNKNOWN,
+    };
+    Ok(curve.trim().to_lowercase().parse::<Curve>()?.header(id))
+}
+
+fn write_id(header: Header<'_>) -> Option<String> {
+    header.setup.is_known().then(|| header.setup.to_string())
+}
+
+fn read_hex(name: &str, text: &str) -> Result<Vec<u8>, Error> {
+    let text = text.trim().to_lowercase();
+    hex::decode(text.strip_prefix("0x").unwrap_or(&text))
+        .map_err(|error| Error::Text(format!("{name} is not hex: {error}")))
+}
+
+type ReadPoint = fn(&Header<'_>, &str, &str) -> Result<Vec<u8>, Error>;
+
+fn read_g1(header: &Header<'_>, name: &str, text: &str) -> Result<Vec<u8>, Error> {
+    match read_hex(name, text)? {
+        point if point.len() == header.g1_bytes() => Ok(mirror(&point)),
+        other => {
+            Err(Error::Text(format!("{name} has {} bytes, but a G1 point has {}", other.len(), header.g1_bytes())))
+        }
+    }
+}
+
+fn read_g2(header: &Header<'_>, name: &str, text: &str) -> Result<Vec<u8>, Error> {
+    match &read_hex(name, text)?[..] {
+        [0] => Ok(vec![0; header.g2_bytes()]),
+        [1, point @ ..] if point.len() == header.g2_bytes() => Ok(mirror(point)),
+        other => Err(Error::Text(format!(
+            "{name} is no G2 point: that is 01 and {} more bytes, or 00 for infinity, and this has \
+             {} in all",
+            header.g2_bytes(),
+            other.len(),
+        ))),
+    }
+}
+
+fn write_g1(point: &[u8]) -> String {
+    hex::encode(mirror(point))
+}
+
+fn write_g2(point: &[u8]) -> String {
+    match point.iter().all(|&byte| byte == 0) {
+        true => "00".into(),
+        false => format!("01{}", hex::encode(mirror(point))),
+    }
+}
+
+/// Reverses x and reverses y, which swaps the byte order, and also re with im.
+fn mirror(point: &[u8]) -> Vec<u8> {
+    let (x, y) = point.split_at(point.len() / 2);
+    x.iter().rev().chain(y.iter().rev()).copied().collect()
+}

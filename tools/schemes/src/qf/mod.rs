@@ -1,0 +1,29 @@
+//! Functional encryption for quadratic functions, by Dufour Sans, Gay and Pointcheval (2018).
+//!
+//! A ciphertext hides vectors x and y. The key for a matrix F reveals the sum of
+//! `F[i][j] * x[i] * y[j]`.
+//!
+//! ```
+//! use scotopic_schemes::qf::{Bounds, Function, MasterKey};
+//! use scotopic_schemes::{Curve, oracle};
+//!
+//! let master = MasterKey::generate(Curve::default(), 2, Bounds { x: 10, y: 10 })?;
+//! let ciphertext = master.public_key().encrypt(&[3, -4], &[5, 6])?;
+//! let key = master.function_key(&Function::diagonal(&[2, 1])?, None)?;
+//! assert!(oracle::decrypts_to(&key, &ciphertext, 2 * 3 * 5 - 4 * 6)?);
+//! # Ok::<(), scotopic_schemes::Error>(())
+//! ```
+
+mod files;
+mod json;
+mod master_key;
+mod matrix;
+mod projection;
+mod public_key;
+mod setup;
+
+pub use files::{Ciphertext, FunctionKey};
+pub use master_key::MasterKey;
+pub use matrix::{Function, Matrix};
+pub use public_key::PublicKey;
+pub use setup::Bounds;

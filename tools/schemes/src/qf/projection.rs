@@ -1,0 +1,90 @@
+//! Projection: a ciphertext of x and y becomes one of P x and P y, with no key.
+
+use std::cmp::Reverse;
+
+use ark_ec::CurveGroup;
+use rayon::prelude::*;
+use scotopic_protocol::SetupId;
+use sha2::{Digest, Sha256};
+
+use super::setup::Setup;
+use super::{Bounds, Ciphertext, Matrix};
+use crate::ark::{Engine, Point, decode_pairs, with_engine};
+use crate::error::same_dimension;
+use crate::{Curve, Error};
+
+const COLUMNS: &str = "the number of the projection's columns";
+
+impl Ciphertext {
+    /// Checks every point, at zero weight too, and projects.
+    pub fn project(&self, matrix: &Matrix) -> Result<Ciphertext, Error> {
+        same_dimension(COLUMNS, self.view().n(), matrix.columns())?;
+        with_engine!(Curve::of(self.view().header())?, E => self.project_on::<E>(matrix))
+    }
+
+    fn project_on<E: Engine>(&self, matrix: &Matrix) -> Result<Ciphertext, Error> {
+        let view = self.view();
+        let g1_gamma = Point::decode(view.g1_gamma()).map_err(|fault| fault.at("g1_gamma"))?;
+        let (a, b): (Vec<_>, Vec<_>) = view.coordinates().map(|c| (c.a, c.b)).unzip();
+        let (a, b) = (decode_pairs("a", &a)?, decode_pairs("b", &b)?);
+        let a = a.map(|points| multiply::<E::G1>(matrix, &points));
+        let b = b.map(|points| multiply::<E::G2>(matrix, &points));
+        let mut header = view.header();
+        header.setup = projected_id(header.setup, matrix);
+        Ciphertext::from_points::<E>(header, g1_gamma, &a, &b)
+    }
+}
+
+impl Setup {
+    pub(super) fn project(&self, matrix: &Matrix) -> Result<Setup, Error> {
+        same_dimension(COLUMNS, self.n(), matrix.columns())?;
+        let bound = |row: &[i32], of: fn(&Bounds) -> u64| {
+            let terms = row.iter().zip(&self.bounds);
+            let terms = terms.map(|(w, bounds)| of(bounds).saturating_mul(w.unsigned_abs().into()));
+            terms.fold(0, u64::saturating_add)
+        };
+        let bounds = matrix
+            .rows()
+            .iter()
+            .map(|row| Bounds { x: bound(row, |bounds| bounds.x), y: bound(row, |bounds| bounds.y) });
+        Ok(Setup { curve: self.curve, id: projected_id(self.id, matrix), bounds: bounds.collect() })
+    }
+}
+
+/// Keys and ciphertexts that went through different projections get different ids.
+fn projected_id(id: SetupId, matrix: &Matrix) -> SetupId {
+    if !id.is_known() {
+        return id;
+    }
+    let mut hash = Sha256::new_with_prefix(b"scotopic qf projection");
+    hash.update(id.0);
+    hash.update((matrix.columns() as u32).to_le_bytes());
+    for weight in matrix.rows().iter().flatten() {
+        hash.update(weight.to_le_bytes());
+    }
+    let digest = hash.finalize();
+    SetupId(std::array::from_fn(|i| digest[i]))
+}
+
+fn multiply<G: CurveGroup>(matrix: &Matrix, points: &[G::Affine]) -> Vec<G::Affine> {
+    let rows = matrix.rows().par_iter();
+    let sums: Vec<G> = rows.map(|row| weighted_sum(row, points)).collect();
+    G::normalize_batch(&sums)
+}
+
+/// Summation by parts: one addition for each point, and one short multiplication for each
+/// distinct magnitude. Weights are small and repeat, which a general method would not exploit.
+fn weighted_sum<G: CurveGroup>(weights: &[i32], points: &[G::Affine]) -> G {
+    let mut terms: Vec<_> = weights.iter().zip(points).filter(|t| *t.0 != 0).collect();
+    terms.sort_unstable_by_key(|(weight, _)| Reverse(weight.unsigned_abs()));
+    let (mut sum, mut heavier) = (G::zero(), G::zero());
+    for (i, &(weight, point)) in terms.iter().enumerate() {
+        match weight.is_positive() {
+            true => heavier += point,
+            false => heavier -= point,
+        }
+        let next = terms.get(i + 1).map_or(0, |term| term.0.unsigned_abs());
+        sum += heavier.mul_bigint([u64::from(weight.unsigned_abs() - next)]);
+    }
+    sum
+}
