@@ -1,0 +1,225 @@
+//! The integer network, whose scores decryption must reproduce exactly.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Dataset, Error};
+
+pub(crate) const MAX_FEATURES: usize = 1 << 16;
+pub(crate) const MAX_HIDDEN: usize = 1 << 12;
+const MAX_CLASSES: usize = 1 << 8;
+
+/// How a sample becomes the integer vector x.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Input {
+    /// Bx. A feature's 256 values fall into equal bins, numbered from 0 to this.
+    pub bound: u8,
+    /// The constant first coordinate, at most `bound`.
+    pub bias: u8,
+}
+
+impl Input {
+    pub(crate) fn encode(self, sample: &[u8]) -> impl Iterator<Item = i64> {
+        let bins = i64::from(self.bound) + 1;
+        let features = sample.iter().map(move |&value| i64::from(value) * bins / 256);
+        std::iter::once(self.bias.into()).chain(features)
+    }
+}
+
+/// A quantised network. Its shapes agree, and no score can overflow an `i64`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Model {
+    input: Input,
+    projection: Vec<Vec<i64>>,
+    diagonals: Vec<Vec<i64>>,
+    score_bound: u64,
+}
+
+/// How a model does on a data set.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Evaluation {
+    pub samples: usize,
+    pub correct: usize,
+    /// The mean magnitude of a score, over all samples and classes. A decryption's search for the
+    /// discrete logarithm is proportional to it.
+    pub mean_score: f64,
+    pub largest_score: u64,
+}
+
+impl Model {
+    /// `projection` has a row for each hidden unit, and `diagonals` one for each class.
+    pub fn new(input: Input, projection: Vec<Vec<i64>>, diagonals: Vec<Vec<i64>>) -> Result<Self, Error> {
+        let refuse = |cause: String| Err(Error::Model(cause));
+        if input.bound == 0 || input.bias > input.bound {
+            return refuse("the input bound must be at least 1 and at least the bias".into());
+        }
+        let coordinates = projection.first().map_or(0, Vec::len);
+        for (what, count, limit) in [
+            ("hidden units", projection.len(), MAX_HIDDEN),
+            ("features", coordinates.saturating_sub(1), MAX_FEATURES),
+            ("classes", diagonals.len(), MAX_CLASSES),
+        ] {
+            if !(1..=limit).contains(&count) {
+                return refuse(format!("it has {count} {what}, and needs from 1 to {limit}"));
+            }
+        }
+        for (name, rows, width) in
+            [("projection", &projection, coordinates), ("diagonals", &diagonals, projection.len())]
+        {
+            if let Some(row) = rows.iter().position(|row| row.len() != width) {
+                let found = rows[row].len();
+                return refuse(format!("row {row} of the {name} has {found} weights, not {width}"));
+            }
+        }
+        let Some(score_bound) = score_bound(input, &projection, &diagonals) else {
+            return refuse("its scores could exceed 63 bits; use smaller bounds".into());
+        };
+        Ok(Self { input, projection, diagonals, score_bound })
+    }
+
+    pub fn input(&self) -> Input {
+        self.input
+    }
+
+    /// P: for each hidden unit, its weight for the bias and for each feature.
+    pub fn projection(&self) -> &[Vec<i64>] {
+        &self.projection
+    }
+
+    /// D: for each class, its weight for the square of each hidden unit.
+    pub fn diagonals(&self) -> &[Vec<i64>] {
+        &self.diagonals
+    }
+
+    /// No sample at all gives a score of greater magnitude.
+    pub fn score_bound(&self) -> u64 {
+        self.score_bound
+    }
+
+    /// The vector x that is encrypted for a sample.
+    pub fn encode(&self, sample: &[u8]) -> Result<Vec<i64>, Error> {
+        let features = self.projection[0].len() - 1;
+        if sample.len() != features {
+            return Err(Error::Data(format!("the model takes {features} features, and the data has {}", sample.len())));
+        }
+        Ok(self.input.encode(sample).collect())
+    }
+
+    /// P x: the vector that a projected ciphertext hides.
+    pub fn hidden(&self, sample: &[u8]) -> Result<Vec<i64>, Error> {
+        let x = self.encode(sample)?;
+        Ok(self.projection.iter().map(|row| dot(row, &x)).collect())
+    }
+
+    /// Each class's score, computed in the clear.
+    pub fn scores(&self, sample: &[u8]) -> Result<Vec<i64>, Error> {
+        let squares: Vec<i64> = self.hidden(sample)?.iter().map(|unit| unit * unit).collect();
+        Ok(self.diagonals.iter().map(|row| dot(row, &squares)).collect())
+    }
+
+    /// The class that `scores` choose: the first with the highest score.
+    pub fn prediction<T: PartialOrd>(scores: &[T]) -> usize {
+        (0..scores.len()).fold(0, |best, class| if scores[class] > scores[best] { class } else { best })
+    }
+
+    pub fn evaluate(&self, data: &Dataset) -> Result<Evaluation, Error> {
+        let classes = self.diagonals.len();
+        if data.classes() > classes {
+            return Err(Error::Data(format!(
+                "the model has {classes} classes, and the data has the label {}",
+                data.classes() - 1
+            )));
+        }
+        let (mut correct, mut total, mut largest_score) = (0, 0u128, 0);
+        for (sample, class) in data.samples() {
+            let scores = self.scores(sample)?;
+            correct += usize::from(Self::prediction(&scores) == class);
+            for size in scores.iter().map(|score| score.unsigned_abs()) {
+                total += u128::from(size);
+                largest_score = largest_score.max(size);
+            }
+        }
+        let samples = data.samples().len();
+        let mean_score = total as f64 / (samples * classes) as f64;
+        Ok(Evaluation { samples, correct, mean_score, largest_score })
+    }
+}
+
+fn dot(left: &[i64], right: &[i64]) -> i64 {
+    left.iter().zip(right).map(|(a, b)| a * b).sum()
+}
+
+/// The largest magnitude of a sum whose terms are `weight * t`, each t between zero and its
+/// `limit`: the greater of its positive and its negative part. It bounds every partial sum too.
+fn extreme(terms: impl Iterator<Item = (i64, i64)>) -> Option<i64> {
+    let mut parts = [0i64; 2];
+    for (weight, limit) in terms {
+        let part = &mut parts[usize::from(weight < 0)];
+        *part = part.checked_add(weight.checked_abs()?.checked_mul(limit)?)?;
+    }
+    Some(parts[0].max(parts[1]))
+}
+
+/// Interval arithmetic through both layers, or `None` if a value on the way may overflow.
+fn score_bound(input: Input, projection: &[Vec<i64>], diagonals: &[Vec<i64>]) -> Option<u64> {
+    let square = |row: &Vec<i64>| extreme(row.iter().map(|&weight| (weight, input.bound.into())))?.checked_pow(2);
+    let squares = projection.iter().map(square).collect::<Option<Vec<_>>>()?;
+    diagonals.iter().try_fold(0, |bound: u64, row| {
+        let class = extreme(row.iter().copied().zip(squares.iter().copied()))?;
+        Some(bound.max(class.unsigned_abs()))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::{Rng, SeedableRng};
+
+    use super::*;
+
+    const INPUT: Input = Input { bound: 3, bias: 3 };
+
+    #[test]
+    fn scores_follow_the_formula() {
+        let projection = vec![vec![1, 2, -1], vec![0, -3, 1]];
+        let model = Model::new(INPUT, projection, vec![vec![2, -1], vec![0, 5]]).unwrap();
+        assert_eq!(model.encode(&[255, 64]).unwrap(), [3, 3, 1]);
+        assert_eq!(model.encode(&[191, 63]).unwrap(), [3, 2, 0]);
+        assert_eq!(model.hidden(&[255, 64]).unwrap(), [8, -8]);
+        assert_eq!(model.scores(&[255, 64]).unwrap(), [64, 320]);
+        assert!(model.scores(&[0]).unwrap_err().to_string().contains("takes 2 features"));
+    }
+
+    #[test]
+    fn no_input_exceeds_the_bound_and_some_models_reach_it() {
+        let mut rng = rand_chacha::ChaCha8Rng::seed_from_u64(1);
+        let mut matrix = |rows, columns| -> Vec<Vec<i64>> {
+            (0..rows).map(|_| (0..columns).map(|_| rng.gen_range(-9..=9)).collect()).collect()
+        };
+        let mut reached = 0;
+        for _ in 0..200 {
+            let model = Model::new(INPUT, matrix(2, 4), matrix(2, 2)).unwrap();
+            let every_input = (0..64u8).map(|bits| [bits << 6, bits >> 2 << 6, bits >> 4 << 6]);
+            let scores = every_input.flat_map(|sample| model.scores(&sample).unwrap());
+            let largest = scores.map(i64::unsigned_abs).max().unwrap();
+            assert!(largest <= model.score_bound(), "{model:?}");
+            reached += usize::from(largest == model.score_bound());
+        }
+        assert!(reached > 0);
+    }
+
+    #[test]
+    fn refuses_ragged_empty_and_overflowing_weights() {
+        for (projection, diagonals, cause) in [
+            (vec![vec![1, 1], vec![1]], vec![vec![1, 1]], "row 1 of the projection"),
+            (vec![vec![1, 1]], vec![vec![1, 1]], "row 0 of the diagonals"),
+            (vec![], vec![vec![1]], "0 hidden units"),
+            (vec![vec![1, 1]], vec![], "0 classes"),
+            (vec![vec![1, 1 << 31]], vec![vec![0]], "63 bits"),
+            (vec![vec![1, 1]], vec![vec![i64::MIN]], "63 bits"),
+        ] {
+            let message = Model::new(INPUT, projection, diagonals).unwrap_err().to_string();
+            assert!(message.contains(cause), "{message}");
+        }
+    }
+}

@@ -1,0 +1,119 @@
+//! The floating-point network, its gradient, and its rounding to a [`Model`].
+
+use ndarray::{Array2, Axis};
+
+use crate::{Dataset, Error, Input, Model};
+
+/// A trained network before quantisation. It sees the integer inputs that the model will see,
+/// divided by their bound, so only the weights are left to round.
+#[derive(Clone, Debug)]
+pub struct Network {
+    pub(crate) input: Input,
+    /// P, then D.
+    pub(crate) layers: [Array2<f32>; 2],
+}
+
+impl Network {
+    /// One row for each sample.
+    pub(crate) fn encode(&self, batch: &[(&[u8], usize)]) -> Array2<f32> {
+        let scale = 1.0 / f32::from(self.input.bound);
+        let mut rows = Array2::zeros((batch.len(), self.layers[0].ncols()));
+        for (mut row, (sample, _)) in rows.rows_mut().into_iter().zip(batch) {
+            for (cell, value) in row.iter_mut().zip(self.input.encode(sample)) {
+                *cell = value as f32 * scale;
+            }
+        }
+        rows
+    }
+
+    /// The hidden units, their squares and the scores.
+    fn forward(&self, inputs: &Array2<f32>) -> [Array2<f32>; 3] {
+        let hidden = inputs.dot(&self.layers[0].t());
+        let squares = &hidden * &hidden;
+        let scores = squares.dot(&self.layers[1].t());
+        [hidden, squares, scores]
+    }
+
+    /// The mean softmax cross-entropy, and its gradient for each layer.
+    pub(crate) fn gradient(&self, inputs: &Array2<f32>, classes: &[usize]) -> (f32, [Array2<f32>; 2]) {
+        let [hidden, squares, mut by_score] = self.forward(inputs);
+        let share = 1.0 / classes.len() as f32;
+        let mut loss = 0.0;
+        for (mut row, &class) in by_score.rows_mut().into_iter().zip(classes) {
+            let top = row.fold(f32::MIN, |top, &score| top.max(score));
+            let margin = top - row[class];
+            // The floor keeps subnormal numbers, which are slow, out of the products.
+            row.mapv_inplace(|score| (score - top).max(-30.0).exp());
+            let sum = row.sum();
+            loss += (margin + sum.ln()) * share;
+            row *= share / sum;
+            row[class] -= share;
+        }
+        let by_hidden = by_score.dot(&self.layers[1]) * hidden * 2.0;
+        (loss, [by_hidden.t().dot(inputs), by_score.t().dot(&squares)])
+    }
+
+    /// How many samples it classifies correctly.
+    pub fn correct(&self, data: &Dataset) -> usize {
+        let samples: Vec<_> = data.samples().collect();
+        let in_batch = |batch: &[(&[u8], usize)]| {
+            let [_, _, scores] = self.forward(&self.encode(batch));
+            let predictions = scores.axis_iter(Axis(0)).map(|row| Model::prediction(&row.to_vec()));
+            predictions.zip(batch).filter(|(predicted, (_, class))| predicted == class).count()
+        };
+        samples.chunks(256).map(in_batch).sum()
+    }
+
+    /// Scales each layer so that its largest weight is at its bound (B1, then B2), and rounds.
+    pub fn quantise(&self, projection_bound: u16, diagonal_bound: u16) -> Result<Model, Error> {
+        if projection_bound == 0 || diagonal_bound == 0 {
+            return Err(Error::Setting("a bound on the weights must be at least 1".into()));
+        }
+        let [projection, diagonals] = &self.layers;
+        Model::new(self.input, round(projection, projection_bound), round(diagonals, diagonal_bound))
+    }
+}
+
+fn round(layer: &Array2<f32>, bound: u16) -> Vec<Vec<i64>> {
+    let largest = layer.fold(f32::MIN_POSITIVE, |largest, weight| largest.max(weight.abs()));
+    let integer = |weight: &f32| (weight / largest * f32::from(bound)).round() as i64;
+    layer.axis_iter(Axis(0)).map(|row| row.iter().map(integer).collect()).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use ndarray::array;
+
+    use super::*;
+
+    fn network() -> Network {
+        let projection = array![[0.3, -0.8, 0.5], [0.1, 0.6, -0.4]];
+        let diagonals = array![[0.7, -0.2], [-0.5, 0.9], [0.1, 0.4]];
+        Network { input: Input { bound: 4, bias: 4 }, layers: [projection, diagonals] }
+    }
+
+    #[test]
+    fn the_gradient_matches_finite_differences() {
+        const STEP: f32 = 0.01;
+        let inputs = network().encode(&[(&[255, 60], 0), (&[110, 200], 2)]);
+        let (_, gradients) = network().gradient(&inputs, &[0, 2]);
+        for (layer, gradient) in gradients.iter().enumerate() {
+            for (index, slope) in gradient.indexed_iter() {
+                let loss = |step| {
+                    let mut moved = network();
+                    moved.layers[layer][index] += step;
+                    moved.gradient(&inputs, &[0, 2]).0
+                };
+                let measured = (loss(STEP) - loss(-STEP)) / (2.0 * STEP);
+                assert!((measured - slope).abs() < 1e-3, "{layer} {index:?}: {measured} {slope}");
+            }
+        }
+    }
+
+    #[test]
+    fn quantising_puts_each_layers_largest_weight_at_its_bound() {
+        let model = network().quantise(80, 9).unwrap();
+        assert_eq!(model.projection(), [[30, -80, 50], [10, 60, -40]]);
+        assert_eq!(model.diagonals(), [[7, -2], [-5, 9], [1, 4]]);
+    }
+}

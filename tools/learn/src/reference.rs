@@ -1,0 +1,50 @@
+//! The two models that ship with Scotopic, and their test sets.
+
+use std::env;
+use std::path::{Path, PathBuf};
+
+use crate::{Dataset, Error, Model};
+
+/// A data set that `scripts/setup-data.sh` installs, with the model trained on it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Reference {
+    Mnist,
+    Fashion,
+}
+
+impl Reference {
+    /// Images are squares of this many pixels a side.
+    pub const SIDE: usize = 28;
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::Mnist => "mnist",
+            Self::Fashion => "fashion",
+        }
+    }
+
+    pub fn model(self) -> Model {
+        let file: &[u8] = match self {
+            Self::Mnist => include_bytes!("../../../models/mnist.json"),
+            Self::Fashion => include_bytes!("../../../models/fashion.json"),
+        };
+        Model::from_json(file).expect("the committed models are under test")
+    }
+
+    /// The 10,000 test images, from the folder that `SCOTOPIC_DATA` names, or else from the
+    /// checkout that this crate was built in.
+    pub fn test_set(self) -> Result<Dataset, Error> {
+        let checkout = || Path::new(env!("CARGO_MANIFEST_DIR")).join("../../.tools/data");
+        let name = self.name();
+        let folder = env::var_os("SCOTOPIC_DATA").map_or_else(checkout, PathBuf::from).join(name);
+        if !folder.is_dir() {
+            return Err(Error::Data(format!(
+                "the {name} images are not in {folder:?}; run `scripts/setup-data.sh {name}`, or \
+                 set SCOTOPIC_DATA to the folder that holds {name}/"
+            )));
+        }
+        let file = |kind| folder.join(format!("t10k-{kind}-ubyte"));
+        Dataset::from_idx(&file("images-idx3"), &file("labels-idx1"))
+    }
+}

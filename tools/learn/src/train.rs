@@ -1,0 +1,193 @@
+//! Seeded mini-batch training with AdamW and a cosine schedule, on one thread.
+
+use std::f32::consts::PI;
+
+use ndarray::{Array2, Zip};
+use rand::seq::SliceRandom;
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+
+use crate::model::MAX_HIDDEN;
+use crate::{Dataset, Error, Input, Network};
+
+const BATCH: usize = 128;
+const MAX_WEIGHTS: usize = 1 << 24;
+
+/// What to train, and how. The defaults have the size of the MNIST model.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Training {
+    /// n, the number of hidden units.
+    pub hidden: usize,
+    /// Bx, the largest coordinate of an input.
+    pub input_bound: u8,
+    pub epochs: usize,
+    pub learning_rate: f32,
+    pub weight_decay: f32,
+    /// The share of features that is zeroed in each training sample.
+    pub dropout: f32,
+    pub seed: u64,
+}
+
+impl Default for Training {
+    fn default() -> Self {
+        Self { hidden: 40, input_bound: 4, epochs: 30, learning_rate: 0.003, weight_decay: 0.1, dropout: 0.1, seed: 1 }
+    }
+}
+
+impl Training {
+    fn check(&self, data: &Dataset) -> Result<(), Error> {
+        let hidden = format!("the number of hidden units must be from 1 to {MAX_HIDDEN}");
+        let weights = format!("hidden units times features must be at most {MAX_WEIGHTS}");
+        let rules = [
+            ((1..=MAX_HIDDEN).contains(&self.hidden), hidden.as_str()),
+            (self.hidden.saturating_mul(data.features()) <= MAX_WEIGHTS, weights.as_str()),
+            (self.input_bound > 0, "the input bound must be at least 1"),
+            ((1..=100_000).contains(&self.epochs), "the epochs must number from 1 to 100000"),
+            (self.learning_rate > 0.0, "the learning rate must be above 0"),
+            (self.weight_decay >= 0.0, "the weight decay must not be negative"),
+            ((0.0..1.0).contains(&self.dropout), "the dropout must be at least 0 and below 1"),
+            (data.classes() > 1, "every label is 0, so there is nothing to learn"),
+        ];
+        match rules.into_iter().find(|(holds, _)| !holds) {
+            Some((_, rule)) => Err(Error::Setting(rule.into())),
+            None => Ok(()),
+        }
+    }
+}
+
+/// A finished pass over the data.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Epoch {
+    /// Counted from 1.
+    pub number: usize,
+    /// The mean cross-entropy.
+    pub loss: f32,
+}
+
+/// Fits a network. The same data and settings give the same weights on the same kind of processor.
+pub fn train(data: &Dataset, settings: &Training, mut progress: impl FnMut(Epoch)) -> Result<Network, Error> {
+    settings.check(data)?;
+    let mut rng = ChaCha8Rng::seed_from_u64(settings.seed);
+    let shapes = [(settings.hidden, data.features() + 1), (data.classes(), settings.hidden)];
+    let layers = shapes.map(|(rows, columns)| {
+        let limit = (columns as f32).sqrt().recip();
+        Array2::from_shape_simple_fn((rows, columns), || rng.gen_range(-limit..limit))
+    });
+    let input = Input { bound: settings.input_bound, bias: settings.input_bound };
+    let mut network = Network { input, layers };
+    let mut optimisers = shapes.map(AdamW::new);
+
+    let mut samples: Vec<_> = data.samples().collect();
+    let batches = samples.len().div_ceil(BATCH);
+    for epoch in 0..settings.epochs {
+        samples.shuffle(&mut rng);
+        let mut loss = 0.0;
+        for (index, batch) in samples.chunks(BATCH).enumerate() {
+            let mut inputs = network.encode(batch);
+            drop_features(&mut inputs, settings.dropout, &mut rng);
+            let classes: Vec<_> = batch.iter().map(|&(_, class)| class).collect();
+            let (batch_loss, gradients) = network.gradient(&inputs, &classes);
+            if !batch_loss.is_finite() {
+                return Err(Error::Diverged(epoch + 1));
+            }
+            loss += batch_loss / batches as f32;
+
+            let done = (epoch * batches + index) as f32 / (settings.epochs * batches) as f32;
+            let rate = settings.learning_rate * 0.5 * (1.0 + (PI * done).cos());
+            for ((layer, optimiser), gradient) in network.layers.iter_mut().zip(&mut optimisers).zip(&gradients) {
+                optimiser.step(layer, gradient, rate, settings.weight_decay);
+            }
+        }
+        progress(Epoch { number: epoch + 1, loss });
+    }
+    if network.layers.iter().flatten().any(|weight| !weight.is_finite()) {
+        return Err(Error::Diverged(settings.epochs));
+    }
+    Ok(network)
+}
+
+/// Zeroes features at random and scales the rest to keep their mean. The bias stays.
+fn drop_features(inputs: &mut Array2<f32>, share: f32, rng: &mut impl Rng) {
+    let threshold = (share * 65536.0) as u16;
+    let mut draws = vec![0u16; inputs.ncols() - 1];
+    for mut row in inputs.rows_mut() {
+        rng.fill(&mut draws[..]);
+        for (value, &draw) in row.iter_mut().skip(1).zip(&draws) {
+            *value *= f32::from(draw >= threshold) / (1.0 - share);
+        }
+    }
+}
+
+/// Adam with decoupled weight decay, for one layer.
+struct AdamW {
+    mean: Array2<f32>,
+    variance: Array2<f32>,
+    steps: i32,
+}
+
+impl AdamW {
+    const BETA: [f32; 2] = [0.9, 0.999];
+    const EPSILON: f32 = 1e-8;
+
+    fn new(shape: (usize, usize)) -> Self {
+        Self { mean: Array2::zeros(shape), variance: Array2::zeros(shape), steps: 0 }
+    }
+
+    fn step(&mut self, layer: &mut Array2<f32>, gradient: &Array2<f32>, rate: f32, decay: f32) {
+        self.steps = self.steps.saturating_add(1);
+        let [first, second] = Self::BETA;
+        let [unbias_mean, unbias_variance] = Self::BETA.map(|beta| 1.0 / (1.0 - beta.powi(self.steps)));
+        Zip::from(layer).and(gradient).and(&mut self.mean).and(&mut self.variance).for_each(
+            |weight, &slope, mean, variance| {
+                // A feature that is nearly always zero would let its moments decay to subnormals.
+                let slope = slope + 1e-15;
+                *mean = first * *mean + (1.0 - first) * slope;
+                *variance = second * *variance + (1.0 - second) * slope * slope;
+                let spread = (*variance * unbias_variance).sqrt() + Self::EPSILON;
+                *weight -= rate * (*mean * unbias_mean / spread + decay * *weight);
+            },
+        );
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Exclusive or, which no linear model can learn.
+    fn exclusive_or() -> Dataset {
+        Dataset::new(2, vec![0, 0, 0, 255, 255, 0, 255, 255], vec![0, 1, 1, 0]).unwrap()
+    }
+
+    fn settings() -> Training {
+        Training { hidden: 4, epochs: 300, learning_rate: 0.05, dropout: 0.0, ..Training::default() }
+    }
+
+    #[test]
+    fn learns_a_quadratic_rule_and_repeats_with_its_seed() {
+        let data = exclusive_or();
+        let model = |seed| {
+            let network = train(&data, &Training { seed, ..settings() }, |_| ()).unwrap();
+            assert_eq!(network.correct(&data), 4);
+            network.quantise(200, 40).unwrap()
+        };
+        assert_eq!(model(1).evaluate(&data).unwrap().correct, 4);
+        assert_eq!(model(1), model(1));
+        assert_ne!(model(1), model(2));
+    }
+
+    #[test]
+    fn refuses_bad_settings_and_reports_divergence() {
+        for (settings, cause) in [
+            (Training { hidden: 0, ..settings() }, "hidden units"),
+            (Training { dropout: 1.0, ..settings() }, "dropout"),
+            (Training { learning_rate: f32::NAN, ..settings() }, "learning rate must"),
+            (Training { learning_rate: 1e20, ..settings() }, "diverged"),
+        ] {
+            let message = train(&exclusive_or(), &settings, |_| ()).unwrap_err().to_string();
+            assert!(message.contains(cause), "{message}");
+        }
+    }
+}
