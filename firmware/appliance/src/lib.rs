@@ -1,2 +1,4 @@
 #![no_std]
 pub mod fabric;
+extern crate alloc;
+pub mod http;

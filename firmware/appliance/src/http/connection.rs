@@ -1,0 +1,284 @@
+//! One client's requests, from bytes to bytes.
+
+use alloc::format;
+use alloc::vec::Vec;
+use core::mem;
+use core::time::Duration;
+
+use scotopic_protocol::Counts;
+
+use super::{
+    Closed, Cost, Handler, IDLE_TIMEOUT, MAX_HEAD_BYTES, MIN_BYTES_PER_SECOND, Network, Refusal, Reply, Request,
+    STALL_TIMEOUT, Status,
+};
+
+const CONTINUE: &[u8] = b"HTTP/1.1 100 Continue\r\n\r\n";
+
+/// What all connections use.
+pub struct Shared<H> {
+    pub handler: H,
+    pub log: fn(&Refusal),
+    /// Time that stands still while requests run, so that no client pays for another's work.
+    pub now: Duration,
+    /// The part of the handler's counts that went into requests.
+    pub served: Counts,
+}
+
+impl<H> Shared<H> {
+    fn outside_requests(&self, total: Counts) -> Counts {
+        total - self.served
+    }
+}
+
+enum State<E> {
+    /// Holds the part of a head that has come.
+    Head(Vec<u8>),
+    Body {
+        exchange: E,
+        remaining: u64,
+        length: u64,
+    },
+    /// The last reply is going out.
+    Closing,
+    /// Drops input until the client closes. Closing on unread input would reset the connection,
+    /// and the client might never see why it was refused.
+    Draining {
+        allowance: u64,
+    },
+}
+
+/// What a step achieved.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Step {
+    Waiting,
+    Moved,
+    Answered,
+}
+
+pub struct Connection<E> {
+    state: State<E>,
+    /// A head and a body. No input is read until both have gone.
+    output: [Vec<u8>; 2],
+    /// How much of the first has gone.
+    sent: usize,
+    keep_alive: bool,
+    head_only: bool,
+    /// On the present request.
+    spent: Counts,
+    /// The work outside requests when the connection opened or last had a reply.
+    outside: Counts,
+    pub deadline: Duration,
+    pub last_heard: Duration,
+}
+
+impl<E> Connection<E> {
+    pub fn new<H: Handler>(shared: &Shared<H>) -> Self {
+        Self {
+            state: State::Head(Vec::new()),
+            output: Default::default(),
+            sent: 0,
+            keep_alive: true,
+            head_only: false,
+            spent: Counts::ZERO,
+            outside: shared.outside_requests(shared.handler.counts()),
+            deadline: shared.now + IDLE_TIMEOUT,
+            last_heard: shared.now,
+        }
+    }
+
+    /// Moves some bytes, and runs a request if they complete it. Fails when the connection is over.
+    pub fn step<H: Handler<Exchange = E>, N: Network>(
+        &mut self,
+        shared: &mut Shared<H>,
+        network: &mut N,
+        socket: &mut N::Socket,
+    ) -> Result<Step, Closed> {
+        let mut step = Step::Waiting;
+        if !self.has_output() {
+            match network.receive(socket, |bytes| self.take(shared, bytes, &mut step)) {
+                Ok(0) => {}
+                Ok(bytes) => self.credit(shared.now, bytes),
+                Err(Closed) => self.cut_short(shared, Status::BAD_REQUEST, "truncated_request", "ended")?,
+            }
+        }
+        while self.has_output() {
+            let bytes = network.send(socket, &self.output[0][self.sent..])?;
+            if bytes == 0 {
+                break;
+            }
+            self.sent += bytes;
+            if self.sent == self.output[0].len() {
+                (self.output[0], self.sent) = (mem::take(&mut self.output[1]), 0);
+            }
+            self.credit(shared.now, bytes);
+            if step == Step::Waiting {
+                step = Step::Moved;
+            }
+        }
+        match self.state {
+            State::Closing if !self.has_output() => {
+                network.shut_down(socket);
+                self.state = State::Draining { allowance: H::LARGEST_BODY };
+            }
+            State::Draining { allowance: 0 } => return Err(Closed),
+            _ if shared.now >= self.deadline => {
+                self.cut_short(shared, Status::REQUEST_TIMEOUT, "timeout", "stalled")?;
+                step = Step::Moved;
+            }
+            _ => {}
+        }
+        Ok(step)
+    }
+
+    /// Sends a refusal and closes.
+    pub fn refuse<H: Handler>(&mut self, shared: &mut Shared<H>, refusal: Refusal) {
+        self.keep_alive = false;
+        let start = shared.handler.counts();
+        self.answer(shared, Err(refusal), start);
+    }
+
+    /// Whether the connection has had its last request.
+    pub fn is_ending(&self) -> bool {
+        matches!(self.state, State::Closing | State::Draining { .. })
+    }
+
+    fn has_output(&self) -> bool {
+        !self.output[0].is_empty()
+    }
+
+    /// Bytes buy time, up to a limit.
+    fn credit(&mut self, now: Duration, bytes: usize) {
+        let bought = Duration::from_secs(bytes as u64) / MIN_BYTES_PER_SECOND;
+        self.last_heard = now;
+        self.deadline = match &self.state {
+            State::Head(head) if head.is_empty() && !self.has_output() => now + IDLE_TIMEOUT,
+            _ => (self.deadline + bought).min(now + STALL_TIMEOUT),
+        };
+    }
+
+    /// Refuses the request that was arriving, or fails if none was.
+    fn cut_short<H: Handler>(
+        &mut self,
+        shared: &mut Shared<H>,
+        status: Status,
+        code: &'static str,
+        verb: &str,
+    ) -> Result<(), Closed> {
+        let message = match &self.state {
+            _ if self.has_output() => return Err(Closed),
+            State::Head(head) if !head.is_empty() => format!("the request {verb} before the end of its headers"),
+            State::Body { remaining, length, .. } => {
+                format!("the body is truncated: it {verb} after {} of {length} bytes", length - remaining)
+            }
+            _ => return Err(Closed),
+        };
+        self.refuse(shared, Refusal::new(status, code, message));
+        Ok(())
+    }
+
+    /// Uses some of `bytes`, and charges the work to the present request.
+    fn take<H: Handler<Exchange = E>>(&mut self, shared: &mut Shared<H>, bytes: &[u8], step: &mut Step) -> usize {
+        let start = shared.handler.counts();
+        let mut rest = bytes;
+        *step = match self.advance(&mut shared.handler, &mut rest).transpose() {
+            Some(outcome) => {
+                self.answer(shared, outcome, start);
+                Step::Answered
+            }
+            None => {
+                let work = shared.handler.counts() - start;
+                (self.spent, shared.served) = (self.spent + work, shared.served + work);
+                Step::Moved
+            }
+        };
+        bytes.len() - rest.len()
+    }
+
+    fn advance<H: Handler<Exchange = E>>(
+        &mut self,
+        handler: &mut H,
+        input: &mut &[u8],
+    ) -> Result<Option<Reply>, Refusal> {
+        // Until a request has been read to its end, a refusal leaves the stream out of step.
+        match mem::replace(&mut self.state, State::Closing) {
+            State::Head(head) => self.read_head(handler, head, input),
+            State::Body { exchange, remaining, length } => self.read_body(handler, exchange, remaining, length, input),
+            State::Draining { allowance } => {
+                self.state = State::Draining { allowance: allowance.saturating_sub(mem::take(input).len() as u64) };
+                Ok(None)
+            }
+            State::Closing => Ok(None),
+        }
+    }
+
+    fn read_head<H: Handler<Exchange = E>>(
+        &mut self,
+        handler: &mut H,
+        mut head: Vec<u8>,
+        input: &mut &[u8],
+    ) -> Result<Option<Reply>, Refusal> {
+        let earlier = head.len();
+        // A head usually comes whole, and is then parsed where it lies.
+        if earlier > 0 {
+            head.extend_from_slice(&input[..input.len().min(MAX_HEAD_BYTES - earlier)]);
+        }
+        self.head_only = false;
+        let Some((request, length)) = Request::parse(if earlier > 0 { &head } else { input })? else {
+            head.extend_from_slice(&mem::take(input)[head.len() - earlier..]);
+            self.state = State::Head(head);
+            return Ok(None);
+        };
+        *input = &input[length.saturating_sub(earlier)..];
+        (self.keep_alive, self.head_only) = (request.keep_alive, request.method == "HEAD");
+        if request.body_bytes == 0 {
+            self.state = State::Head(Vec::new());
+        }
+        let exchange = handler.begin(&request)?;
+        if request.expects_continue && (input.len() as u64) < request.body_bytes {
+            self.output[0] = CONTINUE.into();
+            self.state = State::Body { exchange, remaining: request.body_bytes, length: request.body_bytes };
+            return Ok(None);
+        }
+        self.read_body(handler, exchange, request.body_bytes, request.body_bytes, input)
+    }
+
+    fn read_body<H: Handler<Exchange = E>>(
+        &mut self,
+        handler: &mut H,
+        mut exchange: E,
+        remaining: u64,
+        length: u64,
+        input: &mut &[u8],
+    ) -> Result<Option<Reply>, Refusal> {
+        let part;
+        (part, *input) = input.split_at(remaining.min(input.len() as u64) as usize);
+        let remaining = remaining - part.len() as u64;
+        if remaining == 0 {
+            self.state = State::Head(Vec::new());
+        }
+        handler.feed(&mut exchange, part)?;
+        if remaining == 0 {
+            return handler.finish(exchange).map(Some);
+        }
+        self.state = State::Body { exchange, remaining, length };
+        Ok(None)
+    }
+
+    /// Queues a reply. The work since `start` has not been charged yet.
+    fn answer<H: Handler>(&mut self, shared: &mut Shared<H>, outcome: Result<Reply, Refusal>, start: Counts) {
+        let mut reply = outcome.inspect_err(shared.log).unwrap_or_else(Reply::from);
+        if !self.keep_alive {
+            self.state = State::Closing;
+        }
+        let outside = shared.outside_requests(start);
+        let network_instructions = (outside - self.outside).firmware_instructions;
+        let cost = || Cost { work: self.spent + (shared.handler.counts() - start), network_instructions };
+        let mut head = reply.render(cost(), !self.is_ending());
+        if reply.states_cost() {
+            head = reply.render(cost(), !self.is_ending());
+        }
+        self.output = [head, if self.head_only { Vec::new() } else { reply.into_body() }];
+        (self.spent, self.outside, self.deadline) = (Counts::ZERO, outside, shared.now + STALL_TIMEOUT);
+        shared.served = shared.served + (shared.handler.counts() - start);
+    }
+}

@@ -1,0 +1,94 @@
+//! An HTTP/1.1 server that does no input or output of its own. It reads and writes through a
+//! [`Network`], takes time from a [`Clock`], and gives each request to a [`Handler`].
+//!
+//! Requests run one at a time, but bodies arrive side by side, so a slow client holds up no other.
+//! Bodies need a `Content-Length`. TLS fits in as a `Network` that wraps another.
+
+#![cfg_attr(not(test), deny(clippy::unwrap_used, clippy::expect_used))]
+
+mod connection;
+mod reply;
+mod request;
+mod server;
+#[cfg(test)]
+mod tests;
+
+use core::time::Duration;
+
+use scotopic_protocol::Counts;
+
+pub use reply::{Cost, Refusal, Reply, Status};
+pub use request::Request;
+pub use server::Server;
+
+/// Connections that are served at once.
+pub const MAX_CONNECTIONS: usize = 32;
+/// Sockets that a server holds at most: the connections, and a few that it is turning away.
+pub const MAX_SOCKETS: usize = MAX_CONNECTIONS + 4;
+/// Bytes in a request line and its headers.
+pub const MAX_HEAD_BYTES: usize = 16 << 10;
+/// Headers in a request.
+pub const MAX_HEADERS: usize = 32;
+/// How long a client may be silent within a request, or leave a reply unread.
+pub const STALL_TIMEOUT: Duration = Duration::from_secs(10);
+/// How long a connection may stay open between requests.
+pub const IDLE_TIMEOUT: Duration = Duration::from_secs(60);
+/// A client that moves fewer bytes a second uses up [`STALL_TIMEOUT`] bit by bit.
+pub const MIN_BYTES_PER_SECOND: u32 = 1000;
+
+/// The appliance's one source of time.
+pub trait Clock {
+    /// The time since start-up, by when the appliance has done `work` in all.
+    fn now(&self, work: Counts) -> Duration;
+}
+
+/// What a board would spend on the fabric cycles and table probes of `work`. No emulator's clock
+/// sees that time pass, so a [`Clock`] there adds it.
+pub fn unseen_time(work: Counts) -> Duration {
+    let milliseconds = Counts { firmware_instructions: Some(0), ..work }.device_ms().unwrap_or_default();
+    Duration::from_nanos((milliseconds * 1e6) as u64)
+}
+
+/// The other end has closed or reset a socket.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Closed;
+
+/// Byte streams from clients. No method blocks.
+pub trait Network {
+    type Socket;
+
+    fn accept(&mut self) -> Option<Self::Socket>;
+
+    /// If bytes have arrived, shows them to `take`, and drops as many as it returns.
+    fn receive(&mut self, socket: &mut Self::Socket, take: impl FnOnce(&[u8]) -> usize) -> Result<usize, Closed>;
+
+    /// Queues as many of `bytes` as fit.
+    fn send(&mut self, socket: &mut Self::Socket, bytes: &[u8]) -> Result<usize, Closed>;
+
+    /// Ends the outgoing stream after what is queued.
+    fn shut_down(&mut self, socket: &mut Self::Socket);
+
+    /// Gives the socket up. What is queued still goes out if the client reads it soon.
+    fn release(&mut self, socket: Self::Socket);
+}
+
+/// What answers requests.
+pub trait Handler {
+    /// A request whose body is arriving. It is dropped if the rest never comes.
+    type Exchange;
+
+    /// The most bytes that any request's body may have.
+    const LARGEST_BODY: u64;
+
+    /// All work since start-up.
+    fn counts(&self) -> Counts;
+
+    /// Decides on a request before its body arrives.
+    fn begin(&mut self, request: &Request<'_>) -> Result<Self::Exchange, Refusal>;
+
+    /// Takes the next part of the body.
+    fn feed(&mut self, exchange: &mut Self::Exchange, bytes: &[u8]) -> Result<(), Refusal>;
+
+    /// Runs a request whose body is complete.
+    fn finish(&mut self, exchange: Self::Exchange) -> Result<Reply, Refusal>;
+}
