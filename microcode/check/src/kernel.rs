@@ -1,0 +1,126 @@
+//! What the firmware may call, and what each call reads and writes.
+
+use core::ops::Range;
+
+/// Sizes of values in data words.
+///
+/// Elements of Fp12 are in Montgomery form, as the coefficients of w^0 to w^5.
+pub mod words {
+    pub const FP12: usize = 12;
+    /// Projective X, Y and Z. A common factor does not matter, so plain integers serve as they are.
+    pub const G1: usize = 3;
+    /// Plain x and y, then one; or any point of G2, then zero, for infinity.
+    pub const G2: usize = 5;
+    /// Zero if a point is on the twist; zero if it is in G2; and a word that must not be zero.
+    pub const G2_VERDICT: usize = 3;
+    /// The three non-zero coefficients of a line.
+    pub const LINE: usize = 6;
+    /// An element in its final exponentiation, with two words of state.
+    pub const EXPONENTIATION: usize = FP12 + 2;
+    /// An exponentiation, the verdict on its G2 point, and the residual of its G1 point.
+    pub const PAIRING: usize = EXPONENTIATION + G2_VERDICT + 1;
+    /// The fingerprints of one window: those of x s^k and x s^-k, for k from 0 to `WINDOW / 2 - 1`.
+    pub const WINDOW: usize = 64;
+    /// s^0 to s^(`WINDOW / 2 - 1`), then s^(`WINDOW - 1`).
+    pub const STEP_POWERS: usize = (WINDOW / 2 + 1) * FP12;
+}
+
+use words::*;
+
+/// The words behind one base that a kernel expects, may change, and leaves as its result.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Argument {
+    pub reads: Range<usize>,
+    pub writes: Range<usize>,
+    /// How far the base moves when the call repeats.
+    pub stride: isize,
+}
+
+impl Argument {
+    const NONE: Argument = Argument::input(0);
+
+    const fn input(words: usize) -> Argument {
+        Argument { reads: 0..words, writes: 0..0, stride: 0 }
+    }
+
+    const fn output(words: usize) -> Argument {
+        Argument { reads: 0..0, writes: 0..words, stride: 0 }
+    }
+
+    const fn updated(reads: usize, writes: usize) -> Argument {
+        Argument { reads: 0..reads, writes: 0..writes, stride: 0 }
+    }
+
+    const fn advancing(self) -> Argument {
+        Argument { stride: self.words() as isize, ..self }
+    }
+
+    pub const fn words(&self) -> usize {
+        if self.reads.end > self.writes.end { self.reads.end } else { self.writes.end }
+    }
+}
+
+macro_rules! kernels {
+    (|$lines:ident| $($(#[$doc:meta])* $kernel:ident = $name:literal, $arguments:expr;)*) => {
+        /// An entry point that every pack has.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Kernel {
+            $($(#[$doc])* $kernel,)*
+        }
+
+        impl Kernel {
+            pub const ALL: &[Kernel] = &[$(Kernel::$kernel),*];
+
+            pub const fn name(self) -> &'static str {
+                match self {
+                    $(Kernel::$kernel => $name,)*
+                }
+            }
+
+            /// The arguments at x, y and z, for a curve whose Miller loop has this many lines.
+            pub const fn arguments(self, $lines: usize) -> [Argument; 3] {
+                match self {
+                    $(Kernel::$kernel => $arguments,)*
+                }
+            }
+        }
+    };
+}
+
+const FP12_PRODUCT: [Argument; 3] = [Argument::input(FP12), Argument::input(FP12).advancing(), Argument::output(FP12)];
+const G1_SUM: [Argument; 3] = [Argument::input(2 * G1), Argument::input(2 * G1), Argument::output(2 * G1)];
+
+kernels! { |lines|
+    /// z = x y. Arguments may coincide.
+    Multiply = "multiply", FP12_PRODUCT;
+    /// z = x conj(y), which divides in GT and before a final exponentiation. Arguments may coincide.
+    MultiplyConjugate = "multiply_conjugate", FP12_PRODUCT;
+    /// z = x + y for two points of G1 at once. Arguments may coincide.
+    G1Add = "g1_add", G1_SUM;
+    /// z = x - y for two points of G1 at once. Arguments may coincide.
+    G1Subtract = "g1_subtract", G1_SUM;
+    /// z is zero if the point x is on the curve.
+    G1Check = "g1_check", [Argument::input(G1).advancing(), Argument::NONE, Argument::output(1).advancing()];
+    /// z = the product of the Miller functions of two points x and two points y, then a verdict on each y.
+    MillerLoop = "miller_loop",
+        [Argument::input(2 * G1), Argument::input(2 * G2), Argument::output(FP12 + 2 * G2_VERDICT)];
+    /// z = a verdict on the point y, then the lines of its Miller loop.
+    KeyLines = "key_lines", [Argument::NONE, Argument::input(G2), Argument::output(G2_VERDICT + lines * LINE)];
+    /// z = the Miller function of the point x and the lines y.
+    KeyLoop = "key_loop", [Argument::input(G1), Argument::input(lines * LINE), Argument::output(FP12)];
+    /// z = z^((p^12 - 1) / r).
+    FinalExponentiation = "final_exponentiation",
+        [Argument::NONE, Argument::NONE, Argument::updated(FP12, EXPONENTIATION)];
+    /// Takes the pairing of the two points at x as far as its inversion.
+    PairingStart = "pairing_start",
+        [Argument::input(G1 + G2).advancing(), Argument::NONE, Argument::output(PAIRING).advancing()];
+    /// One inversion for all the pairings that have started.
+    PairingInvert = "pairing_invert", [Argument::NONE, Argument::NONE, Argument::NONE];
+    /// Ends the pairing that started last, and leaves it in plain form.
+    PairingFinish = "pairing_finish",
+        [Argument::NONE, Argument::NONE, Argument { stride: -(PAIRING as isize), ..Argument::updated(EXPONENTIATION, FP12) }];
+    /// z = a window of fingerprints around x, by the step powers y; x moves on to the next window.
+    /// A fingerprint is the plain constant coefficient.
+    Fingerprints = "fingerprints",
+        [Argument::updated(FP12, FP12), Argument::input(STEP_POWERS), Argument::output(WINDOW).advancing()];
+}

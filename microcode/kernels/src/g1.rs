@@ -1,0 +1,34 @@
+//! G1: y^2 = x^3 + b in projective coordinates.
+
+use scotopic_check::{Kernel, words};
+use scotopic_compiler::{Assembler, Fp, Label};
+use scotopic_curves::Curve;
+
+use crate::{X, Y, Z, strides};
+
+type Point<'b> = [Fp<'b>; 3];
+
+/// The complete addition law of Renes, Costello and Batina, so doubling and infinity need no branch.
+fn add<'b>([x1, y1, z1]: Point<'b>, [x2, y2, z2]: Point<'b>, b: i64) -> Point<'b> {
+    let (yy, zz) = (y1 * y2, z1 * z2 * (3 * b));
+    let [xy, minus, yz, xz, plus, xx] =
+        [x1 * y2 + x2 * y1, yy - zz, y1 * z2 + y2 * z1, x1 * z2 + x2 * z1, yy + zz, x1 * x2].map(Fp::reduce);
+    [xy * minus - yz * xz * (3 * b), plus * minus + xx * xz * (9 * b), yz * plus + xx * xy * 3]
+}
+
+/// Returns the check.
+pub fn kernels(assembler: &mut Assembler, curve: &Curve) -> Label {
+    for (kernel, sign) in [(Kernel::G1Add, 1), (Kernel::G1Subtract, -1)] {
+        assembler.aliased_block(kernel.name(), strides(kernel), |block| {
+            let sums = [0, words::G1].map(|offset| {
+                let [x, y, z] = block.load_array(Y + offset);
+                add(block.load_array(X + offset), [x, y * sign, z], curve.b)
+            });
+            block.store_all(Z, sums.into_iter().flatten());
+        });
+    }
+    assembler.block(Kernel::G1Check.name(), strides(Kernel::G1Check), |block| {
+        let [x, y, z] = block.load_array(X);
+        block.store(Z, (y * y - z * z * curve.b) * z - x * x * x);
+    })
+}

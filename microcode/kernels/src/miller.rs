@@ -1,0 +1,211 @@
+//! Miller loops of the optimal ate pairing.
+//!
+//! Each step multiplies f by the previous step's line while it computes its own, so that the two
+//! hide each other's latency. f moves between buffers, as no product can overwrite its input.
+
+use scotopic_check::{Kernel, words};
+use scotopic_compiler::{Assembler, Calls, Label};
+use scotopic_curves::Curve;
+use scotopic_isa::Operand;
+
+use crate::fp2::Tower;
+use crate::{IN_PLACE, UNUSED, X, Y, Z, fp12, g2, gt};
+
+/// Offsets in the state of one term, a pair of points P and Q.
+mod term {
+    pub const P: usize = 0;
+    pub const Q: usize = P + 3;
+    pub const ADDEND: usize = Q + 4;
+    pub const T: usize = ADDEND + 4;
+    pub const LINE: usize = T + 6;
+    pub const WORDS: usize = LINE + 6;
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Step {
+    Double,
+    /// Adds the point that this block leaves as the addend.
+    Add(Label),
+}
+
+pub struct Miller<'a> {
+    curve: &'a Curve,
+    gt: &'a gt::Blocks,
+    steps: Vec<Step>,
+    terms: [Operand; 2],
+    f: [Operand; 3],
+    /// Sets up the term z from P at x and Q at y.
+    begin: Label,
+    /// For the term x: z = y times its line, then the next point and line.
+    double: Label,
+    add: Label,
+    /// z = y times the line x.
+    times_line: Label,
+    /// z = the verdict on the term x.
+    verdict: Label,
+}
+
+fn times_line(tower: Tower, line: Operand) {
+    let [l0, l1, l3] = tower.load(line);
+    tower.store(Z, fp12::sparse_product::<6>(tower.load(Y), &[(0, l0), (1, l1), (3, l3)]));
+}
+
+impl<'a> Miller<'a> {
+    pub fn new(assembler: &mut Assembler, curve: &'a Curve, gt: &'a gt::Blocks) -> Miller<'a> {
+        let [first, second, f @ ..] =
+            assembler.statics([term::WORDS, term::WORDS, words::FP12, words::FP12, words::FP12]);
+        let mut block =
+            |name, body: &dyn Fn(Tower)| assembler.block(name, IN_PLACE, |block| body(Tower { block, curve }));
+
+        let begin = block("begin_term", &|tower| {
+            let ([x, y, z], finite) = (tower.block.load_array(X), tower.block.load(Y + 4).read_as_plain());
+            let [qx, qy] = tower.load(Y).map(|coordinate| coordinate.map(|part| part.read_as_plain()).reduce());
+            // If Q is infinity, P becomes infinity instead: every line then lies in Fp2.
+            tower.block.store_all(Z + term::P, [x * finite, y, z * finite]);
+            tower.store(Z + term::Q, [qx, qy]);
+            tower.store(Z + term::T, [qx, qy, tower.integer(1)]);
+            tower.store(Z + term::LINE, [1, 0, 0].map(|value| tower.integer(value)));
+        });
+        let [double, add] = [("double_step", true), ("add_step", false)].map(|(name, doubling)| {
+            block(name, &|tower| {
+                let t = tower.load(X + term::T);
+                let (t, line) = if doubling { g2::double(tower, t) } else { g2::add(t, tower.load(X + term::ADDEND)) };
+                times_line(tower, X + term::LINE);
+                tower.store(X + term::T, t);
+                tower.store(X + term::LINE, g2::evaluate(line, tower.block.load_array(X + term::P)));
+            })
+        });
+        let times_line = block("times_line", &|tower| times_line(tower, X));
+        let verdict = block("g2_verdict", &|tower| {
+            let expected = g2::psi(tower, tower.load(X + term::ADDEND));
+            tower.block.store_all(Z, g2::verdict(tower, tower.load(X + term::Q), tower.load(X + term::T), expected));
+        });
+
+        let mut addend = |name, source: usize, psi: bool, sign: i64| {
+            Step::Add(block(name, &|tower| {
+                let point = tower.load(X + source);
+                let [x, y] = if psi { g2::psi(tower, point) } else { point };
+                tower.store(X + term::ADDEND, [x, y * sign]);
+            }))
+        };
+        let (plus, minus) = (addend("plus_q", term::Q, false, 1), addend("minus_q", term::Q, false, -1));
+        let mut steps = Vec::new();
+        for &digit in curve.ate_digits().iter().rev().skip(1) {
+            steps.push(Step::Double);
+            steps.extend((digit != 0).then_some(if digit > 0 { plus } else { minus }));
+        }
+        steps.extend([addend("psi_q", term::Q, true, 1), addend("minus_psi_addend", term::ADDEND, true, -1)]);
+        Miller { curve, gt, steps, terms: [first, second], f, begin, double, add, times_line, verdict }
+    }
+
+    pub fn lines(&self) -> usize {
+        self.steps.len()
+    }
+
+    pub fn kernels(&self, assembler: &mut Assembler) {
+        self.shared_loop(assembler, Kernel::MillerLoop.name(), 2, words::FP12);
+        self.key_lines(assembler);
+        self.key_loop(assembler);
+    }
+
+    /// z = the Miller function of `count` points x and y; their verdicts follow at this offset.
+    pub fn shared_loop(&self, assembler: &mut Assembler, name: &str, count: usize, verdicts: usize) -> Label {
+        let terms = &self.terms[..count];
+        // Takes f from buffer zero, through the others, and back.
+        let pass = |calls: &mut Calls, square: bool, step: Label| {
+            let stages = square.then_some(None).into_iter().chain(terms.iter().map(Some));
+            let length = usize::from(square) + count;
+            for (i, stage) in stages.enumerate() {
+                let (from, to) = (self.f[i], self.f[(i + 1) % length.max(2)]);
+                match stage {
+                    None => calls.call(self.gt.square, [from, UNUSED, to]),
+                    Some(&term) => calls.call(step, [term, from, to]),
+                }
+            }
+            calls.repeat(usize::from(length == 1), self.gt.copy, [self.f[1], UNUSED, self.f[0]]);
+        };
+        // Indexed by whether the pass squares first, which it does before a tangent, and whether it adds.
+        let passes = [(false, ""), (true, "square_")].map(|(square, prefix)| {
+            [(self.double, "double"), (self.add, "add")].map(|(step, kind)| {
+                assembler.routine(&format!("{prefix}{kind}_{count}"), IN_PLACE, |calls| pass(calls, square, step))
+            })
+        });
+        assembler.routine(name, IN_PLACE, |calls| {
+            for (i, &term) in terms.iter().enumerate() {
+                calls.call(self.begin, [X + i * words::G1, Y + i * words::G2, term]);
+            }
+            calls.call(self.gt.one, [UNUSED, UNUSED, self.f[0]]);
+            // f is one until the second tangent, so the first two passes skip their squarings.
+            let squares = (0..).map(|i| i > 1 && self.steps[i - 1] == Step::Double);
+            let schedule: Vec<_> = self.steps.iter().copied().zip(squares).collect();
+            for run in schedule.chunk_by(PartialEq::eq) {
+                let (step, square) = run[0];
+                if let Step::Add(addend) = step {
+                    terms.iter().for_each(|&term| calls.call(addend, [term, UNUSED, UNUSED]));
+                }
+                calls.repeat(run.len(), passes[usize::from(square)][usize::from(step != Step::Double)], [UNUSED; 3]);
+            }
+            for (i, &term) in terms.iter().enumerate() {
+                let product = if i + 1 == count { Z } else { self.f[i + 1] };
+                calls.call(self.times_line, [term + term::LINE, self.f[i], product]);
+                calls.call(self.verdict, [term, UNUSED, Z + (verdicts + i * words::G2_VERDICT)]);
+            }
+        })
+    }
+
+    /// Calls `body` with each run of equal steps and the offset of its first line.
+    fn for_each_run(&self, mut body: impl FnMut(Step, usize, usize)) {
+        let mut offset = 0;
+        for run in self.steps.chunk_by(PartialEq::eq) {
+            body(run[0], run.len(), offset);
+            offset += run.len() * words::LINE;
+        }
+    }
+
+    /// Runs a loop at P = (1, 1, 1), where a line's value is its coefficients, and keeps each one.
+    fn key_lines(&self, assembler: &mut Assembler) {
+        let ([term, ones], [f, discarded, _]) = (self.terms, self.f);
+        let set_ones = assembler.block("unit_point", IN_PLACE, |block| block.store_all(Z, [block.integer(1); 3]));
+        let save = assembler.block("save_line", IN_PLACE, |block| block.store_all(Z, block.load_array::<6>(X)));
+        let [double, add] = [("double_and_save", self.double), ("add_and_save", self.add)].map(|(name, step)| {
+            assembler.routine(name, [0, 0, words::LINE as isize], |calls| {
+                calls.call(step, [term, f, discarded]);
+                calls.call(save, [term + term::LINE, UNUSED, Z]);
+            })
+        });
+        assembler.routine(Kernel::KeyLines.name(), IN_PLACE, |calls| {
+            calls.call(set_ones, [UNUSED, UNUSED, ones]);
+            calls.call(self.begin, [ones, Y, term]);
+            calls.call(self.gt.one, [UNUSED, UNUSED, f]);
+            self.for_each_run(|step, count, offset| {
+                if let Step::Add(addend) = step {
+                    calls.call(addend, [term, UNUSED, UNUSED]);
+                }
+                let step = if step == Step::Double { double } else { add };
+                calls.repeat(count, step, [UNUSED, UNUSED, Z + (words::G2_VERDICT + offset)]);
+            });
+            calls.call(self.verdict, [term, UNUSED, Z]);
+        });
+    }
+
+    fn key_loop(&self, assembler: &mut Assembler) {
+        let ([line, _], [_, spare, _]) = (self.terms, self.f);
+        let evaluate = assembler.block("evaluate_line", IN_PLACE, |block| {
+            let tower = Tower { block, curve: self.curve };
+            tower.store(Z, g2::evaluate(tower.load(Y), block.load_array(X)));
+        });
+        let [tangent, chord] = [("key_tangent", self.gt.square), ("key_chord", self.gt.copy)].map(|(name, first)| {
+            assembler.routine(name, [0, words::LINE as isize, 0], |calls| {
+                calls.call(evaluate, [X, Y, line]);
+                calls.call(first, [Z, UNUSED, spare]);
+                calls.call(self.times_line, [line, spare, Z]);
+            })
+        });
+        assembler.routine(Kernel::KeyLoop.name(), IN_PLACE, |calls| {
+            calls.call(self.gt.one, [UNUSED, UNUSED, Z]);
+            self.for_each_run(|step, count, offset| {
+                calls.repeat(count, if step == Step::Double { tangent } else { chord }, [X, Y + offset, Z]);
+            });
+        });
+    }
+}

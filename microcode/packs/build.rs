@@ -1,0 +1,19 @@
+//! Compiles the kernels for each built-in curve.
+
+use std::error::Error;
+use std::path::PathBuf;
+use std::{env, fs};
+
+use scotopic_curves::Curve;
+
+fn main() -> Result<(), Box<dyn Error>> {
+    println!("cargo::rerun-if-changed=build.rs");
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+    let mut list = String::from("&[");
+    for curve in Curve::built_in() {
+        let path = out.join(format!("{}.pack", curve.name));
+        fs::write(&path, scotopic_kernels::compile(&curve)?.to_bytes())?;
+        list += &format!("include_bytes!({path:?}),");
+    }
+    Ok(fs::write(out.join("packs.rs"), list + "]")?)
+}
