@@ -1,4 +1,21 @@
+//! The appliance without its hardware. It schedules kernels on a [`fabric::Fabric`] and searches
+//! the discrete-log table; every field operation happens on the cores.
+
 #![no_std]
-pub mod fabric;
+
 extern crate alloc;
+
+mod accelerator;
+mod dlog;
+mod error;
+pub mod fabric;
+mod job;
+mod pairings;
+mod points;
+mod qf;
+pub mod table;
 pub mod http;
+
+pub use accelerator::Accelerator;
+pub use error::{Error, PointFault, PointName};
+pub use qf::FunctionKey;

@@ -1,0 +1,66 @@
+//! Multiplication by any power of g, from a table with a row for each digit of the exponent.
+
+use alloc::vec::Vec;
+
+use scotopic_check::words::{FP12, G1, G2};
+use scotopic_check::{FIRST_ARGUMENT, Kernel};
+use scotopic_isa::Word;
+
+use super::layout::{ELEMENT, REST};
+use crate::fabric::Fabric;
+use crate::job::{Job, Memory, Task};
+use crate::{Error, points};
+
+const DIGIT_BITS: usize = 4;
+const DIGITS: usize = 64 / DIGIT_BITS;
+/// The non-zero values of a digit.
+const ROW: usize = (1 << DIGIT_BITS) - 1;
+
+pub struct Powers(Vec<Word>);
+
+impl Powers {
+    pub fn compute<F: Fabric>(job: &mut Job<F>) -> Result<Powers, Error> {
+        const FIRST: usize = FIRST_ARGUMENT + 2 * (G1 + G2);
+        let g2 = points::g2_generator(job.pack);
+        let pairs = [&points::g1_generator(job.pack)[..], &points::G1_INFINITY, &g2, &g2].concat();
+        let (input, output) = (job.memory.stage(&pairs)?, job.memory.output(DIGITS * ROW * FP12)?);
+
+        let mut task = job.schedule.task();
+        task.load(input, FIRST_ARGUMENT, pairs.len());
+        task.run(Kernel::MillerLoop, [FIRST_ARGUMENT, FIRST_ARGUMENT + 2 * G1, FIRST]);
+        task.run(Kernel::FinalExponentiation, [0, 0, FIRST]);
+        let entry = |index| FIRST + index * FP12;
+        for row in 0..DIGITS {
+            (1..ROW).for_each(|index| task.run(Kernel::Multiply, [FIRST, entry(index - 1), entry(index)]));
+            task.store(FIRST, output + row * ROW * FP12, ROW * FP12);
+            task.run(Kernel::Multiply, [FIRST, entry(ROW - 1), FIRST]);
+        }
+        drop(task);
+        job.fetch(output, DIGITS * ROW * FP12).map(Powers)
+    }
+
+    /// Multiplies the core's element by g^exponent.
+    pub fn apply<F: Fabric>(&self, task: &mut Task, memory: &mut Memory<F>, exponent: i64) -> Result<(), Error> {
+        let (mut factors, mut count) = ([0; DIGITS], 0);
+        let (mut rest, mut row) = (exponent.unsigned_abs(), 0);
+        while rest != 0 {
+            if let Some(index) = (rest as usize & ROW).checked_sub(1) {
+                factors[count] = row * ROW + index;
+                count += 1;
+            }
+            (rest, row) = (rest >> DIGIT_BITS, row + 1);
+        }
+        if count == 0 {
+            return Ok(());
+        }
+        let staged = memory.stage_with(count * FP12, |words| {
+            let elements = self.0.as_chunks::<FP12>().0;
+            words.as_chunks_mut().0.iter_mut().zip(factors).for_each(|(slot, factor)| *slot = elements[factor]);
+            Ok(())
+        })?;
+        task.load(staged, REST, count * FP12);
+        let kernel = if exponent < 0 { Kernel::MultiplyConjugate } else { Kernel::Multiply };
+        task.repeat(count, kernel, [ELEMENT, REST, ELEMENT]);
+        Ok(())
+    }
+}

@@ -1,0 +1,81 @@
+//! Fingerprints of x, x s, x s^2 and so on, for a step s = g^stride, a window at a time.
+
+use alloc::vec::Vec;
+use core::ops::Range;
+
+use scotopic_check::Kernel;
+use scotopic_check::words::{self, FP12, WINDOW};
+use scotopic_isa::{DATA_WORDS, Word};
+
+use super::Powers;
+use super::layout::{ELEMENT, REST, STEP_POWERS};
+use crate::Error;
+use crate::fabric::Fabric;
+use crate::job::{Job, Place};
+
+/// Steps in a window. Its centre comes twice.
+pub const SPAN: i64 = WINDOW as i64 - 1;
+/// Steps from a window's centre to its edge.
+pub const RADIUS: i64 = SPAN / 2;
+/// The most windows in one job, which bounds its output to 8 MiB.
+pub const JOB_WINDOWS: usize = 4096;
+const WINDOWS_AT_ONCE: usize = (DATA_WORDS - REST) / WINDOW;
+
+/// The steps of a window from its centre outward: each one's offset and fingerprint.
+#[inline]
+pub fn offsets(window: &[Word]) -> impl Iterator<Item = (i64, u64)> {
+    // Words 2k and 2k + 1 are at the offsets k and -k; the first is left out.
+    (1..).zip(&window[1..]).map(|(slot, word)| (if slot % 2 == 0 { slot / 2 } else { -(slot / 2) }, word[0]))
+}
+
+pub struct Steps {
+    pub stride: i64,
+    powers: Vec<Word>,
+}
+
+/// Consecutive windows. Window c is centred on `start` g^`offset` s^(c [`SPAN`]).
+pub struct Walk {
+    pub start: Place,
+    pub offset: i64,
+    pub windows: Range<i64>,
+    /// The most windows for one task.
+    pub share: usize,
+}
+
+impl Steps {
+    pub fn compute<F: Fabric>(job: &mut Job<F>, powers: &Powers, stride: i64) -> Result<Steps, Error> {
+        let (one, output) = (job.memory.stage(&job.identity())?, job.memory.output(words::STEP_POWERS)?);
+        for (index, steps) in (0..=RADIUS).chain([SPAN]).enumerate() {
+            let mut task = job.schedule.task();
+            task.load(one, ELEMENT, FP12);
+            powers.apply(&mut task, &mut job.memory, steps * stride)?;
+            task.store(ELEMENT, output + index * FP12, FP12);
+        }
+        Ok(Steps { stride, powers: job.fetch(output, words::STEP_POWERS)? })
+    }
+
+    /// Must come before the first walk.
+    pub fn load<F: Fabric>(&self, job: &mut Job<F>) -> Result<(), Error> {
+        job.schedule.broadcast(job.memory.stage(&self.powers)?, STEP_POWERS, words::STEP_POWERS);
+        Ok(())
+    }
+
+    /// Schedules a walk, and returns where its windows will be.
+    pub fn walk<F: Fabric>(&self, job: &mut Job<F>, powers: &Powers, walk: Walk) -> Result<Place, Error> {
+        let count = walk.windows.clone().count();
+        let output = job.memory.output(count * WINDOW)?;
+        for first in (0..count).step_by(walk.share) {
+            let end = count.min(first + walk.share);
+            let mut task = job.schedule.task();
+            task.load(walk.start, ELEMENT, FP12);
+            let exponent = walk.offset + (walk.windows.start + first as i64) * SPAN * self.stride;
+            powers.apply(&mut task, &mut job.memory, exponent)?;
+            for window in (first..end).step_by(WINDOWS_AT_ONCE) {
+                let size = WINDOWS_AT_ONCE.min(end - window);
+                task.repeat(size, Kernel::Fingerprints, [ELEMENT, STEP_POWERS, REST]);
+                task.store(REST, output + window * WINDOW, size * WINDOW);
+            }
+        }
+        Ok(output)
+    }
+}

@@ -1,0 +1,107 @@
+//! Why the accelerator refused or failed. No message holds a secret.
+
+use alloc::string::String;
+use core::fmt::{self, Display, Formatter};
+
+use scotopic_isa::Status;
+
+use crate::table;
+
+/// Keys are numbered from one, in the order of the request.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    #[error("this appliance has no curve {0:?}")]
+    UnknownCurve(String),
+    #[error("the file's field elements are not of its curve's size")]
+    ElementSize,
+    #[error("key {key} is for the curve {expected}, but the ciphertext is on {found}")]
+    WrongCurve { key: usize, expected: String, found: String },
+    #[error("key {key} has dimension {expected}, but the ciphertext has dimension {found}")]
+    WrongDimension { key: usize, expected: usize, found: usize },
+    #[error("wrong key: key {key} and the ciphertext come from different set-ups")]
+    WrongSetup { key: usize },
+    #[error("{point} {fault}")]
+    Point { point: PointName, fault: PointFault },
+    #[error(
+        "key {key} gives no result within its bound of {bound}: the result is out of bounds, or it is the wrong key"
+    )]
+    NotFound { key: usize, bound: u64 },
+    #[error(
+        "key {key} gives no result within {reach}, which is as far as a table of 2^{bits} entries reaches; \
+         its bound needs a table of 2^{needed} entries"
+    )]
+    TableTooSmall { key: usize, reach: u64, bits: u32, needed: u32 },
+    #[error("no discrete-log table is loaded for {0}")]
+    NoTable(String),
+    #[error(transparent)]
+    Table(#[from] table::Error),
+    #[error(transparent)]
+    Limit(#[from] scotopic_protocol::Error),
+    #[error("the request does not fit the DMA window")]
+    WindowFull,
+    #[error("the fabric ended a job with the status {}", .0.name())]
+    Fabric(Status),
+    #[error(transparent)]
+    Pack(#[from] scotopic_check::Error),
+}
+
+impl Error {
+    /// A stable name for programs.
+    pub fn code(&self) -> &'static str {
+        match self {
+            Error::UnknownCurve(_) => "unknown_curve",
+            Error::ElementSize | Error::Limit(_) => "malformed",
+            Error::WrongCurve { .. } => "wrong_curve",
+            Error::WrongDimension { .. } => "wrong_dimension",
+            Error::WrongSetup { .. } => "wrong_key",
+            Error::Point { .. } => "bad_point",
+            Error::NotFound { .. } => "no_result",
+            Error::TableTooSmall { .. } => "table_too_small",
+            Error::NoTable(_) => "no_table",
+            Error::Table(table::Error::OutOfMemory { .. }) | Error::WindowFull => "out_of_memory",
+            Error::Table(_) => "bad_table",
+            Error::Fabric(_) | Error::Pack(_) => "fabric_fault",
+        }
+    }
+}
+
+/// A point of a request, by the names of its JSON form.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PointName {
+    Gamma,
+    A(usize, usize),
+    B(usize, usize),
+    Key,
+    PairG1(usize),
+    PairG2(usize),
+}
+
+impl Display for PointName {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        match self {
+            PointName::Gamma => write!(f, "the ciphertext's point g1_gamma"),
+            PointName::A(i, k) => write!(f, "the ciphertext's point a[{i}][{k}]"),
+            PointName::B(i, k) => write!(f, "the ciphertext's point b[{i}][{k}]"),
+            PointName::Key => write!(f, "the key's point"),
+            PointName::PairG1(i) => write!(f, "the G1 point of pair {i}"),
+            PointName::PairG2(i) => write!(f, "the G2 point of pair {i}"),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum PointFault {
+    #[error("has a coordinate that is not below p")]
+    NotCanonical,
+    #[error("is not on the curve")]
+    OffCurve,
+    #[error("is outside the subgroup")]
+    OutsideSubgroup,
+}
+
+impl PointFault {
+    pub(crate) fn at(self, point: PointName) -> Error {
+        Error::Point { point, fault: self }
+    }
+}

@@ -1,0 +1,136 @@
+//! Room in the DMA window and in global memory, handed out like a stack.
+
+use core::ops::Add;
+
+use scotopic_isa::{Beat, Destination, Source, WORD_BEATS, Word};
+
+use crate::Error;
+use crate::fabric::{Fabric, Geometry};
+
+/// Beats in a cache line. Allocations share none, so that cleaning one cannot undo DMA to another.
+const LINE_BEATS: usize = 4;
+
+/// The address of a word that any core can load or store.
+#[derive(Clone, Copy, Debug)]
+pub struct Place {
+    global: bool,
+    /// In words.
+    address: usize,
+}
+
+impl Add<usize> for Place {
+    type Output = Place;
+
+    fn add(self, words: usize) -> Place {
+        Place { address: self.address + words, ..self }
+    }
+}
+
+impl From<Place> for Source {
+    #[inline]
+    fn from(Place { global, address }: Place) -> Source {
+        if global { Source::Global(address as u32) } else { Source::Ddr((address * WORD_BEATS) as u32) }
+    }
+}
+
+impl From<Place> for Destination {
+    #[inline]
+    fn from(Place { global, address }: Place) -> Destination {
+        if global { Destination::Global(address as u32) } else { Destination::Ddr((address * WORD_BEATS) as u32) }
+    }
+}
+
+/// How much is in use.
+#[derive(Clone, Copy, Default)]
+pub struct Mark {
+    beats: usize,
+    global_words: usize,
+}
+
+pub struct Memory<'a, F> {
+    fabric: &'a mut F,
+    geometry: Geometry,
+    used: Mark,
+}
+
+impl<'a, F: Fabric> Memory<'a, F> {
+    pub fn new(fabric: &'a mut F) -> Self {
+        Memory { geometry: fabric.geometry(), fabric, used: Mark::default() }
+    }
+
+    pub fn fabric(&mut self) -> &mut F {
+        self.fabric
+    }
+
+    pub fn mark(&self) -> Mark {
+        self.used
+    }
+
+    /// Frees all that was allocated since the mark. Every job that names it must have run.
+    pub fn release(&mut self, mark: Mark) {
+        self.used = mark;
+    }
+
+    fn allocate(&mut self, beats: usize) -> Result<usize, Error> {
+        let first = self.used.beats;
+        let end = (first + beats).next_multiple_of(LINE_BEATS);
+        if end > self.geometry.window_beats {
+            return Err(Error::WindowFull);
+        }
+        self.used.beats = end;
+        Ok(first)
+    }
+
+    /// Words that the firmware can read after a job.
+    pub fn output(&mut self, words: usize) -> Result<Place, Error> {
+        Ok(Place { global: false, address: self.allocate(words * WORD_BEATS)? / WORD_BEATS })
+    }
+
+    /// Words in global memory, if they fit.
+    pub fn global(&mut self, words: usize) -> Option<Place> {
+        let address = self.used.global_words;
+        (address + words <= self.geometry.global_words).then(|| {
+            self.used.global_words += words;
+            Place { global: true, address }
+        })
+    }
+
+    /// Words that pass between cores.
+    pub fn shared(&mut self, words: usize) -> Result<Place, Error> {
+        self.global(words).map_or_else(|| self.output(words), Ok)
+    }
+
+    /// Returns the first beat.
+    pub fn stage_beats(&mut self, beats: usize, fill: impl FnOnce(&mut [Beat])) -> Result<u32, Error> {
+        let first = self.allocate(beats)?;
+        self.fabric.write(first..first + beats, fill);
+        Ok(first as u32)
+    }
+
+    pub fn stage_with(
+        &mut self,
+        words: usize,
+        fill: impl FnOnce(&mut [Word]) -> Result<(), Error>,
+    ) -> Result<Place, Error> {
+        let place = self.output(words)?;
+        self.fabric.write(beats(place, words), |beats| fill(beats.as_flattened_mut().as_chunks_mut().0))?;
+        Ok(place)
+    }
+
+    pub fn stage(&mut self, words: &[Word]) -> Result<Place, Error> {
+        self.stage_with(words.len(), |staged| {
+            staged.copy_from_slice(words);
+            Ok(())
+        })
+    }
+
+    /// Words of an [`output`](Self::output), as the last job left them.
+    pub fn read(&mut self, place: Place, words: usize) -> &[Word] {
+        self.fabric.read(beats(place, words)).as_flattened().as_chunks().0
+    }
+}
+
+fn beats(place: Place, words: usize) -> core::ops::Range<usize> {
+    debug_assert!(!place.global);
+    place.address * WORD_BEATS..(place.address + words) * WORD_BEATS
+}

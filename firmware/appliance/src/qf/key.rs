@@ -1,0 +1,106 @@
+//! A function key, with all that can be computed before a ciphertext arrives.
+
+use alloc::string::String;
+use alloc::vec;
+use alloc::vec::Vec;
+
+use scotopic_check::words::{G2, G2_VERDICT, LINE};
+use scotopic_check::{FIRST_ARGUMENT, Kernel};
+use scotopic_isa::Word;
+use scotopic_protocol::{CiphertextView, KeyView, SetupId};
+
+use super::combination::{Combination, Group};
+use crate::fabric::Fabric;
+use crate::job::Job;
+use crate::{Error, PointName, points};
+
+/// A key whose point the cores have checked. It serves only the accelerator that loaded it.
+pub struct FunctionKey {
+    curve: String,
+    setup: SetupId,
+    n: usize,
+    result_bound: u64,
+    /// The lines of the Miller loop over the key's point.
+    pub(super) lines: Vec<Word>,
+    /// For each column of F, its sum in G1. A diagonal key has none.
+    pub(super) columns: Vec<Combination>,
+    /// The product of the columns' Miller functions.
+    pub(super) product: Combination,
+    bytes: usize,
+}
+
+impl FunctionKey {
+    pub(crate) fn load<F: Fabric>(job: &mut Job<F>, view: &KeyView) -> Result<FunctionKey, Error> {
+        let lines = lines(job, view.point())?;
+        let (mut columns, mut factors) = (Vec::new(), Vec::new());
+        if view.entries().all(|entry| entry.row == entry.column) {
+            factors.extend(view.entries().map(|entry| (entry.column, entry.weight)));
+        } else {
+            let (mut entries, mut terms) = (view.entries().peekable(), vec![]);
+            for column in 0..view.n() as u16 {
+                terms.clear();
+                while let Some(entry) = entries.next_if(|entry| entry.column == column) {
+                    terms.push((entry.row, entry.weight));
+                }
+                columns.push(Combination::new(job.pack, Group::G1Pair, &terms));
+                factors.extend((!terms.is_empty()).then_some((column, 1)));
+            }
+        }
+        let product = Combination::new(job.pack, Group::Fp12, &factors);
+        let combinations: usize = columns.iter().chain([&product]).map(Combination::bytes).sum();
+        Ok(FunctionKey {
+            curve: job.pack.curve.clone(),
+            setup: view.header().setup,
+            n: view.n(),
+            result_bound: view.result_bound(),
+            bytes: size_of_val(lines.as_slice()) + combinations,
+            lines,
+            columns,
+            product,
+        })
+    }
+
+    /// The largest magnitude of a result that this key decrypts.
+    pub fn result_bound(&self) -> u64 {
+        self.result_bound
+    }
+
+    /// An upper estimate of the memory that the key holds.
+    pub fn bytes(&self) -> usize {
+        self.bytes
+    }
+
+    pub(super) fn is_diagonal(&self) -> bool {
+        self.columns.is_empty()
+    }
+
+    /// Refuses a ciphertext that this key, number `key` of its request, cannot be for.
+    pub(crate) fn admit(&self, key: usize, ciphertext: &CiphertextView) -> Result<(), Error> {
+        let header = ciphertext.header();
+        if header.curve != self.curve {
+            Err(Error::WrongCurve { key, expected: self.curve.clone(), found: header.curve.into() })
+        } else if ciphertext.n() != self.n {
+            Err(Error::WrongDimension { key, expected: self.n, found: ciphertext.n() })
+        } else if header.setup.conflicts_with(self.setup) {
+            Err(Error::WrongSetup { key })
+        } else {
+            Ok(())
+        }
+    }
+}
+
+fn lines<F: Fabric>(job: &mut Job<F>, point: &[u8]) -> Result<Vec<Word>, Error> {
+    let (pack, refuse) = (job.pack, |fault: crate::PointFault| fault.at(PointName::Key));
+    let input = job.memory.stage_with(G2, |words| points::stage_g2(pack, point, words).map_err(refuse))?;
+    let words = G2_VERDICT + pack.lines * LINE;
+    let output = job.memory.output(words)?;
+    let mut task = job.schedule.task();
+    task.load(input, FIRST_ARGUMENT, G2);
+    task.run(Kernel::KeyLines, [0, FIRST_ARGUMENT, FIRST_ARGUMENT + G2]);
+    task.store(FIRST_ARGUMENT + G2, output, words);
+    drop(task);
+    job.run()?;
+    let (verdict, lines) = job.memory.read(output, words).split_at(G2_VERDICT);
+    points::check_g2(verdict).map_err(refuse)?;
+    Ok(lines.to_vec())
+}
