@@ -97,15 +97,19 @@ impl Header<'_> {
     }
 
     fn check(&self) -> Result<(), Error> {
-        let plain = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'-' || byte == b'_';
-        if !(1..=NAME_BYTES).contains(&self.curve.len()) || !self.curve.bytes().all(plain) {
-            return Err(BAD_NAME);
-        }
+        check_curve_name(self.curve)?;
         if ![32, MAX_ELEMENT_BYTES].contains(&self.element_bytes) {
             return Err(Error::Malformed("a field element must have 32 or 48 bytes"));
         }
         Ok(())
     }
+}
+
+/// Checks the form of a curve's name. A valid one needs no escaping in a URL, a log or JSON.
+pub fn check_curve_name(name: &str) -> Result<(), Error> {
+    let plain = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'-' || byte == b'_';
+    let valid = (1..=NAME_BYTES).contains(&name.len()) && name.bytes().all(plain);
+    valid.then_some(()).ok_or(BAD_NAME)
 }
 
 const BAD_NAME: Error = Error::Malformed("the curve's name must be 1 to 28 letters, digits, '-' or '_'");

@@ -7,6 +7,7 @@ mod curve;
 mod error;
 pub mod oracle;
 pub mod qf;
+pub mod table;
 pub mod text;
 
 pub use curve::Curve;

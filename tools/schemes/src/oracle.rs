@@ -1,8 +1,9 @@
 //! Answers computed with arkworks, against which tests and benchmarks check the appliance's.
 
-use ark_ec::pairing::PairingOutput;
+use ark_ec::pairing::{Pairing, PairingOutput};
+use ark_ec::short_weierstrass::{Affine, SWCurveConfig};
 use ark_ec::{AffineRepr, CurveGroup};
-use ark_ff::UniformRand;
+use ark_ff::{PrimeField, UniformRand, Zero};
 use rand_core::RngCore;
 use rayon::prelude::*;
 use scotopic_protocol::{Pair, PairsView, SetupId};
@@ -23,6 +24,16 @@ pub fn random_pairs(curve: Curve, count: usize, rng: &mut dyn RngCore) -> Result
     let points: Vec<_> = (0..count).map(|_| with_engine!(curve, E => draw::<E>(rng))).collect();
     let pairs: Vec<_> = points.iter().map(|[g1, g2]| Pair { g1, g2 }).collect();
     Ok(PairsView::write(curve.header(SetupId::UNKNOWN), &pairs)?)
+}
+
+/// A point of the twist that is not in G2, which everything must refuse.
+pub fn outside_subgroup(curve: Curve) -> Vec<u8> {
+    fn find<P: SWCurveConfig>(_: Affine<P>) -> Vec<u8> {
+        let mut points = (1u64..).filter_map(|x| Affine::<P>::get_point_from_x_unchecked(x.into(), false));
+        let outside = points.find(|point| !point.mul_bigint(P::ScalarField::MODULUS).is_zero());
+        outside.expect("G2 is a tiny part of the twist").encode()
+    }
+    with_engine!(curve, E => find(<E as Pairing>::G2Affine::generator()))
 }
 
 /// The bytes of each pairing of a pairs file, with the exact final exponent.

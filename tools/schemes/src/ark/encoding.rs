@@ -89,6 +89,13 @@ pub fn encode_gt<F: Field>(element: &F) -> Vec<u8> {
     [0, 3, 1, 4, 2, 5].map(|i| coefficients[i]).concat()
 }
 
+/// The inverse of [`encode_gt`]; `None` unless `bytes` is the canonical form of an element of Fp12.
+pub fn decode_gt<F: Field>(bytes: &[u8]) -> Option<F> {
+    let size = 2 * element_bytes::<F::BasePrimeField>();
+    let tower = || [0, 2, 4, 1, 3, 5].map(|i| &bytes[i * size..][..size]).concat();
+    decode_field(&(bytes.len() == 6 * size).then(tower)?)
+}
+
 /// What a discrete-logarithm table knows an element of GT by: the low 64 bits of its constant
 /// coefficient. Given that coefficient alone, it gives the same.
 pub fn fingerprint<F: Field>(element: &F) -> u64 {

@@ -9,7 +9,7 @@ use ark_ff::Field;
 
 pub use ark_ec as ec;
 pub use ark_ff as ff;
-pub use encoding::{Point, encode_gt, fingerprint};
+pub use encoding::{Point, decode_gt, encode_gt, fingerprint};
 pub(crate) use encoding::{decode_field, decode_pairs, element_bytes, encode_field};
 
 include!(concat!(env!("OUT_DIR"), "/curves.rs"));

@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use scotopic_protocol::file::MAGIC;
-use scotopic_protocol::{CiphertextView, Coordinate, Header, KeyView};
+use scotopic_protocol::file::{self, MAGIC};
+use scotopic_protocol::{CiphertextView, Coordinate, Header, KeyView, Kind};
 use zeroize::Zeroizing;
 
 use super::json;
@@ -13,6 +13,24 @@ use crate::ark::{Engine, Point};
 /// Whether `bytes` is one of our binary files, or the start of one.
 fn is_binary(bytes: &[u8]) -> bool {
     bytes.starts_with(&MAGIC) || MAGIC.starts_with(bytes)
+}
+
+/// Either of the files that have a JSON form.
+#[derive(Clone, Debug)]
+pub enum File {
+    Ciphertext(Ciphertext),
+    FunctionKey(FunctionKey),
+}
+
+impl File {
+    /// Reads a binary file or JSON, and finds out which kind it holds.
+    pub fn read(bytes: &[u8]) -> Result<File, Error> {
+        match if is_binary(bytes) { file::peek(bytes)?.0 } else { json::kind(bytes)? } {
+            Kind::Ciphertext => Ciphertext::from_bytes(bytes.to_vec()).map(File::Ciphertext),
+            Kind::FunctionKey => FunctionKey::from_bytes(bytes.to_vec()).map(File::FunctionKey),
+            other => Err(Error::Text(format!("expected a ciphertext or a function key, but this is a {other} file"))),
+        }
+    }
 }
 
 /// A ciphertext of sound structure. Its points are checked by whoever computes with them.

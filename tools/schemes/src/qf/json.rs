@@ -2,8 +2,8 @@
 //!
 //! Reading only rearranges bytes, so an invalid point reaches the appliance, which refuses it.
 
-use scotopic_protocol::{CiphertextView, Header, KeyView, SetupId};
-use serde::de::DeserializeOwned;
+use scotopic_protocol::{CiphertextView, Header, KeyView, Kind, SetupId};
+use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
 
 use super::files::write_ciphertext as binary_ciphertext;
@@ -33,6 +33,22 @@ struct KeyJson {
     diag: Option<Vec<Integer>>,
     #[serde(serialize_with = "Integer::serialize_as_string")]
     result_bound: Integer,
+}
+
+/// Tells the two kinds apart by a field that only one has.
+pub(super) fn kind(bytes: &[u8]) -> Result<Kind, Error> {
+    #[derive(Deserialize)]
+    struct Fields {
+        g1_gamma: Option<IgnoredAny>,
+        key: Option<IgnoredAny>,
+    }
+    match parse(bytes, "ciphertext or function key")? {
+        Fields { g1_gamma: Some(_), key: None } => Ok(Kind::Ciphertext),
+        Fields { g1_gamma: None, key: Some(_) } => Ok(Kind::FunctionKey),
+        _ => {
+            Err(Error::Text("expected either a ciphertext, with \"g1_gamma\", or a function key, with \"key\"".into()))
+        }
+    }
 }
 
 pub(super) fn read_ciphertext(bytes: &[u8]) -> Result<Vec<u8>, Error> {

@@ -1,5 +1,7 @@
 //! Integer matrices: projections, and the functions that keys compute.
 
+use std::collections::HashSet;
+
 use scotopic_protocol::Entry;
 use scotopic_protocol::limits::MAX_DIMENSION;
 
@@ -90,6 +92,24 @@ impl Function {
         }
         entries.sort_unstable_by_key(|entry| (entry.column, entry.row));
         Ok(Function { n, diagonal: None, entries })
+    }
+
+    /// An n x n matrix from a user's rows of (row, column, weight).
+    pub fn from_triples(n: usize, rows: &[Vec<i64>]) -> Result<Function, Error> {
+        let mut places = HashSet::new();
+        let mut term = |triple: &[i64]| {
+            let &[i, j, weight] = triple else {
+                return Err(Error::Text(format!("expected rows of i, j and F[i][j], not of {} values", triple.len())));
+            };
+            let index = |index: i64| usize::try_from(index).ok().filter(|&index| index < n);
+            let fault = match index(i).zip(index(j)) {
+                Some((i, j)) if places.insert((i, j)) => return Ok((i, j, narrow(&[weight])?[0])),
+                Some(_) => "is given twice".into(),
+                None => format!("lies outside the matrix, whose indices count from 0 and are below {n}"),
+            };
+            Err(Error::Text(format!("F[{i}][{j}] {fault}")))
+        };
+        Self::sparse(n, rows.iter().map(|row| term(row)).collect::<Result<Vec<_>, _>>()?)
     }
 
     pub fn n(&self) -> usize {

@@ -22,7 +22,7 @@ mod projection;
 mod public_key;
 mod setup;
 
-pub use files::{Ciphertext, FunctionKey};
+pub use files::{Ciphertext, File, FunctionKey};
 pub use master_key::MasterKey;
 pub use matrix::{Function, Matrix};
 pub use public_key::PublicKey;

@@ -1,0 +1,21 @@
+use std::time::Duration;
+
+/// Why a call gave no result.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    #[error("{url:?} is not an appliance's address: {fault}")]
+    Url { url: String, fault: &'static str },
+    /// The call's arguments cannot be put in a request.
+    #[error(transparent)]
+    Request(#[from] scotopic_protocol::Error),
+    #[error("the connection to the appliance at {url} failed: {cause}")]
+    Connection { url: String, cause: String },
+    #[error("timed out: the appliance at {url} was silent for {after:?}")]
+    Timeout { url: String, after: Duration },
+    /// The appliance understood the request, and said no. `code` is stable; `message` is for people.
+    #[error("the appliance refused: {message}")]
+    Refused { status: u16, code: String, message: String },
+    #[error("the reply from {url} is not an appliance's: {fault}")]
+    Reply { url: String, fault: String },
+}

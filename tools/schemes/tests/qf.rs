@@ -1,0 +1,109 @@
+//! The scheme on the host, judged by whole pairings and by GoFE's vectors.
+
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha20Rng;
+use scotopic_schemes::qf::{Bounds, Ciphertext, Function, FunctionKey, MasterKey, Matrix, PublicKey};
+use scotopic_schemes::{Curve, Error, PointFault, oracle};
+use serde_json::{Value, json};
+
+fn master(curve: Curve, n: usize, bounds: Bounds) -> (MasterKey, ChaCha20Rng) {
+    let mut rng = ChaCha20Rng::seed_from_u64(1);
+    (MasterKey::generate_with(curve, n, bounds, &mut rng).unwrap(), rng)
+}
+
+fn dot(a: &[i64], b: &[i64]) -> i64 {
+    a.iter().zip(b).map(|(a, b)| a * b).sum()
+}
+
+fn times(rows: &[Vec<i64>], vector: &[i64]) -> Vec<i64> {
+    rows.iter().map(|row| dot(row, vector)).collect()
+}
+
+#[test]
+fn a_key_reveals_its_function_before_and_after_projection() {
+    for curve in Curve::all() {
+        let (master, mut rng) = master(curve, 3, Bounds { x: 9, y: 9 });
+        let mut rows = |count, n| -> Vec<Vec<i64>> {
+            (0..count).map(|_| (0..n).map(|_| rng.gen_range(-9..=9)).collect()).collect()
+        };
+        let (inputs, f, p, g) = (rows(2, 3), rows(3, 3), rows(2, 3), rows(2, 2));
+        let (x, y) = (&inputs[0], &inputs[1]);
+        let reveals = |master: &MasterKey, f: &[Vec<i64>], ciphertext: &Ciphertext, result: i64| {
+            let key = master.function_key(&Function::dense(&Matrix::from_rows(f).unwrap()).unwrap(), None).unwrap();
+            assert!(oracle::decrypts_to(&key, ciphertext, result).unwrap());
+            assert!(!oracle::decrypts_to(&key, ciphertext, result + 1).unwrap());
+            assert_eq!(key.view().header(), ciphertext.view().header());
+        };
+        let ciphertext = master.public_key().encrypt_with(x, y, &mut rng).unwrap();
+        reveals(&master, &f, &ciphertext, dot(x, &times(&f, y)));
+
+        let matrix = Matrix::from_rows(&p).unwrap();
+        let projected = ciphertext.project(&matrix).unwrap();
+        assert!(projected.view().header().setup.conflicts_with(ciphertext.view().header().setup));
+        reveals(&master.project(&matrix).unwrap(), &g, &projected, dot(&times(&p, x), &times(&g, &times(&p, y))));
+    }
+}
+
+#[test]
+fn the_default_result_bound_holds_at_every_corner() {
+    let (master, _) = master(Curve::default(), 2, Bounds { x: 3, y: 5 });
+    let (p, f) = ([vec![2, -7], vec![0, 4]], [vec![6, 0], vec![0, 1]]);
+    let function = Function::dense(&Matrix::from_rows(&f).unwrap()).unwrap();
+    let key = master.project(&Matrix::from_rows(&p).unwrap()).unwrap().function_key(&function, None).unwrap();
+    let corners = |b: i64| [[b, b], [b, -b], [-b, b], [-b, -b]].map(|corner| times(&p, &corner));
+    let results = corners(3).map(|x| corners(5).map(|y| dot(&x, &times(&f, &y)).unsigned_abs()));
+    // One corner makes every term positive here, so the bound is also tight.
+    assert_eq!(results.as_flattened().iter().max(), Some(&key.view().result_bound()));
+}
+
+#[test]
+fn a_bound_that_overflows_is_refused_not_wrapped() {
+    let (master, _) = master(Curve::default(), 1, Bounds { x: 1 << 32, y: 1 << 32 });
+    let function = Function::diagonal(&[1]).unwrap();
+    assert!(matches!(master.function_key(&function, None), Err(Error::ResultTooLarge)));
+    assert_eq!(master.function_key(&function, Some(7)).unwrap().view().result_bound(), 7);
+}
+
+#[test]
+fn projection_checks_points_at_zero_weight() {
+    for curve in Curve::all() {
+        let (master, mut rng) = master(curve, 2, Bounds { x: 1, y: 1 });
+        let good = master.public_key().encrypt_with(&[1, 1], &[1, 1], &mut rng).unwrap();
+        let faults = [
+            (oracle::outside_subgroup(curve), PointFault::OutsideSubgroup),
+            (vec![1; 128], PointFault::OffCurve),
+            (vec![0xff; 128], PointFault::NotCanonical),
+        ];
+        for (point, expected) in faults {
+            let bytes = [&good.as_bytes()[..good.as_bytes().len() - 128], &point].concat();
+            let refusal = Ciphertext::from_bytes(bytes).unwrap().project(&Matrix::from_rows(&[[1, 0]]).unwrap());
+            assert!(matches!(refusal, Err(Error::Point { name, fault }) if name == "b[1][1]" && fault == expected));
+        }
+    }
+}
+
+#[test]
+fn any_damage_to_a_set_ups_keys_is_noticed() {
+    let (master, _) = master(Curve::default(), 1, Bounds { x: 1, y: 1 });
+    let check = |bytes: &[u8], opens: fn(&[u8]) -> bool| {
+        assert!(opens(bytes));
+        for at in 0..bytes.len() {
+            assert!(!opens(&bytes[..at]) && !opens(&[&bytes[..at], &[!bytes[at]], &bytes[at + 1..]].concat()), "{at}");
+        }
+    };
+    check(&master.to_bytes(), |bytes| MasterKey::from_bytes(bytes).is_ok());
+    check(&master.public_key().to_bytes(), |bytes| PublicKey::from_bytes(bytes).is_ok());
+}
+
+#[test]
+fn gofes_json_is_read_and_written_back() {
+    let vector: Value = serde_json::from_str(include_str!("gofe/sgp_05_n2_general_negative.json")).unwrap();
+    let mut text = vector["ciphertext"].clone();
+    text["curve"] = "gofe-bn256".into();
+    let key = json!({"curve": "gofe-bn256", "key": vector["key"], "F": vector["F"], "result_bound": 4e6});
+    let ciphertext = Ciphertext::from_bytes(text.to_string().into()).unwrap();
+    let key = FunctionKey::from_bytes(key.to_string().into()).unwrap();
+    assert!(oracle::decrypts_to(&key, &ciphertext, vector["expected"].as_str().unwrap().parse().unwrap()).unwrap());
+    assert_eq!(serde_json::from_str::<Value>(&ciphertext.to_json()).unwrap(), text);
+    assert_eq!(key.view().result_bound(), 4_000_000);
+}

@@ -1,0 +1,44 @@
+//! Integers as people and their programs save them.
+
+use scotopic_schemes::text::{read_rows, read_vector};
+
+#[test]
+fn common_forms_read_alike() {
+    let utf16: Vec<u8> = "\u{feff}1\t-2\r\n30\t4\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let forms: [&[u8]; _] = [
+        b"1,-2\n30,4",
+        b"\xef\xbb\xbf1,-2\r\n30,4\r\n",
+        b"1;-2,0\r30;4,0\r",
+        b"Weights of the model\n\nfirst,second\n1, -2,\n,,\n\"30\",+4,\n",
+        b"# saved by numpy\n1.000000000000000000e+00 -2.000000000000000000e+00\n3.000000000000000000e+01 4.0\n",
+        "1|\u{2212}2\n30|4".as_bytes(),
+        b" [[1, \"-2\"], [30.0, 4]]",
+        &utf16,
+    ];
+    for form in forms {
+        assert_eq!(read_rows(form).unwrap(), [[1, -2], [30, 4]], "{}", form.escape_ascii());
+    }
+}
+
+#[test]
+fn what_could_be_misread_is_refused() {
+    for (text, cause) in [
+        ("1,2\n3", "line 2 has 1 values, but line 1 has 2"),
+        ("1,,3", "line 1, column 2: the value is missing"),
+        ("1.234;5", "thousands separator"),
+        ("1.23457E+11", "may have been rounded"),
+        ("[9007199254740993.0]", "may have been rounded"),
+        ("9223372036854775808", "does not fit"),
+        ("1,2O\n3,4", "\"2O\" is not an integer"),
+        ("NaN\n3", "\"NaN\" is not an integer"),
+        ("1e-1", "not an integer"),
+        ("[1, null]", "expected an integer"),
+        ("[]", "no row"),
+        ("{\"x\": [1]}", "this is an object"),
+        ("1,2\n3,4", "one row or one column"),
+        ("PK\0\0", "not text"),
+    ] {
+        let refusal = read_vector(text.as_bytes()).unwrap_err().to_string();
+        assert!(refusal.contains(cause), "{text:?}: {refusal}");
+    }
+}
