@@ -13,6 +13,7 @@ mod job;
 mod pairings;
 mod points;
 mod qf;
+pub mod service;
 pub mod table;
 pub mod http;
 

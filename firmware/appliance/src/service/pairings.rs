@@ -1,0 +1,42 @@
+//! `POST /v1/pairings`.
+
+use alloc::vec::Vec;
+
+use scotopic_protocol::api::PairingsReply;
+use scotopic_protocol::{PairsView, Stats};
+
+use super::Service;
+use crate::fabric::Fabric;
+use crate::http::{Refusal, Reply, Status};
+
+/// How serde starts a [`PairingsReply`].
+const OPENING: &[u8] = br#"{"results":["#;
+/// More than the rest of a reply needs, so that adding it never moves the results.
+const ENDING_BYTES: usize = 512;
+
+impl<F: Fabric> Service<F> {
+    pub(super) fn pairings(&mut self, body: &[u8]) -> Result<Reply, Refusal> {
+        let pairs = PairsView::parse(body)?;
+        let start = write_results(&self.accelerator.pairings(&pairs)?, pairs.header().gt_bytes());
+        Ok(Reply::with_cost(Status::OK, start, |body, cost| {
+            let (stats, network_instructions) = (Stats::new(F::ENGINE, cost.work), cost.network_instructions);
+            let rest = Reply::encode(&PairingsReply { results: Vec::new(), stats, network_instructions });
+            body.extend_from_slice(&rest[OPENING.len()..]);
+        }))
+    }
+}
+
+/// The reply up to its last result. serde would spend several instructions on each digit, looking
+/// for characters to escape. This writes two bytes at a time, in a loop that the compiler vectorises.
+fn write_results(elements: &[u8], element_bytes: usize) -> Vec<u8> {
+    let digit = |nibble: u8| nibble + if nibble < 10 { b'0' } else { b'a' - 10 };
+    let count = elements.len() / element_bytes;
+    let mut text: Vec<[u8; 2]> = Vec::with_capacity(elements.len() + 2 * count + ENDING_BYTES / 2);
+    text.extend_from_slice(OPENING.as_chunks().0);
+    for (index, element) in elements.chunks_exact(element_bytes).enumerate() {
+        text.push(*b" \"");
+        text.extend(element.iter().map(|byte| [digit(byte >> 4), digit(byte & 15)]));
+        text.push(if index + 1 < count { *b"\"," } else { *b"\" " });
+    }
+    text.into_flattened()
+}

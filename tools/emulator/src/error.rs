@@ -1,0 +1,45 @@
+use std::fmt::Display;
+use std::net::SocketAddr;
+use std::path::PathBuf;
+
+use scotopic_isa::CONFIGS;
+
+/// Why an appliance did not start, or stopped.
+#[derive(Clone, Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    #[error("there is no engine {0:?}; the engines are model and rtl")]
+    UnknownEngine(String),
+    #[error("there is no configuration {0:?}; the configurations are {names}", names = config_names())]
+    UnknownConfig(String),
+    #[error("{0} is not a loopback address, and the emulator has no TLS or credentials to serve any other")]
+    NotLoopback(SocketAddr),
+    #[error("{0} needs the rtl engine")]
+    NeedsRtl(&'static str),
+    #[error("the rtl engine needs Linux")]
+    NeedsLinux,
+    #[error("the rtl engine listens only on IPv4, such as 127.0.0.1")]
+    NeedsIpv4,
+    #[error("the rtl engine needs qemu-system-aarch64, from Debian's qemu-system-arm; `make build` installs it")]
+    QemuMissing,
+    #[error(
+        "the rtl engine needs {path}; run `make {target}` in a checkout, and set SCOTOPIC_BUILD_DIR to its build/ \
+         if that is elsewhere"
+    )]
+    NotBuilt { path: PathBuf, target: String },
+    #[error("could not {action}: {cause}")]
+    System { action: String, cause: String },
+    #[error("the appliance stopped: {0}")]
+    Stopped(String),
+}
+
+impl Error {
+    /// For `map_err`. The action follows the words "could not".
+    pub(crate) fn while_trying<E: Display>(action: impl Into<String>) -> impl FnOnce(E) -> Error {
+        move |cause| Error::System { action: action.into(), cause: cause.to_string() }
+    }
+}
+
+fn config_names() -> String {
+    CONFIGS.iter().map(|config| config.name).collect::<Vec<_>>().join(", ")
+}

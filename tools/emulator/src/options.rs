@@ -1,0 +1,70 @@
+//! What to start.
+
+use std::fmt;
+use std::net::{Ipv4Addr, SocketAddr};
+use std::path::PathBuf;
+use std::str::FromStr;
+
+/// What stands in for the board.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Engine {
+    /// The appliance crate on a host thread, over the instruction-set simulator.
+    #[default]
+    Model,
+    /// The board's firmware in QEMU, over the RTL in Verilator.
+    Rtl,
+}
+
+impl fmt::Display for Engine {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Model => "model",
+            Self::Rtl => "rtl",
+        })
+    }
+}
+
+impl FromStr for Engine {
+    type Err = crate::Error;
+
+    fn from_str(name: &str) -> Result<Self, Self::Err> {
+        match name {
+            "model" => Ok(Self::Model),
+            "rtl" => Ok(Self::Rtl),
+            _ => Err(crate::Error::UnknownEngine(name.into())),
+        }
+    }
+}
+
+/// Where the firmware's decoded log goes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum LogDestination {
+    Stderr,
+    File(PathBuf),
+}
+
+/// How to start an appliance. The default is a private `zcu102` on the model engine.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Options {
+    pub engine: Engine,
+    /// The name of a hardware configuration: `zcu102`, `kv260` or `small`.
+    pub config: String,
+    /// A loopback address. Port 0 picks a free port.
+    pub listen: SocketAddr,
+    /// For the rtl engine only.
+    pub firmware_log: Option<LogDestination>,
+    /// A file for the fabric's waveform; for the rtl engine only.
+    pub waveform: Option<PathBuf>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            engine: Engine::default(),
+            config: "zcu102".into(),
+            listen: (Ipv4Addr::LOCALHOST, 0).into(),
+            firmware_log: None,
+            waveform: None,
+        }
+    }
+}

@@ -1,0 +1,62 @@
+//! The rtl engine: the board's firmware in QEMU, over the fabric's RTL in Verilator.
+
+mod log;
+mod processes;
+mod products;
+
+use std::io::Read;
+use std::net::SocketAddr;
+use std::os::fd::AsFd;
+use std::time::Duration;
+
+use rustix::event::PollFlags;
+
+use crate::worker::{Owner, Wake};
+use crate::{Error, Options};
+use log::Log;
+use processes::Processes;
+use products::Products;
+
+/// The longest silence of a firmware that is starting.
+const BOOT_TIMEOUT: Duration = Duration::from_secs(60);
+/// QEMU binds the port itself, so another program can take it after it was found free.
+const BIND_ATTEMPTS: usize = 3;
+const BIND_FAILURE: &str = "Could not set up host forwarding rule";
+
+pub fn run(options: &Options, owner: &Owner) -> Result<(), Error> {
+    if !options.listen.is_ipv4() {
+        return Err(Error::NeedsIpv4);
+    }
+    let products = Products::find(options)?;
+    let table = log::table(&products.firmware)?;
+    let mut log = Log::new(&table, options.firmware_log.as_ref())?;
+    let mut attempt = 1;
+    loop {
+        let (_, address) = crate::bind(options.listen)?;
+        let processes = Processes::start(&products, address, options.waveform.as_deref())?;
+        match watch(processes, address, &mut log, owner) {
+            Err(Error::Stopped(reason)) if reason.contains(BIND_FAILURE) && attempt < BIND_ATTEMPTS => attempt += 1,
+            outcome => return outcome,
+        }
+    }
+}
+
+/// Follows the firmware's log until QEMU ends or the owner says to stop.
+fn watch(mut processes: Processes, address: SocketAddr, log: &mut Log, owner: &Owner) -> Result<(), Error> {
+    let mut timeout = Some(BOOT_TIMEOUT);
+    let mut bytes = [0; 4096];
+    loop {
+        match owner.wait([(processes.uart.as_fd(), PollFlags::IN)], timeout)? {
+            Wake::Stop => return Ok(()),
+            Wake::Timeout => return Err(Error::Stopped(format!("the firmware did not start in {BOOT_TIMEOUT:?}"))),
+            Wake::Event => {}
+        }
+        match processes.uart.read(&mut bytes).map_err(Error::while_trying("read the firmware's log"))? {
+            0 => return Err(Error::Stopped(processes.post_mortem(log.last_error()))),
+            length => log.decode(&bytes[..length])?,
+        }
+        if log.is_listening() && timeout.take().is_some() {
+            owner.announce(address);
+        }
+    }
+}

@@ -1,0 +1,161 @@
+//! QEMU and the Verilator process, joined by two pipes and the memory that they share.
+//!
+//! Nothing here has a name in a file system, so nothing can be left there. The kernel kills QEMU
+//! when the thread that started it ends, however that happens. The Verilator process then finds its
+//! input closed, finishes its waveform and exits.
+
+use std::ffi::OsString;
+use std::fs::File;
+use std::io::{self, ErrorKind, PipeReader, Read, Seek};
+use std::net::SocketAddr;
+use std::os::fd::{AsFd, AsRawFd, BorrowedFd};
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::os::unix::process::CommandExt;
+use std::path::Path;
+use std::process::{Child, Command};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use rustix::fs::{MemfdFlags, memfd_create};
+use rustix::io::{FdFlags, fcntl_setfd};
+use rustix::process::{Signal, getpid, getppid, set_parent_process_death_signal};
+
+use super::products::Products;
+use crate::Error;
+
+/// The ZCU102's. Pages that the firmware never touches take no memory.
+const DDR_BYTES: u64 = 4 << 30;
+const FIRMWARE_PORT: u16 = 80;
+/// How long a process that is ending by itself may take.
+const GRACE: Duration = Duration::from_secs(3);
+
+/// A child that is waited for when dropped, and killed if it outlasts its grace.
+struct Process {
+    child: Child,
+    grace: Duration,
+}
+
+impl Process {
+    /// Says how it ended.
+    fn end(&mut self, grace: Duration) -> String {
+        let deadline = Instant::now() + grace;
+        while matches!(self.child.try_wait(), Ok(None)) && Instant::now() < deadline {
+            thread::sleep(Duration::from_millis(2));
+        }
+        let status = self.child.kill().and_then(|()| self.child.wait());
+        status.map_or_else(|error| error.to_string(), |status| status.to_string())
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        self.end(self.grace);
+    }
+}
+
+/// The fields drop in this order.
+pub struct Processes {
+    qemu: Process,
+    fabric: Process,
+    /// Ends when QEMU does.
+    pub uart: PipeReader,
+    /// The standard error of both.
+    messages: File,
+}
+
+impl Processes {
+    pub fn start(products: &Products, address: SocketAddr, waveform: Option<&Path>) -> Result<Self, Error> {
+        let plumbing = || {
+            let (ddr, messages) = (memory_file("scotopic-ddr")?, memory_file("scotopic-messages")?);
+            ddr.set_len(DDR_BYTES)?;
+            io::Result::Ok((
+                ddr,
+                [messages.try_clone()?, messages.try_clone()?, messages],
+                [io::pipe()?, io::pipe()?, io::pipe()?],
+            ))
+        };
+        let (ddr, [messages, fabric_errors, qemu_errors], [requests, replies, uart]) =
+            plumbing().map_err(Error::while_trying("make the emulator's memory and pipes"))?;
+
+        let mut command = Command::new(&products.fabric);
+        command.args(["--ddr", &path_of(&ddr)]).stdin(requests.0).stdout(replies.1).stderr(fabric_errors);
+        if let Some(path) = waveform {
+            File::create(path).map_err(Error::while_trying(format!("write {}", path.display())))?;
+            command.arg("--trace").arg(path);
+        }
+        let child = spawn(command, &[ddr.as_fd()], None);
+        let fabric = child.map_err(Error::while_trying(format!("start {}", products.fabric.display())))?;
+        let fabric = Process { child: fabric, grace: GRACE };
+
+        let mut command = qemu(products, address, &path_of(&ddr), &path_of(&uart.1));
+        command.stdin(replies.0).stdout(requests.1).stderr(qemu_errors);
+        let qemu = match spawn(command, &[ddr.as_fd(), uart.1.as_fd()], Some(Signal::KILL)) {
+            Err(error) if error.kind() == ErrorKind::NotFound => return Err(Error::QemuMissing),
+            child => Process { child: child.map_err(Error::while_trying("start QEMU"))?, grace: Duration::ZERO },
+        };
+        Ok(Self { qemu, fabric, uart: uart.0, messages })
+    }
+
+    /// Why QEMU ended, given the error that ended the firmware's log, if one did.
+    pub fn post_mortem(mut self, firmware_error: Option<&str>) -> String {
+        let (qemu, fabric) = (self.qemu.end(GRACE), self.fabric.end(GRACE));
+        let mut messages = String::new();
+        // The statuses are still worth having if this fails.
+        _ = self.messages.rewind().and_then(|()| self.messages.take(4096).read_to_string(&mut messages));
+        let statuses = format!("QEMU ended with {qemu}, and Verilator with {fabric}");
+        let lines = firmware_error.into_iter().chain(messages.lines()).filter(|line| !line.contains("warning: "));
+        lines.chain([statuses.as_str()]).collect::<Vec<_>>().join("; ")
+    }
+}
+
+fn qemu(products: &Products, address: SocketAddr, ddr: &str, uart: &str) -> Command {
+    let mut command = Command::new("qemu-system-aarch64");
+    command.env("QEMU_AUDIO_DRV", "none").args(["-nodefaults", "-no-user-config", "-no-reboot", "-display", "none"]);
+    command.args(["-machine", "xlnx-zcu102,virtualization=on,memory-backend=ddr", "-m", &format!("{DDR_BYTES}B")]);
+    command.args(["-object", &format!("memory-backend-file,id=ddr,share=on,size={DDR_BYTES},mem-path={ddr}")]);
+    // Counting makes the PMU work. An idle processor's clock must follow the host's, or every
+    // time-out would pass at once.
+    command.args(["-icount", "shift=0,sleep=on", "-semihosting-config", "enable=on,target=native"]);
+    command.args(["-chardev", &format!("file,id=uart,path={uart}"), "-serial", "chardev:uart"]);
+    // The board's port is the fourth controller. The guest can open no connection of its own.
+    for hub in 0..3 {
+        command.args(["-nic", &format!("hubport,hubid={hub}")]);
+    }
+    command.args(["-nic", &format!("user,restrict=on,ipv6=off,hostfwd=tcp:{address}-:{FIRMWARE_PORT}")]);
+    command.arg("-kernel").arg(&products.shim).arg("-device").arg(option("loader,file=", &products.firmware));
+    command
+}
+
+/// QEMU reads two commas as one within a value.
+fn option(prefix: &str, path: &Path) -> OsString {
+    let parts: Vec<_> = path.as_os_str().as_bytes().split(|&byte| byte == b',').collect();
+    OsString::from_vec([prefix.as_bytes(), &parts.join(&b",,"[..])].concat())
+}
+
+fn memory_file(name: &str) -> io::Result<File> {
+    Ok(memfd_create(name, MemfdFlags::CLOEXEC)?.into())
+}
+
+/// The name by which a child opens a descriptor that it inherits.
+fn path_of(file: &impl AsRawFd) -> String {
+    format!("/proc/self/fd/{}", file.as_raw_fd())
+}
+
+/// Takes the command, so that this process keeps no end of the child's pipes. The child gets a
+/// process group of its own, where Ctrl-C cannot cut a waveform short.
+#[expect(unsafe_code, reason = "std has no safe way to set up a child between fork and exec")]
+fn spawn(mut command: Command, inherited: &[BorrowedFd], death_signal: Option<Signal>) -> io::Result<Child> {
+    let inherited: Vec<_> = inherited.iter().map(AsRawFd::as_raw_fd).collect();
+    let parent = getpid();
+    let prepare = move || {
+        for &fd in &inherited {
+            // SAFETY: The caller's borrows keep these open until `spawn` returns.
+            fcntl_setfd(unsafe { BorrowedFd::borrow_raw(fd) }, FdFlags::empty())?;
+        }
+        set_parent_process_death_signal(death_signal)?;
+        // A parent that died before that call sends no signal.
+        (getppid() == Some(parent)).then_some(()).ok_or(ErrorKind::BrokenPipe.into())
+    };
+    // SAFETY: `prepare` makes system calls alone, and neither allocates nor locks.
+    unsafe { command.pre_exec(prepare) }.process_group(0).spawn()
+}
