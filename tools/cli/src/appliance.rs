@@ -1,0 +1,167 @@
+//! Reaching an appliance, or starting a private one.
+
+use std::fs::File;
+use std::io::{Read, Seek};
+use std::net::SocketAddr;
+use std::ops::Deref;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use scotopic_appliance::table::Header;
+use scotopic_client::{Client, DEFAULT_TIMEOUT};
+use scotopic_emulator::{Appliance, Engine, LogDestination, Options};
+use scotopic_protocol::api::TableReply;
+
+use crate::{files, output};
+
+/// How to start an appliance.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Emulated appliance")]
+#[group(id = "emulator")]
+pub struct EmulatorArgs {
+    /// model: the simulator, in this process. rtl: the firmware in QEMU and the RTL in Verilator
+    #[arg(long, default_value = "model")]
+    #[arg(value_parser = PossibleValuesParser::new(["model", "rtl"]).try_map(|name| name.parse::<Engine>()))]
+    pub engine: Engine,
+    /// The hardware configuration
+    #[arg(long, value_name = "NAME", default_value = "zcu102")]
+    pub config: String,
+    /// Load a file from `scotopic table build`; one for each curve
+    #[arg(long, value_name = "FILE")]
+    pub table: Vec<PathBuf>,
+    /// Write the firmware's decoded log to a file, or - for standard error (rtl engine)
+    #[arg(long, value_name = "FILE")]
+    pub firmware_log: Option<PathBuf>,
+    /// Write the fabric's waveform to an FST file (rtl engine)
+    #[arg(long, value_name = "FILE")]
+    pub waveform: Option<PathBuf>,
+}
+
+impl EmulatorArgs {
+    /// Starts the appliance and loads its tables, which must be for `curve` if that is given.
+    pub fn start(&self, listen: Option<SocketAddr>, timeout: Option<Duration>, curve: Option<&str>) -> Result<Session> {
+        let traced = self.firmware_log.is_some() || self.waveform.is_some();
+        ensure!(!traced || self.engine == Engine::Rtl, "--firmware-log and --waveform need --engine rtl");
+        let tables = self.table.iter().map(|path| TableFile::open(path)).collect::<Result<Vec<_>>>()?;
+        let log = |path: &PathBuf| match files::is_standard_stream(path) {
+            true => LogDestination::Stderr,
+            false => LogDestination::File(path.clone()),
+        };
+        let mut options = Options::default();
+        options.listen = listen.unwrap_or(options.listen);
+        options.engine = self.engine;
+        options.config.clone_from(&self.config);
+        options.firmware_log = self.firmware_log.as_ref().map(log);
+        options.waveform.clone_from(&self.waveform);
+        let appliance =
+            Appliance::start(options).with_context(|| format!("cannot start the {} engine", self.engine))?;
+        let session = Session { client: Client::with_timeout(&appliance.url(), timeout)?, private: Some(appliance) };
+        let wanted = curve.filter(|&curve| tables.iter().all(|table| table.curve != curve));
+        for table in tables {
+            session.upload(table, wanted)?;
+        }
+        Ok(session)
+    }
+}
+
+/// Which appliance to use.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Appliance")]
+pub struct ApplianceArgs {
+    /// The appliance's address; without it, a private one runs for this command
+    #[arg(long, value_name = "URL", conflicts_with = "emulator")]
+    pub appliance: Option<String>,
+    /// Give up on an appliance that is silent for this long [default: 600; none for a private one]
+    #[arg(long, value_name = "SECONDS", value_parser = clap::value_parser!(u32).range(1..))]
+    timeout: Option<u32>,
+    #[command(flatten)]
+    pub emulator: EmulatorArgs,
+}
+
+impl ApplianceArgs {
+    pub fn connect(&self) -> Result<Session> {
+        self.connect_for(None)
+    }
+
+    /// As [`Self::connect`], for work on one curve: tables that are all for others are a mistake.
+    pub fn connect_for(&self, curve: Option<&str>) -> Result<Session> {
+        let timeout = self.timeout.map(|seconds| Duration::from_secs(seconds.into()));
+        match &self.appliance {
+            Some(url) => {
+                Ok(Session { client: Client::with_timeout(url, timeout.or(Some(DEFAULT_TIMEOUT)))?, private: None })
+            }
+            None => self.emulator.start(None, timeout, curve),
+        }
+    }
+}
+
+/// A client, and the appliance that it reaches if this process started it. Dropping it stops that.
+pub struct Session {
+    client: Client,
+    private: Option<Appliance>,
+}
+
+impl Session {
+    /// Makes a call. If it fails because a private appliance has stopped, says why that stopped.
+    pub fn call<T>(&self, call: impl FnOnce(&Client) -> Result<T, scotopic_client::Error>) -> Result<T> {
+        call(&self.client).map_err(|error| match self.private.as_ref().and_then(Appliance::failure) {
+            Some(failure) => anyhow::Error::from(failure).context("the private appliance stopped"),
+            None => error.into(),
+        })
+    }
+
+    /// Uploads a table file for the curve that it names.
+    pub fn load_table(&self, path: &Path) -> Result<TableReply> {
+        self.upload(TableFile::open(path)?, None)
+    }
+
+    /// Warns that what a command stored in a private appliance does not last.
+    pub fn note_if_private(&self) {
+        if self.private.is_some() {
+            output::note("note: without --appliance this went to a private appliance, which ends with the command");
+        }
+    }
+
+    pub fn into_private(self) -> Option<Appliance> {
+        self.private
+    }
+
+    fn upload(&self, table: TableFile, curve: Option<&str>) -> Result<TableReply> {
+        let bar = output::progress("loading the table", table.length);
+        let curve = curve.unwrap_or(&table.curve);
+        self.call(|client| client.put_table(curve, bar.wrap_read(table.file), table.length)).context(table.name)
+    }
+}
+
+impl Deref for Session {
+    type Target = Client;
+
+    fn deref(&self) -> &Client {
+        &self.client
+    }
+}
+
+/// A table file whose header has been read. The appliance checks the rest.
+struct TableFile {
+    name: String,
+    file: File,
+    length: u64,
+    curve: String,
+}
+
+impl TableFile {
+    fn open(path: &Path) -> Result<TableFile> {
+        let name = files::name(path);
+        let start = || -> std::io::Result<_> {
+            let (mut file, mut start) = (File::open(path)?, Vec::new());
+            file.by_ref().take(Header::BYTES as u64).read_to_end(&mut start)?;
+            file.rewind()?;
+            Ok((file.metadata()?.len(), file, start))
+        };
+        let (length, file, start) = start().with_context(|| format!("cannot read {name}"))?;
+        let curve = Header::parse(&start, length).context(name.clone())?.curve;
+        Ok(TableFile { name, file, length, curve })
+    }
+}

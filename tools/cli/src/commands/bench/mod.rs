@@ -1,0 +1,108 @@
+//! `scotopic bench`.
+
+pub mod table;
+
+use anyhow::{Result, ensure};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use scotopic_bench::figures::{count, figure};
+use scotopic_bench::{Outcome, Remote, Task, Workload};
+use scotopic_protocol::Stats;
+use scotopic_schemes::Curve;
+
+use crate::appliance::ApplianceArgs;
+use crate::output;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[arg(value_parser = workload())]
+    workload: Workload,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    appliance: ApplianceArgs,
+}
+
+fn workload() -> impl TypedValueParser<Value = Workload> {
+    let names = Workload::ALL.map(|workload| PossibleValue::new(workload.name).help(workload.work));
+    PossibleValuesParser::new(names).try_map(|name| name.parse::<Workload>())
+}
+
+#[derive(serde::Serialize)]
+struct Report<'a> {
+    workload: &'a str,
+    /// Unknown for an appliance that this command did not start.
+    config: Option<&'a str>,
+    correct: bool,
+    #[serde(flatten)]
+    stats: &'a Stats<f64>,
+}
+
+pub fn run(Args { workload, json, appliance }: Args) -> Result<()> {
+    let task = workload.task()?;
+    let session = appliance.connect_for(Some(Curve::default().name()))?;
+    output::note(format_args!("{workload}: {}", workload.work));
+    let _loan = match (&task, workload.table_bits) {
+        (Task::Decrypt(inputs), Some(bits)) => {
+            let (bits, loan) = table::provide(&session, bits)?;
+            output::note(format_args!("table of 2^{bits} entries; mean score size 2^{:.1}", inputs.mean_result().log2()));
+            loan
+        }
+        (Task::Table(_), _) => {
+            ensure!(table::present(&session)?.is_none(), "this workload would replace the appliance's own table");
+            Some(table::Loan(&session))
+        }
+        _ => None,
+    };
+    let outcome = session.call(|client| task.run(&mut Remote::new(client)?))?;
+
+    if let Some(instructions) = outcome.network_instructions {
+        output::note(format_args!("left out: {} instructions of TCP", count(instructions)));
+    }
+    if let (Task::Decrypt(_), Some(ms)) = (&task, outcome.key_loading.device_ms()) {
+        output::note(format_args!("left out: {} ms to load the keys, once", figure(ms)));
+    }
+    output::note("times are derived from the counts; no board was timed");
+    if json {
+        let config = appliance.appliance.is_none().then_some(appliance.emulator.config.as_str());
+        let report = Report { workload: workload.name, config, correct: outcome.correct, stats: &outcome.stats };
+        output::print(serde_json::to_string(&report)?)?;
+    } else {
+        output::print(describe(workload, &outcome))?;
+    }
+    ensure!(outcome.correct, "a result differs from the expected one");
+    Ok(())
+}
+
+fn describe(workload: Workload, outcome: &Outcome) -> String {
+    let results = if outcome.correct { "correct" } else { "WRONG" };
+    let mut lines = vec![line("results", results, "")];
+    lines.extend(costs(&outcome.stats, workload.paper_ms));
+    lines.push(line("target", &format!("{} ms", figure(workload.target_ms)), ""));
+    lines.join("\n")
+}
+
+fn line(name: &str, value: &str, remark: &str) -> String {
+    format!("{name:<22}{value:>15}  {remark}").trim_end().into()
+}
+
+/// The counts, and the time that follows from them beside the paper's.
+pub fn costs(stats: &Stats<f64>, paper_ms: f64) -> [String; 5] {
+    let instructions = "firmware instructions";
+    [
+        line("fabric cycles", &count(stats.fabric_cycles), "at 210 MHz"),
+        match stats.firmware_instructions {
+            Some(retired) => line(instructions, &count(retired), "at 1.2 GHz"),
+            None => line(instructions, "-", "only --engine rtl counts them"),
+        },
+        line("table probes", &count(stats.table_probes), "at 150 ns"),
+        match stats.device_ms {
+            Some(ms) => {
+                let speed = format!("{} times the paper's speed", figure(paper_ms / ms));
+                line("derived time", &format!("{} ms", figure(ms)), &speed)
+            }
+            None => line("derived time", "-", "needs all three counts"),
+        },
+        line("the paper's time", &format!("{} ms", figure(paper_ms)), ""),
+    ]
+}

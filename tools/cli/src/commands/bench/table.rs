@@ -1,0 +1,58 @@
+//! The table that a benchmark or the demo searches.
+
+use std::convert::Infallible;
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use scotopic_appliance::table::MAX_FINGERPRINT_BITS;
+use scotopic_bench::QUICK_TABLE_BITS;
+use scotopic_schemes::Curve;
+
+use crate::appliance::Session;
+use crate::commands::table::{build_file, build_table};
+use crate::{files, output};
+
+/// The size of the appliance's table for the paper's curve, if it has one.
+pub fn present(session: &Session) -> Result<Option<u32>> {
+    let tables = session.call(|client| client.tables())?;
+    Ok(tables.iter().find(|table| table.curve == Curve::default().name()).map(|table| table.bits))
+}
+
+/// Removes, when dropped, a table that this command gave to an appliance.
+pub struct Loan<'a>(pub &'a Session);
+
+impl Drop for Loan<'_> {
+    fn drop(&mut self) {
+        // It fails if the table never arrived or the appliance has gone; nothing is left to undo then.
+        let _ = self.0.delete_table(Curve::default().name());
+    }
+}
+
+/// Lends the appliance a table of 2^`bits` entries, unless it has its own. Gives the size in use.
+pub fn provide(session: &Session, bits: u32) -> Result<(u32, Option<Loan<'_>>)> {
+    if let Some(bits) = present(session)? {
+        return Ok((bits, None));
+    }
+    let curve = Curve::default();
+    if bits <= QUICK_TABLE_BITS {
+        let (table, mut file) = (build_table(curve, bits, MAX_FINGERPRINT_BITS)?, Vec::new());
+        let Ok(()) = table.write(|bytes| {
+            file.extend_from_slice(bytes);
+            Ok::<_, Infallible>(())
+        });
+        let bar = output::progress("loading the table", table.file_bytes());
+        session.call(|client| client.put_table(curve.name(), bar.wrap_read(&file[..]), table.file_bytes()))?;
+    } else {
+        let checkout = Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).unwrap_or(Path::new("."));
+        let folder = checkout.join("build/tables");
+        let path = folder.join(format!("{curve}-{bits}.table"));
+        if !path.exists() {
+            output::note(format_args!("building {}, which later runs reuse", files::name(&path)));
+            fs::create_dir_all(&folder).with_context(|| format!("cannot create {}", files::name(&folder)))?;
+            build_file(curve, bits, MAX_FINGERPRINT_BITS, &path)?;
+        }
+        session.load_table(&path).context("cannot load the cached table; if it is damaged, delete it")?;
+    }
+    Ok((bits, Some(Loan(session))))
+}

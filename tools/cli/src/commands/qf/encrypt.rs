@@ -1,0 +1,32 @@
+//! `scotopic qf encrypt`.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use scotopic_schemes::qf::PublicKey;
+use scotopic_schemes::text;
+use zeroize::Zeroizing;
+
+use crate::arguments::OutputArgs;
+use crate::files;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[arg(long, value_name = "FILE")]
+    public_key: PathBuf,
+    /// A file with one row or one column of integers, in CSV or JSON; - for standard input
+    x: PathBuf,
+    /// The same for y [default: y = x]
+    y: Option<PathBuf>,
+    #[command(flatten)]
+    output: OutputArgs,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let output = args.output.check()?;
+    let key = files::parse(&args.public_key, PublicKey::from_bytes)?;
+    let vector = |path: &PathBuf| files::parse(path, text::read_vector).map(Zeroizing::new);
+    let x = vector(&args.x)?;
+    let y = args.y.as_ref().map(vector).transpose()?;
+    output.write(key.encrypt(&x, y.as_ref().unwrap_or(&x))?.as_bytes())
+}

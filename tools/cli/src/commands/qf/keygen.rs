@@ -1,0 +1,63 @@
+//! `scotopic qf keygen`.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+use scotopic_schemes::qf::{Function, MasterKey, Matrix};
+use scotopic_schemes::text;
+
+use crate::arguments::{self, OutputArgs};
+use crate::files;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[arg(long, value_name = "FILE")]
+    master_key: PathBuf,
+    #[command(flatten)]
+    function: FunctionArgs,
+    /// Make the key for ciphertexts that `qf project` has taken through this matrix
+    #[arg(long, value_name = "FILE")]
+    projection: Option<PathBuf>,
+    /// The largest magnitude of a result [default: the largest that the set-up's bounds allow]
+    #[arg(long, value_name = "BOUND", value_parser = arguments::bound)]
+    result_bound: Option<u64>,
+    #[command(flatten)]
+    output: OutputArgs,
+}
+
+#[derive(clap::Args)]
+#[group(required = true, multiple = false)]
+struct FunctionArgs {
+    /// F as n rows of n integers, in CSV or JSON
+    #[arg(long, value_name = "FILE")]
+    matrix: Option<PathBuf>,
+    /// F as the n integers of its diagonal
+    #[arg(long, value_name = "FILE")]
+    diagonal: Option<PathBuf>,
+    /// F as rows of i, j and F[i][j], counting from 0
+    #[arg(long, value_name = "FILE")]
+    sparse: Option<PathBuf>,
+}
+
+impl FunctionArgs {
+    fn read(&self, n: usize) -> Result<Function> {
+        match (&self.matrix, &self.diagonal, &self.sparse) {
+            (Some(path), ..) => {
+                files::parse(path, |bytes| Function::dense(&Matrix::from_rows(&text::read_rows(bytes)?)?))
+            }
+            (_, Some(path), _) => files::parse(path, |bytes| Function::diagonal(&text::read_vector(bytes)?)),
+            (.., Some(path)) => files::parse(path, |bytes| Function::from_triples(n, &text::read_rows(bytes)?)),
+            _ => bail!("give --matrix, --diagonal or --sparse"),
+        }
+    }
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let output = args.output.check()?.secret();
+    let mut master = files::parse(&args.master_key, MasterKey::from_bytes)?;
+    if let Some(path) = &args.projection {
+        master = master.project(&super::read_matrix(path)?)?;
+    }
+    let key = master.function_key(&args.function.read(master.n())?, args.result_bound)?;
+    output.write(key.as_bytes())
+}

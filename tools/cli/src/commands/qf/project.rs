@@ -1,0 +1,24 @@
+//! `scotopic qf project`.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use crate::arguments::OutputArgs;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// P as rows of n integers, in CSV or JSON
+    #[arg(long, value_name = "FILE")]
+    projection: PathBuf,
+    /// A ciphertext, binary or JSON
+    ciphertext: PathBuf,
+    #[command(flatten)]
+    output: OutputArgs,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let output = args.output.check()?;
+    let matrix = super::read_matrix(&args.projection)?;
+    output.write(super::read_ciphertext(&args.ciphertext)?.project(&matrix)?.as_bytes())
+}

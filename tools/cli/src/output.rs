@@ -1,0 +1,35 @@
+//! The standard streams. Unlike `println!`, nothing here panics when one is closed.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+
+use anyhow::{Context, Result};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+/// Prints a line of results. A reader that has left, as `head` does, is no error.
+pub fn print(line: impl Display) -> Result<()> {
+    match writeln!(io::stdout(), "{line}") {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        other => other.context("cannot write to standard output"),
+    }
+}
+
+/// Prints a line to standard error.
+pub fn note(line: impl Display) {
+    // There is nowhere left to report a failure.
+    let _ = writeln!(io::stderr(), "{line}");
+}
+
+/// Prints counts as one JSON object. It must be the last line of standard error.
+pub fn print_stats(stats: &impl serde::Serialize) -> Result<()> {
+    note("device_ms is derived from the counts; no board was timed");
+    note(serde_json::to_string(stats)?);
+    Ok(())
+}
+
+/// A progress bar on standard error, drawn only on a terminal.
+pub fn progress(message: impl Into<String>, length: u64) -> ProgressBar {
+    let style = ProgressStyle::with_template("{msg} {wide_bar} {percent:>3}%, {eta} left");
+    let bar = ProgressBar::new(length).with_style(style.expect("the template is valid"));
+    bar.with_message(message.into()).with_finish(ProgressFinish::AndClear)
+}
