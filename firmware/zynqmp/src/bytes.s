@@ -1,0 +1,85 @@
+// memcpy and memset with 128-bit unaligned accesses. They replace the compiler's versions, which
+// assume strict alignment and move at most eight bytes at a time. A length that is no multiple of
+// the step is covered by a last step that overlaps the one before.
+
+.section .text.memcpy, "ax"
+.global memcpy
+.type memcpy, %function
+memcpy:                             // x0: destination, x1: source, x2: length
+    add     x4, x1, x2
+    add     x5, x0, x2
+    cmp     x2, #32
+    b.lo    3f
+    cmp     x2, #64
+    b.hi    1f
+    ldp     q0, q1, [x1]            // 32 to 64 bytes
+    ldp     q2, q3, [x4, #-32]
+    stp     q0, q1, [x0]
+    stp     q2, q3, [x5, #-32]
+    ret
+1:  mov     x3, x0
+    sub     x6, x4, #64
+2:  ld1     {{v0.16b-v3.16b}}, [x1], #64
+    st1     {{v0.16b-v3.16b}}, [x3], #64
+    cmp     x1, x6
+    b.lo    2b
+    ldp     q0, q1, [x6]
+    ldp     q2, q3, [x6, #32]
+    stp     q0, q1, [x5, #-64]
+    stp     q2, q3, [x5, #-32]
+    ret
+3:  tbz     x2, #4, 4f
+    ldr     q0, [x1]                // 16 to 31
+    ldur    q1, [x4, #-16]
+    str     q0, [x0]
+    stur    q1, [x5, #-16]
+    ret
+4:  tbz     x2, #3, 5f
+    ldr     x6, [x1]                // 8 to 15
+    ldur    x7, [x4, #-8]
+    str     x6, [x0]
+    stur    x7, [x5, #-8]
+    ret
+5:  tbz     x2, #2, 6f
+    ldr     w6, [x1]                // 4 to 7
+    ldur    w7, [x4, #-4]
+    str     w6, [x0]
+    stur    w7, [x5, #-4]
+    ret
+6:  cbz     x2, 7f
+    sub     x2, x2, #1              // 0 to 3
+    ldrb    w6, [x1, x2]
+    strb    w6, [x0, x2]
+    b       6b
+7:  ret
+
+.section .text.memset, "ax"
+.global memset
+.type memset, %function
+memset:                             // x0: destination, w1: byte, x2: length
+    dup     v0.16b, w1
+    add     x5, x0, x2
+    mov     x3, x0
+    cmp     x2, #64
+    b.lo    2f
+    sub     x6, x5, #64
+1:  stp     q0, q0, [x3, #32]
+    stp     q0, q0, [x3], #64
+    cmp     x3, x6
+    b.lo    1b
+    stp     q0, q0, [x6]
+    stp     q0, q0, [x6, #32]
+    ret
+2:  cmp     x2, #16
+    b.lo    4f
+    sub     x6, x5, #16             // 16 to 63 bytes
+3:  str     q0, [x3], #16
+    cmp     x3, x6
+    b.lo    3b
+    str     q0, [x6]
+    ret
+4:  cbz     x2, 5f
+    sub     x2, x2, #1              // 0 to 15
+    strb    w1, [x0, x2]
+    b       4b
+5:  ret

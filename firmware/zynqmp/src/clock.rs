@@ -1,0 +1,26 @@
+//! The appliance's time on a board and in the emulator.
+
+use core::time::Duration;
+
+use aarch64_cpu::registers::{MIDR_EL1, Readable};
+use scotopic_appliance::http::{Clock, unseen_time};
+use scotopic_protocol::Counts;
+
+use crate::drivers::timer;
+
+pub struct BoardClock {
+    emulated: bool,
+}
+
+impl BoardClock {
+    pub fn new() -> Self {
+        // Arm reserves implementer 0 for software, and the emulator's shim reports it.
+        Self { emulated: MIDR_EL1.read(MIDR_EL1::Implementer) == 0 }
+    }
+}
+
+impl Clock for BoardClock {
+    fn now(&self, work: Counts) -> Duration {
+        timer::uptime() + if self.emulated { unseen_time(work) } else { Duration::ZERO }
+    }
+}

@@ -1,0 +1,125 @@
+//! The CP cores: their registers, their interrupt and their DMA window.
+
+use core::ops::Range;
+
+use scotopic_appliance::fabric::{Completion, Fabric, Geometry};
+use scotopic_isa::{Beat, Status, WIDTH};
+
+use super::{cache, interrupts, pmu};
+use crate::memory::WINDOW;
+
+/// "SCO1": the register map that the PAC describes.
+const ID: u32 = 0x5343_4f31;
+const WINDOW_BEATS: usize = (WINDOW.end - WINDOW.start) / size_of::<Beat>();
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("the fabric's ID is {0:#010x}, not {ID:#010x}: the bitstream is missing or of another version")]
+    Id(u32),
+    #[error("the fabric's words have {0} bits, and this firmware's have {WIDTH}")]
+    Width(u16),
+}
+
+pub struct Cores {
+    registers: scotopic_pac::Fabric,
+    geometry: Geometry,
+    /// The fabric touches it only within `run`, which borrows all of `self`.
+    window: *mut [Beat; WINDOW_BEATS],
+}
+
+impl Cores {
+    /// # Safety
+    ///
+    /// Call it only once: it takes the registers and the window.
+    pub unsafe fn new() -> Result<Self, Error> {
+        // SAFETY: The caller's promise carries over.
+        let registers = unsafe { scotopic_pac::Fabric::steal() };
+        let id = registers.id().read().bits();
+        if id != ID {
+            return Err(Error::Id(id));
+        }
+        let size = registers.geometry().read();
+        if usize::from(size.width().bits()) != WIDTH {
+            return Err(Error::Width(size.width().bits()));
+        }
+        let geometry = Geometry {
+            cores: size.cores().bits().into(),
+            global_words: registers.global_words().read().bits() as usize,
+            window_beats: WINDOW_BEATS,
+        };
+        // SAFETY: Nothing but this driver uses the window.
+        unsafe {
+            registers.window_base_low().write(|w| w.bits(WINDOW.start as u32));
+            registers.window_base_high().write(|w| w.bits((WINDOW.start >> 32) as u32));
+            registers.window_beats().write(|w| w.bits(WINDOW_BEATS as u32));
+        }
+        registers.interrupt_enable().write(|w| w.enable().set_bit());
+        Ok(Self { registers, geometry, window: core::ptr::with_exposed_provenance_mut(WINDOW.start) })
+    }
+
+    fn beats(&mut self, range: Range<usize>) -> &mut [Beat] {
+        // SAFETY: The window is mapped DDR, any bits make a beat, and no job is running.
+        let window = unsafe { &mut *self.window };
+        &mut window[range]
+    }
+}
+
+impl Fabric for Cores {
+    const ENGINE: &'static str = "rtl";
+
+    fn geometry(&self) -> Geometry {
+        self.geometry
+    }
+
+    fn write<T>(&mut self, range: Range<usize>, fill: impl FnOnce(&mut [Beat]) -> T) -> T {
+        let beats = self.beats(range);
+        // The lines at the two ends may also hold a job's output. A stale copy of one would be
+        // written back over it.
+        if let Some(last) = beats.len().checked_sub(1) {
+            cache::synchronise(&beats[..1]);
+            cache::synchronise(&beats[last..]);
+        }
+        let result = fill(beats);
+        cache::synchronise(beats);
+        result
+    }
+
+    fn read(&mut self, range: Range<usize>) -> &[Beat] {
+        let beats = self.beats(range);
+        cache::synchronise(beats);
+        beats
+    }
+
+    fn run(&mut self, commands: Range<usize>, cycle_limit: u32) -> Completion {
+        let registers = &self.registers;
+        // SAFETY: Whatever the job is, the fabric keeps it inside the window.
+        unsafe {
+            registers.job_first().write(|w| w.bits(commands.start as u32));
+            registers.job_commands().write(|w| w.bits(commands.len() as u32));
+            registers.job_cycle_limit().write(|w| w.bits(cycle_limit));
+        }
+        // Each `write` ended with a barrier, so DDR already holds the job.
+        registers.job_submit().write(|w| w.submit().set_bit());
+        // The cycle limit ends every job.
+        loop {
+            interrupts::sleep(&[interrupts::FABRIC]);
+            if registers.queue().read().completed().bit() {
+                break;
+            }
+        }
+        let status = Status::from_code(registers.completion_status().read().bits().into()).unwrap_or(Status::BusError);
+        let cycles = registers.completion_cycles().read().bits().into();
+        if status != Status::Done {
+            let command = registers.completion_command().read().bits();
+            defmt::error!("a job ended with {=str} at command {}", status.name(), command);
+        }
+        registers.completion_pop().write(|w| w.pop().set_bit());
+        // The counter must be read before it wraps, however many jobs a request has.
+        pmu::instructions();
+        Completion { status, cycles }
+    }
+
+    fn instructions(&self) -> Option<u64> {
+        Some(pmu::instructions())
+    }
+}

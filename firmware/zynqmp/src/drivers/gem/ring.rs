@@ -1,0 +1,174 @@
+//! The controller's descriptor rings. Descriptors are uncached; each has one cached buffer that
+//! holds a whole frame and shares no cache line with another.
+
+use core::ptr;
+use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
+use aarch64_cpu::asm::barrier::{SY, dmb};
+
+use crate::drivers::cache;
+use crate::memory::UNCACHED;
+
+pub const BUFFER_BYTES: usize = 24 * cache::LINE;
+/// More than one socket's window, so that a burst fits.
+pub const RECEIVE_SLOTS: usize = 256;
+const TRANSMIT_SLOTS: usize = 64;
+
+// In a receive descriptor's address word, then in its status word.
+const FILLED: u32 = 1 << 0;
+const RECEIVE_WRAP: u32 = 1 << 1;
+const RECEIVED_LENGTH: u32 = 0x1fff;
+const WHOLE_FRAME: u32 = 0b11 << 14;
+
+// In a transmit descriptor's status word.
+const LAST_BUFFER: u32 = 1 << 15;
+const TRANSMIT_WRAP: u32 = 1 << 30;
+const SENT: u32 = 1 << 31;
+
+/// Only loads and stores touch these: exclusive accesses to uncached memory may fault.
+#[repr(C, align(8))]
+struct Descriptor {
+    address: AtomicU32,
+    status: AtomicU32,
+}
+
+impl Descriptor {
+    fn set(&self, address: u32, status: u32) {
+        self.status.store(status, Relaxed);
+        self.address.store(address, Relaxed);
+    }
+}
+
+#[repr(C)]
+struct Descriptors {
+    receive: [Descriptor; RECEIVE_SLOTS],
+    transmit: [Descriptor; TRANSMIT_SLOTS],
+    parked_receive: Descriptor,
+    parked_transmit: Descriptor,
+}
+
+const _: () = assert!(size_of::<Descriptors>() <= UNCACHED.end - UNCACHED.start);
+
+#[repr(C, align(64))]
+struct Buffer([u8; BUFFER_BYTES]);
+
+static mut BUFFERS: [Buffer; RECEIVE_SLOTS + TRANSMIT_SLOTS] = [const { Buffer([0; BUFFER_BYTES]) }; _];
+
+/// Receive buffers come first.
+fn buffer(index: usize) -> *mut u8 {
+    (&raw mut BUFFERS).cast::<Buffer>().wrapping_add(index).cast()
+}
+
+/// The image and the descriptors lie below 4 GiB, so 32 bits address them.
+fn bus_address<T>(pointer: *const T) -> u32 {
+    pointer.expose_provenance() as u32
+}
+
+pub struct Rings {
+    pub receive: ReceiveRing,
+    pub transmit: TransmitRing,
+    /// The controller also walks its second pair of queues, so each gets a descriptor that is never
+    /// its to use.
+    pub parked_receive: u32,
+    pub parked_transmit: u32,
+}
+
+impl Rings {
+    /// # Safety
+    ///
+    /// Call it only once, with the controller stopped.
+    pub unsafe fn new() -> Self {
+        // SAFETY: The region is mapped, large enough and used for nothing else.
+        let descriptors = unsafe { &*(UNCACHED.start as *const Descriptors) };
+        // Start-up zeroed the buffers, and a dirty line written back later would spoil a frame.
+        cache::synchronise(&raw const BUFFERS as *const [Buffer]);
+        let receive = ReceiveRing { descriptors: &descriptors.receive, next: 0 };
+        (0..RECEIVE_SLOTS).for_each(|slot| receive.release(slot));
+        for (slot, descriptor) in descriptors.transmit.iter().enumerate() {
+            let address = bus_address(buffer(RECEIVE_SLOTS + slot));
+            descriptor.set(address, SENT | TransmitRing::wrap(slot));
+        }
+        descriptors.parked_receive.set(FILLED | RECEIVE_WRAP, 0);
+        descriptors.parked_transmit.set(0, SENT | TRANSMIT_WRAP);
+        Self {
+            receive,
+            transmit: TransmitRing { descriptors: &descriptors.transmit, next: 0 },
+            parked_receive: bus_address(&descriptors.parked_receive),
+            parked_transmit: bus_address(&descriptors.parked_transmit),
+        }
+    }
+}
+
+pub struct ReceiveRing {
+    descriptors: &'static [Descriptor; RECEIVE_SLOTS],
+    next: usize,
+}
+
+impl ReceiveRing {
+    pub fn address(&self) -> u32 {
+        bus_address(self.descriptors)
+    }
+
+    pub fn has_frame(&self) -> bool {
+        self.descriptors[self.next].address.load(Relaxed) & FILLED != 0
+    }
+
+    /// Shows `read` the frame that `has_frame` announced, or no bytes if it is only part of one.
+    pub(super) fn pop<R>(&mut self, read: impl FnOnce(&[u8]) -> R) -> R {
+        dmb(SY);
+        let status = self.descriptors[self.next].status.load(Relaxed);
+        let length = match status & WHOLE_FRAME {
+            WHOLE_FRAME => BUFFER_BYTES.min((status & RECEIVED_LENGTH) as usize),
+            _ => 0,
+        };
+        let frame = ptr::slice_from_raw_parts(buffer(self.next), length);
+        cache::synchronise(frame);
+        // SAFETY: The controller leaves a filled buffer alone until it is released.
+        let result = read(unsafe { &*frame });
+        dmb(SY);
+        self.release(self.next);
+        self.next = (self.next + 1) % RECEIVE_SLOTS;
+        result
+    }
+
+    fn release(&self, slot: usize) {
+        let wrap = if slot == RECEIVE_SLOTS - 1 { RECEIVE_WRAP } else { 0 };
+        let address = bus_address(buffer(slot)) | wrap;
+        self.descriptors[slot].address.store(address, Relaxed);
+    }
+}
+
+pub struct TransmitRing {
+    descriptors: &'static [Descriptor; TRANSMIT_SLOTS],
+    next: usize,
+}
+
+impl TransmitRing {
+    pub fn address(&self) -> u32 {
+        bus_address(self.descriptors)
+    }
+
+    /// One descriptor always stays unused, so that the controller never laps the ring.
+    pub fn has_room(&self) -> bool {
+        [self.next, (self.next + 1) % TRANSMIT_SLOTS]
+            .iter()
+            .all(|&slot| self.descriptors[slot].status.load(Relaxed) & SENT != 0)
+    }
+
+    /// Queues a frame in the slot that `has_room` found.
+    pub(super) fn push<R>(&mut self, length: usize, fill: impl FnOnce(&mut [u8]) -> R) -> R {
+        assert!(length <= BUFFER_BYTES);
+        let frame = ptr::slice_from_raw_parts_mut(buffer(RECEIVE_SLOTS + self.next), length);
+        // SAFETY: The controller has finished with a buffer whose descriptor says that it is sent.
+        let result = fill(unsafe { &mut *frame });
+        cache::synchronise(frame);
+        let status = length as u32 | LAST_BUFFER | Self::wrap(self.next);
+        self.descriptors[self.next].status.store(status, Relaxed);
+        self.next = (self.next + 1) % TRANSMIT_SLOTS;
+        result
+    }
+
+    fn wrap(slot: usize) -> u32 {
+        if slot == TRANSMIT_SLOTS - 1 { TRANSMIT_WRAP } else { 0 }
+    }
+}

@@ -1,0 +1,44 @@
+//! Time, from the processor's virtual counter and timer.
+
+use core::time::Duration;
+
+use aarch64_cpu::asm::barrier::{SY, isb};
+use aarch64_cpu::registers::{CNTFRQ_EL0, CNTV_CTL_EL0, CNTV_CVAL_EL0, CNTVCT_EL0, Readable, Writeable};
+use embedded_hal::delay::DelayNs;
+
+use super::interrupts;
+
+const NANOS_PER_SECOND: u64 = 1_000_000_000;
+
+fn ticks() -> u64 {
+    isb(SY);
+    CNTVCT_EL0.get()
+}
+
+/// Time since the counter started.
+pub fn uptime() -> Duration {
+    let (ticks, rate) = (ticks(), CNTFRQ_EL0.get());
+    let nanos = ticks % rate * NANOS_PER_SECOND / rate;
+    Duration::new(ticks / rate, nanos as u32)
+}
+
+/// Lowers the timer's interrupt, and raises it again after `delay`.
+pub fn set_alarm(delay: Duration) {
+    let rate = CNTFRQ_EL0.get();
+    let fraction = (u64::from(delay.subsec_nanos()) * rate).div_ceil(NANOS_PER_SECOND);
+    CNTV_CVAL_EL0.set(ticks() + delay.as_secs() * rate + fraction);
+    CNTV_CTL_EL0.write(CNTV_CTL_EL0::ENABLE::SET);
+    isb(SY);
+}
+
+/// Delays that sleep.
+pub struct Delay;
+
+impl DelayNs for Delay {
+    fn delay_ns(&mut self, nanos: u32) {
+        set_alarm(Duration::from_nanos(nanos.into()));
+        while !CNTV_CTL_EL0.is_set(CNTV_CTL_EL0::ISTATUS) {
+            interrupts::sleep(&[interrupts::TIMER]);
+        }
+    }
+}

@@ -1,0 +1,63 @@
+//! The appliance on one Cortex-A53 of a Zynq UltraScale+, at non-secure EL1.
+//!
+//! One loop does everything: it moves frames, gives the server a turn, and sleeps when neither has
+//! work. The emulator runs this same image.
+
+#![no_std]
+#![no_main]
+
+extern crate alloc;
+
+mod clock;
+mod drivers;
+mod fault;
+mod heap;
+mod log;
+mod memory;
+mod network;
+
+use defmt::Display2Format;
+use scotopic_appliance::Accelerator;
+use scotopic_appliance::fabric::Fabric;
+use scotopic_appliance::http::Server;
+use scotopic_appliance::service::Service;
+
+use clock::BoardClock;
+use drivers::fabric::Cores;
+use drivers::{interrupts, pmu, timer, uart};
+use network::Tcp;
+
+core::arch::global_asm!(include_str!("bytes.s"));
+
+const STACK_PAGES: usize = 256;
+
+aarch64_rt::entry!(main, STACK_PAGES);
+
+fn main(_: u64, _: u64, _: u64, _: u64) -> ! {
+    uart::init();
+    heap::init();
+    interrupts::init();
+    pmu::init();
+    defmt::info!("Scotopic {=str}", env!("CARGO_PKG_VERSION"));
+
+    // SAFETY: This is the only call.
+    let cores = unsafe { Cores::new() }.unwrap_or_else(|error| fault::halt(&error));
+    let geometry = cores.geometry();
+    defmt::info!("the fabric has {} cores and {} global words", geometry.cores, geometry.global_words);
+    let accelerator = Accelerator::new(cores, scotopic_packs::BUILT_IN).unwrap_or_else(|error| fault::halt(&error));
+    let mut server = Server::new(Service::new(accelerator), BoardClock::new(), log::refusal);
+
+    // SAFETY: This is the only call.
+    let mut tcp = unsafe { Tcp::new(server.now()) };
+    // The emulator waits for this line.
+    defmt::info!("listening on {}:{}", Display2Format(&network::ADDRESS), network::PORT);
+    loop {
+        tcp.receive_frames(server.now());
+        let server_delay = server.poll(&mut tcp);
+        let delay = tcp.send_frames(server.now()).min(server_delay);
+        if !delay.is_zero() {
+            timer::set_alarm(delay);
+            interrupts::sleep(&[interrupts::TIMER, interrupts::ETHERNET]);
+        }
+    }
+}

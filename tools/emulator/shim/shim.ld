@@ -1,0 +1,14 @@
+/* The shim lives below the firmware's image, where the firmware maps nothing. */
+ENTRY(start)
+
+firmware_entry = 2M;
+
+SECTIONS
+{
+    . = 1M;
+    .text : { *(.text*) }
+    .rodata : { *(.rodata*) }
+    .data : { *(.data*) }
+    .bss : { *(.bss*) }
+    stack_top = firmware_entry;
+}

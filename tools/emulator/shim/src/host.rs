@@ -1,0 +1,101 @@
+//! The host, through Arm semihosting. QEMU's standard input and output lead to the Verilator
+//! process, whose protocol `docs/hardware.md` gives.
+
+use core::arch::asm;
+use core::fmt::{self, Write};
+use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+const SYS_OPEN: usize = 0x01;
+const SYS_WRITE: usize = 0x05;
+const SYS_READ: usize = 0x06;
+const SYS_EXIT: usize = 0x18;
+const APPLICATION_EXIT: usize = 0x20026;
+
+/// Handles of standard input, output and error.
+static STREAMS: [AtomicUsize; 3] = [const { AtomicUsize::new(0) }; 3];
+
+#[derive(Clone, Copy)]
+#[repr(u32)]
+pub enum Operation {
+    Read = 0,
+    Write = 1,
+    Wait = 2,
+}
+
+#[repr(C)]
+struct Request {
+    operation: Operation,
+    offset: u32,
+    value: u64,
+}
+
+#[derive(Default)]
+#[repr(C)]
+pub struct Reply {
+    pub data: u32,
+    flags: u32,
+    cycles: u64,
+}
+
+impl Reply {
+    pub fn is_interrupting(&self) -> bool {
+        self.flags & 1 != 0
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.flags & 2 != 0
+    }
+
+    pub fn is_error(&self) -> bool {
+        self.flags & 4 != 0
+    }
+}
+
+/// # Safety
+///
+/// Each address among `arguments` must be valid for what `operation` does with it.
+unsafe fn call(operation: usize, arguments: [usize; 3]) -> usize {
+    let result;
+    // SAFETY: The caller's promise carries over.
+    unsafe { asm!("hlt #0xf000", inout("x0") operation => result, in("x1") &arguments, options(nostack)) };
+    result
+}
+
+pub fn connect() {
+    // This name gives input, output and error when it is opened to read, write and append.
+    let (name, modes) = (c":tt", [0, 4, 8]);
+    for (stream, mode) in STREAMS.iter().zip(modes) {
+        // SAFETY: The name is a C string of this length.
+        stream.store(unsafe { call(SYS_OPEN, [name.as_ptr() as usize, mode, name.count_bytes()]) }, Relaxed);
+    }
+}
+
+pub fn exchange(operation: Operation, offset: u32, value: u64) -> Reply {
+    let (request, mut reply) = (Request { operation, offset, value }, Reply::default());
+    // SAFETY: The lengths are those of the two values. A pipe never splits messages this short.
+    let left_over = unsafe {
+        call(SYS_WRITE, [STREAMS[1].load(Relaxed), &raw const request as usize, size_of::<Request>()])
+            | call(SYS_READ, [STREAMS[0].load(Relaxed), &raw mut reply as usize, size_of::<Reply>()])
+    };
+    assert!(left_over == 0, "the Verilator process has stopped");
+    reply
+}
+
+struct StandardError;
+
+impl Write for StandardError {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        // SAFETY: The text has this length.
+        unsafe { call(SYS_WRITE, [STREAMS[2].load(Relaxed), text.as_ptr() as usize, text.len()]) };
+        Ok(())
+    }
+}
+
+/// Prints the message, and ends QEMU with status 1.
+pub fn fail(message: fmt::Arguments) -> ! {
+    _ = StandardError.write_fmt(message);
+    loop {
+        // SAFETY: No argument is an address.
+        unsafe { call(SYS_EXIT, [APPLICATION_EXIT, 1, 0]) };
+    }
+}

@@ -1,0 +1,128 @@
+//! A hypervisor that gives QEMU's ZynqMP a fabric. The firmware runs above it unchanged.
+//!
+//! Stage 2 leaves the fabric's addresses unmapped, and WFI traps. The shim forwards both to the
+//! Verilator process, and mirrors the interrupt line of each reply into the GIC.
+
+#![no_std]
+#![no_main]
+
+mod host;
+
+use core::arch::{asm, global_asm};
+use core::ops::Range;
+
+use host::{Operation, Reply};
+
+global_asm!(include_str!("entry.s"), prepare = sym prepare, trap = sym trap);
+
+const REGISTERS: Range<u64> = 0xa000_0000..0xa000_1000;
+const INTERRUPT: usize = 121;
+const GICD_ISPENDR: usize = 0xf901_0200;
+const GICD_ICPENDR: usize = 0xf901_0280;
+/// Between slices of a job, QEMU serves its sockets and Verilator notices if QEMU has gone.
+const SLICE_CYCLES: u64 = 2048;
+
+// Exception classes in ESR_EL2.
+const WFI: u64 = 0x01;
+const DATA_ABORT: u64 = 0x24;
+
+macro_rules! read {
+    ($register:literal) => {{
+        let value: u64;
+        // SAFETY: Reading a system register has no effect.
+        unsafe { asm!(concat!("mrs {}, ", $register), out(reg) value, options(nomem, nostack)) };
+        value
+    }};
+}
+
+macro_rules! write {
+    ($register:literal, $value:expr) => {{
+        let value: u64 = $value;
+        // SAFETY: Each of these registers governs EL1 alone.
+        unsafe { asm!(concat!("msr ", $register, ", {}"), in(reg) value, options(nostack)) };
+    }};
+}
+
+#[repr(C, align(4096))]
+struct Table([u64; 512]);
+
+/// Maps each GiB to itself, but for the third, which is the programmable logic's.
+static STAGE_2: Table = {
+    // Accessed, inner shareable, read and write, write-back: stage 1's attributes then decide.
+    const BLOCK: u64 = 1 << 10 | 0b11 << 8 | 0b11 << 6 | 0b1111 << 2 | 0b01;
+    let mut table = [0; 512];
+    let mut gib = 0;
+    while gib < table.len() {
+        table[gib] = (gib as u64) << 30 | BLOCK;
+        gib += 1;
+    }
+    table[(REGISTERS.start >> 30) as usize] = 0;
+    Table(table)
+};
+
+extern "C" fn prepare() {
+    host::connect();
+    write!("vttbr_el2", &raw const STAGE_2 as u64);
+    // A fixed one, 40 physical bits, a walk from level 1, and 39 input bits.
+    write!("vtcr_el2", 1 << 31 | 2 << 16 | 1 << 6 | (64 - 39));
+    // EL1 is AArch64, WFI traps, and stage 2 is on.
+    write!("hcr_el2", 1 << 31 | 1 << 13 | 1);
+    // An implementer of zero tells the firmware that its timer misses the fabric's time.
+    write!("vpidr_el2", read!("midr_el1") & 0x00ff_ffff);
+    // EL1 on its own stack, with interrupts masked.
+    write!("spsr_el2", 0b1111 << 6 | 0b0101);
+}
+
+extern "C" fn trap(registers: &mut [u64; 32]) {
+    let (syndrome, at) = (read!("esr_el2"), read!("elr_el2"));
+    match syndrome >> 26 & 0x3f {
+        WFI => sleep(),
+        // SAFETY: The firmware maps its code to itself, and has just fetched this word.
+        DATA_ABORT => access(registers, unsafe { (at as *const u32).read() }, read!("far_el2")),
+        _ => panic!("unexpected exception at {at:#x}, with syndrome {syndrome:#x}"),
+    }
+    write!("elr_el2", at + 4);
+}
+
+/// Carries out a 32-bit LDR or STR. The syndrome would not describe the forms that write back.
+fn access(registers: &mut [u64; 32], instruction: u32, address: u64) {
+    let supported = instruction & 0xfe80_0000 == 0xb800_0000 && REGISTERS.contains(&address);
+    assert!(supported, "instruction {instruction:#010x} at address {address:#x} is no access to a register");
+    let offset = (address - REGISTERS.start) as u32;
+    let (data, base) = (instruction as usize & 31, instruction as usize >> 5 & 31);
+    match instruction >> 22 & 1 {
+        1 => registers[data] = exchange(Operation::Read, offset, 0).data.into(),
+        _ => _ = exchange(Operation::Write, offset, registers[data] & 0xffff_ffff),
+    }
+    let is_indexed = instruction & 0x0120_0400 == 0x0000_0400;
+    if is_indexed {
+        registers[base] = registers[base].wrapping_add_signed(((instruction << 11) as i32 >> 23).into());
+    }
+}
+
+/// Clocks the fabric while it is busy, then sleeps until the processor has an interrupt.
+fn sleep() {
+    while read!("isr_el1") == 0 {
+        if !exchange(Operation::Wait, 0, SLICE_CYCLES).is_busy() {
+            // The interrupt may follow a cycle after the job's end, and a wait clocks no idle fabric.
+            exchange(Operation::Read, 0, 0);
+            // SAFETY: A pending interrupt ends WFI, and stays pending for the firmware.
+            unsafe { asm!("wfi", options(nostack)) };
+            break;
+        }
+    }
+}
+
+fn exchange(operation: Operation, offset: u32, value: u64) -> Reply {
+    let reply = host::exchange(operation, offset, value);
+    assert!(!reply.is_error(), "the fabric answered an access to register {offset:#x} with an AXI error");
+    let pending = if reply.is_interrupting() { GICD_ISPENDR } else { GICD_ICPENDR };
+    // SAFETY: This sets or clears the pending state of the fabric's interrupt alone.
+    unsafe { (pending as *mut u32).add(INTERRUPT / 32).write_volatile(1 << (INTERRUPT % 32)) };
+    reply
+}
+
+#[panic_handler]
+fn panic(info: &core::panic::PanicInfo) -> ! {
+    host::fail(format_args!("shim: {}\n", info.message()))
+}
