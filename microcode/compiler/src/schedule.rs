@@ -73,14 +73,20 @@ impl Scheduler<'_> {
             products.reverse();
             Some((value, products))
         });
-        sums.min_by_key(|(_, products)| self.unstalled_start(products))
+        sums.min_by_key(|(_, products)| self.lost_slots(products))
     }
 
-    /// The first cycle from which these products, in reverse order, could issue back to back.
-    fn unstalled_start(&self, products: &[Product]) -> u64 {
-        let starts = (0..).zip(products.iter().rev());
-        let starts = starts.map(|(position, product)| self.operands_ready(product.factors).saturating_sub(position));
-        starts.max().unwrap_or(0)
+    /// How long the multiplier would idle over these products, which are in reverse order.
+    fn lost_slots(&self, products: &[Product]) -> u64 {
+        let mut slots = self.slots;
+        let issue = |(remaining, product): (usize, &Product)| {
+            let unit = Unit::Multiplier(if remaining == 0 { Finish::Reduce } else { Finish::Keep });
+            let free = slots.earliest(Unit::Multiplier(Finish::Keep), 0);
+            let cycle = slots.earliest(unit, self.operands_ready(product.factors));
+            slots.issue(unit, cycle);
+            cycle - free
+        };
+        products.iter().enumerate().rev().map(issue).sum()
     }
 
     fn operands_ready(&self, operands: [Value; 2]) -> u64 {

@@ -15,6 +15,8 @@ use scotopic_compiler::{Assembler, word};
 use scotopic_curves::Curve;
 use scotopic_isa::Operand;
 
+pub use g2::subgroup_test_is_sound;
+
 const X: Operand = Operand::X;
 const Y: Operand = Operand::Y;
 const Z: Operand = Operand::Z;
@@ -33,7 +35,7 @@ pub enum Error {
 
 /// Compiles and checks every kernel for one curve.
 pub fn compile(curve: &Curve) -> Result<CheckedPack, Error> {
-    if !g2::subgroup_test_is_sound(curve) {
+    if !subgroup_test_is_sound(curve) {
         return Err(Error::SubgroupTest);
     }
     let mut assembler = Assembler::new(curve.p.clone());

@@ -198,7 +198,9 @@ impl Table {
     #[inline]
     fn other(&self, bucket: usize, tag: u64) -> usize {
         const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
-        let mirror = self.scale(tag.wrapping_mul(GOLDEN_RATIO));
+        // With a linear hash, short tags would give evenly spaced mirrors, and buckets few neighbours.
+        let mixed = tag.wrapping_mul(GOLDEN_RATIO);
+        let mirror = self.scale((mixed ^ mixed >> 32).wrapping_mul(GOLDEN_RATIO));
         if mirror >= bucket { mirror - bucket } else { mirror + self.buckets.len() - bucket }
     }
 }

@@ -1,0 +1,30 @@
+//! The scheduler and the microcode on the simulator, against arkworks and plaintext arithmetic.
+
+mod decrypt;
+mod pairings;
+mod search;
+mod table;
+
+use rand::SeedableRng;
+use rand_chacha::ChaCha20Rng;
+use scotopic_appliance::{Accelerator, Error};
+use scotopic_emulator::Simulated;
+use scotopic_isa::Config;
+use scotopic_schemes::qf::{Ciphertext, FunctionKey};
+
+fn accelerator(config: &str) -> Accelerator<Simulated> {
+    Accelerator::new(Simulated::new(Config::named(config).unwrap()), scotopic_packs::BUILT_IN).unwrap()
+}
+
+fn rng(seed: u64) -> ChaCha20Rng {
+    ChaCha20Rng::seed_from_u64(seed)
+}
+
+fn decrypt(
+    accelerator: &mut Accelerator<Simulated>,
+    keys: &[FunctionKey],
+    text: &Ciphertext,
+) -> Result<Vec<i64>, Error> {
+    let keys = keys.iter().map(|key| accelerator.load_key(&key.view())).collect::<Result<Vec<_>, _>>()?;
+    accelerator.decrypt(&Vec::from_iter(&keys), &text.view())
+}
