@@ -1,0 +1,160 @@
+//! Starting and stopping. The tests that need a process of their own run this program again, as
+//! `host`.
+
+use std::io::{BufRead, BufReader, Lines, Write};
+use std::net::{TcpListener, TcpStream};
+use std::path::Path;
+use std::process::{Child, ChildStdout, Command, Stdio};
+use std::time::{Duration, Instant};
+use std::{env, fs, thread};
+
+use rustix::process::{Pid, Signal, kill_process};
+use scotopic_emulator::{Appliance, Engine, LogDestination, Options};
+
+use crate::rig::{TABLE, options, start};
+
+on_both_engines!(a_port_is_held_until_the_appliance_is_dropped);
+
+const AS_HOST: &str = "SCOTOPIC_TEST_HOST";
+
+/// Starts an rtl appliance, and prints its address and then what stopped it.
+fn host() {
+    match Appliance::start(options(Engine::Rtl)) {
+        Ok(appliance) => {
+            println!("\nhost: {}", appliance.address());
+            println!("host: {}", appliance.wait());
+        }
+        Err(error) => println!("\nhost: {error}"),
+    }
+}
+
+struct Host {
+    child: Child,
+    output: Lines<BufReader<ChildStdout>>,
+}
+
+impl Host {
+    fn start(environment: &[(&str, &str)]) -> Host {
+        let mut command = Command::new(env::current_exe().unwrap());
+        command.args(["--exact", "lifetime::missing_parts_are_named", "--ignored", "--nocapture"]).env(AS_HOST, "1");
+        let mut child = command.envs(environment.iter().copied()).stdout(Stdio::piped()).spawn().unwrap();
+        Host { output: BufReader::new(child.stdout.take().unwrap()).lines(), child }
+    }
+
+    fn says(&mut self) -> String {
+        self.output.find_map(|line| line.unwrap().strip_prefix("host: ").map(String::from)).unwrap()
+    }
+
+    /// The Verilator process and QEMU, in the order in which they started.
+    fn children(&self) -> [Pid; 2] {
+        let pids = fs::read_dir("/proc").unwrap().filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok());
+        let is_child = |&pid: &Pid| status(pid, "PPid") == Some(self.child.id().to_string());
+        let mut children: Vec<_> = pids.filter_map(Pid::from_raw).filter(is_child).collect();
+        children.sort_by_key(|&pid| status(pid, "Name"));
+        children.try_into().unwrap()
+    }
+}
+
+impl Drop for Host {
+    fn drop(&mut self) {
+        self.child.kill().and_then(|()| self.child.wait()).unwrap();
+    }
+}
+
+fn status(pid: Pid, field: &str) -> Option<String> {
+    let text = fs::read_to_string(format!("/proc/{}/status", pid.as_raw_nonzero())).ok()?;
+    text.lines().find_map(|line| Some(line.strip_prefix(field)?.strip_prefix(':')?.trim().into()))
+}
+
+/// An orphan stays a zombie for as long as init likes.
+fn has_ended(pid: Pid) -> bool {
+    status(pid, "State").is_none_or(|state| state.starts_with('Z'))
+}
+
+#[track_caller]
+fn eventually(holds: impl Fn() -> bool) {
+    let start = Instant::now();
+    while !holds() {
+        assert!(start.elapsed() < Duration::from_secs(30));
+        thread::sleep(Duration::from_millis(2));
+    }
+}
+
+/// Starts a job that takes many minutes, and waits until the fabric is at it.
+fn keep_busy(address: &str, fabric: Pid) -> TcpStream {
+    let mut stream = TcpStream::connect(address).unwrap();
+    write!(stream, "POST {TABLE}?bits=22 HTTP/1.1\r\n\r\n").unwrap();
+    eventually(|| status(fabric, "voluntary_ctxt_switches").unwrap().parse::<u32>().unwrap() > 40);
+    stream
+}
+
+#[test]
+#[ignore = "needs make build"]
+fn missing_parts_are_named() {
+    if env::var_os(AS_HOST).is_some() {
+        return host();
+    }
+    let nowhere = env!("CARGO_TARGET_TMPDIR");
+    let message = Host::start(&[("SCOTOPIC_BUILD_DIR", nowhere)]).says();
+    assert!(message.contains(nowhere) && message.contains("run `make build`"), "{message}");
+    assert!(Host::start(&[("PATH", nowhere)]).says().contains("needs qemu-system-aarch64"));
+}
+
+#[test]
+#[ignore = "needs make build"]
+fn no_signal_leaves_a_process_or_a_file_behind() {
+    for (signal, busy) in [(Signal::TERM, true), (Signal::KILL, false), (Signal::KILL, true)] {
+        let mut host = Host::start(&[]);
+        let (address, children) = (host.says(), host.children());
+        let _client = busy.then(|| keep_busy(&address, children[0]));
+        for child in children {
+            // Apart from what is inherited from this test, only devices have names.
+            for entry in fs::read_dir(format!("/proc/{}/fd", child.as_raw_nonzero())).unwrap().flatten() {
+                let Ok(target) = fs::read_link(entry.path()) else { continue };
+                let inherited = fs::read_link(Path::new("/proc/self/fd").join(entry.file_name())).ok();
+                assert!(!target.is_file() || inherited.as_ref() == Some(&target), "{target:?}");
+            }
+        }
+        kill_process(Pid::from_child(&host.child), signal).unwrap();
+        eventually(|| children.into_iter().all(has_ended));
+    }
+}
+
+#[test]
+#[ignore = "needs make build"]
+fn the_death_of_either_child_is_reported_and_ends_the_other() {
+    for (victim, text) in [(0, "Verilator with signal: 9"), (1, "QEMU ended with signal: 9")] {
+        let mut host = Host::start(&[]);
+        let (address, children) = (host.says(), host.children());
+        let _client = keep_busy(&address, children[0]);
+        kill_process(children[victim], Signal::KILL).unwrap();
+        let message = host.says();
+        assert!(message.contains(text), "{message}");
+        assert!(children.into_iter().all(has_ended));
+    }
+}
+
+fn a_port_is_held_until_the_appliance_is_dropped(engine: Engine) {
+    let appliance = start(engine);
+    let listen = appliance.address();
+    let error = Appliance::start(Options { listen, ..options(engine) }).unwrap_err().to_string();
+    assert!(error.contains(&format!("could not listen on {listen}")), "{error}");
+    assert!(appliance.failure().is_none());
+    drop(appliance);
+    eventually(|| TcpListener::bind(listen).is_ok());
+}
+
+#[test]
+fn bad_options_are_named() {
+    let model = || options(Engine::Model);
+    for (options, text) in [
+        (Options { config: "zcu104".into(), ..model() }, "kv260, small, zcu102"),
+        (Options { listen: "0.0.0.0:0".parse().unwrap(), ..model() }, "not a loopback address"),
+        (Options { firmware_log: Some(LogDestination::Stderr), ..model() }, "log needs the rtl engine"),
+        (Options { waveform: Some("waves.fst".into()), ..model() }, "waveform needs the rtl engine"),
+        (Options { engine: Engine::Rtl, listen: "[::1]:0".parse().unwrap(), ..model() }, "only on IPv4"),
+    ] {
+        let error = Appliance::start(options).unwrap_err().to_string();
+        assert!(error.contains(text), "{error}");
+    }
+}
