@@ -47,8 +47,9 @@ where
     anyhow::Error: From<E>,
 {
     let bytes = Zeroizing::new(read(path, MAX_INPUT_BYTES)?);
-    ensure!(!bytes.is_empty(), "{} is empty", name(path));
-    parse(&bytes).map_err(|error| anyhow::Error::from(error).context(name(path)))
+    let name = if is_standard_stream(path) { "standard input".into() } else { name(path) };
+    ensure!(!bytes.is_empty(), "{name} is empty");
+    parse(&bytes).map_err(|error| anyhow::Error::from(error).context(name))
 }
 
 /// A file that is about to be written. It appears whole or not at all.

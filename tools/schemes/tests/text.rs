@@ -1,6 +1,6 @@
 //! Integers as people and their programs save them.
 
-use scotopic_schemes::text::{read_rows, read_vector};
+use scotopic_schemes::text::{read_rows, read_square, read_triples, read_vector};
 
 #[test]
 fn common_forms_read_alike() {
@@ -40,5 +40,23 @@ fn what_could_be_misread_is_refused() {
     ] {
         let refusal = read_vector(text.as_bytes()).unwrap_err().to_string();
         assert!(refusal.contains(cause), "{text:?}: {refusal}");
+    }
+}
+
+#[test]
+fn a_header_of_numbers_is_not_taken_for_data() {
+    let refusal = read_triples(b"0,1,2\n1,1,5").unwrap_err().to_string();
+    assert!(refusal.contains("could be a header"), "{refusal}");
+    for text in ["i,j,weight\n0,1,2\n1,1,5", "[[0, 1, 2], [1, 1, 5]]"] {
+        assert_eq!(read_triples(text.as_bytes()).unwrap(), [[0, 1, 2], [1, 1, 5]]);
+    }
+    assert_eq!(read_vector(b"0,1,2").unwrap(), [0, 1, 2]);
+    assert_eq!(read_square(b"0,1,2\n0,0,0\n0,0,0").unwrap()[0], [0, 1, 2]);
+}
+
+#[test]
+fn a_header_gives_the_order_of_a_triple() {
+    for text in ["1 0 2", "a,b,c\n1,0,2", "Terms\nweight,j,i\n2,0,1", "\"Col\";\"Value\";\"Row\"\n0;2;1"] {
+        assert_eq!(read_triples(text.as_bytes()).unwrap(), [[1, 0, 2]], "{text}");
     }
 }

@@ -95,12 +95,9 @@ impl Function {
     }
 
     /// An n x n matrix from a user's rows of (row, column, weight).
-    pub fn from_triples(n: usize, rows: &[Vec<i64>]) -> Result<Function, Error> {
+    pub fn from_triples(n: usize, rows: &[[i64; 3]]) -> Result<Function, Error> {
         let mut places = HashSet::new();
-        let mut term = |triple: &[i64]| {
-            let &[i, j, weight] = triple else {
-                return Err(Error::Text(format!("expected rows of i, j and F[i][j], not of {} values", triple.len())));
-            };
+        let term = |&[i, j, weight]: &[i64; 3]| {
             let index = |index: i64| usize::try_from(index).ok().filter(|&index| index < n);
             let fault = match index(i).zip(index(j)) {
                 Some((i, j)) if places.insert((i, j)) => return Ok((i, j, narrow(&[weight])?[0])),
@@ -109,7 +106,7 @@ impl Function {
             };
             Err(Error::Text(format!("F[{i}][{j}] {fault}")))
         };
-        Self::sparse(n, rows.iter().map(|row| term(row)).collect::<Result<Vec<_>, _>>()?)
+        Self::sparse(n, rows.iter().map(term).collect::<Result<Vec<_>, _>>()?)
     }
 
     pub fn n(&self) -> usize {

@@ -59,7 +59,7 @@ impl<'de> Deserialize<'de> for Integer {
 
 struct IntegerVisitor;
 
-impl Visitor<'_> for IntegerVisitor {
+impl<'de> Visitor<'de> for IntegerVisitor {
     type Value = i64;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -81,6 +81,16 @@ impl Visitor<'_> for IntegerVisitor {
             Err(E::custom(format!("{value:e} may have been rounded; write it with digits alone")))
         } else {
             Ok(value as i64)
+        }
+    }
+
+    /// A number such as 3.0 arrives as a map if any crate in the build turns on serde_json's
+    /// `arbitrary_precision`.
+    fn visit_map<A: de::MapAccess<'de>>(self, map: A) -> Result<i64, A::Error> {
+        let number = serde_json::Number::deserialize(de::value::MapAccessDeserializer::new(map));
+        match number.ok().and_then(|number| number.as_f64()) {
+            Some(value) => self.visit_f64(value),
+            None => Err(de::Error::custom("expected an integer")),
         }
     }
 

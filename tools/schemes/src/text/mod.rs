@@ -6,7 +6,7 @@ mod rows;
 use std::borrow::Cow;
 
 pub(crate) use integer::Integer;
-pub use rows::{read_rows, read_vector};
+pub use rows::{read_rows, read_square, read_triples, read_vector};
 
 use crate::Error;
 

@@ -1,5 +1,7 @@
 //! Vectors and matrices.
 
+use std::iter;
+
 use super::{Integer, decode, integer};
 use crate::Error;
 
@@ -8,22 +10,13 @@ use crate::Error;
 /// CSV cells may be parted by commas, semicolons, tabs, bars or spaces. Blank rows, `#` comments
 /// and the title and header rows above the first number are skipped.
 pub fn read_rows(bytes: &[u8]) -> Result<Vec<Vec<i64>>, Error> {
-    let text = decode(bytes)?;
-    let rows = match text.trim_start().chars().next() {
-        Some('[') => json_rows(&text)?,
-        Some('{') => {
-            let fault = "expected a JSON list of integers, or of rows, but this is an object";
-            return Err(Error::Text(fault.into()));
-        }
-        _ => csv_rows(&text)?,
-    };
-    let Some((_, first)) = rows.first().filter(|(_, first)| !first.is_empty()) else {
-        return Err(Error::Text("it holds no row of integers".into()));
-    };
-    if let Some((place, row)) = rows.iter().find(|(_, row)| row.len() != first.len()) {
-        return Err(Error::Text(format!("{place} has {} values, but {} has {}", row.len(), rows[0].0, first.len())));
-    }
-    Ok(rows.into_iter().map(|(_, row)| row).collect())
+    Sheet::read(bytes)?.unambiguous().map(|sheet| sheet.rows)
+}
+
+/// As [`read_rows`], for a square matrix, whose shape shows whether its first row is data.
+pub fn read_square(bytes: &[u8]) -> Result<Vec<Vec<i64>>, Error> {
+    let sheet = Sheet::read(bytes)?;
+    Ok(if sheet.rows.len() == sheet.rows[0].len() { sheet } else { sheet.unambiguous()? }.rows)
 }
 
 /// As [`read_rows`], for one row or one column.
@@ -37,10 +30,61 @@ pub fn read_vector(bytes: &[u8]) -> Result<Vec<i64>, Error> {
     }
 }
 
+/// As [`read_rows`], for rows of i, j and a weight. A header may name them in another order.
+pub fn read_triples(bytes: &[u8]) -> Result<Vec<[i64; 3]>, Error> {
+    let Sheet { header, rows, .. } = Sheet::read(bytes)?.unambiguous()?;
+    if rows[0].len() != 3 {
+        return Err(Error::Text(format!("expected rows of i, j and F[i][j], not of {} values", rows[0].len())));
+    }
+    let named = |names: &[&str]| header.iter().position(|name| names.contains(&name.as_str()));
+    let [i, j] = match (named(&["i", "row"]), named(&["j", "col", "column"])) {
+        (Some(i), Some(j)) if header.len() == 3 => [i, j],
+        _ => [0, 1],
+    };
+    Ok(rows.iter().map(|row| [row[i], row[j], row[3 - i - j]]).collect())
+}
+
+/// At least one row, all of one length that is not zero.
+struct Sheet {
+    /// The lower-case cells of the last line of words above the rows.
+    header: Vec<String>,
+    rows: Vec<Vec<i64>>,
+    is_csv: bool,
+}
+
+impl Sheet {
+    fn read(bytes: &[u8]) -> Result<Sheet, Error> {
+        let text = decode(bytes)?;
+        let is_csv = !text.trim_start().starts_with(['[', '{']);
+        let (header, rows) = if is_csv { csv_rows(&text)? } else { (Vec::new(), json_rows(&text)?) };
+        let Some((start, first)) = rows.first().filter(|(_, first)| !first.is_empty()) else {
+            return Err(Error::Text("it holds no row of integers".into()));
+        };
+        if let Some((place, row)) = rows.iter().find(|(_, row)| row.len() != first.len()) {
+            return Err(Error::Text(format!("{place} has {} values, but {start} has {}", row.len(), first.len())));
+        }
+        Ok(Sheet { header, rows: rows.into_iter().map(|(_, row)| row).collect(), is_csv })
+    }
+
+    /// pandas heads unnamed columns with their numbers, which would pass for a row of data.
+    fn unambiguous(self) -> Result<Sheet, Error> {
+        let counts = self.rows[0].len() > 2 && self.rows[0].iter().copied().eq(0..self.rows[0].len() as i64);
+        if counts && self.is_csv && self.rows.len() > 1 && self.header.is_empty() {
+            let fault = "the first row, 0, 1, 2 and so on, could be a header: delete it, or if it is data, \
+                put a line of words above it";
+            return Err(Error::Text(fault.into()));
+        }
+        Ok(self)
+    }
+}
+
 /// A row, and what to call it in a message.
 type Row = (String, Vec<i64>);
 
 fn json_rows(text: &str) -> Result<Vec<Row>, Error> {
+    if text.trim_start().starts_with('{') {
+        return Err(Error::Text("expected a JSON list of integers, or of rows, but this is an object".into()));
+    }
     let nested = text.trim_start()[1..].trim_start().starts_with('[');
     let rows: Vec<Vec<Integer>> = match nested {
         true => serde_json::from_str(text)?,
@@ -53,12 +97,12 @@ fn json_rows(text: &str) -> Result<Vec<Row>, Error> {
     Ok(rows.into_iter().zip(1..).map(row).collect())
 }
 
-fn csv_rows(text: &str) -> Result<Vec<Row>, Error> {
+/// The header's cells, and the rows.
+fn csv_rows(text: &str) -> Result<(Vec<String>, Vec<Row>), Error> {
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
-    let mut lines = (text.lines().zip(1..))
-        .filter(|(line, _)| !is_blank(line) && !line.trim_start().starts_with("# "))
-        .skip_while(|(line, _)| is_heading(line))
-        .peekable();
+    let mut lines =
+        (text.lines().zip(1..)).filter(|(line, _)| !is_blank(line) && !line.trim_start().starts_with("# ")).peekable();
+    let heading = iter::from_fn(|| lines.next_if(|(line, _)| is_heading(line))).last().map_or("", |(line, _)| line);
     let first = lines.peek().map_or("", |(line, _)| line);
     // A comma comes last, since beside the others it is a decimal mark.
     let delimiter = [';', '\t', '|', ','].into_iter().find(|&delimiter| first.trim_matches(' ').contains(delimiter));
@@ -73,7 +117,7 @@ fn csv_rows(text: &str) -> Result<Vec<Row>, Error> {
         });
         Ok((format!("line {number}"), values.collect::<Result<_, Error>>()?))
     };
-    lines.map(row).collect()
+    Ok((cells(&heading.to_lowercase(), delimiter)?, lines.map(row).collect::<Result<_, Error>>()?))
 }
 
 fn is_separator(c: char) -> bool {

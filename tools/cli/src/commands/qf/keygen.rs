@@ -43,10 +43,10 @@ impl FunctionArgs {
     fn read(&self, n: usize) -> Result<Function> {
         match (&self.matrix, &self.diagonal, &self.sparse) {
             (Some(path), ..) => {
-                files::parse(path, |bytes| Function::dense(&Matrix::from_rows(&text::read_rows(bytes)?)?))
+                files::parse(path, |bytes| Function::dense(&Matrix::from_rows(&text::read_square(bytes)?)?))
             }
             (_, Some(path), _) => files::parse(path, |bytes| Function::diagonal(&text::read_vector(bytes)?)),
-            (.., Some(path)) => files::parse(path, |bytes| Function::from_triples(n, &text::read_rows(bytes)?)),
+            (.., Some(path)) => files::parse(path, |bytes| Function::from_triples(n, &text::read_triples(bytes)?)),
             _ => bail!("give --matrix, --diagonal or --sparse"),
         }
     }

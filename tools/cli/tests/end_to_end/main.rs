@@ -1,0 +1,31 @@
+//! The `scotopic` command against both engines, judged by GoFE's vectors, arkworks and plain sums.
+
+/// Runs each `fn NAME(&Rig)` as the tests `model::NAME` and `rtl::NAME`.
+macro_rules! on_both_engines {
+    ($($name:ident),+ $(,)?) => {
+        mod model {
+            $(#[test]
+            fn $name() {
+                super::$name(&crate::rig::Rig::on(scotopic_emulator::Engine::Model));
+            })+
+        }
+        mod rtl {
+            $(#[test]
+            #[ignore = "needs make build"]
+            fn $name() {
+                super::$name(&crate::rig::Rig::on(scotopic_emulator::Engine::Rtl));
+            })+
+        }
+    };
+}
+
+mod authority;
+mod decryption;
+mod host_commands;
+mod manual;
+mod processes;
+mod refusals;
+mod rig;
+mod samples;
+mod tables;
+mod vectors;

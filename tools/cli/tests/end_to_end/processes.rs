@@ -1,0 +1,105 @@
+//! Private appliances and `serve`: what they write, and that they leave nothing behind.
+
+use std::fs;
+use std::io::{BufRead, BufReader};
+use std::os::unix::process::ExitStatusExt;
+use std::process::{Child, Stdio};
+use std::thread::sleep;
+use std::time::{Duration, Instant};
+
+use scotopic_emulator::Engine;
+use scotopic_schemes::Curve;
+
+use crate::authority::with_results;
+use crate::rig::{Folder, Rig};
+
+on_both_engines!(a_private_appliance_leaves_nothing, a_stopped_server_leaves_nothing);
+
+const SIGINT: i32 = 2;
+
+/// Kills a process that a failing test would leave running.
+struct Running(Child);
+
+impl Running {
+    /// Signals this process alone; a terminal would also signal its children.
+    fn stop(&mut self, folder: &Folder, signal: i32) {
+        let kill = format!("kill -{signal} {}", self.0.id());
+        assert!(folder.program("sh").args(["-c", &kill]).status().unwrap().success());
+        assert_eq!(self.0.wait().unwrap().signal(), Some(signal));
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        drop(self.0.kill().and_then(|()| self.0.wait()));
+    }
+}
+
+/// How many processes descend from commands run in `folder`, which their environment names.
+fn processes(folder: &Folder) -> usize {
+    let mark = format!("TMPDIR={}\0", folder.path("").components().as_path().display());
+    let environments =
+        fs::read_dir("/proc").unwrap().flatten().filter_map(|entry| fs::read(entry.path().join("environ")).ok());
+    environments.filter(|environment| String::from_utf8_lossy(environment).contains(&mark)).count()
+}
+
+#[track_caller]
+fn eventually(what: &str, holds: impl Fn() -> bool) {
+    let start = Instant::now();
+    while !holds() {
+        assert!(start.elapsed() < Duration::from_secs(60), "never true: {what}");
+        sleep(Duration::from_millis(1));
+    }
+}
+
+fn write_request(folder: &Folder) {
+    let (keys, ciphertext) = with_results(Curve::default(), &[77], 100);
+    folder.write("a.key", &keys[0]);
+    folder.write("a.ct", ciphertext);
+}
+
+fn a_private_appliance_leaves_nothing(rig: &Rig) {
+    write_request(rig);
+    assert_eq!(rig.run(&format!("qf decrypt --key a.key a.ct --engine {}", rig.engine)).results(), [77]);
+    assert_eq!(processes(rig), 0);
+    assert_eq!(rig.list(), ["a.ct", "a.key"]);
+}
+
+fn a_stopped_server_leaves_nothing(rig: &Rig) {
+    write_request(rig);
+    for signal in [SIGINT, 9] {
+        let mut command = rig.command(&format!("serve --engine {} --listen 127.0.0.1:0", rig.engine));
+        let mut server = Running(command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap());
+        let url = BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        assert_eq!(rig.run(&format!("qf decrypt --key a.key a.ct --appliance {url}")).results(), [77]);
+        assert_eq!(processes(rig) > 1, rig.engine == Engine::Rtl);
+        rig.run(&format!("serve --listen {}", url.trim_start_matches("http://"))).refused("in use");
+        server.stop(rig, signal);
+        eventually("the emulator's processes end", || processes(rig) == 0);
+        assert_eq!(rig.list(), ["a.ct", "a.key"]);
+    }
+}
+
+#[test]
+fn an_interrupted_table_build_leaves_nothing() {
+    let folder = Folder::new();
+    let mut build = Running(folder.command("table build --bits 23 -o big.table").spawn().unwrap());
+    let written = |name: &String| fs::metadata(folder.path(name)).is_ok_and(|file| file.len() > 0);
+    eventually("the file is being written", || folder.list().iter().any(written));
+    build.stop(&folder, SIGINT);
+    assert_eq!(folder.list(), [""; 0]);
+}
+
+#[test]
+#[ignore = "needs make build"]
+fn the_rtl_engine_writes_its_log_and_waveform() {
+    let folder = Folder::new();
+    write_request(&folder);
+    folder.run("key put a a.key --engine rtl --config small --firmware-log log --waveform waves.fst").ok();
+    let log = String::from_utf8(folder.read("log")).unwrap();
+    assert!(log.contains("INFO"), "{log}");
+    // An FST file opens with a header block of 329 bytes, whose end time is filled in on closing.
+    let waves = folder.read("waves.fst");
+    assert_eq!(waves[..9], [0, 0, 0, 0, 0, 0, 0, 1, 73]);
+    assert!(u64::from_be_bytes(waves[17..25].try_into().unwrap()) > 1000);
+}

@@ -1,0 +1,147 @@
+//! A folder to run the command in, and an appliance to aim it at.
+
+use std::fs;
+use std::ops::Deref;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use scotopic_client::Client;
+use scotopic_emulator::{Appliance, Engine, Options};
+use tempfile::TempDir;
+
+pub const SCOTOPIC: &str = env!("CARGO_BIN_EXE_scotopic");
+
+/// A path relative to the repository's root.
+pub fn in_repository(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(path)
+}
+
+/// An empty working directory. It also stands in for the system's temporary one.
+pub struct Folder(TempDir);
+
+impl Folder {
+    pub fn new() -> Folder {
+        Folder(TempDir::new().unwrap())
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        fs::write(self.path(name), contents).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> Vec<u8> {
+        fs::read(self.path(name)).unwrap()
+    }
+
+    /// The sorted names of its files, hidden ones included.
+    pub fn list(&self) -> Vec<String> {
+        let entries = fs::read_dir(&self.0).unwrap();
+        let mut names: Vec<_> = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+        names.sort();
+        names
+    }
+
+    pub fn program(&self, program: &str) -> Command {
+        let mut command = Command::new(program);
+        command.current_dir(&self.0).env("TMPDIR", self.0.path()).stdin(Stdio::null());
+        command
+    }
+
+    /// `scotopic` with arguments that are parted by spaces.
+    pub fn command(&self, arguments: &str) -> Command {
+        let mut command = self.program(SCOTOPIC);
+        command.args(arguments.split_whitespace());
+        command
+    }
+
+    pub fn run(&self, arguments: &str) -> Outcome {
+        Outcome::of(self.command(arguments))
+    }
+}
+
+#[must_use]
+#[derive(Debug)]
+pub struct Outcome {
+    command: Command,
+    code: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Outcome {
+    pub fn of(mut command: Command) -> Outcome {
+        let output = command.output().unwrap();
+        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Outcome { command, code: output.status.code(), stdout, stderr }
+    }
+
+    /// The standard output of a command that must have succeeded.
+    #[track_caller]
+    pub fn ok(&self) -> &str {
+        assert_eq!(self.code, Some(0), "{:?}: {}", self.command, self.stderr);
+        &self.stdout
+    }
+
+    #[track_caller]
+    pub fn results(&self) -> Vec<i64> {
+        self.ok().lines().map(|line| line.parse().unwrap()).collect()
+    }
+
+    /// Holds the command to the contract of a refusal: status 1 or 2, the cause, and no result.
+    #[track_caller]
+    pub fn refused(&self, cause: &str) {
+        let clear = matches!(self.code, Some(1 | 2)) && self.stdout.is_empty() && self.stderr.contains(cause);
+        assert!(clear, "expected a refusal with {cause:?}: {self:#?}");
+    }
+}
+
+/// A folder, and the sole use of an appliance that holds no keys and no tables.
+///
+/// The tests of an engine take turns on one appliance, which saves booting it for each.
+pub struct Rig {
+    folder: Folder,
+    pub engine: Engine,
+    pub client: Client,
+    _turn: MutexGuard<'static, Option<Appliance>>,
+}
+
+impl Rig {
+    pub fn on(engine: Engine) -> Rig {
+        static APPLIANCES: [Mutex<Option<Appliance>>; 2] = [const { Mutex::new(None) }; 2];
+        let mut turn = APPLIANCES[usize::from(engine == Engine::Rtl)].lock().unwrap_or_else(PoisonError::into_inner);
+        let appliance = turn.get_or_insert_with(|| Appliance::start(Options { engine, ..Options::default() }).unwrap());
+        let client = Client::new(&appliance.url()).unwrap();
+        assert_eq!(client.health().unwrap().engine, engine.to_string());
+        client.keys().unwrap().iter().for_each(|key| client.delete_key(&key.name).unwrap());
+        client.tables().unwrap().iter().for_each(|table| client.delete_table(&table.curve).unwrap());
+        Rig { folder: Folder::new(), engine, client, _turn: turn }
+    }
+
+    /// Runs a command against the appliance.
+    pub fn ask(&self, arguments: &str) -> Outcome {
+        self.run(&format!("{arguments} --appliance {}", self.client.url()))
+    }
+
+    /// Runs `qf decrypt` on key and ciphertext files, in either form.
+    pub fn decrypt(&self, keys: &[impl AsRef<[u8]>], ciphertext: impl AsRef<[u8]>) -> Outcome {
+        self.write("request.ct", ciphertext);
+        let mut arguments = String::from("qf decrypt request.ct");
+        for (i, key) in keys.iter().enumerate() {
+            self.write(&format!("request-{i}.key"), key);
+            arguments += &format!(" --key request-{i}.key");
+        }
+        self.ask(&arguments)
+    }
+}
+
+impl Deref for Rig {
+    type Target = Folder;
+
+    fn deref(&self) -> &Folder {
+        &self.folder
+    }
+}

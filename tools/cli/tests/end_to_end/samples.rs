@@ -1,0 +1,38 @@
+//! Files that earlier releases wrote must keep working. `samples/README.md` describes them.
+
+use std::fs;
+
+use scotopic_schemes::oracle;
+
+use crate::rig::{Folder, Rig, in_repository};
+
+on_both_engines!(version_1_files_still_work);
+
+fn copy_samples(version: &str, folder: &Folder) {
+    for entry in fs::read_dir(in_repository("tools/cli/tests/samples").join(version)).unwrap().map(Result::unwrap) {
+        folder.write(entry.file_name().to_str().unwrap(), fs::read(entry.path()).unwrap());
+    }
+}
+
+fn version_1_files_still_work(rig: &Rig) {
+    copy_samples("v1", rig);
+    rig.ask("table load bn254-beuchat.table").ok();
+    let keys = "--key diagonal.key --key general.key --key diagonal.json --key general.json";
+    for ciphertext in ["data.ct", "data.json"] {
+        assert_eq!(rig.ask(&format!("qf decrypt {keys} {ciphertext}")).results(), [42, -56, 42, -56]);
+    }
+
+    // Old keys must also agree with what this release makes.
+    rig.write("x", "1,2,3");
+    rig.run("qf encrypt --public-key public.key x -o new.ct").ok();
+    rig.run("qf keygen --master-key master.key --diagonal x -o new.key").ok();
+    assert_eq!(rig.ask("qf decrypt --key diagonal.key new.ct").results(), [14]);
+    assert_eq!(rig.ask("qf decrypt --key new.key data.ct").results(), [106]);
+    rig.write("p", "1,1,1");
+    rig.write("one", "1");
+    rig.run("qf keygen --master-key master.key --projection p --diagonal one -o projected.key").ok();
+    assert_eq!(rig.ask("qf decrypt --key projected.key projected.ct").results(), [24]);
+
+    let pairs = rig.read("generators.pairs");
+    assert_eq!(rig.client.pairings(&pairs).unwrap().results, oracle::pairings(&pairs).unwrap());
+}
