@@ -16,12 +16,7 @@ fail() {
 
 # need PROGRAM DEBIAN_PACKAGE
 need() {
-    command -v "$1" >/dev/null && return
-    if [ "$(id -u)" != 0 ] || ! command -v apt-get >/dev/null; then
-        fail "$1 is missing; install the Debian package $2"
-    fi
-    apt-get update -qq
-    DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$2"
+    command -v "$1" >/dev/null || scripts/setup-debian.sh "$2"
 }
 
 install_mill() {
@@ -61,8 +56,7 @@ mkdir -p .tools/bin
 case "${1:-}" in
 mill | svd2rust | yosys) "install_$1" ;;
 verilator)
-    need verilator verilator
-    need g++ g++
+    scripts/setup-debian.sh verilator g++ make zlib1g-dev
     ;;
 *) fail "name one of mill, verilator, svd2rust and yosys" ;;
 esac

@@ -36,7 +36,8 @@ object Isa {
   require(!toml.hasErrors, s"isa.toml: ${toml.errors}")
 
   private def int(key: String): Int = toml.getLong(key).toInt
-  private def field(key: String): Field = Field(toml.getArray(key).getLong(0).toInt, toml.getArray(key).getLong(1).toInt)
+  private def field(key: String): Field =
+    Field(toml.getArray(key).getLong(0).toInt, toml.getArray(key).getLong(1).toInt)
   private def keys(table: TomlTable): Set[String] = table.keySet.asScala.toSet
   private def numbers(table: String): Map[String, Int] =
     keys(toml.getTable(table)).map(key => key -> int(s"$table.$key")).toMap
@@ -82,7 +83,10 @@ object Isa {
   val beatIndexBits: Int = copy("source").width
 
   /** The core timing that the simulator assumes, if it has any for this width. */
-  def timing(width: Int): Option[Map[String, Int]] = Option.when(toml.isTable(s"timing.$width"))(numbers(s"timing.$width"))
+  def timing(width: Int): Option[Map[String, Int]] =
+    Option.when(toml.isTable(s"timing.$width"))(numbers(s"timing.$width"))
+
+  val configNames: Seq[String] = keys(toml.getTable("configs")).toSeq.sorted
 
   def config(name: String): Config = {
     require(toml.isTable(s"configs.$name"), s"isa.toml has no configuration named $name")

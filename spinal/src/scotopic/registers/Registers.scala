@@ -1,5 +1,6 @@
 package scotopic.registers
 
+import scotopic.arithmetic.UIntSlices
 import scotopic.isa.{Config, Isa}
 import scotopic.sequencer.{Activity, Completion, Dma, Job, Window}
 import spinal.core._
@@ -32,10 +33,12 @@ class Registers(config: Config) extends Component {
     val job = master(Flow(Job()))
     val completion = slave(Flow(Completion()))
     val activity = in(Activity(config))
-    val interrupt = out(Bool())
+    val interrupt, busy = out(Bool())
   }
 
-  val map = AxiLite4BusInterface(io.bus, (0, 1 << axi.addressWidth))(ClassName("Fabric"))
+  val port = new SingleAccess(axi)
+  port.io.outer << io.bus
+  val map = AxiLite4BusInterface(port.io.inner, (0, 1 << axi.addressWidth))(ClassName("Fabric"))
 
   private def register(offset: Int, name: String, doc: String) = map.newRegAt(offset, doc)(SymbolName(name))
 
@@ -56,7 +59,7 @@ class Registers(config: Config) extends Component {
   val baseLow = word(0x10, "window_base_low", RW, "Byte address of the DMA window; the low four bits are ignored")
   val baseHigh = word(0x14, "window_base_high", RW, "Bits 32 and up of that address", Dma.axi.addressWidth - 32)
   val beats = word(0x18, "window_beats", RW, "Size of the window in 16-byte beats; more than 2^28 counts as 2^28")
-  io.window.base := (baseHigh @@ baseLow) >> Dma.byteBits
+  io.window.base := (baseHigh @@ baseLow).above(Dma.byteBits)
   io.window.beats := beats.min(U(1L << Isa.beatIndexBits, 32 bits)).resized
 
   val next = Job()
@@ -65,9 +68,14 @@ class Registers(config: Config) extends Component {
   next.cycleLimit := word(0x28, "job_cycle_limit", RW, "Cycles after which the next job times out")
   val submit = flag(0x2c, "job_submit", "submit", W1P, "Write 1 to queue the next job; ignored when the queue is full")
 
-  val jobs = StreamFifo(Job(), queueDepth, latency = 1)
-  val completions = StreamFifo(Completion(), queueDepth, latency = 1)
-  val held = CounterUpDown(queueDepth + 1, incWhen = jobs.io.push.fire, decWhen = completions.io.pop.fire, handleOverflow = false)
+  val jobs = StreamFifo(Job(), queueDepth)
+  val completions = StreamFifo(Completion(), queueDepth)
+  val held = CounterUpDown(
+    queueDepth + 1,
+    incWhen = jobs.io.push.fire,
+    decWhen = completions.io.pop.fire,
+    handleOverflow = false
+  )
   val isFull = held.value === queueDepth
   jobs.io.push.valid := submit && !isFull
   jobs.io.push.payload := next
@@ -77,9 +85,11 @@ class Registers(config: Config) extends Component {
   completions.io.push.payload := io.completion.payload
 
   val oldest = completions.io.pop
+  // A job counts as running on its way through either queue, so that a driver never finds it missing.
+  io.busy := io.job.valid || (held.value =/= 0 && !oldest.valid)
   val queue = register(0x30, "queue", "The state of the job and completion queues")
   queue.field(Bool(), RO, "No job can be submitted until a completion is popped")(SymbolName("full")) := isFull
-  queue.field(Bool(), RO, "A job is queued or running")(SymbolName("busy")) := io.job.valid
+  queue.field(Bool(), RO, "A job is queued or running")(SymbolName("busy")) := io.busy
   queue.field(Bool(), RO, "The completion registers are valid")(SymbolName("completed")) := oldest.valid
   word(0x34, "completion_status", RO, "How the oldest finished job ended") := oldest.status.asUInt.resized
   word(0x38, "completion_cycles", RO, "Its cycles, from its submission or the end of the job before") := oldest.cycles

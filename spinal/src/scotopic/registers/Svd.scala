@@ -24,7 +24,10 @@ object Svd {
       text("description", field.getDoc()),
       text("bitOffset", field.getSection().min),
       text("bitWidth", field.getWidth()),
-      group("writeConstraint", Seq(group("range", Seq(text("minimum", 0), text("maximum", (1L << field.getWidth()) - 1)))))
+      group(
+        "writeConstraint",
+        Seq(group("range", Seq(text("minimum", 0), text("maximum", (1L << field.getWidth()) - 1))))
+      )
     )
   )
 

@@ -1,0 +1,67 @@
+# The fabric: its Verilog, its PAC, its Verilator processes and its synthesis.
+
+CONFIGS := $(shell sed -n 's/^\[configs\.\(.*\)\]$$/\1/p' microcode/isa/isa.toml)
+MILL := .tools/bin/mill --no-server --ticker false
+HARNESS := $(wildcard tools/emulator/verilator/*)
+
+.PHONY: verilog pac test-pac test-hardware lint-hardware synth $(CONFIGS:%=fabric-%) $(CONFIGS:%=traced-%)
+
+build: fabric-zcu102
+lint: lint-hardware
+test: test-pac
+test-inputs: fabric-small traced-small
+
+.tools/bin/mill .tools/bin/svd2rust .tools/bin/yosys:
+	scripts/setup-hardware.sh $(@F)
+
+build/verilog/scotopic.svd: build.sc microcode/isa/isa.toml $(shell find spinal -name '*.scala') | .tools/bin/mill
+	scripts/setup-hardware.sh mill
+	$(MILL) spinal.run $(@D)
+
+# Verilog that comes out unchanged keeps its date, which spares Verilator's build.
+$(CONFIGS:%=build/%/Fabric.v): build/%/Fabric.v: build/verilog/scotopic.svd
+	@mkdir -p $(@D)
+	@cmp -s build/verilog/$*/Fabric.v $@ || cp build/verilog/$*/Fabric.v $@
+
+verilog: $(CONFIGS:%=build/%/Fabric.v)
+
+build/pac/lib.rs: build/verilog/scotopic.svd rustfmt.toml | rust .tools/bin/svd2rust
+	@mkdir -p $(@D)
+	.tools/bin/svd2rust --target none --edition 2024 --log warn -i $< --output-dir $(@D)
+	rustfmt --edition 2024 $@
+
+pac: build/pac/lib.rs
+	cp $< pac/src/lib.rs
+
+test-pac: build/pac/lib.rs
+	@cmp -s $< pac/src/lib.rs || { echo "pac/ is stale: run 'make pac'" >&2; exit 1; }
+
+# $(call verilate,VERILATOR_FLAGS,COMPILER_FLAGS). The last step replaces a program that may be running.
+define verilate
+	scripts/setup-hardware.sh verilator
+	verilator --cc --exe --build -j 0 -O3 --x-assign fast --x-initial unique --top-module Fabric $(1) \
+		--Mdir $@.obj -o fabric -CFLAGS '-std=c++20' -MAKEFLAGS '-s OPT_FAST="$(2)"' \
+		$(filter %.vlt,$^) $< $(abspath $(filter %.cpp,$^)) >/dev/null
+	cp $@.obj/fabric $@.new
+	mv $@.new $@
+endef
+
+build/%/fabric: build/%/Fabric.v $(HARNESS)
+	$(call verilate,,-O2)
+
+build/%/fabric-traced: build/%/Fabric.v $(HARNESS)
+	$(call verilate,--trace-fst,-O1)
+
+$(CONFIGS:%=fabric-%): fabric-%: build/%/fabric
+$(CONFIGS:%=traced-%): traced-%: build/%/fabric-traced
+
+test-hardware: test-pac fabric-small fabric-zcu102
+	cargo test --release --locked -p scotopic-fabric-tests -p scotopic-synth -- --include-ignored
+
+lint-hardware: verilog | .tools/bin/mill
+	$(MILL) spinal.checkFormat
+	scripts/setup-hardware.sh verilator
+	verilator --lint-only -Wall -Wno-DECLFILENAME -Wno-UNUSEDSIGNAL --top-module Fabric build/zcu102/Fabric.v
+
+synth: build/zcu102/Fabric.v build/kv260/Fabric.v | rust .tools/bin/yosys
+	cargo run --release --locked -p scotopic-synth -- zcu102 kv260

@@ -1,0 +1,49 @@
+package scotopic
+
+import scotopic.core.{Cluster, Reports}
+import scotopic.isa.Config
+import scotopic.registers.Registers
+import scotopic.sequencer.{Dma, Sequencer}
+import spinal.core._
+import spinal.lib._
+import spinal.lib.bus.amba4.axi.{Axi4, Axi4SpecRenamer}
+import spinal.lib.bus.amba4.axilite.{AxiLite4, AxiLite4SpecRenamer}
+
+/** The whole programmable logic, in one clock domain. Hold `aresetn` low for at least four cycles. */
+class Fabric(config: Config) extends Component {
+  val io = new Bundle {
+    val aclk, aresetn = in(Bool())
+    val s_axi = slave(AxiLite4(Registers.axi))
+    val m_axi = master(Axi4(Dma.axi))
+    val irq = out(Bool())
+
+    /** A job is queued or running. */
+    val busy = out(Bool())
+  }
+  noIoPrefix()
+  AxiLite4SpecRenamer(io.s_axi)
+  Axi4SpecRenamer(io.m_axi)
+
+  val reset = ClockDomain(io.aclk)(RegNext(!io.aresetn))
+  val logic = new ClockingArea(ClockDomain(io.aclk, reset, config = ClockDomainConfig(resetKind = SYNC))) {
+    val registers = new Registers(config)
+    val sequencer = new Sequencer(config)
+    registers.io.bus << io.s_axi
+    io.m_axi << sequencer.io.ddr
+    sequencer.io.window := registers.io.window
+    sequencer.io.job << registers.io.job
+    registers.io.completion << sequencer.io.completion
+    registers.io.activity := sequencer.io.activity
+    io.irq := RegNext(registers.io.interrupt).init(False)
+    io.busy := RegNext(registers.io.busy).init(False)
+
+    val clusters = (0 until config.cores).grouped(Cluster.size).toSeq.map { members =>
+      val cluster = new Cluster(config.width, members.size)
+      // Synthesis would otherwise merge the clusters' equal registers, which exist to split the fan-out.
+      cluster.addAttribute("keep_hierarchy", "yes")
+      cluster.io.requests := sequencer.io.requests.slice(members.head, members.size)
+      cluster
+    }
+    sequencer.io.reports := Reports.merge(clusters.map(_.io.reports))
+  }.setName("")
+}

@@ -1,0 +1,16 @@
+package scotopic.arithmetic
+
+import spinal.core._
+
+/** The last `length` cycles of an event. No pipeline here stalls, so these drive every stage's enable. */
+class Timeline(event: Bool, length: Int) extends Area {
+  val past = Reg(Bits(length bits)).init(0)
+  past := (past ## event).resize(length)
+
+  /** The event happened `age` cycles ago. */
+  def apply(age: Int): Bool = if (age == 0) event else past(age - 1)
+
+  /** Carries a value from the stage of age `from` to that of age `to`. */
+  def carry[T <: Data](value: T, from: Int, to: Int): T =
+    (from until to).foldLeft(value)((held, age) => RegNextWhen(held, apply(age)))
+}

@@ -1,0 +1,79 @@
+package scotopic.core
+
+import scotopic.arithmetic.Timeline
+import scotopic.isa.Isa
+import spinal.core._
+
+object Core {
+
+  /** Cycles from a read request to its row: the input register, the block RAM and its output register. */
+  val readLatency: Int = 3
+}
+
+/** One microprogrammed core with its memories. Every port is registered. */
+class Core(width: Int) extends Component {
+  val io = new Bundle {
+    val requests = in(Requests(width, 1))
+    val reports = out(Reports(width, 1))
+  }
+
+  private val stages = Stages(width)
+  val requests = io.requests.staged
+  val frontEnd = new FrontEnd
+  val issue = new Issue(stages)
+  val datapath = new Datapath(stages)
+
+  private val loaded = requests.write.message.content
+  private def loads(space: String) = requests.write.to.lsb && requests.write.message.space === Isa.space(space)
+
+  frontEnd.io.load.valid := loads("program")
+  frontEnd.io.load.address := loaded.address
+  frontEnd.io.load.row := loaded.row.takeHigh(Isa.beatBits)
+  frontEnd.io.run.valid := requests.run.to.lsb
+  frontEnd.io.run.payload := requests.run.message
+  frontEnd.io.abort := requests.abort
+  frontEnd.io.hasRoom := issue.io.hasRoom
+  issue.io.decoded << frontEnd.io.decoded
+
+  val modulus = Vec(Seq(width, width, Isa.scaleBits).zipWithIndex.map { case (bits, row) =>
+    RegNextWhen(
+      loaded.row.asUInt.resize(bits),
+      loads("modulus") && loaded.address.resize(log2Up(Isa.modulusRows)) === row
+    )
+  })
+
+  /** Two copies of the data memory give two read ports. */
+  val data = new Area {
+    val writes = issue.io.write.valid || loads("data")
+    val writeAddress = Mux(issue.io.write.valid, issue.io.write.payload, loaded.address.resize(Isa.dataAddressBits))
+    val writeWord = Mux(issue.io.write.valid, datapath.io.result, loaded.row.asUInt)
+    val exported = new Timeline(requests.read.to.lsb, stages.operands)
+    val issued = new Timeline(issue.io.issued.valid, 1)
+
+    class Copy(address: UInt) extends Area {
+      val words = Mem(UInt(width bits), Isa.dataWords)
+      words.write(writeAddress, writeWord, writes)
+      val word = RegNextWhen(words.readSync(address, issue.io.reading || exported(0)), issued(1) || exported(1))
+    }
+    val a = new Copy(Mux(exported(0), requests.read.message, issue.io.issued.a))
+    val b = new Copy(issue.io.issued.b)
+  }
+
+  datapath.io.issued << issue.io.issued
+  datapath.io.start := requests.run.to.lsb
+  datapath.io.a := data.a.word
+  datapath.io.b := data.b.word
+  datapath.io.modulus := modulus(0)
+  datapath.io.inverse := modulus(2) @@ modulus(1)
+
+  val events = CoreEvents()
+  events.running := frontEnd.io.decoding || issue.io.busy
+  events.finished := events.running.fall(False)
+  events.badInstruction := frontEnd.io.badInstruction
+  events.callOverflow := frontEnd.io.callOverflow
+  events.multiplying := datapath.io.multiplying
+  events.issuing := issue.io.issued.valid
+  io.reports.events(0) := RegNext(events).init(events.getZero)
+  io.reports.row.valid := data.exported(stages.operands)
+  io.reports.row.payload := data.a.word.asBits
+}

@@ -1,0 +1,38 @@
+package scotopic.core
+
+import scotopic.isa.Isa
+import spinal.core._
+
+/** An arithmetic instruction whose operands are resolved to addresses. */
+case class Decoded() extends Bundle {
+  val isMac = Bool()
+
+  /** A `sub`, or a `mac` with a negative scale. */
+  val negate = Bool()
+  val scale = UInt(Isa.scaleBits bits)
+  val finish = Bits(Isa.finish.width bits)
+  val dst, a, b = UInt(Isa.dataAddressBits bits)
+
+  def finishes(name: String): Bool = isMac && finish === Isa.finish(name)
+}
+
+/** The fields of a call instruction. */
+case class Call() extends Bundle {
+  val target = UInt(Isa.call("target").width bits)
+  val count = UInt(Isa.call("count").width bits)
+  val offsets = Vec(UInt(Isa.dataAddressBits bits), Call.bases.size)
+}
+
+object Call {
+  val bases: Seq[String] = Seq("x", "y", "z")
+
+  def isLegal(instruction: Bits): Bool = Isa.call.matches(instruction) && Isa.call("count").of(instruction) =/= 0
+
+  def of(instruction: Bits): Call = {
+    val call = Call()
+    call.target := Isa.call("target").of(instruction).asUInt
+    call.count := Isa.call("count").of(instruction).asUInt
+    call.offsets := Vec(bases.map(base => Isa.operandOffset.of(Isa.call(base).of(instruction)).asUInt))
+    call
+  }
+}
