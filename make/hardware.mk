@@ -64,4 +64,5 @@ lint-hardware: verilog | .tools/bin/mill
 	verilator --lint-only -Wall -Wno-DECLFILENAME -Wno-UNUSEDSIGNAL --top-module Fabric build/zcu102/Fabric.v
 
 synth: build/zcu102/Fabric.v build/kv260/Fabric.v | rust .tools/bin/yosys
-	cargo run --release --locked -p scotopic-synth -- zcu102 kv260
+	cargo test --release --locked --quiet -p scotopic-synth --features yosys-tests --test yosys
+	cargo run --release --locked --quiet -p scotopic-synth -- zcu102 kv260

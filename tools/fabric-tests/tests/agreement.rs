@@ -51,8 +51,8 @@ fn random_jobs_agree_under_axi_stalls_and_from_a_random_power_up() {
             total += random_job(&mut twins, 100 * seed + round, 40).profile;
         }
     }
-    let Profile { products, additions, reductions, fetch_waits, operand_waits, slot_waits } = total;
-    let counts = [products, additions, reductions, fetch_waits, operand_waits, slot_waits];
+    let Profile { products, additions, reductions, fetch_stalls, operand_stalls, slot_stalls, .. } = total;
+    let counts = [products, additions, reductions, fetch_stalls, operand_stalls, slot_stalls];
     assert!(counts.iter().all(|&count| count > 5000), "the programs miss a kind of work or stall: {total:?}");
 }
 

@@ -87,8 +87,9 @@ class FrontEnd extends Component {
     Call.isLegal(word),
     Isa.ret.matches(word)
   ).orR
-  io.badInstruction := valid && !isLegal
-  io.callOverflow := isCall && isLegal && depth === Isa.callDepth - 1
+  // A fault stops the run a cycle late, so one more instruction may be decoded.
+  io.badInstruction := RegNext(valid && !isLegal).init(False)
+  io.callOverflow := RegNext(isCall && isLegal && depth === Isa.callDepth - 1).init(False)
 
   stalled := valid && isArithmetic && !io.hasRoom
   io.decoded.valid := valid && isArithmetic && isLegal && io.hasRoom

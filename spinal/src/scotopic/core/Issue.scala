@@ -34,6 +34,7 @@ class Issue(stages: Stages) extends Component {
   val issues = Bool()
   val head = Reg(Decoded())
   val headValid = RegInit(False)
+  val headLeaves = issues || !headValid
 
   val queue = new Area {
     val entries = Mem(Decoded(), Isa.issueQueue)
@@ -45,35 +46,48 @@ class Issue(stages: Stages) extends Component {
 
     entries.write(pushed, io.decoded.payload, io.decoded.valid)
     when(io.decoded.valid)(pushed := pushed + 1)
-    when(issues || !headValid) {
-      headValid := pushed =/= popped
-      when(pushed =/= popped) {
-        head := entries.readAsync(popped, writeFirst)
-        popped := popped + 1
-      }
+    val next = entries.readAsync(popped, writeFirst)
+    val hasNext = pushed =/= popped
+    when(headLeaves)(headValid := hasNext)
+    when(headLeaves && hasNext) {
+      head := next
+      popped := popped + 1
     }
   }
 
-  /** The writes in flight, oldest in the top bit. Plane k holds bit k of each one's address. */
+  /** The writes in flight, one in each bit of a line, and the oldest at the top. */
   val scoreboard = new Area {
     private val length = macLatency - 1
     private val addEntry = macLatency - addLatency
     val pending = Reg(Bits(length bits)).init(0)
-    val planes = Vec(Reg(Bits(length bits)), Isa.dataAddressBits)
 
     /** An addition issued now would reach the modular adder together with an earlier `mac`. */
     val adderTaken = pending(addEntry - 1)
 
-    private def advance(line: Bits, fromMac: Bool, fromAdd: Bool): Unit = {
+    /** A line one cycle on. A `mac` enters at the bottom, and an addition further up. */
+    private def advanced(line: Bits, fromMac: Bool, fromAdd: Bool): Bits = {
       val entering = Mux(adderTaken, line(addEntry - 1), fromAdd)
-      line := line(length - 2 downto addEntry) ## entering ## line(addEntry - 2 downto 0) ## fromMac
+      line(length - 2 downto addEntry) ## entering ## line(addEntry - 2 downto 0) ## fromMac
     }
-    advance(pending, issues && head.isMac && !head.finishes("keep"), issues && !head.isMac)
-    planes.zip(head.dst.asBools).foreach { case (plane, bit) => advance(plane, bit, bit) }
+    private val macWrites = head.isMac && !head.finishes("keep")
+    pending := advanced(pending, issues && macWrites, issues && !head.isMac)
 
-    def awaits(address: UInt): Bool = {
-      val equalBits = planes.zip(address.asBools).map { case (plane, bit) => Mux(bit, plane, ~plane) }
-      (pending +: equalBits).reduceBalancedTree(_ & _).orR
+    /** Plane k holds bit k of each write's address. */
+    val planes = Vec(Reg(Bits(length bits)), Isa.dataAddressBits)
+    planes.zip(head.dst.asBools).foreach { case (plane, bit) => plane := advanced(plane, bit, bit) }
+
+    private def writesTo(address: UInt): Bits =
+      planes.zip(address.asBools).map { case (plane, bit) => Mux(bit, plane, ~plane) }.reduceBalancedTree(_ & _)
+
+    /** The writes that the head waits for. Nothing issues past the head, so they are all known when it is loaded. */
+    val awaited = Reg(Bits(length bits))
+    private val next = queue.next
+    when(headLeaves) {
+      val earlier = pending & (writesTo(next.a) | writesTo(next.b) | writesTo(next.dst).andMask(!next.isMac))
+      val onHead = headValid && (next.a === head.dst || next.b === head.dst || (next.dst === head.dst && !next.isMac))
+      awaited := advanced(earlier, onHead && macWrites, onHead && !head.isMac)
+    } otherwise {
+      awaited := awaited |<< 1
     }
 
     io.write.valid := pending.msb
@@ -84,8 +98,7 @@ class Issue(stages: Stages) extends Component {
   val shifted = new Timeline(issues && head.finishes("shift"), 1)
   val multiplierTaken = reduced(quotientSlot) || reduced(productSlot) || shifted(1) ||
     (head.finishes("reduce") && reduced(productSlot - quotientSlot))
-  val unitFree = Mux(head.isMac, !multiplierTaken, !scoreboard.adderTaken && !scoreboard.awaits(head.dst))
-  issues := headValid && unitFree && !scoreboard.awaits(head.a) && !scoreboard.awaits(head.b)
+  issues := headValid && !Mux(head.isMac, multiplierTaken, scoreboard.adderTaken) && !scoreboard.awaited.orR
 
   io.issued.valid := issues
   io.issued.payload := head
