@@ -18,7 +18,7 @@ rust:
 	scripts/setup-rust.sh
 
 demo: build demo-inputs
-	target/release/scotopic demo
+	target/release/scotopic demo --engine rtl
 
 test: lint build test-inputs
 	cargo test --release --locked --workspace -- --include-ignored

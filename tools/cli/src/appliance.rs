@@ -105,7 +105,7 @@ pub struct Session {
 
 impl Session {
     /// Makes a call. If it fails because a private appliance has stopped, says why that stopped.
-    pub fn call<T>(&self, call: impl FnOnce(&Client) -> Result<T, scotopic_client::Error>) -> Result<T> {
+    pub fn call<'a, T, E: Into<anyhow::Error>>(&'a self, call: impl FnOnce(&'a Client) -> Result<T, E>) -> Result<T> {
         call(&self.client).map_err(|error| match self.private.as_ref().and_then(Appliance::failure) {
             Some(failure) => anyhow::Error::from(failure).context("the private appliance stopped"),
             None => error.into(),

@@ -45,6 +45,8 @@ pub struct Evaluation {
     /// discrete logarithm is proportional to it.
     pub mean_score: f64,
     pub largest_score: u64,
+    /// The model's [`Model::score_bound`].
+    pub score_bound: u64,
 }
 
 impl Model {
@@ -142,7 +144,7 @@ impl Model {
         }
         let samples = data.samples().len();
         let mean_score = total as f64 / (samples * classes) as f64;
-        Ok(Evaluation { samples, correct, mean_score, largest_score })
+        Ok(Evaluation { samples, correct, mean_score, largest_score, score_bound: self.score_bound })
     }
 }
 

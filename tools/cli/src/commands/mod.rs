@@ -1,7 +1,10 @@
 //! One module a command.
 
+mod bench;
 mod convert;
+mod demo;
 mod key;
+mod model;
 mod qf;
 mod serve;
 pub mod table;
@@ -21,6 +24,13 @@ pub enum Command {
     Convert(convert::Args),
     /// Run an emulated appliance until interrupted
     Serve(serve::Args),
+    /// Train and evaluate the networks that classify encrypted data
+    #[command(subcommand)]
+    Model(model::Command),
+    /// Classify an encrypted MNIST test image, showing each step
+    Demo(demo::Args),
+    /// Count what a workload costs, and derive its time on a board
+    Bench(bench::Args),
 }
 
 impl Command {
@@ -31,6 +41,9 @@ impl Command {
             Command::Table(command) => table::run(command),
             Command::Convert(args) => convert::run(args),
             Command::Serve(args) => serve::run(args),
+            Command::Model(command) => model::run(command),
+            Command::Demo(args) => demo::run(args),
+            Command::Bench(args) => bench::run(args),
         }
     }
 }

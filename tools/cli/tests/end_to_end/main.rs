@@ -22,10 +22,12 @@ macro_rules! on_both_engines {
 mod authority;
 mod decryption;
 mod host_commands;
+mod learning;
 mod manual;
 mod processes;
 mod refusals;
 mod rig;
 mod samples;
+mod speed;
 mod tables;
 mod vectors;

@@ -45,7 +45,10 @@ pub fn run(Args { workload, json, appliance }: Args) -> Result<()> {
     let _loan = match (&task, workload.table_bits) {
         (Task::Decrypt(inputs), Some(bits)) => {
             let (bits, loan) = table::provide(&session, bits)?;
-            output::note(format_args!("table of 2^{bits} entries; mean score size 2^{:.1}", inputs.mean_result().log2()));
+            output::note(format_args!(
+                "table of 2^{bits} entries; mean score size 2^{:.1}",
+                inputs.mean_result().log2()
+            ));
             loan
         }
         (Task::Table(_), _) => {

@@ -92,7 +92,10 @@ pub fn run(args: Args) -> Result<()> {
     lines.push("\nThe counts are measured in emulation. The time is derived from them at the".into());
     lines.push("paper's clocks; no board was timed.".into());
     if let Some(instructions) = cost.network_instructions {
-        lines.push(format!("It leaves out {} instructions of TCP, as the paper has no network.", count(instructions as f64)));
+        lines.push(format!(
+            "It leaves out {} instructions of TCP, as the paper has no network.",
+            count(instructions as f64)
+        ));
     }
     output::print(lines.join("\n"))
 }

@@ -1,0 +1,102 @@
+//! `make bench`: runs every benchmark on the rtl engine, checks it, and writes the figures into
+//! the docs.
+
+mod chart;
+mod page;
+mod results;
+mod rig;
+mod settings;
+mod simulator;
+
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use anyhow::{Context, Result, bail, ensure};
+use scotopic_bench::inputs::{Shape, Uniform};
+use scotopic_bench::{FULL_TABLE_BITS, QUICK_TABLE_BITS, Task, Workload};
+
+use results::{Results, Row, Setting};
+use rig::Rig;
+
+fn main() -> Result<()> {
+    let arguments: Vec<PathBuf> = env::args_os().skip(1).map(PathBuf::from).collect();
+    let [quick_table, full_table, page_path] = &arguments[..] else {
+        bail!("usage: scotopic-report QUICK_TABLE FULL_TABLE PAGE");
+    };
+    let spliced = |generated: &str| {
+        let page = fs::read_to_string(page_path).with_context(|| format!("cannot read {page_path:?}"))?;
+        page::splice(&page, generated)
+    };
+    // Refuses a bad page before the long run.
+    spliced("")?;
+
+    let mut rig = Rig::start()?;
+    let results = run(&mut rig, quick_table, full_table)?;
+    let (config, cores) = (rig.config.name, rig.config.cores);
+    let machine = format!(
+        "The `{config}` configuration, with {cores} cores, on the rtl engine. Software ran on one core of: {}.",
+        processor().as_deref().unwrap_or(env::consts::ARCH)
+    );
+    let figures = page::figures(&results, &machine)?;
+    println!("{figures}");
+    replace(page_path, &spliced(&figures)?)?;
+    replace(&page_path.with_file_name("performance.svg"), &chart::draw(&results.workloads))?;
+
+    let failures = results.failures();
+    ensure!(failures.is_empty(), "the benchmarks fell short:\n{}", failures.join("\n"));
+    Ok(())
+}
+
+fn run(rig: &mut Rig, quick_table: &Path, full_table: &Path) -> Result<Results> {
+    let row = |rig: &mut Rig, workload: Workload, suffix: &str| -> Result<Row> {
+        Ok(Row { workload, measured: rig.measure(format!("`{workload}`{suffix}"), &workload.task()?)? })
+    };
+    rig.load_table(quick_table, QUICK_TABLE_BITS)?;
+    let quick = Workload::ALL.into_iter().filter(|workload| workload.table_bits == Some(QUICK_TABLE_BITS));
+    let suffix = format!(", 2^{QUICK_TABLE_BITS} table");
+    let quick = quick.map(|workload| row(rig, workload, &suffix)).collect::<Result<_>>()?;
+
+    // These go before the full table, because `table` replaces the one that is loaded.
+    let tableless = Workload::ALL.into_iter().filter(|workload| workload.table_bits.is_none());
+    let tableless = tableless.map(|workload| row(rig, workload, "")).collect::<Result<Vec<_>>>()?;
+    rig.load_table(full_table, FULL_TABLE_BITS)?;
+    let searching = Workload::ALL.into_iter().filter(|workload| workload.table_bits.is_some());
+    let mut workloads = searching.map(|workload| row(rig, workload, "")).collect::<Result<Vec<_>>>()?;
+    workloads.extend(tableless);
+
+    let table_3 = [Shape::Dense, Shape::Diagonal].into_iter().enumerate().flat_map(|(column, shape)| {
+        settings::TABLE_3.map(|(n, bits, ms)| (settings::within_bits(shape, n, bits), (bits, ms[column])))
+    });
+    let table_4 = settings::TABLE_4.map(|(bound, n, ms)| (Uniform { shape: Shape::Dense, n, bound, keys: 1 }, ms));
+    let scaling = settings::SCALING.into_iter().map(|inputs| Ok((inputs, rig.memory(&inputs.draw()?)?)));
+    let scaling = scaling.collect::<Result<Vec<_>>>()?;
+    Ok(Results {
+        workloads,
+        quick,
+        table_3: measure_each(rig, table_3)?,
+        table_4: measure_each(rig, table_4)?,
+        scaling: measure_each(rig, scaling)?,
+    })
+}
+
+fn measure_each<T>(rig: &mut Rig, settings: impl IntoIterator<Item = (Uniform, T)>) -> Result<Vec<Setting<T>>> {
+    let measure = |(inputs, beside): (Uniform, T)| {
+        let Uniform { shape, n, bound, keys } = inputs;
+        let name = format!("{shape:?} F, n = {n}, bound = {bound}, keys = {keys}");
+        Ok(Setting { inputs, beside, measured: rig.measure(name, &Task::Decrypt(inputs.draw()?))? })
+    };
+    settings.into_iter().map(measure).collect()
+}
+
+fn processor() -> Option<String> {
+    let info = fs::read_to_string("/proc/cpuinfo").ok()?;
+    let (_, name) = info.lines().find(|line| line.starts_with("model name"))?.split_once(':')?;
+    Some(name.trim().into())
+}
+
+fn replace(path: &Path, contents: &str) -> Result<()> {
+    let draft = path.with_added_extension("new");
+    fs::write(&draft, contents)
+        .and_then(|()| fs::rename(&draft, path))
+        .with_context(|| format!("cannot write {path:?}"))
+}

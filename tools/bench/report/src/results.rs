@@ -1,0 +1,153 @@
+//! Everything that a run measured, and the rules that it must meet.
+
+use scotopic_bench::figures::figure;
+use scotopic_bench::inputs::Uniform;
+use scotopic_bench::{MAX_DRIFT, Workload};
+
+use crate::simulator::Memory;
+
+/// Smaller scores would make the search easier than the paper's.
+const LEAST_FASHION_SCORE_BITS: f64 = 37.0;
+
+/// One task's figures, for one item. The counts are the rtl engine's.
+#[derive(Clone, Debug, Default)]
+pub struct Measured {
+    pub name: String,
+    pub correct: bool,
+    pub cycles: f64,
+    pub instructions: f64,
+    pub probes: f64,
+    pub device_ms: f64,
+    pub simulator_cycles: f64,
+    pub floor_ms: f64,
+    pub software_ms: f64,
+    pub network_instructions: Option<f64>,
+    pub key_loading_ms: f64,
+    pub mean_result: Option<f64>,
+}
+
+impl Measured {
+    /// The simulator's cycles against the RTL's, in per cent.
+    pub fn drift(&self) -> f64 {
+        100.0 * (self.simulator_cycles / self.cycles - 1.0)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Row {
+    pub workload: Workload,
+    pub measured: Measured,
+}
+
+/// A uniformly random setting, and what its table shows beside the measurement.
+#[derive(Clone, Debug)]
+pub struct Setting<T> {
+    pub inputs: Uniform,
+    pub beside: T,
+    pub measured: Measured,
+}
+
+#[derive(Clone, Debug)]
+pub struct Results {
+    /// With the full table.
+    pub workloads: Vec<Row>,
+    /// Those that `scotopic bench` runs with a smaller table, run with that.
+    pub quick: Vec<Row>,
+    /// Beside the result bound in bits, and the paper's milliseconds.
+    pub table_3: Vec<Setting<(u32, f64)>>,
+    pub table_4: Vec<Setting<[f64; 3]>>,
+    /// The first is the base.
+    pub scaling: Vec<Setting<Memory>>,
+}
+
+impl Results {
+    /// Each rule that is broken.
+    pub fn failures(&self) -> Vec<String> {
+        let mut failures = Vec::new();
+        let mut require = |holds: bool, measured: &Measured, fault: String| {
+            failures.extend((!holds).then(|| format!("{}: {fault}", measured.name)));
+        };
+        for Row { workload, measured } in self.workloads.iter().chain(&self.quick) {
+            let (ms, target) = (measured.device_ms, workload.target_ms);
+            require(ms <= target, measured, format!("{} ms misses the target of {} ms", figure(ms), figure(target)));
+            let drift = measured.drift();
+            require(
+                drift.abs() <= MAX_DRIFT,
+                measured,
+                format!("the simulator's cycles are {drift:+.2}% from the RTL's"),
+            );
+            if let ("fashion", Some(bits)) = (workload.name, measured.mean_result.map(f64::log2)) {
+                require(bits >= LEAST_FASHION_SCORE_BITS, measured, format!("the mean score is only 2^{bits:.1}"));
+            }
+        }
+        if let [base, larger @ ..] = &self.scaling[..] {
+            for setting in larger {
+                let [work, time, memory] = setting.growth(base);
+                for (what, growth) in [("time", time), ("memory", memory)] {
+                    let fault = format!("{what} grows {} times for {work} times the work", figure(growth));
+                    require(growth <= work, &setting.measured, fault);
+                }
+            }
+        }
+        for measured in self.all() {
+            require(measured.correct, measured, "a result is wrong".into());
+        }
+        failures
+    }
+
+    fn all(&self) -> impl Iterator<Item = &Measured> {
+        let rows = self.workloads.iter().chain(&self.quick).map(|row| &row.measured);
+        rows.chain(self.table_3.iter().map(|setting| &setting.measured))
+            .chain(self.table_4.iter().map(|setting| &setting.measured))
+            .chain(self.scaling.iter().map(|setting| &setting.measured))
+    }
+}
+
+impl Setting<Memory> {
+    /// The work (coordinates times keys), the time and the memory, as multiples of `base`'s.
+    pub fn growth(&self, base: &Self) -> [f64; 3] {
+        let sizes = |Setting { inputs, beside: memory, measured }: &Self| {
+            [(inputs.n * inputs.keys) as f64, measured.device_ms, memory.total() as f64]
+        };
+        std::array::from_fn(|i| sizes(self)[i] / sizes(base)[i])
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::settings::SCALING;
+
+    fn passing() -> Results {
+        let measured = Measured {
+            correct: true,
+            cycles: 1000.0,
+            simulator_cycles: 985.0,
+            device_ms: 0.5,
+            mean_result: Some(2f64.powi(38)),
+            ..Measured::default()
+        };
+        let rows = Workload::ALL[..2].iter().map(|&workload| Row { workload, measured: measured.clone() });
+        let beside = Memory { keys: 1, heap: 1, window: 1 };
+        let scaling = SCALING.map(|inputs| Setting { inputs, beside, measured: measured.clone() }).into();
+        Results { workloads: rows.collect(), quick: vec![], table_3: vec![], table_4: vec![], scaling }
+    }
+
+    #[test]
+    fn each_rule_can_fail_alone() {
+        let fails = |spoil: fn(&mut Results), fault| {
+            let mut results = passing();
+            spoil(&mut results);
+            let failures = results.failures();
+            assert!(failures.len() == 1 && failures[0].contains(fault), "{failures:?}");
+        };
+        assert_eq!(passing().failures(), [""; 0]);
+        fails(|results| results.workloads[0].measured.device_ms = 0.867, "misses the target");
+        fails(|results| results.workloads[0].measured.simulator_cycles = 979.0, "-2.10%");
+        fails(|results| results.workloads[0].measured.simulator_cycles = 1021.0, "+2.10%");
+        fails(|results| results.workloads[1].measured.mean_result = Some(1e11), "mean score");
+        fails(|results| results.scaling[2].measured.correct = false, "wrong");
+        fails(|results| results.scaling[1].measured.device_ms = 5.1, "time grows");
+        fails(|results| results.scaling[2].beside.heap = 29, "memory grows");
+    }
+}

@@ -1,0 +1,108 @@
+//! Runs one task three ways: on the rtl engine, in the simulator and in software.
+
+use std::fs::File;
+use std::io::{BufRead, BufReader, Seek};
+use std::path::Path;
+use std::time::Instant;
+
+use anyhow::{Context, Result, ensure};
+use scotopic_appliance::table::Loader;
+use scotopic_bench::figures::figure;
+use scotopic_bench::inputs::Decryptions;
+use scotopic_bench::{Remote, Task, baseline};
+use scotopic_client::Client;
+use scotopic_emulator::{Appliance, Engine, Options};
+use scotopic_isa::Config;
+use scotopic_protocol::Counts;
+use scotopic_schemes::Curve;
+
+use crate::results::Measured;
+use crate::simulator::{self, Memory, Simulator};
+
+pub struct Rig {
+    appliance: Appliance,
+    client: Client,
+    simulator: Simulator,
+    pub config: Config,
+}
+
+impl Rig {
+    pub fn start() -> Result<Rig> {
+        let options = Options { engine: Engine::Rtl, ..Options::default() };
+        let config = Config::named(&options.config).context("the default configuration is unknown")?;
+        let appliance = Appliance::start(options)?;
+        let client = Client::with_timeout(&appliance.url(), None)?;
+        Ok(Rig { appliance, client, simulator: simulator::start(config)?, config })
+    }
+
+    /// Gives all three the same table, which must have 2^`bits` entries.
+    pub fn load_table(&mut self, path: &Path, bits: u32) -> Result<()> {
+        let (start, curve) = (Instant::now(), Curve::default().name());
+        let mut load = || -> Result<()> {
+            let mut file = BufReader::with_capacity(1 << 20, File::open(path)?);
+            let length = file.get_ref().metadata()?.len();
+            let mut loader = Loader::new(curve, length);
+            while let chunk @ [_, ..] = file.fill_buf()? {
+                loader.feed(chunk)?;
+                let read = chunk.len();
+                file.consume(read);
+            }
+            let table = loader.finish()?;
+            ensure!(table.bits() == bits, "it has 2^{} entries, not 2^{bits}", table.bits());
+            self.simulator.accelerator.install_table(table)?;
+            file.rewind()?;
+            self.client.put_table(curve, file, length).map_err(|error| self.explain(error.into()))?;
+            Ok(())
+        };
+        load().with_context(|| format!("cannot load {path:?}"))?;
+        eprintln!("loaded the table of 2^{bits} entries ({:.0} s)", start.elapsed().as_secs_f64());
+        Ok(())
+    }
+
+    pub fn measure(&mut self, name: String, task: &Task) -> Result<Measured> {
+        let start = Instant::now();
+        let rtl = Remote::new(&self.client).and_then(|mut device| task.run(&mut device));
+        let rtl =
+            rtl.map_err(|error| self.explain(error.into())).with_context(|| format!("{name}, on the rtl engine"))?;
+        let simulated = task.run(&mut self.simulator).with_context(|| format!("{name}, in the simulator"))?;
+        let table = self.simulator.accelerator.tables().next().context("no table is loaded")?;
+        let software_ms = baseline::time(task, table).context(name.clone())?;
+
+        let uncounted = "an engine left out a count";
+        let slots = simulated.multiplier_slots.context(uncounted)?;
+        let cycle = Counts { fabric_cycles: 1, ..Counts::ZERO }.device_ms().context(uncounted)?;
+        let measured = Measured {
+            name,
+            correct: rtl.correct && simulated.correct,
+            cycles: rtl.stats.fabric_cycles,
+            instructions: rtl.stats.firmware_instructions.context(uncounted)?,
+            probes: rtl.stats.table_probes,
+            device_ms: rtl.stats.device_ms.context(uncounted)?,
+            simulator_cycles: simulated.stats.fabric_cycles,
+            floor_ms: slots / self.config.cores as f64 * cycle,
+            software_ms,
+            network_instructions: rtl.network_instructions,
+            key_loading_ms: rtl.key_loading.device_ms().context(uncounted)?,
+            mean_result: if let Task::Decrypt(inputs) = task { Some(inputs.mean_result()) } else { None },
+        };
+        eprintln!(
+            "{}: {} ms, derived ({:.0} s)",
+            measured.name,
+            figure(measured.device_ms),
+            start.elapsed().as_secs_f64()
+        );
+        Ok(measured)
+    }
+
+    pub fn memory(&mut self, inputs: &Decryptions) -> Result<Memory> {
+        Ok(simulator::memory(&mut self.simulator, inputs)?)
+    }
+
+    /// Adds why the appliance stopped, if it has.
+    fn explain(&self, error: anyhow::Error) -> anyhow::Error {
+        match self.appliance.failure() {
+            Some(failure) => error.context(failure),
+            None => error,
+        }
+    }
+}

@@ -1,0 +1,84 @@
+//! The appliance in this process, over the instruction-set simulator. It shows what the HTTP API
+//! does not: multiplier slots and memory.
+
+use std::ops::Range;
+
+use scotopic_appliance::fabric::{Completion, Fabric, Geometry};
+use scotopic_appliance::{Accelerator, FunctionKey};
+use scotopic_bench::inputs::Decryptions;
+use scotopic_bench::{Device, Error, Local};
+use scotopic_emulator::Simulated;
+use scotopic_isa::{Beat, Config};
+
+/// Bytes that the firmware needs, beside the table.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Memory {
+    /// The loaded keys.
+    pub keys: usize,
+    /// The ciphertext, and the most heap that decrypting it held at once.
+    pub heap: usize,
+    /// The part of the DMA window that decrypting it used.
+    pub window: usize,
+}
+
+impl Memory {
+    pub fn total(&self) -> usize {
+        self.keys + self.heap + self.window
+    }
+}
+
+/// A fabric that remembers how far into its window the firmware went.
+pub struct Watched {
+    fabric: Simulated,
+    beats: usize,
+}
+
+impl Fabric for Watched {
+    const ENGINE: &'static str = Simulated::ENGINE;
+
+    fn geometry(&self) -> Geometry {
+        self.fabric.geometry()
+    }
+
+    fn write<T>(&mut self, range: Range<usize>, fill: impl FnOnce(&mut [Beat]) -> T) -> T {
+        self.beats = self.beats.max(range.end);
+        self.fabric.write(range, fill)
+    }
+
+    fn read(&mut self, range: Range<usize>) -> &[Beat] {
+        self.beats = self.beats.max(range.end);
+        self.fabric.read(range)
+    }
+
+    fn run(&mut self, commands: Range<usize>, cycle_limit: u32) -> Completion {
+        // What the simulator allocates is not the firmware's.
+        let mut completion = None;
+        allocation_counter::opt_out(|| completion = Some(self.fabric.run(commands, cycle_limit)));
+        completion.expect("the closure ran")
+    }
+
+    fn instructions(&self) -> Option<u64> {
+        None
+    }
+}
+
+pub type Simulator = Local<Watched>;
+
+pub fn start(config: Config) -> Result<Simulator, Error> {
+    let accelerator = Accelerator::new(Watched { fabric: Simulated::new(config), beats: 0 }, scotopic_packs::BUILT_IN)?;
+    Ok(Local::new(accelerator, |watched| watched.fabric.machine().multiplier_slots()))
+}
+
+/// For the first ciphertext.
+pub fn memory(simulator: &mut Simulator, inputs: &Decryptions) -> Result<Memory, Error> {
+    let (ciphertext, _) = &inputs.cases[0];
+    simulator.load_keys(&inputs.keys)?;
+    simulator.accelerator.fabric_mut().beats = 0;
+    let mut outcome = Ok(());
+    let heap = allocation_counter::measure(|| outcome = simulator.decrypt(ciphertext).map(drop));
+    outcome.map(|()| Memory {
+        keys: simulator.keys().iter().map(FunctionKey::bytes).sum(),
+        heap: ciphertext.as_bytes().len() + heap.bytes_max as usize,
+        window: simulator.accelerator.fabric().beats * size_of::<Beat>(),
+    })
+}

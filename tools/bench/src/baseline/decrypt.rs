@@ -1,0 +1,57 @@
+//! From a ciphertext to e(g1, g2)^result, for each key.
+
+use ark_ec::CurveGroup;
+use ark_ec::pairing::Pairing;
+use scotopic_protocol::{CiphertextView, Entry, KeyView};
+
+use super::pairing::{E, Fp12, G1, G1Affine, G2Affine, final_exponentiation, point};
+use super::weighted::combine;
+use crate::Error;
+
+pub struct PreparedKey<'a> {
+    view: KeyView<'a>,
+    lines: <E as Pairing>::G2Prepared,
+    entries: Vec<Entry>,
+}
+
+impl<'a> PreparedKey<'a> {
+    pub fn new(view: KeyView<'a>) -> Result<Self, Error> {
+        let q: G2Affine = point(view.point())?;
+        Ok(PreparedKey { view, lines: q.into(), entries: view.entries().collect() })
+    }
+
+    pub fn result_bound(&self) -> u64 {
+        self.view.result_bound()
+    }
+}
+
+pub fn evaluate(keys: &[PreparedKey<'_>], ciphertext: CiphertextView<'_>) -> Result<Vec<Fp12>, Error> {
+    let g1_gamma: G1Affine = point(ciphertext.g1_gamma())?;
+    let (mut a, mut b) = (Vec::<[G1Affine; 2]>::new(), Vec::<[G2Affine; 2]>::new());
+    for coordinate in ciphertext.coordinates() {
+        a.push([point(coordinate.a[0])?, point(coordinate.a[1])?]);
+        b.push([point(coordinate.b[0])?, point(coordinate.b[1])?]);
+    }
+
+    let share = keys.len() > 1 && keys.iter().all(|key| key.view.diagonal().is_some());
+    let shared = share.then(|| a.iter().zip(&b).map(|(a, b)| E::multi_miller_loop(*a, *b).0).collect::<Vec<_>>());
+    let element = |key: &PreparedKey<'_>| {
+        let function = match &shared {
+            Some(loops) => combine(key.entries.iter().map(|entry| (loops[usize::from(entry.row)], entry.weight))),
+            None => weights_in_g1(&key.entries, &a, &b),
+        };
+        final_exponentiation(function * E::miller_loop(g1_gamma, key.lines.clone()).0)
+    };
+    Ok(keys.iter().map(element).collect())
+}
+
+/// The Miller loop that pairs each b_j with the sum over i of F_ij a_i.
+fn weights_in_g1(entries: &[Entry], a: &[[G1Affine; 2]], b: &[[G2Affine; 2]]) -> Fp12 {
+    let (mut sums, mut partners) = (Vec::<G1>::new(), Vec::new());
+    for column in entries.chunk_by(|left, right| left.column == right.column) {
+        let sum = |k: usize| combine(column.iter().map(|entry| (a[usize::from(entry.row)][k].into(), entry.weight)));
+        sums.extend::<[G1; 2]>([sum(0), sum(1)]);
+        partners.extend(b[usize::from(column[0].column)]);
+    }
+    E::multi_miller_loop(G1::normalize_batch(&sums), partners).0
+}

@@ -1,0 +1,103 @@
+//! The appliance's algorithms in arkworks, on one core, to compare with.
+//!
+//! Like the appliance, it shares each coordinate's Miller loop between diagonal keys, moves a
+//! general F into G1, and prepares each key's lines before it is timed.
+
+mod decrypt;
+mod logarithm;
+mod pairing;
+mod weighted;
+
+use std::time::Instant;
+
+use ark_ec::pairing::Pairing;
+use scotopic_appliance::table::Table;
+use scotopic_protocol::PairsView;
+use scotopic_schemes::ark::encode_gt;
+
+use crate::inputs::{Decryptions, Pairings};
+use crate::{Error, Task};
+use decrypt::PreparedKey;
+use logarithm::{Solver, baby_steps};
+use pairing::{E, G1Affine, G2Affine, final_exponentiation, point};
+
+/// Each request is timed this often, and the fastest counts.
+const RUNS: usize = 5;
+
+/// The milliseconds that one item of the task takes. Decryptions search `table`.
+pub fn time(task: &Task, table: &Table) -> Result<f64, Error> {
+    let times = match task {
+        Task::Decrypt(inputs) => decryptions(inputs, table)?,
+        Task::Pairings(inputs) => vec![pairings(inputs)?],
+        Task::Table(sizes) => {
+            let build = |(bits, samples): &(u32, Decryptions)| {
+                let (table, ms) = fastest(|| baby_steps(*bits))?;
+                decryptions(samples, &table).map(|_| ms)
+            };
+            sizes.iter().map(build).collect::<Result<_, _>>()?
+        }
+    };
+    Ok(task.per_item(&times))
+}
+
+fn fastest<T>(work: impl Fn() -> Result<T, Error>) -> Result<(T, f64), Error> {
+    let timed = || {
+        let start = Instant::now();
+        work().map(|result| (result, start.elapsed().as_secs_f64() * 1e3))
+    };
+    (1..RUNS).try_fold(timed()?, |(_, best), _| timed().map(|(result, ms)| (result, best.min(ms))))
+}
+
+fn checked<T: PartialEq>((results, ms): (T, f64), expected: &T) -> Result<f64, Error> {
+    if results == *expected { Ok(ms) } else { Err(Error::Baseline("a result is wrong")) }
+}
+
+fn decryptions(inputs: &Decryptions, table: &Table) -> Result<Vec<f64>, Error> {
+    let keys = inputs.keys.iter().map(|key| PreparedKey::new(key.view())).collect::<Result<Vec<_>, _>>()?;
+    let solver = Solver::new(table);
+    let results = |ciphertext| {
+        let elements = decrypt::evaluate(&keys, ciphertext)?.into_iter().zip(&keys);
+        elements.map(|(element, key)| solver.solve(element, key.result_bound())).collect()
+    };
+    inputs
+        .cases
+        .iter()
+        .map(|(ciphertext, expected)| checked(fastest(|| results(ciphertext.view()))?, expected))
+        .collect()
+}
+
+fn pairings(inputs: &Pairings) -> Result<f64, Error> {
+    let pairs = PairsView::parse(&inputs.file)?;
+    let results = || {
+        let each = pairs.pairs().map(|pair| {
+            let (p, q): (G1Affine, G2Affine) = (point(pair.g1)?, point(pair.g2)?);
+            Ok(encode_gt(&final_exponentiation(E::miller_loop(p, q).0)))
+        });
+        each.collect()
+    };
+    checked(fastest(results)?, &inputs.expected)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::inputs::{Shape, Uniform};
+
+    #[test]
+    fn every_kind_of_task_gives_its_expected_results() {
+        let table = baby_steps(12).unwrap();
+        let uniform = |shape| Task::Decrypt(Uniform { shape, n: 5, bound: 80, keys: 3 }.draw().unwrap());
+        let pairings = Task::Pairings(Pairings::random(2).unwrap());
+        for task in [uniform(Shape::Dense), uniform(Shape::Diagonal), pairings, Task::table([8, 12]).unwrap()] {
+            time(&task, &table).unwrap();
+        }
+    }
+
+    #[test]
+    fn a_wrong_result_is_not_timed() {
+        let mut inputs = Uniform { shape: Shape::Diagonal, n: 2, bound: 9, keys: 1 }.draw().unwrap();
+        inputs.cases[0].1[0] += 1;
+        let error = time(&Task::Decrypt(inputs), &baby_steps(8).unwrap()).unwrap_err();
+        assert!(error.to_string().contains("a result is wrong"));
+    }
+}

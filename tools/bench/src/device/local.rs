@@ -1,0 +1,71 @@
+//! An accelerator in this process, without the HTTP API.
+
+use scotopic_appliance::fabric::Fabric;
+use scotopic_appliance::table::MAX_FINGERPRINT_BITS;
+use scotopic_appliance::{Accelerator, FunctionKey};
+use scotopic_protocol::{Counts, PairsView};
+use scotopic_schemes::Curve;
+use scotopic_schemes::qf::{self, Ciphertext};
+
+use crate::{Cost, Device, Error};
+
+/// The caller installs a table before a task that decrypts.
+pub struct Local<F> {
+    pub accelerator: Accelerator<F>,
+    multiplier_slots: fn(&F) -> u64,
+    keys: Vec<FunctionKey>,
+}
+
+impl<F: Fabric> Local<F> {
+    /// `multiplier_slots` reads the fabric's running total.
+    pub fn new(accelerator: Accelerator<F>, multiplier_slots: fn(&F) -> u64) -> Self {
+        Local { accelerator, multiplier_slots, keys: Vec::new() }
+    }
+
+    pub fn keys(&self) -> &[FunctionKey] {
+        &self.keys
+    }
+
+    fn counted<T>(
+        &mut self,
+        work: impl FnOnce(&mut Accelerator<F>, &[&FunctionKey]) -> Result<T, scotopic_appliance::Error>,
+    ) -> Result<(T, Cost), Error> {
+        let (counts, slots) = (self.accelerator.counts(), (self.multiplier_slots)(self.accelerator.fabric()));
+        let result = work(&mut self.accelerator, &self.keys.iter().collect::<Vec<_>>())?;
+        let multiplier_slots = Some((self.multiplier_slots)(self.accelerator.fabric()) - slots);
+        Ok((result, Cost { counts: self.accelerator.counts() - counts, network_instructions: None, multiplier_slots }))
+    }
+}
+
+impl<F: Fabric> Device for Local<F> {
+    fn engine(&self) -> &str {
+        F::ENGINE
+    }
+
+    fn load_keys(&mut self, keys: &[qf::FunctionKey]) -> Result<Counts, Error> {
+        let (keys, cost) =
+            self.counted(|accelerator, _| keys.iter().map(|key| accelerator.load_key(&key.view())).collect())?;
+        self.keys = keys;
+        Ok(cost.counts)
+    }
+
+    fn unload_keys(&mut self) -> Result<(), Error> {
+        self.keys.clear();
+        Ok(())
+    }
+
+    fn decrypt(&mut self, ciphertext: &Ciphertext) -> Result<(Vec<i64>, Cost), Error> {
+        self.counted(|accelerator, keys| accelerator.decrypt(keys, &ciphertext.view()))
+    }
+
+    fn pairings(&mut self, file: &[u8]) -> Result<(Vec<Vec<u8>>, Cost), Error> {
+        let pairs = PairsView::parse(file)?;
+        let (bytes, cost) = self.counted(|accelerator, _| accelerator.pairings(&pairs))?;
+        Ok((bytes.chunks(pairs.header().gt_bytes()).map(Vec::from).collect(), cost))
+    }
+
+    fn build_table(&mut self, bits: u32) -> Result<Cost, Error> {
+        let curve = Curve::default().name();
+        Ok(self.counted(|accelerator, _| accelerator.build_table(curve, bits, MAX_FINGERPRINT_BITS))?.1)
+    }
+}

@@ -1,0 +1,36 @@
+//! What a task runs on.
+
+mod local;
+mod remote;
+
+use scotopic_protocol::Counts;
+use scotopic_schemes::qf::{Ciphertext, FunctionKey};
+
+use crate::Error;
+pub use local::Local;
+pub use remote::Remote;
+
+/// The cost of one request.
+#[derive(Clone, Copy, Debug)]
+pub struct Cost {
+    pub counts: Counts,
+    pub network_instructions: Option<u64>,
+    pub multiplier_slots: Option<u64>,
+}
+
+/// An appliance, on the paper's curve.
+pub trait Device {
+    fn engine(&self) -> &str;
+
+    /// Loads the keys with which [`Device::decrypt`] decrypts.
+    fn load_keys(&mut self, keys: &[FunctionKey]) -> Result<Counts, Error>;
+
+    fn unload_keys(&mut self) -> Result<(), Error>;
+
+    fn decrypt(&mut self, ciphertext: &Ciphertext) -> Result<(Vec<i64>, Cost), Error>;
+
+    fn pairings(&mut self, file: &[u8]) -> Result<(Vec<Vec<u8>>, Cost), Error>;
+
+    /// Builds a table on the cores, in place of the one that it has.
+    fn build_table(&mut self, bits: u32) -> Result<Cost, Error>;
+}

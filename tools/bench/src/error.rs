@@ -1,0 +1,21 @@
+/// Why a workload could not be run. A wrong result is not an error here, but an outcome.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    #[error("there is no workload {0:?}")]
+    UnknownWorkload(String),
+    #[error("the software baseline failed: {0}")]
+    Baseline(&'static str),
+    #[error(transparent)]
+    Appliance(#[from] scotopic_appliance::Error),
+    #[error(transparent)]
+    Client(#[from] scotopic_client::Error),
+    #[error(transparent)]
+    Data(#[from] scotopic_learn::Error),
+    #[error(transparent)]
+    File(#[from] scotopic_protocol::Error),
+    #[error(transparent)]
+    Scheme(#[from] scotopic_schemes::Error),
+    #[error(transparent)]
+    Table(#[from] scotopic_appliance::table::Error),
+}

@@ -1,0 +1,153 @@
+//! Inputs with their expected results. Everything random comes from one fixed seed.
+
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha20Rng;
+use scotopic_learn::{Model, Reference};
+use scotopic_schemes::qf::{Bounds, Ciphertext, Function, FunctionKey, MasterKey, Matrix};
+use scotopic_schemes::{Curve, oracle};
+
+use crate::Error;
+
+fn seeded() -> ChaCha20Rng {
+    ChaCha20Rng::seed_from_u64(1)
+}
+
+/// Keys, and ciphertexts that are each decrypted with all of them in one request.
+#[derive(Clone, Debug)]
+pub struct Decryptions {
+    pub keys: Vec<FunctionKey>,
+    /// Each with its results, computed in the clear.
+    pub cases: Vec<(Ciphertext, Vec<i64>)>,
+}
+
+/// One key for each of a model's classes, from the master key of projected ciphertexts.
+pub fn class_keys(model: &Model, projected: &MasterKey) -> Result<Vec<FunctionKey>, Error> {
+    let key = |row: &Vec<i64>| projected.function_key(&Function::diagonal(row)?, Some(model.score_bound()));
+    Ok(model.diagonals().iter().map(key).collect::<Result<_, _>>()?)
+}
+
+impl Decryptions {
+    /// The first `count` test images, projected by the model's first layer.
+    ///
+    /// Encrypting P x under the projected set-up gives the very ciphertext that projecting gives,
+    /// for a twentieth of the host's work.
+    pub fn images(reference: Reference, count: usize) -> Result<Decryptions, Error> {
+        let (model, images, mut rng) = (reference.model(), reference.test_set()?, seeded());
+        let projection = Matrix::from_rows(model.projection())?;
+        let bound = model.input().bound.into();
+        let bounds = Bounds { x: bound, y: bound };
+        let master = MasterKey::generate_with(Curve::default(), projection.columns(), bounds, &mut rng)?;
+        let master = master.project(&projection)?;
+        let public = master.public_key();
+        let case = |(image, _)| {
+            let hidden = model.hidden(image)?;
+            Ok((public.encrypt_with(&hidden, &hidden, &mut rng)?, model.scores(image)?))
+        };
+        let cases = images.samples().take(count).map(case).collect::<Result<_, Error>>()?;
+        Ok(Decryptions { keys: class_keys(&model, &master)?, cases })
+    }
+
+    /// Results spread over eight times the range of a table of 2^`bits` entries, so that finding
+    /// each needs one entry from anywhere in the table.
+    pub(crate) fn table_samples(bits: u32) -> Result<Decryptions, Error> {
+        let (bound, mut rng) = (8 << bits, seeded());
+        let master = MasterKey::generate_with(Curve::default(), 1, Bounds { x: 1, y: 1 }, &mut rng)?;
+        let results: Vec<i64> = (0..16).map(|_| rng.gen_range(-bound..=bound)).collect();
+        let key = |&result: &i64| master.function_key(&Function::diagonal(&[result])?, Some(bound.unsigned_abs()));
+        let keys = results.iter().map(key).collect::<Result<_, _>>()?;
+        Ok(Decryptions { keys, cases: vec![(master.public_key().encrypt_with(&[1], &[1], &mut rng)?, results)] })
+    }
+
+    /// The mean magnitude of a result.
+    pub fn mean_result(&self) -> f64 {
+        let results = || self.cases.iter().flat_map(|(_, results)| results);
+        results().map(|result| result.unsigned_abs() as f64).sum::<f64>() / results().count() as f64
+    }
+}
+
+/// Which entries of F are drawn.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shape {
+    Dense,
+    Diagonal,
+}
+
+/// One ciphertext and its keys, with x, y and each F uniform in [-`bound`, `bound`].
+#[derive(Clone, Copy, Debug)]
+pub struct Uniform {
+    pub shape: Shape,
+    pub n: usize,
+    pub bound: u16,
+    pub keys: usize,
+}
+
+impl Uniform {
+    pub fn draw(self) -> Result<Decryptions, Error> {
+        let (bound, mut rng) = (i64::from(self.bound), seeded());
+        let bounds = Bounds { x: self.bound.into(), y: self.bound.into() };
+        let master = MasterKey::generate_with(Curve::default(), self.n, bounds, &mut rng)?;
+        let vector = |rng: &mut ChaCha20Rng| (0..self.n).map(|_| rng.gen_range(-bound..=bound)).collect::<Vec<_>>();
+        let (x, y) = (vector(&mut rng), vector(&mut rng));
+        let ciphertext = master.public_key().encrypt_with(&x, &y, &mut rng)?;
+
+        let (mut keys, mut results) = (Vec::new(), Vec::new());
+        for _ in 0..self.keys {
+            let function = match self.shape {
+                Shape::Diagonal => Function::diagonal(&vector(&mut rng))?,
+                Shape::Dense => {
+                    let rows: Vec<_> = (0..self.n).map(|_| vector(&mut rng)).collect();
+                    Function::dense(&Matrix::from_rows(&rows)?)?
+                }
+            };
+            results.push(function.terms().map(|(i, j, weight)| i64::from(weight) * x[i] * y[j]).sum());
+            keys.push(master.function_key(&function, None)?);
+        }
+        Ok(Decryptions { keys, cases: vec![(ciphertext, results)] })
+    }
+}
+
+/// Independent pairings of random points.
+#[derive(Clone, Debug)]
+pub struct Pairings {
+    /// A pairs file.
+    pub file: Vec<u8>,
+    /// Each pairing by arkworks.
+    pub expected: Vec<Vec<u8>>,
+}
+
+impl Pairings {
+    pub fn random(count: usize) -> Result<Pairings, Error> {
+        let file = oracle::random_pairs(Curve::default(), count, &mut seeded())?;
+        Ok(Pairings { expected: oracle::pairings(&file)?, file })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn uniform_inputs_repeat_and_decrypt_to_their_results() {
+        for shape in [Shape::Dense, Shape::Diagonal] {
+            let setting = Uniform { shape, n: 3, bound: 175, keys: 2 };
+            let Decryptions { keys, cases } = setting.draw().unwrap();
+            assert_eq!(cases, setting.draw().unwrap().cases);
+            let (ciphertext, results) = &cases[0];
+            assert_ne!(results[0], results[1]);
+            for (key, &result) in keys.iter().zip(results) {
+                assert!(oracle::decrypts_to(key, ciphertext, result).unwrap());
+            }
+        }
+    }
+
+    #[test]
+    fn encrypting_a_projected_vector_gives_the_projected_ciphertext() {
+        let master = MasterKey::generate(Curve::default(), 3, Bounds { x: 4, y: 4 }).unwrap();
+        let projection = Matrix::from_rows(&[[2, -1, 5], [0, 7, -3]]).unwrap();
+        let (x, projected) = ([4, 0, 3], [23, -9]);
+        let whole = master.public_key().encrypt_with(&x, &x, &mut seeded()).unwrap();
+        let public = master.project(&projection).unwrap().public_key();
+        let direct = public.encrypt_with(&projected, &projected, &mut seeded()).unwrap();
+        assert_eq!(whole.project(&projection).unwrap(), direct);
+    }
+}

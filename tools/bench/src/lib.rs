@@ -1,0 +1,18 @@
+//! The workloads by which Scotopic's speed is measured, and a software baseline for each.
+//!
+//! A [`Workload`] names a [`Task`]: seeded inputs with their expected results. Running a task on a
+//! [`Device`] gives an [`Outcome`] of measured counts, from which the time is derived.
+//! `docs/performance.md` gives the method.
+
+pub mod baseline;
+mod device;
+mod error;
+pub mod figures;
+pub mod inputs;
+mod task;
+mod workload;
+
+pub use device::{Cost, Device, Local, Remote};
+pub use error::Error;
+pub use task::{Outcome, Task};
+pub use workload::{FULL_TABLE_BITS, MAX_DRIFT, QUICK_TABLE_BITS, Workload};

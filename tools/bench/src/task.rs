@@ -1,0 +1,113 @@
+//! Running inputs on a device, and reducing the requests' counts to one figure.
+
+use scotopic_protocol::{Counts, Stats};
+
+use crate::inputs::{Decryptions, Pairings};
+use crate::{Cost, Device, Error, FULL_TABLE_BITS};
+
+/// Requests, and the results that they must give.
+#[derive(Clone, Debug)]
+pub enum Task {
+    /// Needs a table. An item is one ciphertext.
+    Decrypt(Decryptions),
+    /// An item is one pairing.
+    Pairings(Pairings),
+    /// Builds a table of each size and checks it by decrypting. The item is a full-size table.
+    Table([(u32, Decryptions); 2]),
+}
+
+/// What a task cost.
+#[derive(Clone, Debug)]
+pub struct Outcome {
+    /// Whether every result was the expected one.
+    pub correct: bool,
+    /// For one item.
+    pub stats: Stats<f64>,
+    /// Loading the keys, which `stats` leaves out.
+    pub key_loading: Counts,
+    /// Instructions spent on TCP for one item, which `stats` leaves out.
+    pub network_instructions: Option<f64>,
+    /// Multiplier slots for one item, on a device that counts them.
+    pub multiplier_slots: Option<f64>,
+}
+
+impl Task {
+    pub(crate) fn table(sizes: [u32; 2]) -> Result<Task, Error> {
+        let [small, large] = sizes.map(|bits| Decryptions::table_samples(bits).map(|samples| (bits, samples)));
+        Ok(Task::Table([small?, large?]))
+    }
+
+    pub fn run(&self, device: &mut dyn Device) -> Result<Outcome, Error> {
+        let (mut correct, mut costs, mut key_loading) = (true, Vec::new(), Counts::ZERO);
+        match self {
+            Task::Decrypt(inputs) => (correct, costs, key_loading) = decrypt(inputs, device)?,
+            Task::Pairings(inputs) => {
+                let (results, cost) = device.pairings(&inputs.file)?;
+                correct = results == inputs.expected;
+                costs.push(cost);
+            }
+            Task::Table(sizes) => {
+                for (bits, samples) in sizes {
+                    costs.push(device.build_table(*bits)?);
+                    correct &= decrypt(samples, device)?.0;
+                }
+            }
+        }
+
+        let per_item = |count: fn(&Cost) -> Option<u64>| {
+            let counts: Option<Vec<_>> = costs.iter().map(|cost| count(cost).map(|count| count as f64)).collect();
+            counts.map(|counts| self.per_item(&counts))
+        };
+        let times: Option<Vec<_>> = costs.iter().map(|cost| cost.counts.device_ms()).collect();
+        let stats = Stats {
+            engine: device.engine().into(),
+            fabric_cycles: per_item(|cost| Some(cost.counts.fabric_cycles)).unwrap_or_default(),
+            firmware_instructions: per_item(|cost| cost.counts.firmware_instructions),
+            table_probes: per_item(|cost| Some(cost.counts.table_probes)).unwrap_or_default(),
+            device_ms: times.map(|times| self.per_item(&times)),
+        };
+        Ok(Outcome {
+            correct,
+            stats,
+            key_loading,
+            network_instructions: per_item(|cost| cost.network_instructions),
+            multiplier_slots: per_item(|cost| cost.multiplier_slots),
+        })
+    }
+
+    /// Reduces a figure for each request to the figure for one item.
+    pub(crate) fn per_item(&self, requests: &[f64]) -> f64 {
+        match self {
+            Task::Decrypt(inputs) => requests.iter().sum::<f64>() / inputs.cases.len() as f64,
+            Task::Pairings(inputs) => requests[0] / inputs.expected.len() as f64,
+            Task::Table([(small, _), (large, _)]) => {
+                let [small, large, full] = [*small, *large, FULL_TABLE_BITS].map(|bits| f64::from(bits).exp2());
+                requests[1] + (requests[1] - requests[0]) / (large - small) * (full - large)
+            }
+        }
+    }
+}
+
+/// Whether the results are right, each request's cost, and the cost of loading the keys.
+fn decrypt(inputs: &Decryptions, device: &mut dyn Device) -> Result<(bool, Vec<Cost>, Counts), Error> {
+    let key_loading = device.load_keys(&inputs.keys)?;
+    let (mut correct, mut costs) = (true, Vec::new());
+    for (ciphertext, expected) in &inputs.cases {
+        let (results, cost) = device.decrypt(ciphertext)?;
+        correct &= results == *expected;
+        costs.push(cost);
+    }
+    device.unload_keys()?;
+    Ok((correct, costs, key_loading))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_table_is_scaled_along_the_line_through_its_two_sizes() {
+        let cost = |bits: i32| 5000.0 + 3.0 * 2f64.powi(bits);
+        assert_eq!(Task::table([12, 14]).unwrap().per_item(&[cost(12), cost(14)]), cost(27));
+    }
+}

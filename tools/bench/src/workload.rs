@@ -1,0 +1,97 @@
+//! The named workloads, with the paper's figures and the project's targets.
+
+use std::fmt;
+use std::str::FromStr;
+
+use scotopic_learn::Reference;
+
+use crate::inputs::{Decryptions, Pairings, Shape, Uniform};
+use crate::{Error, Task};
+
+/// The paper's table, of 1.25 GiB.
+pub const FULL_TABLE_BITS: u32 = 27;
+/// A table that the host builds in seconds.
+pub const QUICK_TABLE_BITS: u32 = 24;
+
+/// How far the simulator's cycles may be from the RTL's, in per cent.
+pub const MAX_DRIFT: f64 = 2.0;
+
+/// A row of the benchmark.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Workload {
+    pub name: &'static str,
+    /// What is done, and what one item is.
+    pub work: &'static str,
+    pub paper_ms: f64,
+    pub target_ms: f64,
+    /// The size of the table that it searches by default, if it searches one built beforehand.
+    pub table_bits: Option<u32>,
+    inputs: fn() -> Result<Task, Error>,
+}
+
+impl Workload {
+    pub const MNIST: Workload = Workload {
+        name: "mnist",
+        work: "n = 40, 10 diagonal keys; mean of the first 8 test images",
+        paper_ms: 86.6,
+        target_ms: 0.866,
+        table_bits: Some(QUICK_TABLE_BITS),
+        inputs: || Decryptions::images(Reference::Mnist, 8).map(Task::Decrypt),
+    };
+
+    pub const ALL: [Workload; 5] = [
+        Self::MNIST,
+        Workload {
+            name: "fashion",
+            work: "n = 128, 10 diagonal keys; mean of the first 4 test images",
+            paper_ms: 379.6,
+            target_ms: 7.6,
+            table_bits: Some(FULL_TABLE_BITS),
+            inputs: || Decryptions::images(Reference::Fashion, 4).map(Task::Decrypt),
+        },
+        Workload {
+            name: "general",
+            work: "n = 40, one key; x, y and a dense F uniform in [-175, 175]",
+            paper_ms: 253.4,
+            target_ms: 1.0,
+            table_bits: Some(QUICK_TABLE_BITS),
+            inputs: || Uniform { shape: Shape::Dense, n: 40, bound: 175, keys: 1 }.draw().map(Task::Decrypt),
+        },
+        Workload {
+            name: "pairings",
+            work: "256 independent pairings; per pairing",
+            paper_ms: 0.0596,
+            target_ms: 0.0143,
+            table_bits: None,
+            inputs: || Pairings::random(256).map(Task::Pairings),
+        },
+        Workload {
+            name: "table",
+            work: "2^27 entries, built on the cores and sorted; scaled from 2^18 and 2^20",
+            paper_ms: 535_000.0,
+            target_ms: 45_000.0,
+            table_bits: None,
+            inputs: || Task::table([18, 20]),
+        },
+    ];
+
+    /// Makes the inputs, which are the same on every run.
+    pub fn task(&self) -> Result<Task, Error> {
+        (self.inputs)()
+    }
+}
+
+impl FromStr for Workload {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self, Error> {
+        Self::ALL.into_iter().find(|workload| workload.name == name).ok_or_else(|| Error::UnknownWorkload(name.into()))
+    }
+}
+
+impl fmt::Display for Workload {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name)
+    }
+}
