@@ -26,6 +26,8 @@ pub struct Health {
     pub cores: usize,
     pub curves: Vec<String>,
     pub limits: Limits,
+    /// Constant-time requests that have missed their deadline.
+    pub overruns: u64,
 }
 
 /// The [`limits`] of an appliance.
@@ -62,8 +64,11 @@ pub struct KeyInfo {
     pub name: String,
     pub curve: String,
     pub n: usize,
+    /// Whether F is stored as a diagonal.
     pub diagonal: bool,
     pub result_bound: String,
+    pub weight_bound: Option<u32>,
+    pub constant_time: bool,
     /// The set-up's id in hex, if the key names one.
     pub setup_id: Option<String>,
 }
@@ -77,6 +82,8 @@ impl KeyInfo {
             n: key.n(),
             diagonal: key.diagonal().is_some(),
             result_bound: key.result_bound().to_string(),
+            weight_bound: key.weight_bound(),
+            constant_time: key.constant_time(),
             setup_id: header.setup.is_known().then(|| header.setup.to_string()),
         }
     }
@@ -98,14 +105,28 @@ pub struct KeyReply {
 /// `POST /v1/qf/decrypt`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct DecryptReply {
-    /// In the order of the keys.
-    pub results: Vec<String>,
+    /// In the order of the keys. In constant time each has a sign and a fixed width, and `None`
+    /// stands for no result within the key's bound; otherwise that is a refusal.
+    pub results: Vec<Option<String>>,
+    /// Instructions spent on TCP, which `stats` leaves out.
+    pub network_instructions: Option<u64>,
     /// The request's own work.
     pub stats: Stats,
     /// Loading the request's inline keys, and building a table if it needed one.
     pub setup: Stats,
-    /// Instructions spent on TCP, which `stats` leaves out.
-    pub network_instructions: Option<u64>,
+    /// Present exactly when the request ran in constant time.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub hold: Option<Hold>,
+    /// With `timeline=true`: the counts since the request began, at the start of each job.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub timeline: Option<Vec<Stats>>,
+}
+
+/// How long a constant-time reply was held, by the appliance's clock. `stats` leaves the wait out.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Hold {
+    pub deadline_ms: f64,
+    pub wait_ms: f64,
 }
 
 /// `POST /v1/pairings`.
@@ -116,6 +137,9 @@ pub struct PairingsReply {
     pub stats: Stats,
     /// Instructions spent on TCP, which `stats` leaves out.
     pub network_instructions: Option<u64>,
+    /// With `timeline=true`: the counts since the request began, at the start of each job.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub timeline: Option<Vec<Stats>>,
 }
 
 /// A discrete-logarithm table of 2^`bits` entries.
@@ -137,6 +161,9 @@ pub struct TableList {
 pub struct TableReply {
     pub table: TableInfo,
     pub stats: Stats,
+    /// With `timeline=true`: the counts since the request began, at the start of each job.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub timeline: Option<Vec<Stats>>,
 }
 
 /// The body of every reply with a 4xx or 5xx status.

@@ -3,121 +3,104 @@
 use alloc::vec::Vec;
 
 use crate::file::{self, sized};
+use crate::function::{DENSE, DIAGONAL, ENTRIES, check_entries};
 use crate::limits::{MAX_DIMENSION, MAX_ENTRIES, MAX_RESULT_BOUND, within};
-use crate::{Error, Header, Kind};
+use crate::{Entry, Error, Function, Header, Kind, Weights};
 
 const DIMENSION: &str = "the key's dimension";
-const ENTRY_COUNT: &str = "the number of non-zero entries";
-const DIAGONAL: usize = 0;
-const ENTRIES: usize = 1;
+const WEIGHT_COUNT: &str = "the number of the key's weights";
+const CONSTANT_TIME: u32 = 1;
 
-/// The term `weight * x[row] * y[column]`.
+/// What a key declares. All of it is public.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Entry {
-    pub row: u16,
-    pub column: u16,
-    pub weight: i32,
+pub struct Policy {
+    /// The largest magnitude of a result that the key decrypts.
+    pub result_bound: u64,
+    /// The largest magnitude of a weight; not zero. Without it, a weight is any 32-bit integer.
+    pub weight_bound: Option<u32>,
+    /// Every request that uses the key runs in constant time.
+    pub constant_time: bool,
 }
 
-impl Entry {
-    fn decode(&[r0, r1, c0, c1, weight @ ..]: &[u8; 8]) -> Entry {
-        Entry {
-            row: u16::from_le_bytes([r0, r1]),
-            column: u16::from_le_bytes([c0, c1]),
-            weight: i32::from_le_bytes(weight),
-        }
-    }
-
-    fn encode(&self) -> impl Iterator<Item = u8> + use<> {
-        let place = [self.row, self.column].map(u16::to_le_bytes);
-        place.into_iter().flatten().chain(self.weight.to_le_bytes())
-    }
-}
-
-/// The matrix F of a key that is to be written.
-#[derive(Clone, Copy, Debug)]
-pub enum Function<'a> {
-    /// One weight for each coordinate; zeros are allowed.
-    Diagonal(&'a [i32]),
-    /// The non-zero entries of an n x n matrix, strictly sorted by column and then by row.
-    Entries { n: usize, entries: &'a [Entry] },
-}
-
-/// The weights of a diagonal key, one for each coordinate.
-#[derive(Clone, Copy, Debug)]
-pub struct Weights<'a>(&'a [[u8; 4]]);
-
-impl<'a> Weights<'a> {
-    pub fn iter(&self) -> impl ExactSizeIterator<Item = i32> + Clone + use<'a> {
-        self.0.iter().map(|&weight| i32::from_le_bytes(weight))
+impl Policy {
+    /// Variable time, with no bound on the weights.
+    pub fn bounded(result_bound: u64) -> Policy {
+        Policy { result_bound, weight_bound: None, constant_time: false }
     }
 }
 
 /// A function key file of sound structure.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct KeyView<'a> {
     header: Header<'a>,
     n: usize,
-    result_bound: u64,
+    policy: Policy,
     point: &'a [u8],
-    // One of these two is empty; a diagonal never is.
-    diagonal: &'a [[u8; 4]],
+    form: usize,
+    // One of these two is empty.
+    weights: Weights<'a>,
     entries: &'a [[u8; 8]],
 }
 
 impl<'a> KeyView<'a> {
-    /// Checks that `bytes` is exactly one function key file, with its entries in range and in order.
+    /// Checks that `bytes` is exactly one function key file, and that F keeps to its form and its
+    /// bound. For a diagonal or dense F, no weight steers a branch.
     pub fn parse(bytes: &'a [u8]) -> Result<Self, Error> {
         let (header, mut body) = file::open(bytes, Kind::FunctionKey)?;
         let n = within(DIMENSION, body.count()?, 1, MAX_DIMENSION)?;
         let flags = u32::from_le_bytes(body.array()?);
-        if flags != 0 {
-            return Err(Error::Flags(flags));
+        if flags & !CONSTANT_TIME != 0 {
+            return Err(Error::Flags(flags & !CONSTANT_TIME));
         }
         let result_bound = u64::from_le_bytes(body.array()?);
         if result_bound > MAX_RESULT_BOUND {
             return Err(Error::ResultBound(result_bound));
         }
         let form = body.count()?;
-        let count = within(ENTRY_COUNT, body.count()?, 0, MAX_ENTRIES)?;
-        body.reserved(8)?;
+        let count = within(WEIGHT_COUNT, body.count()?, 0, MAX_ENTRIES)?;
+        let weight_bound = Some(u32::from_le_bytes(body.array()?)).filter(|&bound| bound != 0);
+        let policy = Policy { result_bound, weight_bound, constant_time: flags == CONSTANT_TIME };
+        body.reserved(4)?;
         let point = body.take(header.g2_bytes())?;
-        let (diagonal, entries): (&[_], &[_]) = match form {
-            DIAGONAL if count == n => (body.take(4 * n)?.as_chunks().0, &[]),
-            DIAGONAL => return Err(Error::Malformed("a diagonal must have n weights")),
+        let (weights, entries): (&[_], &[_]) = match form {
+            DIAGONAL if count != n => return Err(Error::Malformed("a diagonal must have n weights")),
+            DENSE if count != n * n => return Err(Error::Malformed("a dense matrix must have n x n weights")),
+            DIAGONAL | DENSE => (body.take(4 * count)?.as_chunks().0, &[]),
+            ENTRIES if policy.constant_time => {
+                return Err(Error::Malformed("a constant-time key must be stored as a diagonal or a dense matrix"));
+            }
             ENTRIES => (&[], body.take(8 * count)?.as_chunks().0),
             _ => return Err(Error::Malformed("the matrix is stored in an unknown form")),
         };
         body.finish()?;
         check_entries(n, entries)?;
-        Ok(Self { header, n, result_bound, point, diagonal, entries })
+        let weights = Weights(weights);
+        if let Some(bound) = weight_bound {
+            let all = weights.iter().chain(entries.iter().map(|entry| Entry::decode(entry).weight));
+            // A magnitude above the bound borrows, which sets the top bit.
+            let borrows = all.fold(0, |any, weight| any | u64::from(bound).wrapping_sub(weight.unsigned_abs().into()));
+            if borrows >> 63 != 0 {
+                return Err(Error::WeightBound(bound));
+            }
+        }
+        Ok(Self { header, n, policy, point, form, weights, entries })
     }
 
     /// Writes a function key file, refusing what [`KeyView::parse`] would.
-    pub fn write(
-        header: Header<'_>,
-        result_bound: u64,
-        point: &[u8],
-        function: Function<'_>,
-    ) -> Result<Vec<u8>, Error> {
-        let (n, form, count, matrix): (_, _, _, Vec<u8>) = match function {
-            Function::Diagonal(weights) => {
-                let bytes = weights.iter().flat_map(|weight| weight.to_le_bytes());
-                (weights.len(), DIAGONAL, weights.len(), bytes.collect())
-            }
-            Function::Entries { n, entries } => {
-                let bytes = entries.iter().flat_map(Entry::encode);
-                (n, ENTRIES, entries.len(), bytes.collect())
-            }
-        };
+    pub fn write(header: Header<'_>, policy: Policy, point: &[u8], function: Function<'_>) -> Result<Vec<u8>, Error> {
+        if policy.weight_bound == Some(0) {
+            return Err(Error::Malformed("a weight bound must be at least 1"));
+        }
+        let (n, form, count, matrix) = function.encode();
         let word = |value: usize| (value as u32).to_le_bytes();
         let parts: [&[u8]; _] = [
             &word(within(DIMENSION, n, 1, MAX_DIMENSION)?),
-            &[0; 4],
-            &result_bound.to_le_bytes(),
+            &(u32::from(policy.constant_time) * CONSTANT_TIME).to_le_bytes(),
+            &policy.result_bound.to_le_bytes(),
             &word(form),
-            &word(within(ENTRY_COUNT, count, 0, MAX_ENTRIES)?),
-            &[0; 8],
+            &word(within(WEIGHT_COUNT, count, 0, MAX_ENTRIES)?),
+            &policy.weight_bound.unwrap_or(0).to_le_bytes(),
+            &[0; 4],
             sized(point, header.g2_bytes())?,
             &matrix,
         ];
@@ -135,9 +118,23 @@ impl<'a> KeyView<'a> {
         self.n
     }
 
-    /// The largest magnitude of a result that this key decrypts.
+    pub fn policy(&self) -> Policy {
+        self.policy
+    }
+
+    /// See [`Policy`].
     pub fn result_bound(&self) -> u64 {
-        self.result_bound
+        self.policy.result_bound
+    }
+
+    /// See [`Policy`].
+    pub fn weight_bound(&self) -> Option<u32> {
+        self.policy.weight_bound
+    }
+
+    /// See [`Policy`].
+    pub fn constant_time(&self) -> bool {
+        self.policy.constant_time
     }
 
     /// The key's point in G2.
@@ -145,34 +142,32 @@ impl<'a> KeyView<'a> {
         self.point
     }
 
-    /// The weights, if F is stored as a diagonal.
+    /// The n weights, if F is stored as a diagonal.
     pub fn diagonal(&self) -> Option<Weights<'a>> {
-        (!self.diagonal.is_empty()).then_some(Weights(self.diagonal))
+        (self.form == DIAGONAL).then_some(self.weights)
     }
 
-    /// The non-zero entries of F in either form, strictly sorted by column and then by row.
+    /// The n x n weights, column by column, if F is stored in full.
+    pub fn dense(&self) -> Option<Weights<'a>> {
+        (self.form == DENSE).then_some(self.weights)
+    }
+
+    /// The non-zero entries of F in any form, strictly sorted by column and then by row. This
+    /// branches on the weights.
     pub fn entries(&self) -> impl Iterator<Item = Entry> + Clone + use<'a> {
-        let diagonal = (0..).zip(Weights(self.diagonal).iter());
-        let diagonal = diagonal.map(|(i, weight)| Entry { row: i, column: i, weight });
-        diagonal.filter(|entry| entry.weight != 0).chain(self.entries.iter().map(Entry::decode))
+        let (n, dense) = (self.n, self.form == DENSE);
+        let placed = self.weights.iter().enumerate().filter(|&(_, weight)| weight != 0).map(move |(i, weight)| {
+            let (row, column) = if dense { (i % n, i / n) } else { (i, i) };
+            Entry { row: row as u16, column: column as u16, weight }
+        });
+        placed.chain(self.entries.iter().map(Entry::decode))
     }
 }
 
-fn check_entries(n: usize, entries: &[[u8; 8]]) -> Result<(), Error> {
-    let mut previous = None;
-    for (index, entry) in entries.iter().map(Entry::decode).enumerate() {
-        let place = Some((entry.column, entry.row));
-        let fault = if usize::from(entry.row.max(entry.column)) >= n {
-            "lies outside it"
-        } else if place <= previous {
-            "is repeated, or not sorted by column and then by row"
-        } else if entry.weight == 0 {
-            "is zero"
-        } else {
-            previous = place;
-            continue;
-        };
-        return Err(Error::Entry { index, fault });
+/// Shows only what is public.
+impl core::fmt::Debug for KeyView<'_> {
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        let mut view = f.debug_struct("KeyView");
+        view.field("header", &self.header).field("n", &self.n).field("policy", &self.policy).finish_non_exhaustive()
     }
-    Ok(())
 }

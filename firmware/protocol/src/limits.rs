@@ -4,7 +4,7 @@ use crate::Error;
 
 /// Coordinates of a ciphertext or a key.
 pub const MAX_DIMENSION: usize = 1024;
-/// Non-zero entries of a key's matrix.
+/// Weights that a key stores: the non-zero ones, or all of them in a constant-time key.
 pub const MAX_ENTRIES: usize = 1 << 18;
 /// Keys in one request.
 pub const MAX_KEYS: usize = 128;

@@ -3,6 +3,8 @@
 use scotopic_protocol::limits::{MAX_DIMENSION, MAX_ENTRIES, MAX_RESULT_BOUND};
 use scotopic_protocol::*;
 
+const SECRET: Policy = Policy { result_bound: 99, weight_bound: Some(7), constant_time: true };
+
 fn header(element_bytes: usize) -> Header<'static> {
     Header { curve: "some-curve", element_bytes, setup: SetupId([7; 16]) }
 }
@@ -14,7 +16,7 @@ fn ciphertext(header: Header<'_>, n: usize) -> Result<Vec<u8>, Error> {
 }
 
 fn key(function: Function<'_>) -> Result<Vec<u8>, Error> {
-    KeyView::write(header(32), 99, &[6; 128], function)
+    KeyView::write(header(32), Policy::bounded(99), &[6; 128], function)
 }
 
 fn entry(row: u16, column: u16, weight: i32) -> Entry {
@@ -22,11 +24,12 @@ fn entry(row: u16, column: u16, weight: i32) -> Entry {
 }
 
 /// One file of each kind and form that the appliance reads.
-fn files() -> [Vec<u8>; 4] {
+fn files() -> [Vec<u8>; 5] {
     [
         ciphertext(header(32), 2),
         key(Function::Diagonal(&[3, 0, -4])),
         key(Function::Entries { n: 3, entries: &[entry(2, 0, 1), entry(0, 1, i32::MIN), entry(1, 1, 5)] }),
+        KeyView::write(header(32), SECRET, &[6; 128], Function::Dense { n: 2, weights: &[0, 7, -7, 1] }),
         PairsView::write(header(32), &[Pair { g1: &[1; 64], g2: &[2; 128] }]),
     ]
     .map(Result::unwrap)
@@ -45,11 +48,14 @@ fn rewrite(bytes: &[u8]) -> Result<Vec<u8>, Error> {
         }
         _ => {
             let view = KeyView::parse(bytes)?;
-            let weights: Option<Vec<_>> = view.diagonal().map(|weights| weights.iter().collect());
-            let entries: Vec<_> = view.entries().collect();
-            let general = Function::Entries { n: view.n(), entries: &entries };
-            let function = weights.as_deref().map_or(general, Function::Diagonal);
-            KeyView::write(view.header(), view.result_bound(), view.point(), function)
+            let [diagonal, dense] = [view.diagonal(), view.dense()].map(|w| w.map(|w| w.iter().collect::<Vec<_>>()));
+            let (n, entries) = (view.n(), view.entries().collect::<Vec<_>>());
+            let function = match (&diagonal, &dense) {
+                (Some(weights), _) => Function::Diagonal(weights),
+                (_, Some(weights)) => Function::Dense { n, weights },
+                _ => Function::Entries { n, entries: &entries },
+            };
+            KeyView::write(view.header(), view.policy(), view.point(), function)
         }
     }
 }
@@ -94,8 +100,8 @@ fn a_flipped_bit_is_refused_or_is_part_of_the_contents() {
 #[test]
 fn what_a_later_release_may_add_is_refused() {
     let [_, mut key, ..] = files();
-    key[68] = 1;
-    assert_eq!(KeyView::parse(&key).err(), Some(Error::Flags(1)));
+    key[68] = 3;
+    assert_eq!(KeyView::parse(&key).err(), Some(Error::Flags(2)));
     key[10] = 2;
     assert_eq!(KeyView::parse(&key).err(), Some(Error::Version(2)));
 }
@@ -121,9 +127,14 @@ fn entries_are_in_range_in_order_and_not_zero() {
 fn each_limit_is_inclusive() {
     let dense = |count: usize| {
         let entries: Vec<_> = (0..count).map(|i| entry((i % 1024) as u16, (i / 1024) as u16, 1)).collect();
-        KeyView::write(header(48), 0, &[0; 192], Function::Entries { n: MAX_DIMENSION, entries: &entries })
+        KeyView::write(
+            header(48),
+            Policy::bounded(0),
+            &[0; 192],
+            Function::Entries { n: MAX_DIMENSION, entries: &entries },
+        )
     };
-    let bounded = |bound| KeyView::write(header(32), bound, &[0; 128], Function::Diagonal(&[1]));
+    let bounded = |bound| KeyView::write(header(32), Policy::bounded(bound), &[0; 128], Function::Diagonal(&[1]));
     for past in [0, 1] {
         assert_eq!(ciphertext(header(48), MAX_DIMENSION + past).is_ok(), past == 0);
         assert_eq!(ciphertext(header(32), 1 - past).is_ok(), past == 0);
@@ -139,4 +150,34 @@ fn device_time_follows_the_formula() {
     let stats = serde_json::to_string(&Stats::new("model", Counts { firmware_instructions: None, ..counts })).unwrap();
     let expected = r#"{"engine":"model","fabric_cycles":210000,"firmware_instructions":null,"table_probes":20000,"device_ms":null}"#;
     assert_eq!(stats, expected);
+}
+
+#[test]
+fn a_dense_matrix_goes_by_column() {
+    let [.., dense, _] = files();
+    let entries: Vec<_> = KeyView::parse(&dense).unwrap().entries().collect();
+    assert_eq!(entries, [entry(1, 0, 7), entry(0, 1, -7), entry(1, 1, 1)]);
+}
+
+#[test]
+fn weights_keep_to_their_bound_in_every_form() {
+    let cases = [(7, 7, true), (7, -7, true), (7, 8, false), (7, -8, false)];
+    for (bound, weight, fits) in cases.into_iter().chain([((1 << 31) - 1, i32::MIN, false), (1 << 31, i32::MIN, true)])
+    {
+        let policy = Policy { weight_bound: Some(bound), ..Policy::bounded(1) };
+        for function in [
+            Function::Diagonal(&[weight, 1]),
+            Function::Dense { n: 2, weights: &[1, 0, weight, 0] },
+            Function::Entries { n: 2, entries: &[entry(1, 0, weight)] },
+        ] {
+            let refusal = KeyView::write(header(32), policy, &[0; 128], function).err();
+            assert_eq!(refusal, (!fits).then_some(Error::WeightBound(bound)), "{function:?}");
+        }
+    }
+}
+
+#[test]
+fn a_constant_time_key_cannot_be_sparse() {
+    let refusal = KeyView::write(header(32), SECRET, &[0; 128], Function::Entries { n: 1, entries: &[] });
+    assert!(refusal.unwrap_err().to_string().contains("a diagonal or a dense matrix"));
 }

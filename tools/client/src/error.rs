@@ -16,6 +16,12 @@ pub enum Error {
     /// The appliance understood the request, and said no. `code` is stable; `message` is for people.
     #[error("the appliance refused: {message}")]
     Refused { status: u16, code: String, message: String },
+    /// In constant time, the appliance answers this in place of a refusal. Keys count from one.
+    #[error(
+        "key {key} gives no result within its bound: the result is out of bounds or beyond the table's reach, or it \
+         is the wrong key"
+    )]
+    NoResult { key: usize },
     #[error("the reply from {url} is not an appliance's: {fault}")]
     Reply { url: String, fault: String },
 }

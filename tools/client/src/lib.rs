@@ -13,6 +13,7 @@
 //! ```
 
 mod error;
+mod replies;
 mod transport;
 
 use std::io::Read;
@@ -20,11 +21,12 @@ use std::time::Duration;
 
 use scotopic_protocol::api::{self, Health, KeyInfo, KeyReply, TableInfo, TableReply};
 use scotopic_protocol::limits::{MAX_KEYS, within};
-use scotopic_protocol::{PairsView, Stats, file};
+use scotopic_protocol::{PairsView, file};
 use ureq::http::Method;
 use zeroize::Zeroizing;
 
 pub use error::Error;
+pub use replies::{Decryption, Pairings};
 use transport::Transport;
 
 /// How long [`Client::new`] lets an appliance stay silent.
@@ -39,32 +41,13 @@ pub enum Key<'a> {
     File(&'a [u8]),
 }
 
-/// The reply to [`Client::decrypt`].
-#[derive(Clone, Debug, PartialEq)]
-pub struct Decryption {
-    /// In the order of the keys.
-    pub results: Vec<i64>,
-    /// The request's own work.
-    pub stats: Stats,
-    /// Loading the request's key files, and building a table if it needed one.
-    pub setup: Stats,
-    /// Instructions spent on TCP, which `stats` leaves out.
-    pub network_instructions: Option<u64>,
-}
-
-/// The reply to [`Client::pairings`].
-#[derive(Clone, Debug, PartialEq)]
-pub struct Pairings {
-    /// For each pair, the bytes of its element of GT.
-    pub results: Vec<Vec<u8>>,
-    pub stats: Stats,
-    /// Instructions spent on TCP, which `stats` leaves out.
-    pub network_instructions: Option<u64>,
-}
-
 /// The address of an appliance. Each call makes its own connection, so a client outlives restarts.
 #[derive(Clone, Debug)]
-pub struct Client(Transport);
+pub struct Client {
+    http: Transport,
+    constant_time: bool,
+    timeline: bool,
+}
 
 impl Client {
     /// Takes `http://HOST:PORT` or `HOST:PORT`, and does not connect yet.
@@ -74,33 +57,49 @@ impl Client {
 
     /// As [`Client::new`], giving up once the appliance has neither read nor written for `timeout`.
     pub fn with_timeout(url: &str, timeout: Option<Duration>) -> Result<Client, Error> {
-        Transport::new(url, timeout).map(Client)
+        Ok(Client { http: Transport::new(url, timeout)?, constant_time: false, timeline: false })
+    }
+
+    /// A client whose decryptions run in constant time, whatever their keys' policy. Loading a key
+    /// file does so only if the file itself has the policy.
+    pub fn in_constant_time(&self) -> Client {
+        Client { constant_time: true, ..self.clone() }
+    }
+
+    /// A client whose decryptions, pairings and table builds report the counts at the start of each job.
+    pub fn with_timeline(&self) -> Client {
+        Client { timeline: true, ..self.clone() }
     }
 
     pub fn url(&self) -> &str {
-        self.0.url()
+        self.http.url()
     }
 
     pub fn health(&self) -> Result<Health, Error> {
-        self.0.get("/v1/health")
+        self.http.get("/v1/health")
     }
 
     /// The stored keys.
     pub fn keys(&self) -> Result<Vec<KeyInfo>, Error> {
-        Ok(self.0.get::<api::KeyList>("/v1/keys")?.keys)
+        Ok(self.http.get::<api::KeyList>("/v1/keys")?.keys)
     }
 
     /// Stores a function key file.
     pub fn put_key(&self, name: &str, key: &[u8]) -> Result<KeyReply, Error> {
-        self.0.send(Method::PUT, &key_path(name)?, key)
+        self.http.send(Method::PUT, &key_path(name)?, key)
     }
 
     pub fn delete_key(&self, name: &str) -> Result<(), Error> {
-        self.0.delete(&key_path(name)?)
+        self.http.delete(&key_path(name)?)
     }
 
     /// Decrypts a ciphertext file with each key.
     pub fn decrypt(&self, keys: &[Key<'_>], ciphertext: &[u8]) -> Result<Decryption, Error> {
+        self.try_decrypt(keys, ciphertext)?.complete()
+    }
+
+    /// As [`Client::decrypt`]. In constant time, a key that gives no result does not fail the call.
+    pub fn try_decrypt(&self, keys: &[Key<'_>], ciphertext: &[u8]) -> Result<Decryption<Option<i64>>, Error> {
         within("the number of keys", keys.len(), 1, MAX_KEYS)?;
         let (mut names, mut files) = (Vec::new(), Vec::new());
         for key in keys {
@@ -114,9 +113,16 @@ impl Client {
         }
         files.push(ciphertext);
         let path = format!("/v1/qf/decrypt?keys={}", names.join(","));
-        let reply: api::DecryptReply = self.0.send(Method::POST, &path, &Zeroizing::new(files.concat()))?;
+        let path = flagged(flagged(path, "constant_time", self.constant_time), "timeline", self.timeline);
+        let reply: api::DecryptReply = self.http.send(Method::POST, &path, &Zeroizing::new(files.concat()))?;
+        if self.constant_time && reply.hold.is_none() {
+            return Err(self.http.unexpected("it did not run in constant time".into()));
+        }
+        let integer = |text: &Option<String>| text.as_deref().map(str::parse).transpose().ok();
         Ok(Decryption {
-            results: self.results(&reply.results, keys.len(), |text| text.parse().ok())?,
+            results: self.results(&reply.results, keys.len(), integer)?,
+            hold: reply.hold,
+            timeline: reply.timeline,
             stats: reply.stats,
             setup: reply.setup,
             network_instructions: reply.network_instructions,
@@ -125,11 +131,13 @@ impl Client {
 
     /// Computes each pairing of a pairs file.
     pub fn pairings(&self, pairs: &[u8]) -> Result<Pairings, Error> {
-        let reply: api::PairingsReply = self.0.send(Method::POST, "/v1/pairings", pairs)?;
+        let path = flagged("/v1/pairings".into(), "timeline", self.timeline);
+        let reply: api::PairingsReply = self.http.send(Method::POST, &path, pairs)?;
         let pairs = PairsView::parse(pairs)?;
-        let element = |text: &str| hex::decode(text).ok().filter(|bytes| bytes.len() == pairs.header().gt_bytes());
+        let element = |text: &String| hex::decode(text).ok().filter(|bytes| bytes.len() == pairs.header().gt_bytes());
         Ok(Pairings {
             results: self.results(&reply.results, pairs.count(), element)?,
+            timeline: reply.timeline,
             stats: reply.stats,
             network_instructions: reply.network_instructions,
         })
@@ -137,31 +145,36 @@ impl Client {
 
     /// The discrete-logarithm tables.
     pub fn tables(&self) -> Result<Vec<TableInfo>, Error> {
-        Ok(self.0.get::<api::TableList>("/v1/tables")?.tables)
+        Ok(self.http.get::<api::TableList>("/v1/tables")?.tables)
     }
 
     /// Streams a table file of `length` bytes.
     pub fn put_table(&self, curve: &str, table: impl Read, length: u64) -> Result<TableReply, Error> {
-        self.0.stream(Method::PUT, &table_path(curve)?, table, length)
+        self.http.stream(Method::PUT, &table_path(curve)?, table, length)
     }
 
     /// Has the appliance build a table of 2^`bits` entries on its cores.
     pub fn build_table(&self, curve: &str, bits: u32, fingerprint_bits: u32) -> Result<TableReply, Error> {
         let path = format!("{}?bits={bits}&fingerprint_bits={fingerprint_bits}", table_path(curve)?);
-        self.0.send(Method::POST, &path, &[])
+        self.http.send(Method::POST, &flagged(path, "timeline", self.timeline), &[])
     }
 
     pub fn delete_table(&self, curve: &str) -> Result<(), Error> {
-        self.0.delete(&table_path(curve)?)
+        self.http.delete(&table_path(curve)?)
     }
 
-    fn results<T>(&self, texts: &[String], count: usize, read: impl Fn(&str) -> Option<T>) -> Result<Vec<T>, Error> {
+    fn results<S, T>(&self, texts: &[S], count: usize, read: impl Fn(&S) -> Option<T>) -> Result<Vec<T>, Error> {
         if texts.len() != count {
-            return Err(self.0.unexpected(format!("it has {} results instead of {count}", texts.len())));
+            return Err(self.http.unexpected(format!("it has {} results instead of {count}", texts.len())));
         }
-        let results = texts.iter().map(|text| read(text)).collect::<Option<_>>();
-        results.ok_or_else(|| self.0.unexpected("a result is malformed".into()))
+        let results = texts.iter().map(read).collect::<Option<_>>();
+        results.ok_or_else(|| self.http.unexpected("a result is malformed".into()))
     }
+}
+
+fn flagged(path: String, flag: &str, set: bool) -> String {
+    let separator = if path.contains('?') { '&' } else { '?' };
+    if set { format!("{path}{separator}{flag}=true") } else { path }
 }
 
 fn key_path(name: &str) -> Result<String, Error> {

@@ -26,8 +26,10 @@ pub enum Error {
         bits = MAX_RESULT_BOUND.ilog2()
     )]
     ResultTooLarge,
-    #[error("the weight {0} does not fit in 32 bits")]
-    Weight(i64),
+    #[error("a weight does not fit in 32 bits")]
+    Weight,
+    #[error("a constant-time key needs a weight bound or a result bound, since a bound taken from F would leak it")]
+    Undeclared,
     /// JSON or CSV that cannot be read; the text says where and why.
     #[error("{0}")]
     Text(String),

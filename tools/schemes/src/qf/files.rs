@@ -3,10 +3,10 @@
 use std::fmt;
 
 use scotopic_protocol::file::{self, MAGIC};
-use scotopic_protocol::{CiphertextView, Coordinate, Header, KeyView, Kind};
+use scotopic_protocol::{CiphertextView, Coordinate, Header, KeyView, Kind, Policy};
 use zeroize::Zeroizing;
 
-use super::json;
+use super::{Function, json};
 use crate::Error;
 use crate::ark::{Engine, Point};
 
@@ -109,6 +109,13 @@ impl FunctionKey {
 
     pub fn to_json(&self) -> String {
         json::write_key(self.view())
+    }
+
+    /// The same key with the constant-time policy. Its bounds stay as they are, and are public.
+    pub fn to_constant_time(&self) -> Result<FunctionKey, Error> {
+        let view = self.view();
+        let policy = Policy { constant_time: true, ..view.policy() };
+        Ok(FunctionKey(Function::of(&view).write_key(view.header(), policy, view.point())?.into()))
     }
 
     pub fn view(&self) -> KeyView<'_> {

@@ -2,7 +2,9 @@
 //!
 //! Reading only rearranges bytes, so an invalid point reaches the appliance, which refuses it.
 
-use scotopic_protocol::{CiphertextView, Header, KeyView, Kind, SetupId};
+use std::collections::BTreeMap;
+
+use scotopic_protocol::{CiphertextView, Header, KeyView, Kind, Policy, SetupId};
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
 
@@ -33,6 +35,10 @@ struct KeyJson {
     diag: Option<Vec<Integer>>,
     #[serde(serialize_with = "Integer::serialize_as_string")]
     result_bound: Integer,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    weight_bound: Option<Integer>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    constant_time: bool,
 }
 
 /// Tells the two kinds apart by a field that only one has.
@@ -75,6 +81,7 @@ pub(super) fn write_ciphertext(view: CiphertextView<'_>) -> String {
 
 pub(super) fn read_key(bytes: &[u8]) -> Result<Vec<u8>, Error> {
     let json: KeyJson = parse(bytes, "function key")?;
+    refuse_misspelt_policy(bytes)?;
     let header = read_header(&json.curve, json.setup_id)?;
     let function = match (json.matrix, json.diag) {
         (Some(rows), None) => Function::dense(&Matrix::from_rows(&rows)?)?,
@@ -83,7 +90,21 @@ pub(super) fn read_key(bytes: &[u8]) -> Result<Vec<u8>, Error> {
     };
     let bound = u64::try_from(json.result_bound.0).map_err(|_| Error::Text("result_bound is negative".into()))?;
     let point = read_g2(&header, "key", &json.key)?;
-    Ok(KeyView::write(header, bound, &point, function.stored())?)
+    let weight_bound = json.weight_bound.map(|bound| u32::try_from(bound.0)).transpose();
+    let weight_bound = weight_bound.map_err(|_| Error::Text("weight_bound must be 1 to 2^32 - 1".into()))?;
+    function.write_key(header, Policy { result_bound: bound, weight_bound, constant_time: json.constant_time }, &point)
+}
+
+/// Other fields are ignored, but to ignore `constant-time` would drop the policy in silence.
+fn refuse_misspelt_policy(bytes: &[u8]) -> Result<(), Error> {
+    let letters = |name: &str| name.to_lowercase().replace(['_', '-', ' '], "");
+    let fields: BTreeMap<String, IgnoredAny> = parse(bytes, "function key")?;
+    for right in ["constant_time", "weight_bound"] {
+        if let Some(wrong) = fields.keys().find(|&name| name != right && letters(name) == letters(right)) {
+            return Err(Error::Text(format!("the field {} must be spelt {right:?}", text::excerpt(wrong))));
+        }
+    }
+    Ok(())
 }
 
 pub(super) fn write_key(view: KeyView<'_>) -> String {
@@ -103,6 +124,8 @@ pub(super) fn write_key(view: KeyView<'_>) -> String {
         matrix,
         diag: diag.map(|weights| weights.iter().map(integer).collect()),
         result_bound: Integer(view.result_bound() as i64),
+        weight_bound: view.weight_bound().map(|bound| Integer(bound.into())),
+        constant_time: view.constant_time(),
     })
 }
 

@@ -7,7 +7,7 @@ use ark_ec::{CurveGroup, PrimeGroup};
 use ark_ff::{PrimeField, UniformRand};
 use rand_core::{CryptoRngCore, OsRng};
 use scotopic_protocol::limits::MAX_RESULT_BOUND;
-use scotopic_protocol::{KeyView, Kind, SetupId};
+use scotopic_protocol::{Kind, Policy, SetupId};
 use zeroize::Zeroizing;
 
 use super::matrix::check_dimension;
@@ -18,6 +18,18 @@ use crate::error::same_dimension;
 use crate::{Curve, Error};
 
 const SCALAR_BYTES: usize = 32;
+
+/// What a new function key declares.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct KeyOptions {
+    /// The appliance refuses a result of larger magnitude. The default is the largest result that
+    /// the set-up's bounds allow: for any weights within `weight_bound`, or without that for F's.
+    pub result_bound: Option<u64>,
+    /// A public bound on the magnitude of the weights. Constant time costs a pass for each bit.
+    pub weight_bound: Option<u32>,
+    /// Such a key needs one of the two bounds.
+    pub constant_time: bool,
+}
 
 /// The secret vectors s and t. Whoever holds them can decrypt everything.
 pub struct MasterKey {
@@ -87,9 +99,13 @@ impl MasterKey {
         PublicKey { setup: self.setup.clone(), points: with_engine!(self.setup.curve, E => points::<E>(self)) }
     }
 
-    /// The key that reveals `function`. The appliance refuses a result beyond `result_bound`;
-    /// without one, the bound is the largest result that the set-up's bounds allow.
+    /// The variable-time key that reveals `function`; see [`KeyOptions::result_bound`].
     pub fn function_key(&self, function: &Function, result_bound: Option<u64>) -> Result<FunctionKey, Error> {
+        self.function_key_with(function, KeyOptions { result_bound, ..KeyOptions::default() })
+    }
+
+    /// The key that reveals `function`.
+    pub fn function_key_with(&self, function: &Function, options: KeyOptions) -> Result<FunctionKey, Error> {
         fn point<E: Engine>(master: &MasterKey, function: &Function) -> Vec<u8> {
             let [s, t] = master.scalars::<E>();
             let terms = function.terms();
@@ -98,13 +114,19 @@ impl MasterKey {
             (E::G2::generator() * *exponent).into_affine().encode()
         }
         same_dimension("the function's dimension", self.n(), function.n())?;
-        let bound = match (result_bound, self.setup.result_bound(function)) {
-            (Some(bound), _) | (None, bound @ ..=MAX_RESULT_BOUND) => bound,
-            (None, _) => return Err(Error::ResultTooLarge),
+        let KeyOptions { result_bound, weight_bound, constant_time } = options;
+        let bound = match (result_bound, weight_bound) {
+            (Some(bound), _) => bound,
+            (None, Some(most)) => self.setup.result_bound(function.places().map(|(i, j)| (i, j, most))),
+            (None, None) if constant_time => return Err(Error::Undeclared),
+            (None, None) => self.setup.result_bound(function.terms().map(|(i, j, w)| (i, j, w.unsigned_abs()))),
         };
+        if result_bound.is_none() && bound > MAX_RESULT_BOUND {
+            return Err(Error::ResultTooLarge);
+        }
         let point = Zeroizing::new(with_engine!(self.setup.curve, E => point::<E>(self, function)));
-        let bytes = KeyView::write(self.setup.header(), bound, &point, function.stored())?;
-        FunctionKey::from_bytes(bytes)
+        let policy = Policy { result_bound: bound, weight_bound, constant_time };
+        FunctionKey::from_bytes(function.write_key(self.setup.header(), policy, &point)?)
     }
 
     /// The master key for ciphertexts that have been projected by the same matrix.

@@ -2,19 +2,20 @@
 
 use std::collections::HashSet;
 
-use scotopic_protocol::Entry;
-use scotopic_protocol::limits::MAX_DIMENSION;
+use scotopic_protocol::limits::{MAX_DIMENSION, MAX_ENTRIES, within};
+use scotopic_protocol::{Entry, Function as Stored, Header, KeyView, Policy};
+use zeroize::Zeroizing;
 
 use crate::Error;
 use crate::error::same_dimension;
 
 pub(super) fn check_dimension(what: &'static str, found: usize) -> Result<(), Error> {
-    scotopic_protocol::limits::within(what, found, 1, MAX_DIMENSION)?;
+    within(what, found, 1, MAX_DIMENSION)?;
     Ok(())
 }
 
 fn narrow<W: Copy + Into<i64>>(weights: &[W]) -> Result<Vec<i32>, Error> {
-    let one = |weight: i64| i32::try_from(weight).map_err(|_| Error::Weight(weight));
+    let one = |weight: i64| i32::try_from(weight).map_err(|_| Error::Weight);
     weights.iter().map(|&weight| one(weight.into())).collect()
 }
 
@@ -64,16 +65,11 @@ impl Function {
         Ok(Function { diagonal: Some(weights), ..function })
     }
 
-    /// A square matrix. It is stored as a diagonal if it is one.
+    /// A square matrix. A key's form is public, so this stays general even if it is diagonal.
     pub fn dense(matrix: &Matrix) -> Result<Function, Error> {
         let (n, rows) = (matrix.columns(), matrix.rows());
         same_dimension("the number of rows of a square matrix", n, rows.len())?;
-        let entries = (0..n).flat_map(|j| (0..n).map(move |i| (i, j, rows[i][j])));
-        let mut function = Self::sparse(n, entries)?;
-        if function.entries.iter().all(|e| e.row == e.column) {
-            function.diagonal = Some((0..n).map(|i| rows[i][i]).collect());
-        }
-        Ok(function)
+        Self::sparse(n, (0..n).flat_map(|j| (0..n).map(move |i| (i, j, rows[i][j]))))
     }
 
     /// An n x n matrix from (row, column, weight), in any order. A key refuses a place that is
@@ -97,16 +93,16 @@ impl Function {
     /// An n x n matrix from a user's rows of (row, column, weight).
     pub fn from_triples(n: usize, rows: &[[i64; 3]]) -> Result<Function, Error> {
         let mut places = HashSet::new();
-        let term = |&[i, j, weight]: &[i64; 3]| {
+        let term = |(&[i, j, weight], number): (&[i64; 3], usize)| {
             let index = |index: i64| usize::try_from(index).ok().filter(|&index| index < n);
             let fault = match index(i).zip(index(j)) {
                 Some((i, j)) if places.insert((i, j)) => return Ok((i, j, narrow(&[weight])?[0])),
-                Some(_) => "is given twice".into(),
+                Some(_) => "repeats an earlier place".into(),
                 None => format!("lies outside the matrix, whose indices count from 0 and are below {n}"),
             };
-            Err(Error::Text(format!("F[{i}][{j}] {fault}")))
+            Err(Error::Text(format!("term {number} {fault}")))
         };
-        Self::sparse(n, rows.iter().map(term).collect::<Result<Vec<_>, _>>()?)
+        Self::sparse(n, rows.iter().zip(1..).map(term).collect::<Result<Vec<_>, _>>()?)
     }
 
     pub fn n(&self) -> usize {
@@ -119,10 +115,36 @@ impl Function {
         self.entries.iter().map(term)
     }
 
-    pub(super) fn stored(&self) -> scotopic_protocol::Function<'_> {
-        match &self.diagonal {
-            Some(weights) => scotopic_protocol::Function::Diagonal(weights),
-            None => scotopic_protocol::Function::Entries { n: self.n, entries: &self.entries },
+    /// The function of a key.
+    pub(super) fn of(key: &KeyView<'_>) -> Function {
+        Function {
+            n: key.n(),
+            diagonal: key.diagonal().map(|weights| weights.iter().collect()),
+            entries: key.entries().collect(),
         }
+    }
+
+    /// Each (row, column) where a function of this form may have a weight.
+    pub(super) fn places(&self) -> impl Iterator<Item = (usize, usize)> {
+        let rows = move |j: usize| if self.diagonal.is_some() { j..j + 1 } else { 0..self.n };
+        (0..self.n).flat_map(move |j| rows(j).map(move |i| (i, j)))
+    }
+
+    /// The key file for this function. In constant time, its length must not show the zeros.
+    pub(super) fn write_key(&self, header: Header<'_>, policy: Policy, point: &[u8]) -> Result<Vec<u8>, Error> {
+        let write = |stored| Ok(KeyView::write(header, policy, point, stored)?);
+        let n = self.n;
+        if let Some(weights) = &self.diagonal {
+            return write(Stored::Diagonal(weights));
+        } else if !policy.constant_time {
+            return write(Stored::Entries { n, entries: &self.entries });
+        }
+        within("the dimension of a general constant-time key", n, 1, MAX_ENTRIES.isqrt())?;
+        if let Some(index) = self.entries.windows(2).position(|e| (e[0].row, e[0].column) == (e[1].row, e[1].column)) {
+            return Err(scotopic_protocol::Error::Entry { index: index + 1, fault: "is repeated" }.into());
+        }
+        let mut weights = Zeroizing::new(vec![0; n * n]);
+        self.terms().for_each(|(i, j, weight)| weights[j * n + i] = weight);
+        Ok(KeyView::write(header, policy, point, Stored::Dense { n, weights: &weights })?)
     }
 }

@@ -23,7 +23,7 @@ mod public_key;
 mod setup;
 
 pub use files::{Ciphertext, File, FunctionKey};
-pub use master_key::MasterKey;
+pub use master_key::{KeyOptions, MasterKey};
 pub use matrix::{Function, Matrix};
 pub use public_key::PublicKey;
 pub use setup::Bounds;

@@ -4,7 +4,6 @@ use scotopic_protocol::limits::MAX_DIMENSION;
 use scotopic_protocol::{Header, Kind, SetupId, file};
 use sha2::{Digest, Sha256};
 
-use super::Function;
 use crate::{Curve, Error};
 
 const CHECKSUM_BYTES: usize = 32;
@@ -33,11 +32,11 @@ impl Setup {
         self.curve.header(self.id)
     }
 
-    /// No result of `function` is larger than this, or else it is `u64::MAX`.
-    pub fn result_bound(&self, function: &Function) -> u64 {
-        function.terms().fold(0, |sum: u64, (i, j, weight)| {
+    /// No sum of (row, column, magnitude) terms is larger than this, or else it is `u64::MAX`.
+    pub fn result_bound(&self, terms: impl Iterator<Item = (usize, usize, u32)>) -> u64 {
+        terms.fold(0, |sum: u64, (i, j, magnitude)| {
             let product = self.bounds[i].x.saturating_mul(self.bounds[j].y);
-            sum.saturating_add(product.saturating_mul(weight.unsigned_abs().into()))
+            sum.saturating_add(product.saturating_mul(magnitude.into()))
         })
     }
 

@@ -1,0 +1,53 @@
+//! Replies, with their results decoded.
+
+use scotopic_protocol::Stats;
+use scotopic_protocol::api::Hold;
+
+#[cfg(doc)]
+use crate::Client;
+use crate::Error;
+
+/// The reply to [`Client::decrypt`], or with results that may be missing, to [`Client::try_decrypt`].
+#[derive(Clone, Debug, PartialEq)]
+pub struct Decryption<T = i64> {
+    /// In the order of the keys.
+    pub results: Vec<T>,
+    /// The request's own work.
+    pub stats: Stats,
+    /// Loading the request's key files, and building a table if it needed one.
+    pub setup: Stats,
+    /// Instructions spent on TCP, which `stats` leaves out.
+    pub network_instructions: Option<u64>,
+    /// Present exactly when the request ran in constant time.
+    pub hold: Option<Hold>,
+    /// See [`Client::with_timeline`].
+    pub timeline: Option<Vec<Stats>>,
+}
+
+impl Decryption<Option<i64>> {
+    /// Fails if any key gave no result.
+    pub fn complete(self) -> Result<Decryption, Error> {
+        let Decryption { results, stats, setup, network_instructions, hold, timeline } = self;
+        let results = (1..).zip(results).map(|(key, result)| result.ok_or(Error::NoResult { key }));
+        Ok(Decryption {
+            results: results.collect::<Result<_, _>>()?,
+            stats,
+            setup,
+            network_instructions,
+            hold,
+            timeline,
+        })
+    }
+}
+
+/// The reply to [`Client::pairings`].
+#[derive(Clone, Debug, PartialEq)]
+pub struct Pairings {
+    /// For each pair, the bytes of its element of GT.
+    pub results: Vec<Vec<u8>>,
+    pub stats: Stats,
+    /// Instructions spent on TCP, which `stats` leaves out.
+    pub network_instructions: Option<u64>,
+    /// See [`Client::with_timeline`].
+    pub timeline: Option<Vec<Stats>>,
+}
