@@ -15,7 +15,6 @@ test-inputs: fabric-small traced-small
 	scripts/setup-hardware.sh $(@F)
 
 build/verilog/scotopic.svd: build.sc microcode/isa/isa.toml $(shell find spinal -name '*.scala') | .tools/bin/mill
-	scripts/setup-hardware.sh mill
 	$(MILL) spinal.run $(@D)
 
 # Verilog that comes out unchanged keeps its date, which spares Verilator's build.
@@ -37,9 +36,10 @@ test-pac: build/pac/lib.rs
 	@cmp -s $< pac/src/lib.rs || { echo "pac/ is stale: run 'make pac'" >&2; exit 1; }
 
 # $(call verilate,VERILATOR_FLAGS,COMPILER_FLAGS). The last step replaces a program that may be running.
+# The DFG pass would hoist idle stages out of their enables, and make the cores' code differ.
 define verilate
 	scripts/setup-hardware.sh verilator
-	verilator --cc --exe --build -j 0 -O3 --x-assign fast --x-initial unique --top-module Fabric $(1) \
+	verilator --cc --exe --build -j 0 -O3 -fno-dfg --x-assign fast --x-initial unique --top-module Fabric $(1) \
 		--Mdir $@.obj -o fabric -CFLAGS '-std=c++20' -MAKEFLAGS '-s OPT_FAST="$(2)"' \
 		$(filter %.vlt,$^) $< $(abspath $(filter %.cpp,$^)) >/dev/null
 	cp $@.obj/fabric $@.new
@@ -47,7 +47,7 @@ define verilate
 endef
 
 build/%/fabric: build/%/Fabric.v $(HARNESS)
-	$(call verilate,,-O2)
+	$(call verilate,,-O3 -fno-tree-vectorize)
 
 build/%/fabric-traced: build/%/Fabric.v $(HARNESS)
 	$(call verilate,--trace-fst,-O1)
@@ -55,7 +55,7 @@ build/%/fabric-traced: build/%/Fabric.v $(HARNESS)
 $(CONFIGS:%=fabric-%): fabric-%: build/%/fabric
 $(CONFIGS:%=traced-%): traced-%: build/%/fabric-traced
 
-test-hardware: test-pac fabric-small fabric-zcu102
+test-hardware: test-pac fabric-small traced-small fabric-zcu102 | rust
 	cargo test --release --locked -p scotopic-fabric-tests -p scotopic-synth -- --include-ignored
 
 lint-hardware: verilog | .tools/bin/mill

@@ -35,9 +35,7 @@ pub mod generic {
         #[doc = " peripheral instance existing to ensure memory safety; ensure"]
         #[doc = " no stolen instances are passed to such software."]
         pub unsafe fn steal() -> Self {
-            Self {
-                _marker: marker::PhantomData,
-            }
+            Self { _marker: marker::PhantomData }
         }
     }
     impl<RB, const A: usize> core::ops::Deref for Periph<RB, A> {
@@ -153,10 +151,7 @@ pub mod generic {
             #[allow(unused)]
             #[inline(always)]
             pub(crate) const fn new(bits: FI::Ux) -> Self {
-                Self {
-                    bits,
-                    _reg: marker::PhantomData,
-                }
+                Self { bits, _reg: marker::PhantomData }
             }
         }
         pub struct BitReader<FI = bool> {
@@ -168,10 +163,7 @@ pub mod generic {
             #[allow(unused)]
             #[inline(always)]
             pub(crate) const fn new(bits: bool) -> Self {
-                Self {
-                    bits,
-                    _reg: marker::PhantomData,
-                }
+                Self { bits, _reg: marker::PhantomData }
             }
         }
         #[must_use = "after creating `FieldWriter` you need to call field value setting method"]
@@ -193,11 +185,7 @@ pub mod generic {
             #[allow(unused)]
             #[inline(always)]
             pub(crate) fn new(w: &'a mut W<REG>, o: u8) -> Self {
-                Self {
-                    w,
-                    o,
-                    _field: marker::PhantomData,
-                }
+                Self { w, o, _field: marker::PhantomData }
             }
         }
         #[must_use = "after creating `BitWriter` you need to call bit setting method"]
@@ -219,11 +207,7 @@ pub mod generic {
             #[allow(unused)]
             #[inline(always)]
             pub(crate) fn new(w: &'a mut W<REG>, o: u8) -> Self {
-                Self {
-                    w,
-                    o,
-                    _field: marker::PhantomData,
-                }
+                Self { w, o, _field: marker::PhantomData }
             }
         }
     }
@@ -347,8 +331,7 @@ pub mod generic {
     #[doc = " Marker for field writers are safe to write in specified inclusive range"]
     pub struct RangeTo<const MAX: u64>;
     #[doc = " Write field Proxy"]
-    pub type FieldWriter<'a, REG, const WI: u8, FI = u8, Safety = Unsafe> =
-        raw::FieldWriter<'a, REG, WI, FI, Safety>;
+    pub type FieldWriter<'a, REG, const WI: u8, FI = u8, Safety = Unsafe> = raw::FieldWriter<'a, REG, WI, FI, Safety>;
     impl<REG, const WI: u8, FI, Safety> FieldWriter<'_, REG, WI, FI, Safety>
     where
         REG: Writable + RegisterSpec,
@@ -397,8 +380,7 @@ pub mod generic {
             unsafe { self.bits(value) }
         }
     }
-    impl<'a, REG, const WI: u8, FI, const MIN: u64, const MAX: u64>
-        FieldWriter<'a, REG, WI, FI, Range<MIN, MAX>>
+    impl<'a, REG, const WI: u8, FI, const MIN: u64, const MAX: u64> FieldWriter<'a, REG, WI, FI, Range<MIN, MAX>>
     where
         REG: Writable + RegisterSpec,
         FI: FieldSpec,
@@ -629,10 +611,7 @@ pub mod generic {
         #[doc = " ```"]
         #[inline(always)]
         pub fn read(&self) -> R<REG> {
-            R {
-                bits: self.register.get(),
-                _reg: marker::PhantomData,
-            }
+            R { bits: self.register.get(), _reg: marker::PhantomData }
         }
     }
     impl<REG: Resettable + Writable> Reg<REG> {
@@ -672,8 +651,7 @@ pub mod generic {
             F: FnOnce(&mut W<REG>) -> &mut W<REG>,
         {
             let value = f(&mut W {
-                bits: REG::RESET_VALUE & !REG::ONE_TO_MODIFY_FIELDS_BITMAP
-                    | REG::ZERO_TO_MODIFY_FIELDS_BITMAP,
+                bits: REG::RESET_VALUE & !REG::ONE_TO_MODIFY_FIELDS_BITMAP | REG::ZERO_TO_MODIFY_FIELDS_BITMAP,
                 _reg: marker::PhantomData,
             })
             .bits;
@@ -714,8 +692,7 @@ pub mod generic {
             F: FnOnce(&mut W<REG>) -> T,
         {
             let mut writer = W {
-                bits: REG::RESET_VALUE & !REG::ONE_TO_MODIFY_FIELDS_BITMAP
-                    | REG::ZERO_TO_MODIFY_FIELDS_BITMAP,
+                bits: REG::RESET_VALUE & !REG::ONE_TO_MODIFY_FIELDS_BITMAP | REG::ZERO_TO_MODIFY_FIELDS_BITMAP,
                 _reg: marker::PhantomData,
             };
             let result = f(&mut writer);
@@ -736,11 +713,7 @@ pub mod generic {
         where
             F: FnOnce(&mut W<REG>) -> &mut W<REG>,
         {
-            let value = f(&mut W {
-                bits: REG::Ux::ZERO,
-                _reg: marker::PhantomData,
-            })
-            .bits;
+            let value = f(&mut W { bits: REG::Ux::ZERO, _reg: marker::PhantomData }).bits;
             self.register.set(value);
             value
         }
@@ -756,10 +729,7 @@ pub mod generic {
         where
             F: FnOnce(&mut W<REG>) -> T,
         {
-            let mut writer = W {
-                bits: REG::Ux::ZERO,
-                _reg: marker::PhantomData,
-            };
+            let mut writer = W { bits: REG::Ux::ZERO, _reg: marker::PhantomData };
             let result = f(&mut writer);
             self.register.set(writer.bits);
             result
@@ -798,13 +768,9 @@ pub mod generic {
         {
             let bits = self.register.get();
             let value = f(
-                &R {
-                    bits,
-                    _reg: marker::PhantomData,
-                },
+                &R { bits, _reg: marker::PhantomData },
                 &mut W {
-                    bits: bits & !REG::ONE_TO_MODIFY_FIELDS_BITMAP
-                        | REG::ZERO_TO_MODIFY_FIELDS_BITMAP,
+                    bits: bits & !REG::ONE_TO_MODIFY_FIELDS_BITMAP | REG::ZERO_TO_MODIFY_FIELDS_BITMAP,
                     _reg: marker::PhantomData,
                 },
             )
@@ -853,13 +819,7 @@ pub mod generic {
                 bits: bits & !REG::ONE_TO_MODIFY_FIELDS_BITMAP | REG::ZERO_TO_MODIFY_FIELDS_BITMAP,
                 _reg: marker::PhantomData,
             };
-            let result = f(
-                &R {
-                    bits,
-                    _reg: marker::PhantomData,
-                },
-                &mut writer,
-            );
+            let result = f(&R { bits, _reg: marker::PhantomData }, &mut writer);
             self.register.set(writer.bits);
             result
         }
@@ -2009,8 +1969,6 @@ impl Peripherals {
     #[inline]
     pub unsafe fn steal() -> Self {
         unsafe { DEVICE_PERIPHERALS = true }
-        Peripherals {
-            fabric: unsafe { Fabric::steal() },
-        }
+        Peripherals { fabric: unsafe { Fabric::steal() } }
     }
 }
