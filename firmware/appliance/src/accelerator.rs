@@ -7,9 +7,10 @@ use scotopic_isa::Word;
 use scotopic_protocol::limits::{MAX_KEYS, within};
 use scotopic_protocol::{CiphertextView, Counts, Header, KeyView, PairsView};
 
-use crate::dlog::{Powers, Solver, baby_steps};
+use crate::dlog::{Masked, Powers, Solver, baby_steps};
 use crate::fabric::Fabric;
-use crate::job::{Device, Job};
+use crate::job::{Device, Job, Meter};
+use crate::qf::Timing;
 use crate::table::{self, Table};
 use crate::{Error, FunctionKey, pairings, qf};
 
@@ -28,7 +29,20 @@ struct Curve {
 pub struct Accelerator<F> {
     device: Device<F>,
     curves: Vec<Curve>,
-    probes: u64,
+}
+
+/// The results of a constant-time decryption.
+#[derive(Debug)]
+pub struct Sealed {
+    pub results: Vec<Masked>,
+    /// The request's counts, predicted from public values alone.
+    pub estimate: Counts,
+}
+
+impl Curve {
+    fn solver(&self) -> Result<(&Powers, &Solver), Error> {
+        self.powers.as_ref().zip(self.solver.as_ref()).ok_or_else(|| Error::NoTable(self.pack.curve.clone()))
+    }
 }
 
 fn find<'a>(curves: &'a mut [Curve], name: &str) -> Result<&'a mut Curve, Error> {
@@ -47,7 +61,7 @@ impl<F: Fabric> Accelerator<F> {
             Ok(Curve { pack: CheckedPack::new(Pack::from_bytes(bytes)?)?, powers: None, solver: None, chosen: false })
         };
         let curves = packs.iter().map(curve).collect::<Result<_, Error>>()?;
-        Ok(Accelerator { device: Device { fabric, cycles: 0 }, curves, probes: 0 })
+        Ok(Accelerator { device: Device { fabric, meter: Meter::default() }, curves })
     }
 
     pub fn fabric(&self) -> &F {
@@ -69,13 +83,17 @@ impl<F: Fabric> Accelerator<F> {
     /// Running totals.
     #[inline]
     pub fn counts(&self) -> Counts {
-        let firmware_instructions = self.device.fabric.instructions();
-        Counts { fabric_cycles: self.device.cycles, firmware_instructions, table_probes: self.probes }
+        self.device.meter.counts(self.device.fabric.instructions())
+    }
+
+    /// The running totals at the start of each of the last operation's first 256 jobs.
+    pub fn timeline(&self) -> &[Counts] {
+        self.device.meter.timeline()
     }
 
     pub fn load_key(&mut self, view: &KeyView) -> Result<FunctionKey, Error> {
         let curve = of_file(&mut self.curves, view.header())?;
-        FunctionKey::load(&mut Job::begin(&mut self.device, &curve.pack)?, view)
+        self.device.with(&curve.pack, |job| FunctionKey::load(job, view))
     }
 
     /// The refusals of [`decrypt`](Self::decrypt) that need neither the cores nor a table.
@@ -89,26 +107,39 @@ impl<F: Fabric> Accelerator<F> {
     pub fn decrypt(&mut self, keys: &[&FunctionKey], ciphertext: &CiphertextView) -> Result<Vec<i64>, Error> {
         self.admit(keys, ciphertext)?;
         let curve = of_file(&mut self.curves, ciphertext.header())?;
-        let (Some(powers), Some(solver)) = (&curve.powers, &curve.solver) else {
-            return Err(Error::NoTable(curve.pack.curve.clone()));
-        };
-        let job = &mut Job::begin(&mut self.device, &curve.pack)?;
-        let elements = qf::evaluate(job, keys, ciphertext)?;
+        let (powers, solver) = curve.solver()?;
         let bounds = keys.iter().map(|key| key.result_bound());
-        let results = solver.solve(job, powers, elements, bounds.clone(), &mut self.probes)?;
-
-        let (reach, bits) = (solver.table().reach(), solver.table().bits());
-        let missing = |key, bound| match bound > reach {
-            true => Error::TableTooSmall { key, reach, bits, needed: table::bits_for(bound) },
-            false => Error::NotFound { key, bound },
-        };
+        let results = self.device.with(&curve.pack, |job| {
+            let elements = qf::evaluate(job, keys, ciphertext, Timing::Variable)?;
+            solver.search(job, powers, elements, bounds.clone())
+        })?;
+        let missing = |key, bound| solver.check_reach(key, bound).err().unwrap_or(Error::NotFound { key, bound });
         (1..).zip(bounds).zip(results).map(|((key, bound), result)| result.ok_or_else(|| missing(key, bound))).collect()
+    }
+
+    /// As [`decrypt`](Self::decrypt), but its jobs, instructions and number of probes depend on
+    /// public values alone, and so does any refusal. A result that is not found is no error.
+    pub fn decrypt_constant_time(
+        &mut self,
+        keys: &[&FunctionKey],
+        ciphertext: &CiphertextView,
+    ) -> Result<Sealed, Error> {
+        self.admit(keys, ciphertext)?;
+        let curve = of_file(&mut self.curves, ciphertext.header())?;
+        let (powers, solver) = curve.solver()?;
+        let bounds: Vec<_> = keys.iter().map(|key| key.result_bound()).collect();
+        (1..).zip(&bounds).try_for_each(|(key, &bound)| solver.check_sweep(key, bound))?;
+        let results = self.device.with(&curve.pack, |job| {
+            let elements = qf::evaluate(job, keys, ciphertext, Timing::Constant)?;
+            solver.sweep(job, powers, elements, &bounds)
+        })?;
+        Ok(Sealed { results, estimate: self.device.meter.estimate() })
     }
 
     /// The bytes of each pair's element of GT, one after another.
     pub fn pairings(&mut self, pairs: &PairsView) -> Result<Vec<u8>, Error> {
         let curve = of_file(&mut self.curves, pairs.header())?;
-        pairings::pairings(&mut Job::begin(&mut self.device, &curve.pack)?, pairs)
+        self.device.with(&curve.pack, |job| pairings::pairings(job, pairs))
     }
 
     /// Builds a table on the cores. It replaces the curve's table only if that succeeds.
@@ -119,7 +150,7 @@ impl<F: Fabric> Accelerator<F> {
 
     /// Replaces the table of this one's curve, if its first entries are that curve's.
     pub fn install_table(&mut self, table: Table) -> Result<(), Error> {
-        self.adopt(table, |job, powers, table, probes| baby_steps::spot_check(job, powers, table, probes))
+        self.adopt(table, |job, powers, table| baby_steps::spot_check(job, powers, table))
     }
 
     pub fn remove_table(&mut self, curve: &str) -> Result<Option<Table>, Error> {
@@ -143,16 +174,17 @@ impl<F: Fabric> Accelerator<F> {
     fn adopt(
         &mut self,
         mut table: Table,
-        prepare: impl FnOnce(&mut Job<F>, &Powers, &mut Table, &mut u64) -> Result<(), Error>,
+        prepare: impl FnOnce(&mut Job<F>, &Powers, &mut Table) -> Result<(), Error>,
     ) -> Result<(), Error> {
         let curve = find(&mut self.curves, table.curve())?;
-        let job = &mut Job::begin(&mut self.device, &curve.pack)?;
-        let powers = match &mut curve.powers {
-            Some(powers) => powers,
-            none => none.insert(Powers::compute(job)?),
-        };
-        prepare(job, powers, &mut table, &mut self.probes)?;
-        curve.solver = Some(Solver::new(job, powers, table)?);
+        curve.solver = Some(self.device.with(&curve.pack, |job| {
+            let powers = match &mut curve.powers {
+                Some(powers) => powers,
+                none => none.insert(Powers::compute(job)?),
+            };
+            prepare(job, powers, &mut table)?;
+            Solver::new(job, powers, table)
+        })?);
         curve.chosen = true;
         Ok(())
     }

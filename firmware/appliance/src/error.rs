@@ -4,6 +4,7 @@ use alloc::string::String;
 use core::fmt::{self, Display, Formatter};
 
 use scotopic_isa::Status;
+use scotopic_protocol::limits::MAX_ENTRIES;
 
 use crate::table;
 
@@ -28,10 +29,17 @@ pub enum Error {
     )]
     NotFound { key: usize, bound: u64 },
     #[error(
-        "key {key} gives no result within {reach}, which is as far as a table of 2^{bits} entries reaches; \
-         its bound needs a table of 2^{needed} entries"
+        "key {key} has a bound that needs a table of 2^{needed} entries; the table of 2^{bits} reaches only {reach}"
     )]
     TableTooSmall { key: usize, reach: u64, bits: u32, needed: u32 },
+    #[error("key {key} may only be used in constant time")]
+    Policy { key: usize },
+    #[error(
+        "key {key} is too large for constant time, which takes a matrix of at most {MAX_ENTRIES} entries, zeros included"
+    )]
+    TooLargeForConstantTime { key: usize },
+    #[error("the table's fingerprints are too short to search key {key}'s bound in constant time")]
+    FingerprintsTooShort { key: usize },
     #[error("no discrete-log table is loaded for {0}")]
     NoTable(String),
     #[error(transparent)]
@@ -58,6 +66,9 @@ impl Error {
             Error::Point { .. } => "bad_point",
             Error::NotFound { .. } => "no_result",
             Error::TableTooSmall { .. } => "table_too_small",
+            Error::Policy { .. } | Error::TooLargeForConstantTime { .. } | Error::FingerprintsTooShort { .. } => {
+                "constant_time"
+            }
             Error::NoTable(_) => "no_table",
             Error::Table(table::Error::OutOfMemory { .. }) | Error::WindowFull => "out_of_memory",
             Error::Table(_) => "bad_table",

@@ -39,4 +39,7 @@ pub trait Fabric {
 
     /// Instructions that the processor has retired, where it can count them.
     fn instructions(&self) -> Option<u64>;
+
+    /// Follows each batch of table probes, so that an emulated clock can charge for them.
+    fn probed(&mut self, _probes: u64) {}
 }

@@ -17,6 +17,7 @@ pub mod service;
 pub mod table;
 pub mod http;
 
-pub use accelerator::Accelerator;
+pub use accelerator::{Accelerator, Sealed};
+pub use dlog::Masked;
 pub use error::{Error, PointFault, PointName};
 pub use qf::FunctionKey;

@@ -40,14 +40,14 @@ pub fn stage_g1(pack: &Pack, bytes: &[u8], point: &mut [Word]) -> Result<(), Poi
     Ok(())
 }
 
-/// Fills [`words::G2`] words.
+/// Fills [`words::G2`] words. A key's point is secret, so infinity takes no branch.
 #[inline]
 pub fn stage_g2(pack: &Pack, bytes: &[u8], point: &mut [Word]) -> Result<(), PointFault> {
-    point[4] = PLAIN_ONE;
-    if !read_coordinates(pack, bytes, &mut point[..4])? {
-        point[..4].copy_from_slice(&pack.g2);
-        point[4] = ZERO;
+    let finite = core::hint::black_box(u64::from(read_coordinates(pack, bytes, &mut point[..4])?));
+    for (limb, generator) in point.as_flattened_mut().iter_mut().zip(pack.g2.as_flattened()) {
+        *limb |= generator & finite.wrapping_sub(1);
     }
+    point[4] = PLAIN_ONE.map(|limb| limb & finite);
     Ok(())
 }
 

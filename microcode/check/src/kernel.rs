@@ -15,6 +15,8 @@ pub mod words {
     pub const G2_VERDICT: usize = 3;
     /// The three non-zero coefficients of a line.
     pub const LINE: usize = 6;
+    /// Two words that choose a term, its inverse or neither: each is zero or, at most once, one.
+    pub const MASK: usize = 2;
     /// An element in its final exponentiation, with two words of state.
     pub const EXPONENTIATION: usize = FP12 + 2;
     /// An exponentiation, the verdict on its G2 point, and the residual of its G1 point.
@@ -90,6 +92,10 @@ macro_rules! kernels {
 const FP12_PRODUCT: [Argument; 3] = [Argument::input(FP12), Argument::input(FP12).advancing(), Argument::output(FP12)];
 const G1_SUM: [Argument; 3] = [Argument::input(2 * G1), Argument::input(2 * G1), Argument::output(2 * G1)];
 
+const fn masked(words: usize) -> [Argument; 3] {
+    [Argument::input(MASK).advancing(), Argument::input(words).advancing(), Argument::updated(words, words)]
+}
+
 kernels! { |lines|
     /// z = x y. Arguments may coincide.
     Multiply = "multiply", FP12_PRODUCT;
@@ -99,6 +105,10 @@ kernels! { |lines|
     G1Add = "g1_add", G1_SUM;
     /// z = x - y for two points of G1 at once. Arguments may coincide.
     G1Subtract = "g1_subtract", G1_SUM;
+    /// z = z y, z conj(y) or z, by the mask x.
+    MaskedMultiply = "masked_multiply", masked(FP12);
+    /// z = z + y, z - y or z, by the mask x, for two points of G1 at once.
+    G1MaskedAdd = "g1_masked_add", masked(2 * G1);
     /// z is zero if the point x is on the curve.
     G1Check = "g1_check", [Argument::input(G1).advancing(), Argument::NONE, Argument::output(1).advancing()];
     /// z = the product of the Miller functions of two points x and two points y, then a verdict on each y.

@@ -10,6 +10,7 @@ use scotopic_isa::{Call, DATA_WORDS, Instruction, MODULUS_ROWS, Operand, Word};
 use crate::allocate::allocate;
 use crate::block::Block;
 use crate::constants::Constants;
+use crate::improve::improve;
 use crate::schedule::schedule;
 
 /// Data memory starts with constants, one variable, the blocks' scratch words, and the statics.
@@ -111,7 +112,7 @@ impl Assembler {
         let block = Block::new(&self.constants);
         body(&block);
         let plan = block.into_graph().plan(aliased);
-        let code = allocate(&schedule(&plan), &plan.homes, SCRATCH);
+        let code = allocate(&improve(&plan, schedule(&plan)), &plan.homes, SCRATCH);
         self.append(name, code.into_iter().map(Instruction::Arithmetic), strides)
     }
 

@@ -52,6 +52,12 @@ pub struct Plan {
     pub after: Vec<Vec<Value>>,
 }
 
+impl Plan {
+    pub fn is_input(&self, value: Value) -> bool {
+        matches!(self.nodes[value], Node::Input(_))
+    }
+}
+
 impl Default for Graph {
     fn default() -> Graph {
         let mut graph = Graph { nodes: Vec::new(), known: HashMap::new(), stores: Vec::new() };

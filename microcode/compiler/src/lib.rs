@@ -22,6 +22,7 @@ mod assembler;
 mod block;
 mod constants;
 mod graph;
+mod improve;
 mod schedule;
 
 pub use assembler::{Assembler, Calls, Image, Label};

@@ -19,7 +19,7 @@ struct Scheduler<'a> {
 
 /// Each instruction's `dst` is the value that it contributes to.
 pub fn schedule(plan: &Plan) -> Vec<Arithmetic<Value>> {
-    let ready = plan.nodes.iter().map(|node| matches!(node, Node::Input(_)).then_some(0)).collect();
+    let ready = (0..plan.nodes.len()).map(|value| plan.is_input(value).then_some(0)).collect();
     let mut scheduler = Scheduler { plan, slots: Slots::default(), ready, open: None, code: Vec::new() };
     while scheduler.issue() {}
     scheduler.code

@@ -1,6 +1,6 @@
 //! When each instruction issues: the timing rules of `docs/microcode.md`.
 
-use core::ops::AddAssign;
+use core::ops::{AddAssign, Range};
 
 use crate::timing::*;
 use crate::{Arithmetic, DATA_WORDS, Event, Finish, ISSUE_QUEUE, Operation};
@@ -37,6 +37,8 @@ pub struct Slots {
     next: u64,
     multiplier: u64,
     adder: u64,
+    /// Those in which the multiplier works on a reduction.
+    passes: u64,
 }
 
 impl Slots {
@@ -57,6 +59,16 @@ impl Slots {
         self.next + wait + u64::from(after(closed, wait).trailing_ones())
     }
 
+    /// How many of these coming cycles no reduction uses.
+    #[inline]
+    fn idle(&self, cycles: Range<u64>) -> u64 {
+        if cycles.is_empty() {
+            return 0;
+        }
+        let from = |cycle: u64| u64::from(after(self.passes, cycle - self.next).count_ones());
+        cycles.end - cycles.start - (from(cycles.start) - from(cycles.end))
+    }
+
     /// Records an issue in `cycle`, which [`Slots::earliest`] allowed.
     #[inline]
     pub fn issue(&mut self, unit: Unit, cycle: u64) {
@@ -64,12 +76,10 @@ impl Slots {
         self.next = cycle + 1;
         self.multiplier = after(self.multiplier, elapsed);
         self.adder = after(self.adder, elapsed);
+        self.passes = after(self.passes, elapsed);
         let Unit::Multiplier(finish) = unit else { return };
-        self.multiplier |= match finish {
-            Finish::Reduce => 1 << (QUOTIENT_SLOT - 1) | 1 << (PRODUCT_SLOT - 1),
-            Finish::Shift => 1,
-            Finish::Keep | Finish::Flush => 0,
-        };
+        self.passes |= u64::from(finish == Finish::Reduce) * (1 << (QUOTIENT_SLOT - 1) | 1 << (PRODUCT_SLOT - 1));
+        self.multiplier |= self.passes | u64::from(finish == Finish::Shift);
         self.adder |= u64::from(finish != Finish::Keep) << (MAC_LATENCY - ADD_LATENCY - 1);
     }
 }
@@ -79,24 +89,26 @@ fn after(mask: u64, cycles: u64) -> u64 {
     if cycles < 64 { mask >> cycles } else { 0 }
 }
 
-/// Where a run's cycles went. Each cycle is one issue or one kind of wait.
+/// Where a run's cycles went. In each, the multiplier either works or idles for one reason.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Profile {
     pub products: u64,
-    pub additions: u64,
-    /// Each takes two more multiplier slots, which show as waits unless the adder or another wait fills them.
+    /// Each takes two more multiplier slots.
     pub reductions: u64,
+    pub additions: u64,
+    /// Cycles in which an addition issued instead.
+    pub adder_stalls: u64,
     /// Cycles that waited for the front end.
-    pub fetch_waits: u64,
+    pub fetch_stalls: u64,
     /// Cycles that waited for a result, the last ones of the run included.
-    pub operand_waits: u64,
-    /// Cycles that waited for the multiplier or the write port.
-    pub slot_waits: u64,
+    pub operand_stalls: u64,
+    /// Cycles that waited for a free quotient slot or write port, or for a shift.
+    pub slot_stalls: u64,
 }
 
 impl Profile {
     pub const fn cycles(&self) -> u64 {
-        self.products + self.additions + self.fetch_waits + self.operand_waits + self.slot_waits
+        self.multiplier_slots() + self.adder_stalls + self.fetch_stalls + self.operand_stalls + self.slot_stalls
     }
 
     pub const fn multiplier_slots(&self) -> u64 {
@@ -105,13 +117,15 @@ impl Profile {
 }
 
 impl AddAssign for Profile {
+    #[inline]
     fn add_assign(&mut self, other: Profile) {
         self.products += other.products;
-        self.additions += other.additions;
         self.reductions += other.reductions;
-        self.fetch_waits += other.fetch_waits;
-        self.operand_waits += other.operand_waits;
-        self.slot_waits += other.slot_waits;
+        self.additions += other.additions;
+        self.adder_stalls += other.adder_stalls;
+        self.fetch_stalls += other.fetch_stalls;
+        self.operand_stalls += other.operand_stalls;
+        self.slot_stalls += other.slot_stalls;
     }
 }
 
@@ -144,16 +158,20 @@ impl Default for Clock {
 }
 
 impl Clock {
+    /// Returns the event's share of the profile.
     #[inline]
-    pub fn advance(&mut self, event: &Event) {
+    pub fn advance(&mut self, event: &Event) -> Profile {
         match event {
-            Event::Control => self.decode += CONTROL_CYCLES,
+            Event::Control => {
+                self.decode += CONTROL_CYCLES;
+                Profile::default()
+            }
             Event::Arithmetic(arithmetic) => self.issue(arithmetic),
         }
     }
 
     #[inline]
-    fn issue(&mut self, arithmetic: &Arithmetic<usize>) {
+    fn issue(&mut self, arithmetic: &Arithmetic<usize>) -> Profile {
         let unit = Unit::of(arithmetic.operation);
         let place = &mut self.vacant[self.queued % ISSUE_QUEUE];
         let decoded = self.decode.max(*place);
@@ -164,12 +182,16 @@ impl Clock {
         }
         let cycle = self.slots.earliest(unit, ready);
 
-        self.profile.fetch_waits += fetched - self.slots.next();
-        self.profile.operand_waits += ready - fetched;
-        self.profile.slot_waits += cycle - ready;
-        self.profile.additions += u64::from(unit == Unit::Adder);
-        self.profile.products += u64::from(unit != Unit::Adder);
-        self.profile.reductions += u64::from(unit == Unit::Multiplier(Finish::Reduce));
+        let cost = Profile {
+            products: u64::from(unit != Unit::Adder),
+            reductions: u64::from(unit == Unit::Multiplier(Finish::Reduce)),
+            additions: u64::from(unit == Unit::Adder),
+            adder_stalls: if unit == Unit::Adder { self.slots.idle(cycle..cycle + 1) } else { 0 },
+            fetch_stalls: self.slots.idle(self.slots.next()..fetched),
+            operand_stalls: self.slots.idle(fetched..ready),
+            slot_stalls: self.slots.idle(ready..cycle),
+        };
+        self.profile += cost;
 
         self.slots.issue(unit, cycle);
         self.decode = decoded + 1;
@@ -179,6 +201,7 @@ impl Clock {
             self.ready[arithmetic.dst] = cycle + unit.latency();
             self.drained = self.drained.max(cycle + unit.latency());
         }
+        cost
     }
 
     /// The cycles so far, until the last result is written and the last instruction decoded.
@@ -188,7 +211,13 @@ impl Clock {
     }
 
     pub fn profile(&self) -> Profile {
-        let operand_waits = self.profile.operand_waits + self.cycles() - self.slots.next();
-        Profile { operand_waits, ..self.profile }
+        let mut profile = self.profile;
+        profile += self.drain();
+        profile
+    }
+
+    /// The share of the profile that follows the last issue.
+    pub fn drain(&self) -> Profile {
+        Profile { operand_stalls: self.slots.idle(self.slots.next()..self.cycles()), ..Profile::default() }
     }
 }

@@ -4,6 +4,7 @@ use scotopic_check::{Kernel, words};
 use scotopic_compiler::{Assembler, Fp, Label};
 use scotopic_curves::Curve;
 
+use crate::masked::{self, Role};
 use crate::{X, Y, Z, strides};
 
 type Point<'b> = [Fp<'b>; 3];
@@ -18,15 +19,16 @@ fn add<'b>([x1, y1, z1]: Point<'b>, [x2, y2, z2]: Point<'b>, b: i64) -> Point<'b
 
 /// Returns the check.
 pub fn kernels(assembler: &mut Assembler, curve: &Curve) -> Label {
-    for (kernel, sign) in [(Kernel::G1Add, 1), (Kernel::G1Subtract, -1)] {
+    let [sum, _] = [(Kernel::G1Add, 1), (Kernel::G1Subtract, -1)].map(|(kernel, sign)| {
         assembler.aliased_block(kernel.name(), strides(kernel), |block| {
             let sums = [0, words::G1].map(|offset| {
                 let [x, y, z] = block.load_array(Y + offset);
                 add(block.load_array(X + offset), [x, y * sign, z], curve.b)
             });
             block.store_all(Z, sums.into_iter().flatten());
-        });
-    }
+        })
+    });
+    masked::kernel(assembler, Kernel::G1MaskedAdd, sum, &[Role::Even, Role::OddUnit, Role::Even].repeat(2));
     assembler.block(Kernel::G1Check.name(), strides(Kernel::G1Check), |block| {
         let [x, y, z] = block.load_array(X);
         block.store(Z, (y * y - z * z * curve.b) * z - x * x * x);

@@ -5,6 +5,7 @@ use scotopic_compiler::{Assembler, Label};
 use scotopic_curves::Curve;
 
 use crate::fp2::Tower;
+use crate::masked::{self, Role};
 use crate::{IN_PLACE, X, Y, Z, fp12, strides};
 
 pub struct Blocks {
@@ -29,6 +30,9 @@ impl Blocks {
                 tower.store(Z, fp12::product(tower.load(X), y));
             })
         });
+        let mut roles = [Role::Even, Role::Even, Role::Odd, Role::Odd].repeat(3);
+        roles[0] = Role::EvenUnit;
+        masked::kernel(assembler, Kernel::MaskedMultiply, multiply, &roles);
         let square = assembler.block("square", IN_PLACE, |block| {
             let tower = Tower { block, curve };
             tower.store(Z, fp12::square::<6>(tower.load(X)));

@@ -7,6 +7,7 @@ mod fp2;
 mod g1;
 mod g2;
 mod gt;
+mod masked;
 mod miller;
 mod pairing;
 

@@ -4,12 +4,15 @@
 pub mod baby_steps;
 mod powers;
 mod search;
+mod solver;
 mod steps;
+mod sweep;
 
 use scotopic_check::{FIRST_ARGUMENT, words};
 
 pub use powers::Powers;
-pub use search::Solver;
+pub use solver::Solver;
+pub use sweep::Masked;
 
 /// A core's data memory while it takes steps.
 mod layout {

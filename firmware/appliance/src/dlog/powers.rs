@@ -39,6 +39,11 @@ impl Powers {
         job.fetch(output, DIGITS * ROW * FP12).map(Powers)
     }
 
+    /// g^(2^bit).
+    pub fn of_bit(&self, bit: usize) -> &[Word; FP12] {
+        &self.0.as_chunks().0[bit / DIGIT_BITS * ROW + (1 << (bit % DIGIT_BITS)) - 1]
+    }
+
     /// Multiplies the core's element by g^exponent.
     pub fn apply<F: Fabric>(&self, task: &mut Task, memory: &mut Memory<F>, exponent: i64) -> Result<(), Error> {
         let (mut factors, mut count) = ([0; DIGITS], 0);

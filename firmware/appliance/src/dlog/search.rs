@@ -1,30 +1,23 @@
-//! Giant steps, outward from zero in both directions.
+//! The variable-time search: giant steps outward from zero in both directions, to the first match.
 //!
-//! A table of N entries recognises g^j for |j| < N, so the stride is 2N - 1. Ring r is the pair of
-//! windows r and -r. Each round computes more rings than the last, because a fingerprint costs far
-//! less than the probe that may never need it.
+//! Ring r is the pair of windows r and -r. Each round computes more rings than the last, because a
+//! fingerprint costs far less than the probe that may never need it.
 
 use alloc::vec::Vec;
 use core::ops::Range;
 
 use scotopic_check::words::{FP12, WINDOW};
 
-use super::Powers;
 use super::layout::ELEMENT;
-use super::steps::{JOB_WINDOWS, RADIUS, SPAN, Steps, Walk, offsets};
+use super::solver::equal;
+use super::steps::{JOB_WINDOWS, SPAN, Walk, last_window, offsets};
+use super::{Powers, Solver};
 use crate::Error;
 use crate::fabric::Fabric;
 use crate::job::{Job, Place};
-use crate::table::Table;
 
 /// How many times more rings a round takes than all those before it.
 const GROWTH: i64 = 4;
-
-/// A table, with the giant step that goes with it.
-pub struct Solver {
-    table: Table,
-    giant: Steps,
-}
 
 /// The search for one logarithm.
 struct Search {
@@ -40,31 +33,18 @@ struct Search {
 }
 
 impl Solver {
-    pub fn new<F: Fabric>(job: &mut Job<F>, powers: &Powers, table: Table) -> Result<Solver, Error> {
-        Ok(Solver { giant: Steps::compute(job, powers, (2 << table.bits()) - 1)?, table })
-    }
-
-    pub fn table(&self) -> &Table {
-        &self.table
-    }
-
-    pub fn into_table(self) -> Table {
-        self.table
-    }
-
     /// The logarithm of each element of an array, if its magnitude is within the element's bound
     /// and the table's reach.
-    pub fn solve<F: Fabric>(
+    pub fn search<F: Fabric>(
         &self,
         job: &mut Job<F>,
         powers: &Powers,
         elements: Place,
         bounds: impl Iterator<Item = u64>,
-        probes: &mut u64,
     ) -> Result<Vec<Option<i64>>, Error> {
         let search = |(index, bound): (usize, u64)| {
             let limit = bound.min(self.table.reach()) as i64;
-            let last_step = (limit + self.giant.stride / 2) / self.giant.stride;
+            let last_step = self.last_step(limit);
             Search { element: elements + index * FP12, limit, last_step, windows: Vec::new(), probed: 0, result: None }
         };
         let mut searches: Vec<_> = bounds.enumerate().map(search).collect();
@@ -78,7 +58,7 @@ impl Solver {
             let count = (GROWTH * first_ring).min((JOB_WINDOWS / 2 / open.len()) as i64).max(1);
             let mark = job.memory.mark();
             self.take_steps(job, powers, &mut open, first_ring..first_ring + count)?;
-            while self.confirm_next_matches(job, powers, &mut open, probes)? {}
+            while self.confirm_next_matches(job, powers, &mut open)? {}
             job.memory.release(mark);
             first_ring += count;
         }
@@ -112,11 +92,11 @@ impl Solver {
         job: &mut Job<F>,
         powers: &Powers,
         searches: &mut [&mut Search],
-        probes: &mut u64,
     ) -> Result<bool, Error> {
         let mut candidates = Vec::with_capacity(2 * searches.len());
         for (index, search) in searches.iter_mut().enumerate().filter(|(_, search)| search.result.is_none()) {
-            *probes += self.probe(job, search, |logarithm| candidates.push((index, logarithm)));
+            let probes = self.probe(job, search, |logarithm| candidates.push((index, logarithm)));
+            job.count_probes(probes);
         }
         if candidates.is_empty() {
             return Ok(false);
@@ -132,7 +112,7 @@ impl Solver {
         job.run()?;
         let one = job.identity();
         let quotients = job.memory.read(quotients, candidates.len() * FP12).as_chunks().0;
-        for (&(index, logarithm), _) in candidates.iter().zip(quotients).filter(|(_, quotient)| **quotient == one) {
+        for (&(index, logarithm), _) in candidates.iter().zip(quotients).filter(|(_, quotient)| equal(quotient, &one)) {
             searches[index].result = Some(logarithm);
         }
         job.memory.release(mark);
@@ -149,9 +129,8 @@ impl Solver {
                 if step.abs() > search.last_step {
                     continue;
                 }
-                // The element times s^step is g^j or g^-j.
                 probes += u64::from(self.table.lookup(fingerprint, |j| {
-                    let logarithms = [i64::from(j), -i64::from(j)].map(|j| j - step * self.giant.stride);
+                    let logarithms = self.logarithms(step, j);
                     for &logarithm in logarithms.iter().filter(|logarithm| logarithm.abs() <= search.limit) {
                         matched = true;
                         suggest(logarithm);
@@ -170,7 +149,7 @@ impl Solver {
 
 impl Search {
     fn last_ring(&self) -> i64 {
-        (self.last_step + RADIUS) / SPAN
+        last_window(self.last_step)
     }
 
     fn needs(&self, ring: i64) -> bool {

@@ -28,6 +28,11 @@ pub fn offsets(window: &[Word]) -> impl Iterator<Item = (i64, u64)> {
     (1..).zip(&window[1..]).map(|(slot, word)| (if slot % 2 == 0 { slot / 2 } else { -(slot / 2) }, word[0]))
 }
 
+/// The window that holds this step.
+pub fn last_window(step: i64) -> i64 {
+    (step + RADIUS) / SPAN
+}
+
 pub struct Steps {
     pub stride: i64,
     powers: Vec<Word>,

@@ -51,11 +51,14 @@ pub struct Memory<'a, F> {
     fabric: &'a mut F,
     geometry: Geometry,
     used: Mark,
+    most: Mark,
+    /// Beats of the window that have been allocated, in all.
+    allocated: u64,
 }
 
 impl<'a, F: Fabric> Memory<'a, F> {
     pub fn new(fabric: &'a mut F) -> Self {
-        Memory { geometry: fabric.geometry(), fabric, used: Mark::default() }
+        Memory { geometry: fabric.geometry(), fabric, used: Mark::default(), most: Mark::default(), allocated: 0 }
     }
 
     pub fn fabric(&mut self) -> &mut F {
@@ -71,6 +74,24 @@ impl<'a, F: Fabric> Memory<'a, F> {
         self.used = mark;
     }
 
+    /// Bytes of the window that have been allocated since the mark.
+    pub fn bytes_since(&self, mark: Mark) -> usize {
+        (self.used.beats - mark.beats) * size_of::<Beat>()
+    }
+
+    pub(super) fn most_global_words(&self) -> usize {
+        self.most.global_words
+    }
+
+    pub(super) fn wipe_window(&mut self) {
+        self.fabric.write(0..self.most.beats, |beats| beats.fill(Beat::default()));
+    }
+
+    /// Beats of the window that the firmware fills or reads, and wipes.
+    pub(super) fn beats_moved(&self) -> u64 {
+        self.allocated + self.most.beats as u64 / 2
+    }
+
     fn allocate(&mut self, beats: usize) -> Result<usize, Error> {
         let first = self.used.beats;
         let end = (first + beats).next_multiple_of(LINE_BEATS);
@@ -78,6 +99,8 @@ impl<'a, F: Fabric> Memory<'a, F> {
             return Err(Error::WindowFull);
         }
         self.used.beats = end;
+        self.most.beats = self.most.beats.max(end);
+        self.allocated += beats as u64;
         Ok(first)
     }
 
@@ -91,6 +114,7 @@ impl<'a, F: Fabric> Memory<'a, F> {
         let address = self.used.global_words;
         (address + words <= self.geometry.global_words).then(|| {
             self.used.global_words += words;
+            self.most.global_words = self.most.global_words.max(self.used.global_words);
             Place { global: true, address }
         })
     }

@@ -1,59 +1,97 @@
-//! Builds and runs the jobs of one request. Memories keep their contents from job to job.
+//! Builds and runs the jobs of one operation. Memories keep their contents from job to job, and
+//! are wiped after the last.
 
+mod list;
+mod masks;
 mod memory;
+mod meter;
 mod schedule;
 
 use alloc::vec::Vec;
 
 use scotopic_check::{CheckedPack, Pack, words};
-use scotopic_isa::{Beat, Destination, Source, Status, Word};
+use scotopic_isa::{Beat, DATA_WORDS, Destination, Source, Status, Word};
 
+pub use list::List;
 pub use memory::{Memory, Place};
-pub use schedule::{List, Schedule, Task};
+pub use meter::Meter;
+pub use schedule::{Schedule, Task};
 
 use crate::Error;
 use crate::fabric::Fabric;
 
-/// A fabric, and the cycles that it has spent.
 pub struct Device<F> {
     pub fabric: F,
-    pub cycles: u64,
+    pub meter: Meter,
 }
 
 pub struct Job<'a, F> {
     pub pack: &'a CheckedPack,
     pub memory: Memory<'a, F>,
     pub schedule: Schedule<'a>,
-    cycles: &'a mut u64,
+    meter: &'a mut Meter,
 }
 
-impl<'a, F: Fabric> Job<'a, F> {
-    /// Starts by loading the pack into every core, so nothing depends on an earlier request.
-    pub fn begin(device: &'a mut Device<F>, pack: &'a CheckedPack) -> Result<Self, Error> {
-        let mut schedule = Schedule::new(pack, device.fabric.geometry().cores);
-        let mut memory = Memory::new(&mut device.fabric);
-        let (cores, address) = (schedule.all_cores(), 0);
-        let modulus = memory.stage(&pack.modulus)?;
-        schedule.copy(modulus.into(), Destination::Modulus { cores, address }, pack.modulus.len());
-        schedule.broadcast(memory.stage(&pack.constants)?, 0, pack.constants.len());
+impl<F: Fabric> Device<F> {
+    /// Loads the pack into every core, so that nothing depends on an earlier operation, and wipes
+    /// what `operation` used, whether or not it succeeds.
+    pub fn with<T>(
+        &mut self,
+        pack: &CheckedPack,
+        operation: impl FnOnce(&mut Job<F>) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        self.meter.begin();
+        let schedule = Schedule::new(pack, self.fabric.geometry().cores);
+        let mut job = Job { pack, memory: Memory::new(&mut self.fabric), schedule, meter: &mut self.meter };
+        let result = job.load_pack().and_then(|()| operation(&mut job));
+        let wiped = job.wipe();
+        result.and_then(|value| wiped.map(|()| value))
+    }
+}
+
+impl<F: Fabric> Job<'_, F> {
+    fn load_pack(&mut self) -> Result<(), Error> {
+        let (pack, cores, address) = (self.pack, self.schedule.all_cores(), 0);
+        let modulus = self.memory.stage(&pack.modulus)?;
+        self.schedule.copy(modulus.into(), Destination::Modulus { cores, address }, pack.modulus.len());
+        self.schedule.broadcast(self.memory.stage(&pack.constants)?, 0, pack.constants.len());
         let rows = List::first_row(pack);
-        let program = memory.stage_beats(rows, |beats| {
+        let program = self.memory.stage_beats(rows, |beats| {
             beats[rows - 1] = Beat::default();
             beats.as_flattened_mut()[..pack.program.len()].copy_from_slice(&pack.program);
         })?;
-        schedule.copy(Source::Ddr(program), Destination::Program { cores, address }, rows);
-        Ok(Job { pack, memory, schedule, cycles: &mut device.cycles })
+        self.schedule.copy(Source::Ddr(program), Destination::Program { cores, address }, rows);
+        Ok(())
+    }
+
+    fn wipe(&mut self) -> Result<(), Error> {
+        self.schedule.clear();
+        self.memory.release(Default::default());
+        let (cores, lists) = (self.schedule.all_cores(), List::first_row(self.pack) as u32);
+        let areas = [
+            (Destination::Data { cores, address: 0 }, DATA_WORDS),
+            (Destination::Program { cores, address: lists }, self.schedule.longest_list()),
+            (Destination::Global(0), self.memory.most_global_words()),
+        ];
+        for (area, rows) in areas.into_iter().filter(|&(_, rows)| rows > 0) {
+            self.schedule.copy(Source::Zero, area, rows);
+        }
+        let outcome = self.run();
+        self.memory.wipe_window();
+        self.meter.expect_moves(self.memory.beats_moved());
+        outcome
     }
 
     /// Runs all that has been scheduled, and waits for it.
     pub fn run(&mut self) -> Result<(), Error> {
-        let (commands, cycle_limit) = self.schedule.finish();
-        let mark = self.memory.mark();
-        let first = self.memory.stage_beats(commands.len(), |beats| beats.copy_from_slice(commands))? as usize;
-        let completion = self.memory.fabric().run(first..first + commands.len(), cycle_limit);
+        let plan = self.schedule.finish();
+        let (mark, count) = (self.memory.mark(), plan.commands.len());
+        let first = self.memory.stage_beats(count, |beats| beats.copy_from_slice(plan.commands))? as usize;
+        self.meter.start_job(self.memory.fabric().instructions(), count, plan.cycles);
+        let completion = self.memory.fabric().run(first..first + count, plan.cycle_limit);
+        self.meter.end_job(completion.cycles);
         self.memory.release(mark);
         self.schedule.clear();
-        *self.cycles += completion.cycles;
         match completion.status {
             Status::Done => Ok(()),
             status => Err(Error::Fabric(status)),
@@ -64,6 +102,11 @@ impl<'a, F: Fabric> Job<'a, F> {
     pub fn fetch(&mut self, place: Place, words: usize) -> Result<Vec<Word>, Error> {
         self.run()?;
         Ok(self.memory.read(place, words).to_vec())
+    }
+
+    pub fn count_probes(&mut self, probes: u64) {
+        self.meter.add_probes(probes);
+        self.memory.fabric().probed(probes);
     }
 
     /// One in Fp12.

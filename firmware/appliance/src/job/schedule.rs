@@ -3,66 +3,50 @@
 //! The sequencer takes commands in order, and each waits for its core. Kernels take a known number
 //! of cycles, so the commands of all cores are merged in the order in which the cores fall idle.
 
-use alloc::vec;
 use alloc::vec::Vec;
 
-use scotopic_check::{CheckedPack, Kernel, Pack};
+use scotopic_check::{CheckedPack, Kernel};
 use scotopic_isa::sequencer::DDR_READ;
-use scotopic_isa::{Beat, Call, Command, Destination, Instruction, Operand, PROGRAM_ROWS, Source, WORD_BEATS};
+use scotopic_isa::{Beat, Call, Command, Destination, Operand, Source, WORD_BEATS};
 
-use super::{Memory, Place};
+use super::{List, Memory, Place};
 use crate::Error;
 use crate::fabric::Fabric;
 
 /// A job may take this many times its cycles on one core, since DDR is shared on a board.
 const TIMEOUT_FACTOR: u64 = 8;
 const TIMEOUT_SLACK: u64 = 100_000;
+/// Room to start with, which is enough for a small network's job.
+const COMMANDS: usize = 512;
+const SEGMENTS: usize = 256;
 
-/// Calls with their operand addresses, which a core runs from behind the pack's program.
-pub struct List {
-    rows: Vec<Beat>,
-    cycles: u64,
-}
-
-impl List {
-    pub fn first_row(pack: &Pack) -> usize {
-        pack.program.len().div_ceil(2)
-    }
-
-    /// As many lists as the calls need.
-    pub fn split(pack: &CheckedPack, calls: &[(Kernel, [usize; 3])]) -> Vec<List> {
-        let list = |calls: &[(Kernel, [usize; 3])]| {
-            let mut rows = vec![[Instruction::Ret { strides: [0; 3] }.encode(); 2]; calls.len() / 2 + 1];
-            for (slot, &(kernel, arguments)) in rows.as_flattened_mut().iter_mut().zip(calls) {
-                *slot = Instruction::Call(pack.call(kernel, arguments)).encode();
-            }
-            List { rows, cycles: calls.iter().map(|&(kernel, _)| pack.profile(kernel).cycles()).sum() }
-        };
-        calls.chunks(2 * (PROGRAM_ROWS - List::first_row(pack)) - 1).map(list).collect()
-    }
-
-    pub fn bytes(&self) -> usize {
-        size_of::<List>() + size_of_val(self.rows.as_slice())
-    }
-}
-
-/// Commands for one core, of which only the last may be a run.
-#[derive(Clone, Copy)]
-struct Segment {
-    /// When the core is idle, then the core, then the first command: the order of the merge.
-    order: (u64, u8, u32),
-    end: u32,
-}
+/// A segment is commands for one core, of which only the last may be a run. Segments are merged by
+/// the time at which their core is idle, then by core, then by number, packed into one integer.
+const CORE_BITS: u32 = 5;
+const NUMBER_BITS: u32 = 24;
 
 pub struct Schedule<'a> {
     pack: &'a CheckedPack,
-    /// When each core falls idle, counted from the last barrier.
+    /// When each core falls idle, counted from the last barrier, above the core's number.
     idle: Vec<u64>,
     /// The tasks' commands since the last barrier.
     pending: Vec<Beat>,
-    segments: Vec<Segment>,
+    /// Each segment's place in the merge, and where in `pending` each starts and the last ends.
+    order: Vec<u64>,
+    bounds: Vec<u32>,
     merged: Vec<Beat>,
-    total_cycles: u64,
+    /// The cycles of the tasks' copies since the last barrier, which the cores wait for in turn.
+    transfers: u64,
+    /// The job's cycles as expected, and if one core did everything.
+    cycles: u64,
+    serial_cycles: u64,
+    longest_list: usize,
+}
+
+pub(super) struct Plan<'a> {
+    pub commands: &'a [Beat],
+    pub cycles: u64,
+    pub cycle_limit: u32,
 }
 
 /// An estimate that holds for either kind of place.
@@ -72,8 +56,20 @@ fn transfer_cycles(rows: usize) -> u64 {
 
 impl<'a> Schedule<'a> {
     pub fn new(pack: &'a CheckedPack, cores: usize) -> Self {
-        let (pending, segments, merged) = (Vec::with_capacity(512), Vec::with_capacity(256), Vec::with_capacity(1024));
-        Schedule { pack, idle: vec![0; cores], pending, segments, merged, total_cycles: 0 }
+        let mut bounds = Vec::with_capacity(SEGMENTS);
+        bounds.push(0);
+        Schedule {
+            pack,
+            idle: (0..cores as u64).collect(),
+            pending: Vec::with_capacity(COMMANDS),
+            order: Vec::with_capacity(SEGMENTS),
+            bounds,
+            merged: Vec::with_capacity(COMMANDS),
+            transfers: 0,
+            cycles: 0,
+            serial_cycles: 0,
+            longest_list: 0,
+        }
     }
 
     pub fn cores(&self) -> usize {
@@ -86,25 +82,36 @@ impl<'a> Schedule<'a> {
 
     /// Starts a task on the core with the least work. Long tasks should come first.
     pub fn task(&mut self) -> Task<'_, 'a> {
-        let core = (0..self.cores()).min_by_key(|&core| self.idle[core]).unwrap_or(0);
-        Task { core, first: self.pending.len() as u32, transfers: 0, schedule: self }
+        let core = self.idle.iter().copied().fold(u64::MAX, u64::min) as usize % (1 << CORE_BITS);
+        Task { core, transfers: 0, schedule: self }
     }
 
     /// Lets later tasks load what earlier ones stored.
     pub fn barrier(&mut self) {
-        self.segments.sort_unstable_by_key(|segment| segment.order);
-        for Segment { order: (.., first), end } in self.segments.drain(..) {
-            self.merged.extend_from_slice(&self.pending[first as usize..end as usize]);
+        if self.order.is_empty() {
+            return;
+        }
+        self.order.sort_unstable();
+        self.merged.reserve(self.pending.len());
+        for place in self.order.drain(..) {
+            let number = place as usize % (1 << NUMBER_BITS);
+            self.merged
+                .extend_from_slice(&self.pending[self.bounds[number] as usize..self.bounds[number + 1] as usize]);
         }
         self.pending.clear();
-        self.total_cycles += self.idle.iter().sum::<u64>();
-        self.idle.fill(0);
+        self.bounds.truncate(1);
+        let transfers = core::mem::take(&mut self.transfers);
+        let busy = self.idle.iter().map(|idle| idle >> CORE_BITS);
+        self.cycles += busy.clone().fold(transfers, u64::max);
+        self.serial_cycles += busy.sum::<u64>() + transfers;
+        self.idle.iter_mut().for_each(|idle| *idle %= 1 << CORE_BITS);
     }
 
     /// A copy that comes before every task since the last barrier.
     pub fn copy(&mut self, from: Source, to: Destination, rows: usize) {
         self.merged.push(Command::Copy { from, to, length: rows as u16 }.encode());
-        self.total_cycles += transfer_cycles(rows);
+        self.cycles += transfer_cycles(rows);
+        self.serial_cycles += transfer_cycles(rows);
     }
 
     /// A [`copy`](Self::copy) to every core.
@@ -112,15 +119,21 @@ impl<'a> Schedule<'a> {
         self.copy(from.into(), Destination::Data { cores: self.all_cores(), address: address as u32 }, words);
     }
 
-    /// The job's commands and its cycle limit.
-    pub(super) fn finish(&mut self) -> (&[Beat], u32) {
+    /// In rows.
+    pub(super) fn longest_list(&self) -> usize {
+        self.longest_list
+    }
+
+    pub(super) fn finish(&mut self) -> Plan<'_> {
         self.barrier();
-        (&self.merged, u32::try_from(self.total_cycles * TIMEOUT_FACTOR + TIMEOUT_SLACK).unwrap_or(u32::MAX))
+        let cycle_limit = u32::try_from(self.serial_cycles * TIMEOUT_FACTOR + TIMEOUT_SLACK).unwrap_or(u32::MAX);
+        Plan { commands: &self.merged, cycles: self.cycles, cycle_limit }
     }
 
     pub(super) fn clear(&mut self) {
+        self.barrier();
         self.merged.clear();
-        self.total_cycles = 0;
+        (self.cycles, self.serial_cycles) = (0, 0);
     }
 }
 
@@ -128,17 +141,20 @@ impl<'a> Schedule<'a> {
 pub struct Task<'s, 'a> {
     schedule: &'s mut Schedule<'a>,
     core: usize,
-    /// The first command of the open segment.
-    first: u32,
     /// Cycles of its copies.
     transfers: u64,
 }
 
-impl Task<'_, '_> {
+impl<'a> Task<'_, 'a> {
+    pub fn pack(&self) -> &'a CheckedPack {
+        self.schedule.pack
+    }
+
     #[inline(always)]
     fn copy(&mut self, from: Source, to: Destination, rows: usize) {
         self.schedule.pending.push(Command::Copy { from, to, length: rows as u16 }.encode());
         self.transfers += transfer_cycles(rows);
+        self.schedule.transfers += transfer_cycles(rows);
     }
 
     pub fn load(&mut self, from: Place, address: usize, words: usize) {
@@ -165,6 +181,7 @@ impl Task<'_, '_> {
         let row = List::first_row(self.schedule.pack);
         let staged = memory.stage_beats(list.rows.len(), |beats| beats.copy_from_slice(&list.rows))?;
         let to = Destination::Program { cores: 1 << self.core, address: row as u32 };
+        self.schedule.longest_list = self.schedule.longest_list.max(list.rows.len());
         self.copy(Source::Ddr(staged), to, list.rows.len());
         self.start(Call { target: 2 * row as u16, bases: [Operand::at(0); 3], count: 1 }, list.cycles);
         Ok(())
@@ -173,15 +190,14 @@ impl Task<'_, '_> {
     fn start(&mut self, call: Call, cycles: u64) {
         self.schedule.pending.push(Command::Run { cores: 1 << self.core, call }.encode());
         self.close_segment();
-        self.schedule.idle[self.core] += cycles + core::mem::take(&mut self.transfers);
+        self.schedule.idle[self.core] += (cycles + core::mem::take(&mut self.transfers)) << CORE_BITS;
     }
 
     fn close_segment(&mut self) {
-        let end = self.schedule.pending.len() as u32;
-        if end > self.first {
-            let order = (self.schedule.idle[self.core], self.core as u8, self.first);
-            self.schedule.segments.push(Segment { order, end });
-            self.first = end;
+        let Schedule { idle, pending, order, bounds, .. } = self.schedule;
+        if bounds.last() != Some(&(pending.len() as u32)) {
+            order.push(idle[self.core] << NUMBER_BITS | order.len() as u64);
+            bounds.push(pending.len() as u32);
         }
     }
 }
@@ -189,6 +205,5 @@ impl Task<'_, '_> {
 impl Drop for Task<'_, '_> {
     fn drop(&mut self) {
         self.close_segment();
-        self.schedule.total_cycles += self.transfers;
     }
 }

@@ -2,41 +2,20 @@
 
 use alloc::vec::Vec;
 
-use scotopic_check::{CheckedPack, Kernel, words};
+use scotopic_check::{CheckedPack, Kernel};
 use scotopic_isa::DATA_WORDS;
 
 use super::chain::{Link, chain};
+use super::group::Group;
 use super::layout::{REST, TOTAL};
 use crate::Error;
 use crate::fabric::Fabric;
 use crate::job::{List, Memory, Place, Task};
 
-#[derive(Clone, Copy)]
-pub enum Group {
-    /// Both G1 points of a coordinate.
-    G1Pair,
-    Fp12,
-}
-
-impl Group {
-    pub const fn words(self) -> usize {
-        match self {
-            Group::G1Pair => 2 * words::G1,
-            Group::Fp12 => words::FP12,
-        }
-    }
-
-    fn call(self, Link { to, from, subtract }: Link) -> (Kernel, [usize; 3]) {
-        let kernel = match (self, subtract) {
-            (Group::G1Pair, false) => Kernel::G1Add,
-            (Group::G1Pair, true) => Kernel::G1Subtract,
-            (Group::Fp12, false) => Kernel::Multiply,
-            (Group::Fp12, true) => Kernel::MultiplyConjugate,
-        };
-        let address = |index| REST + index * self.words();
-        let to = to.map_or(TOTAL, address);
-        (kernel, [to, address(from), to])
-    }
+fn call(group: Group, Link { to, from, subtract }: Link) -> (Kernel, [usize; 3]) {
+    let address = |index| REST + index * group.words();
+    let to = to.map_or(TOTAL, address);
+    (if subtract { group.subtract() } else { group.add() }, [to, address(from), to])
 }
 
 /// As many terms as a core holds at once.
@@ -57,7 +36,7 @@ impl Combination {
         let compile = |terms: &[(u16, i32)]| {
             let runs = terms.chunk_by(|a, b| a.0 + 1 == b.0).map(|run| (run[0].0, run.len() as u16)).collect();
             let weights: Vec<_> = terms.iter().map(|&(_, weight)| weight).collect();
-            let calls: Vec<_> = chain(&weights).into_iter().map(|link| group.call(link)).collect();
+            let calls: Vec<_> = chain(&weights).into_iter().map(|link| call(group, link)).collect();
             Chunk { runs, lists: List::split(pack, &calls) }
         };
         Combination { group, chunks: terms.chunks((DATA_WORDS - REST) / group.words()).map(compile).collect() }

@@ -4,25 +4,61 @@ use alloc::vec::Vec;
 
 use scotopic_check::Kernel;
 use scotopic_check::words::{FP12, G1};
-use scotopic_isa::Word;
+use scotopic_isa::{DATA_WORDS, Word};
 use scotopic_protocol::CiphertextView;
 
 use super::FunctionKey;
+use super::combination::Combination;
+use super::group::Group;
 use super::input::Input;
+use super::key::Chains;
 use super::layout::{REST, TOTAL};
+use super::masked::{Terms, Weights};
 use crate::Error;
 use crate::fabric::Fabric;
 use crate::job::{Job, Place};
 
-/// Keys are taken in batches of about this much staged data, or singly if they are larger.
+/// Work is staged in batches of about this size.
 const BATCH_BYTES: usize = 8 << 20;
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Timing {
+    Variable,
+    Constant,
+}
+
+/// The form of F that a request uses.
+#[derive(Clone, Copy)]
+enum Form<'k> {
+    Chains(&'k Chains),
+    Masked(&'k Weights),
+}
+
+/// What a key's element is the product of, beside its own Miller function.
+enum Factors<'k> {
+    Weighted(&'k Combination, Place),
+    /// This many elements.
+    Plain(usize, Place),
+}
+
 /// Checks every point, and returns the keys' elements as an array.
-pub fn evaluate<F: Fabric>(job: &mut Job<F>, keys: &[&FunctionKey], view: &CiphertextView) -> Result<Place, Error> {
+pub fn evaluate<F: Fabric>(
+    job: &mut Job<F>,
+    keys: &[&FunctionKey],
+    view: &CiphertextView,
+    timing: Timing,
+) -> Result<Place, Error> {
+    let keys = (1..).zip(keys).map(|(number, &key)| match timing {
+        Timing::Variable => Ok((key, Form::Chains(key.chains.as_ref().ok_or(Error::Policy { key: number })?))),
+        Timing::Constant => {
+            Ok((key, Form::Masked(key.weights.as_ref().ok_or(Error::TooLargeForConstantTime { key: number })?)))
+        }
+    });
+    let keys: Vec<_> = keys.collect::<Result<_, Error>>()?;
     let elements = job.memory.shared(keys.len() * FP12)?;
     let start = job.memory.mark();
     let input = Input::stage(job, view)?;
-    let shared = keys.iter().any(|key| key.is_diagonal()).then(|| diagonal_loops(job, &input)).transpose()?;
+    let shared = keys.iter().any(|(key, _)| key.diagonal).then(|| diagonal_loops(job, &input)).transpose()?;
 
     let mut done = 0;
     while done < keys.len() {
@@ -30,13 +66,13 @@ pub fn evaluate<F: Fabric>(job: &mut Job<F>, keys: &[&FunctionKey], view: &Ciphe
         let batch = next_batch(&keys[done..], input.n);
         let element = |index: usize| elements + (done + index) * FP12;
         let mut functions = Vec::with_capacity(batch.len());
-        for (index, key) in batch.iter().enumerate() {
+        for (index, &(key, form)) in batch.iter().enumerate() {
             functions.push(match shared {
-                Some(shared) if key.is_diagonal() => shared,
-                _ => general_loops(job, &input, key, shared.is_none() && done + index == 0)?,
+                Some(shared) if key.diagonal => shared,
+                _ => general_loops(job, &input, form, shared.is_none() && done + index == 0)?,
             });
         }
-        for (index, key) in batch.iter().enumerate() {
+        for (index, (key, _)) in batch.iter().enumerate() {
             key_loop(job, &input, key, element(index))?;
         }
         if done == 0 {
@@ -44,12 +80,17 @@ pub fn evaluate<F: Fabric>(job: &mut Job<F>, keys: &[&FunctionKey], view: &Ciphe
         }
         job.schedule.barrier();
 
-        for (index, (key, functions)) in batch.iter().zip(functions).enumerate() {
-            let mut task = job.schedule.task();
-            task.load(element(index), TOTAL, FP12);
-            key.product.apply(&mut task, &mut job.memory, functions)?;
-            task.run(Kernel::FinalExponentiation, [0, 0, TOTAL]);
-            task.store(TOTAL, element(index), FP12);
+        let mut factors = Vec::with_capacity(batch.len());
+        for (&(key, form), functions) in batch.iter().zip(functions) {
+            factors.push(match form {
+                Form::Chains(chains) => Factors::Weighted(&chains.product, functions),
+                Form::Masked(weights) if key.diagonal => partial_products(job, weights, functions, batch.len())?,
+                Form::Masked(_) => Factors::Plain(input.n, functions),
+            });
+        }
+        job.schedule.barrier();
+        for (index, factors) in factors.into_iter().enumerate() {
+            finish(job, factors, element(index))?;
         }
         job.run()?;
         if done == 0 {
@@ -62,9 +103,14 @@ pub fn evaluate<F: Fabric>(job: &mut Job<F>, keys: &[&FunctionKey], view: &Ciphe
     Ok(elements)
 }
 
-fn next_batch<'k>(keys: &'k [&'k FunctionKey], n: usize) -> &'k [&'k FunctionKey] {
-    let totals = keys.iter().scan(0, |total, key| {
-        *total += key.bytes() + if key.is_diagonal() { 0 } else { n * FP12 * size_of::<Word>() };
+/// At least one key.
+fn next_batch<'a, 'k>(keys: &'a [(&'k FunctionKey, Form<'k>)], n: usize) -> &'a [(&'k FunctionKey, Form<'k>)] {
+    let totals = keys.iter().scan(0, |total, (key, form)| {
+        *total += size_of::<Word>() * (key.lines.len() + n * FP12);
+        *total += match form {
+            Form::Chains(chains) => chains.bytes,
+            Form::Masked(weights) => weights.staged_bytes(),
+        };
         Some(*total)
     });
     &keys[..totals.take_while(|&total| total <= BATCH_BYTES).count().max(1)]
@@ -81,17 +127,27 @@ fn diagonal_loops<F: Fabric>(job: &mut Job<F>, input: &Input) -> Result<Place, E
 }
 
 /// With `verdicts`, an empty column runs its loop too, since that is what checks its G2 points.
-fn general_loops<F: Fabric>(
-    job: &mut Job<F>,
-    input: &Input,
-    key: &FunctionKey,
-    verdicts: bool,
-) -> Result<Place, Error> {
-    let functions = job.memory.shared(input.n * FP12)?;
-    for (column, sum) in key.columns.iter().enumerate().filter(|(_, sum)| verdicts || !sum.is_empty()) {
+fn general_loops<F: Fabric>(job: &mut Job<F>, input: &Input, form: Form, verdicts: bool) -> Result<Place, Error> {
+    let (n, identity) = (input.n, input.infinities());
+    let functions = job.memory.shared(n * FP12)?;
+    let mark = job.memory.mark();
+    for column in 0..n {
+        if matches!(form, Form::Chains(chains) if !verdicts && chains.columns[column].is_empty()) {
+            continue;
+        }
+        if column % job.schedule.cores() == 0 && job.memory.bytes_since(mark) > BATCH_BYTES {
+            job.run()?;
+            job.memory.release(mark);
+        }
         let mut task = job.schedule.task();
-        task.load(input.infinities(), TOTAL, 2 * G1);
-        sum.apply(&mut task, &mut job.memory, input.a)?;
+        task.load(identity, TOTAL, 2 * G1);
+        match form {
+            Form::Chains(chains) => chains.columns[column].apply(&mut task, &mut job.memory, input.a)?,
+            Form::Masked(weights) => {
+                let terms = Terms { group: Group::G1Pair, elements: input.a, identity };
+                weights.apply(column * n..(column + 1) * n, &mut task, &mut job.memory, terms)?
+            }
+        }
         input.miller_loop(&mut task, column, functions, verdicts);
     }
     Ok(functions)
@@ -103,5 +159,45 @@ fn key_loop<F: Fabric>(job: &mut Job<F>, input: &Input, key: &FunctionKey, resul
     task.load(job.memory.stage(&key.lines)?, REST + G1, key.lines.len());
     task.run(Kernel::KeyLoop, [REST, REST + G1, TOTAL]);
     task.store(TOTAL, result, FP12);
+    Ok(())
+}
+
+/// Applies a diagonal in parts, so that `keys` such keys give each core about two.
+fn partial_products<'k, F: Fabric>(
+    job: &mut Job<F>,
+    weights: &Weights,
+    functions: Place,
+    keys: usize,
+) -> Result<Factors<'k>, Error> {
+    let n = weights.values.len();
+    let length = n.div_ceil((2 * job.schedule.cores() / keys).max(1));
+    let (identity, parts) = (job.memory.stage(&job.identity())?, job.memory.shared(n.div_ceil(length) * FP12)?);
+    for (part, first) in (0..n).step_by(length).enumerate() {
+        let mut task = job.schedule.task();
+        task.load(identity, TOTAL, FP12);
+        let terms = Terms { group: Group::Fp12, elements: functions + first * FP12, identity };
+        weights.apply(first..n.min(first + length), &mut task, &mut job.memory, terms)?;
+        task.store(TOTAL, parts + part * FP12, FP12);
+    }
+    Ok(Factors::Plain(n.div_ceil(length), parts))
+}
+
+/// Multiplies the element by its factors, and takes its final exponentiation.
+fn finish<F: Fabric>(job: &mut Job<F>, factors: Factors, element: Place) -> Result<(), Error> {
+    const CAPACITY: usize = (DATA_WORDS - REST) / FP12;
+    let mut task = job.schedule.task();
+    task.load(element, TOTAL, FP12);
+    match factors {
+        Factors::Weighted(combination, functions) => combination.apply(&mut task, &mut job.memory, functions)?,
+        Factors::Plain(count, place) => {
+            for first in (0..count).step_by(CAPACITY) {
+                let size = CAPACITY.min(count - first);
+                task.load(place + first * FP12, REST, size * FP12);
+                task.repeat(size, Kernel::Multiply, [TOTAL, REST, TOTAL]);
+            }
+        }
+    }
+    task.run(Kernel::FinalExponentiation, [0, 0, TOTAL]);
+    task.store(TOTAL, element, FP12);
     Ok(())
 }

@@ -1,15 +1,16 @@
 //! A function key, with all that can be computed before a ciphertext arrives.
 
 use alloc::string::String;
-use alloc::vec;
 use alloc::vec::Vec;
 
 use scotopic_check::words::{G2, G2_VERDICT, LINE};
-use scotopic_check::{FIRST_ARGUMENT, Kernel};
+use scotopic_check::{CheckedPack, FIRST_ARGUMENT, Kernel};
 use scotopic_isa::Word;
 use scotopic_protocol::{CiphertextView, KeyView, SetupId};
 
-use super::combination::{Combination, Group};
+use super::combination::Combination;
+use super::group::Group;
+use super::masked::Weights;
 use crate::fabric::Fabric;
 use crate::job::Job;
 use crate::{Error, PointName, points};
@@ -22,42 +23,63 @@ pub struct FunctionKey {
     result_bound: u64,
     /// The lines of the Miller loop over the key's point.
     pub(super) lines: Vec<Word>,
-    /// For each column of F, its sum in G1. A diagonal key has none.
-    pub(super) columns: Vec<Combination>,
-    /// The product of the columns' Miller functions.
-    pub(super) product: Combination,
-    bytes: usize,
+    pub(super) diagonal: bool,
+    /// For variable time; a key with the constant-time policy has none.
+    pub(super) chains: Option<Chains>,
+    /// For constant time, unless F is too large.
+    pub(super) weights: Option<Weights>,
 }
 
-impl FunctionKey {
-    pub(crate) fn load<F: Fabric>(job: &mut Job<F>, view: &KeyView) -> Result<FunctionKey, Error> {
-        let lines = lines(job, view.point())?;
+pub struct Chains {
+    /// For each column of F, its sum in G1. A diagonal key has none.
+    pub columns: Vec<Combination>,
+    /// The product of the columns' Miller functions.
+    pub product: Combination,
+    pub bytes: usize,
+}
+
+impl Chains {
+    fn new(pack: &CheckedPack, view: &KeyView, diagonal: bool) -> Chains {
         let (mut columns, mut factors) = (Vec::new(), Vec::new());
-        if view.entries().all(|entry| entry.row == entry.column) {
+        if diagonal {
             factors.extend(view.entries().map(|entry| (entry.column, entry.weight)));
         } else {
-            let (mut entries, mut terms) = (view.entries().peekable(), vec![]);
+            let (mut entries, mut terms) = (view.entries().peekable(), Vec::new());
             for column in 0..view.n() as u16 {
                 terms.clear();
                 while let Some(entry) = entries.next_if(|entry| entry.column == column) {
                     terms.push((entry.row, entry.weight));
                 }
-                columns.push(Combination::new(job.pack, Group::G1Pair, &terms));
+                columns.push(Combination::new(pack, Group::G1Pair, &terms));
                 factors.extend((!terms.is_empty()).then_some((column, 1)));
             }
         }
-        let product = Combination::new(job.pack, Group::Fp12, &factors);
-        let combinations: usize = columns.iter().chain([&product]).map(Combination::bytes).sum();
+        let product = Combination::new(pack, Group::Fp12, &factors);
+        Chains { bytes: columns.iter().chain([&product]).map(Combination::bytes).sum(), columns, product }
+    }
+}
+
+impl FunctionKey {
+    pub(crate) fn load<F: Fabric>(job: &mut Job<F>, view: &KeyView) -> Result<FunctionKey, Error> {
+        let lines = lines(job, view.point())?;
+        // Under the policy, only the stored form may say whether F is diagonal.
+        let diagonal =
+            view.diagonal().is_some() || !view.constant_time() && view.entries().all(|entry| entry.row == entry.column);
         Ok(FunctionKey {
             curve: job.pack.curve.clone(),
             setup: view.header().setup,
             n: view.n(),
             result_bound: view.result_bound(),
-            bytes: size_of_val(lines.as_slice()) + combinations,
             lines,
-            columns,
-            product,
+            diagonal,
+            chains: (!view.constant_time()).then(|| Chains::new(job.pack, view, diagonal)),
+            weights: Weights::new(view, diagonal),
         })
+    }
+
+    /// Whether the key may only be used in constant time.
+    pub fn constant_time(&self) -> bool {
+        self.chains.is_none()
     }
 
     /// The largest magnitude of a result that this key decrypts.
@@ -67,11 +89,9 @@ impl FunctionKey {
 
     /// An upper estimate of the memory that the key holds.
     pub fn bytes(&self) -> usize {
-        self.bytes
-    }
-
-    pub(super) fn is_diagonal(&self) -> bool {
-        self.columns.is_empty()
+        let chains = self.chains.as_ref().map_or(0, |chains| chains.bytes);
+        let weights = self.weights.as_ref().map_or(0, |weights| size_of_val(weights.values.as_slice()));
+        size_of_val(self.lines.as_slice()) + chains + weights
     }
 
     /// Refuses a ciphertext that this key, number `key` of its request, cannot be for.

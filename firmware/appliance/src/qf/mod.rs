@@ -8,10 +8,12 @@
 mod chain;
 mod combination;
 mod decrypt;
+mod group;
 mod input;
 mod key;
+mod masked;
 
-pub use decrypt::evaluate;
+pub use decrypt::{Timing, evaluate};
 pub use key::FunctionKey;
 
 use scotopic_check::{FIRST_ARGUMENT, words};

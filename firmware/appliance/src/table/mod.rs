@@ -27,6 +27,8 @@ const SPILLED: u64 = 1;
 const TAG_SHIFT: u32 = 1 + MAX_BITS;
 const OCCUPIED: u64 = 1 << MAX_FINGERPRINT_BITS;
 const SLOTS: usize = 8;
+/// The entries that a fingerprint may match.
+pub(crate) const CANDIDATES: usize = 2 * SLOTS;
 const BYTES_PER_ENTRY: usize = 10;
 const MAX_EVICTIONS: u32 = 500;
 
@@ -71,9 +73,14 @@ impl Bucket {
     #[inline]
     fn find(&self, tag: u64, found: &mut impl FnMut(u32)) {
         for &entry in self.0.iter().filter(|&&entry| entry >> TAG_SHIFT == tag) {
-            found((entry >> 1) as u32 & ((1 << MAX_BITS) - 1));
+            found(index_of(entry));
         }
     }
+}
+
+#[inline]
+fn index_of(entry: u64) -> u32 {
+    (entry >> 1) as u32 & ((1 << MAX_BITS) - 1)
 }
 
 pub struct Table {
@@ -183,6 +190,27 @@ impl Table {
         2
     }
 
+    /// Whether any entry matches, by two probes and no branch.
+    #[inline]
+    pub(crate) fn may_hold(&self, fingerprint: u64) -> bool {
+        let (home, tag) = (self.scale(fingerprint), self.tag(fingerprint));
+        // Only a matching entry leaves zero, and only zero less one has its top bit set.
+        let test = |any, &entry: &u64| any | (entry >> TAG_SHIFT ^ tag).wrapping_sub(1);
+        let any = self.buckets[home].0.iter().fold(0, test);
+        self.buckets[self.other(home, tag)].0.iter().fold(any, test) >> 63 == 1
+    }
+
+    /// Calls `visit` with the index of each entry in both buckets and whether it matches, by two
+    /// probes and no branch.
+    #[inline]
+    pub(crate) fn for_each_candidate(&self, fingerprint: u64, mut visit: impl FnMut(u32, bool)) {
+        let (home, tag) = (self.scale(fingerprint), self.tag(fingerprint));
+        let other = self.other(home, tag);
+        for (bucket, new) in [(home, true), (other, other != home)] {
+            self.buckets[bucket].0.iter().for_each(|&entry| visit(index_of(entry), new & (entry >> TAG_SHIFT == tag)));
+        }
+    }
+
     /// Maps 64 uniform bits to a bucket, by the highest of them.
     #[inline]
     fn scale(&self, bits: u64) -> usize {
@@ -201,6 +229,6 @@ impl Table {
         // With a linear hash, short tags would give evenly spaced mirrors, and buckets few neighbours.
         let mixed = tag.wrapping_mul(GOLDEN_RATIO);
         let mirror = self.scale((mixed ^ mixed >> 32).wrapping_mul(GOLDEN_RATIO));
-        if mirror >= bucket { mirror - bucket } else { mirror + self.buckets.len() - bucket }
+        mirror + core::hint::select_unpredictable(mirror < bucket, self.buckets.len(), 0) - bucket
     }
 }

@@ -1,9 +1,11 @@
 //! The scheduler and the microcode on the simulator, against arkworks and plaintext arithmetic.
 
+mod constant_time;
 mod decrypt;
 mod pairings;
 mod search;
 mod table;
+mod wiping;
 
 use rand::SeedableRng;
 use rand_chacha::ChaCha20Rng;

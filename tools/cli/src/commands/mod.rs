@@ -4,7 +4,9 @@ mod bench;
 mod convert;
 mod demo;
 mod key;
+mod microcode;
 mod model;
+mod profile;
 mod qf;
 mod serve;
 pub mod table;
@@ -31,6 +33,11 @@ pub enum Command {
     Demo(demo::Args),
     /// Count what a workload costs, and derive its time on a board
     Bench(bench::Args),
+    /// Show where the cycles of a workload go, by kernel and over time
+    Profile(profile::Args),
+    /// Inspect the kernels that the cores run
+    #[command(subcommand)]
+    Microcode(microcode::Command),
 }
 
 impl Command {
@@ -44,6 +51,8 @@ impl Command {
             Command::Model(command) => model::run(command),
             Command::Demo(args) => demo::run(args),
             Command::Bench(args) => bench::run(args),
+            Command::Profile(args) => profile::run(args),
+            Command::Microcode(command) => microcode::run(command),
         }
     }
 }

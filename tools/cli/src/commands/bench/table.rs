@@ -2,16 +2,19 @@
 
 use std::convert::Infallible;
 use std::fs;
-use std::path::Path;
+use std::io::{BufRead, BufReader};
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use scotopic_appliance::table::MAX_FINGERPRINT_BITS;
+use scotopic_appliance::table::{Loader, MAX_FINGERPRINT_BITS, Table};
 use scotopic_bench::QUICK_TABLE_BITS;
 use scotopic_schemes::Curve;
 
 use crate::appliance::Session;
 use crate::commands::table::{build_file, build_table};
 use crate::{files, output};
+
+const DAMAGED: &str = "cannot load the cached table; if it is damaged, delete it";
 
 /// The size of the appliance's table for the paper's curve, if it has one.
 pub fn present(session: &Session) -> Result<Option<u32>> {
@@ -34,25 +37,55 @@ pub fn provide(session: &Session, bits: u32) -> Result<(u32, Option<Loan<'_>>)> 
     if let Some(bits) = present(session)? {
         return Ok((bits, None));
     }
-    let curve = Curve::default();
     if bits <= QUICK_TABLE_BITS {
-        let (table, mut file) = (build_table(curve, bits, MAX_FINGERPRINT_BITS)?, Vec::new());
-        let Ok(()) = table.write(|bytes| {
-            file.extend_from_slice(bytes);
-            Ok::<_, Infallible>(())
-        });
-        let bar = output::progress("loading the table", table.file_bytes());
-        session.call(|client| client.put_table(curve.name(), bar.wrap_read(&file[..]), table.file_bytes()))?;
+        upload(session, &obtain(bits)?)?;
     } else {
-        let checkout = Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).unwrap_or(Path::new("."));
-        let folder = checkout.join("build/tables");
-        let path = folder.join(format!("{curve}-{bits}.table"));
-        if !path.exists() {
-            output::note(format_args!("building {}, which later runs reuse", files::name(&path)));
-            fs::create_dir_all(&folder).with_context(|| format!("cannot create {}", files::name(&folder)))?;
-            build_file(curve, bits, MAX_FINGERPRINT_BITS, &path)?;
-        }
-        session.load_table(&path).context("cannot load the cached table; if it is damaged, delete it")?;
+        session.load_table(&cached(bits)?).context(DAMAGED)?;
     }
     Ok((bits, Some(Loan(session))))
+}
+
+/// A table of 2^`bits` entries in this process.
+pub fn obtain(bits: u32) -> Result<Table> {
+    match bits <= QUICK_TABLE_BITS {
+        true => build_table(Curve::default(), bits, MAX_FINGERPRINT_BITS),
+        false => read(&cached(bits)?).context(DAMAGED),
+    }
+}
+
+pub fn read(path: &Path) -> Result<Table> {
+    let load = || {
+        let mut file = BufReader::with_capacity(1 << 20, fs::File::open(path)?);
+        let mut loader = Loader::new(Curve::default().name(), file.get_ref().metadata()?.len());
+        while let piece @ [_, ..] = file.fill_buf()? {
+            loader.feed(piece)?;
+            let length = piece.len();
+            file.consume(length);
+        }
+        anyhow::Ok(loader.finish()?)
+    };
+    load().with_context(|| format!("cannot read {}", files::name(path)))
+}
+
+pub fn upload(session: &Session, table: &Table) -> Result<()> {
+    let mut file = Vec::new();
+    let Ok(()) = table.write(|bytes| {
+        file.extend_from_slice(bytes);
+        Ok::<_, Infallible>(())
+    });
+    let bar = output::progress("loading the table", table.file_bytes());
+    session.call(|client| client.put_table(table.curve(), bar.wrap_read(&file[..]), table.file_bytes())).map(drop)
+}
+
+/// The file of a table that takes long to build.
+fn cached(bits: u32) -> Result<PathBuf> {
+    let checkout = Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).unwrap_or(Path::new("."));
+    let (curve, folder) = (Curve::default(), checkout.join("build/tables"));
+    let path = folder.join(format!("{curve}-{bits}.table"));
+    if !path.exists() {
+        output::note(format_args!("building {}, which later runs reuse", files::name(&path)));
+        fs::create_dir_all(&folder).with_context(|| format!("cannot create {}", files::name(&folder)))?;
+        build_file(curve, bits, MAX_FINGERPRINT_BITS, &path)?;
+    }
+    Ok(path)
 }

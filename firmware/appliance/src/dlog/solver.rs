@@ -1,0 +1,58 @@
+//! A table, with the giant step that goes with it.
+
+use scotopic_check::words::FP12;
+use scotopic_isa::Word;
+
+use super::Powers;
+use super::steps::Steps;
+use crate::Error;
+use crate::fabric::Fabric;
+use crate::job::Job;
+use crate::table::{self, Table};
+
+pub struct Solver {
+    pub(super) table: Table,
+    pub(super) giant: Steps,
+}
+
+impl Solver {
+    pub fn new<F: Fabric>(job: &mut Job<F>, powers: &Powers, table: Table) -> Result<Solver, Error> {
+        // A table of N entries recognises g^j for |j| < N.
+        Ok(Solver { giant: Steps::compute(job, powers, (2 << table.bits()) - 1)?, table })
+    }
+
+    pub fn table(&self) -> &Table {
+        &self.table
+    }
+
+    pub fn into_table(self) -> Table {
+        self.table
+    }
+
+    pub fn check_reach(&self, key: usize, bound: u64) -> Result<(), Error> {
+        let (reach, bits) = (self.table.reach(), self.table.bits());
+        if bound <= reach {
+            Ok(())
+        } else {
+            Err(Error::TableTooSmall { key, reach, bits, needed: table::bits_for(bound) })
+        }
+    }
+
+    /// The farthest giant step that can find a logarithm of this magnitude.
+    pub(super) fn last_step(&self, limit: i64) -> i64 {
+        (limit + self.giant.stride / 2) / self.giant.stride
+    }
+
+    /// The logarithms of an element that this many giant steps take to g^j or to g^-j.
+    #[inline]
+    pub(super) fn logarithms(&self, step: i64, j: u32) -> [i64; 2] {
+        [i64::from(j), -i64::from(j)].map(|j| j - step * self.giant.stride)
+    }
+}
+
+/// Takes the same path for any elements.
+#[inline]
+pub fn equal(a: &[Word; FP12], b: &[Word; FP12]) -> bool {
+    let difference = a.as_flattened().iter().zip(b.as_flattened()).fold(0, |any, (a, b)| any | a ^ b);
+    core::hint::black_box(difference) == 0
+}

@@ -1,0 +1,160 @@
+use std::ops::Range;
+
+use scotopic_appliance::fabric::{Completion, Fabric, Geometry};
+use scotopic_appliance::table::MAX_FINGERPRINT_BITS;
+use scotopic_appliance::{Accelerator, Error};
+use scotopic_emulator::Simulated;
+use scotopic_isa::{Beat, Command, Config};
+use scotopic_protocol::Counts;
+use scotopic_schemes::Curve;
+use scotopic_schemes::qf::{Bounds, Function, KeyOptions, MasterKey};
+
+use crate::rng;
+
+/// All that the fabric's control logic and the DDR bus's address lines see.
+#[derive(Debug, PartialEq)]
+enum Step {
+    Write(Range<usize>),
+    Read(Range<usize>),
+    Job(Vec<Command>, u64),
+}
+
+struct Watched(Simulated, Vec<Step>);
+
+impl Fabric for Watched {
+    const ENGINE: &'static str = "watched";
+
+    fn geometry(&self) -> Geometry {
+        self.0.geometry()
+    }
+
+    fn write<T>(&mut self, range: Range<usize>, fill: impl FnOnce(&mut [Beat]) -> T) -> T {
+        self.1.push(Step::Write(range.clone()));
+        self.0.write(range, fill)
+    }
+
+    fn read(&mut self, range: Range<usize>) -> &[Beat] {
+        self.1.push(Step::Read(range.clone()));
+        self.0.read(range)
+    }
+
+    fn run(&mut self, commands: Range<usize>, cycle_limit: u32) -> Completion {
+        let decoded = self.0.read(commands.clone()).iter().map(|&beat| Command::decode(beat).unwrap()).collect();
+        let completion = self.0.run(commands, cycle_limit);
+        self.1.push(Step::Job(decoded, completion.cycles));
+        completion
+    }
+
+    fn instructions(&self) -> Option<u64> {
+        None
+    }
+}
+
+struct Rig {
+    accelerator: Accelerator<Watched>,
+    master: MasterKey,
+}
+
+type Run = (Vec<Option<i64>>, (Vec<Step>, Counts));
+
+impl Rig {
+    fn new(curve: Curve, n: usize, bits: u32, fingerprint_bits: u32) -> Rig {
+        let fabric = Watched(Simulated::new(Config::named("kv260").unwrap()), Vec::new());
+        let mut accelerator = Accelerator::new(fabric, scotopic_packs::BUILT_IN).unwrap();
+        accelerator.build_table(curve.name(), bits, fingerprint_bits).unwrap();
+        Rig { accelerator, master: MasterKey::generate_with(curve, n, Bounds { x: 1, y: 1 }, &mut rng(1)).unwrap() }
+    }
+
+    /// Loads the keys and decrypts vectors of ones, so each result is the sum of its weights.
+    fn run(&mut self, functions: &[Function], options: KeyOptions, constant_time: bool) -> Result<Run, Error> {
+        let ones = vec![1; self.master.n()];
+        let text = self.master.public_key().encrypt_with(&ones, &ones, &mut rng(2)).unwrap();
+        let keys: Vec<_> = functions.iter().map(|f| self.master.function_key_with(f, options).unwrap()).collect();
+        self.accelerator.fabric_mut().1.clear();
+        let keys: Vec<_> = keys.iter().map(|key| self.accelerator.load_key(&key.view()).unwrap()).collect();
+        let (keys, start) = (Vec::from_iter(&keys), self.accelerator.counts());
+        let results = if constant_time {
+            let sealed = self.accelerator.decrypt_constant_time(&keys, &text.view())?;
+            let counts = self.accelerator.counts() - start;
+            assert_eq!(sealed.estimate.table_probes, counts.table_probes);
+            let ratio = sealed.estimate.fabric_cycles as f64 / counts.fabric_cycles as f64;
+            assert!((0.8..1.25).contains(&ratio), "the estimate is {ratio} of the cycles");
+            sealed.results.iter().map(|result| result.found.then_some(result.value)).collect()
+        } else {
+            self.accelerator.decrypt(&keys, &text.view())?.into_iter().map(Some).collect()
+        };
+        Ok((results, (std::mem::take(&mut self.accelerator.fabric_mut().1), self.accelerator.counts() - start)))
+    }
+}
+
+fn sealed(result_bound: u64, weight_bound: Option<u32>) -> KeyOptions {
+    KeyOptions { result_bound: Some(result_bound), weight_bound, constant_time: true }
+}
+
+fn matrix(weights: [i32; 4]) -> Function {
+    Function::sparse(2, (0..4).map(|place| (place / 2, place % 2, weights[place]))).unwrap()
+}
+
+#[test]
+fn secrets_change_no_command_transfer_or_count() {
+    const BOUND: i32 = 200_000;
+    let (min, max) = (i32::MIN, i32::MAX);
+    let weights = [
+        [0; 4],
+        [1, 0, 0, 0],
+        [0, 0, 0, -1],
+        [BOUND - 7, 3, -4, 8],
+        [0, -BOUND, 0, 0],
+        [min, max, max, min],
+        [BOUND, 1, 0, 0],
+        [max, 0, 0, max],
+    ];
+    let shapes: [fn([i32; 4]) -> Function; 2] = [matrix, |weights| Function::diagonal(&weights).unwrap()];
+    for (curve, shape) in Curve::all().zip(shapes).chain(Curve::all().zip(shapes.into_iter().rev())) {
+        let mut rig = Rig::new(curve, shape([0; 4]).n(), 10, MAX_FINGERPRINT_BITS);
+        let traces = weights.map(|weights| {
+            let (results, trace) = rig.run(&[shape(weights)], sealed(BOUND as u64, None), true).unwrap();
+            let sum: i64 = weights.into_iter().map(i64::from).sum();
+            assert_eq!(results, [(sum.abs() <= BOUND.into()).then_some(sum)], "{weights:?}");
+            trace
+        });
+        assert!(traces.iter().all(|trace| *trace == traces[0]));
+
+        let open = KeyOptions { constant_time: false, ..sealed(BOUND as u64, None) };
+        let [zero, large] = [0, 3].map(|case| rig.run(&[shape(weights[case])], open, false).unwrap().1);
+        assert!(zero.0 != large.0 && zero.1 != large.1, "variable time must show a difference");
+    }
+}
+
+#[test]
+fn a_key_with_the_policy_refuses_variable_time_and_others_join_constant_time() {
+    let mut rig = Rig::new(Curve::default(), 2, 8, MAX_FINGERPRINT_BITS);
+    let functions = [matrix([1, -2, 3, 7]), matrix([5, 0, 0, -7]), Function::diagonal(&[0, 6]).unwrap()];
+    assert_eq!(rig.run(&functions, sealed(50, Some(7)), false).err(), Some(Error::Policy { key: 1 }));
+    for options in [sealed(50, Some(7)), KeyOptions::default()] {
+        assert_eq!(rig.run(&functions, options, true).unwrap().0, [9, -2, 6].map(Some));
+    }
+    let refusal = Error::TableTooSmall { key: 1, reach: 1 << 16, bits: 8, needed: 9 };
+    assert_eq!(rig.run(&functions, sealed(65_537, None), true).err(), Some(refusal));
+}
+
+#[test]
+fn false_matches_neither_hide_nor_replace_the_result() {
+    let values = [0, 255, -256, 511, 30_000, -65_536, 65_536, 65_537];
+    let functions = values.map(|value| Function::diagonal(&[value]).unwrap());
+    let results = Rig::new(Curve::default(), 1, 8, 8).run(&functions, sealed(1 << 16, None), true).unwrap().0;
+    assert_eq!(results, values.map(|value| (value <= 1 << 16).then_some(value)));
+    let refusal = Rig::new(Curve::default(), 1, 8, 4).run(&functions, sealed(1 << 16, None), true).err();
+    assert_eq!(refusal, Some(Error::FingerprintsTooShort { key: 1 }));
+}
+
+#[test]
+fn weights_and_steps_may_exceed_a_core_and_a_job() {
+    let weight = |i: usize| (i * i % 7) as i32 - 3;
+    let diagonal = Function::diagonal(&Vec::from_iter((0..110).map(weight))).unwrap();
+    let dense = Function::sparse(110, (0..110 * 110).map(|i| (i / 110, i % 110, weight(i)))).unwrap();
+    let functions: Vec<_> = std::iter::repeat_n(diagonal, 8).chain([dense]).collect();
+    let sum = |function: &Function| Some(function.terms().map(|(.., weight)| i64::from(weight)).sum());
+    let (results, _) = Rig::new(Curve::default(), 110, 15, 34).run(&functions, sealed(1 << 30, Some(3)), true).unwrap();
+    assert_eq!(results, Vec::from_iter(functions.iter().map(sum)));
+}

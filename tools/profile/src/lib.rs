@@ -1,0 +1,12 @@
+//! Shows where a request's cycles go.
+//!
+//! A [`Recorder`] is the simulator as a fabric that keeps each job. A [`Breakdown`] sums those jobs
+//! by kernel and by block, and [`timeline`] lays them out for Perfetto.
+
+mod breakdown;
+mod recorder;
+mod timeline;
+
+pub use breakdown::{Breakdown, Row, table};
+pub use recorder::{Job, Recorder};
+pub use timeline::timeline;

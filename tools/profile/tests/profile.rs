@@ -1,0 +1,45 @@
+use rand::SeedableRng;
+use scotopic_appliance::Accelerator;
+use scotopic_check::Pack;
+use scotopic_isa::Config;
+use scotopic_profile::{Breakdown, Recorder, Row, timeline};
+use scotopic_protocol::Counts;
+use scotopic_schemes::Curve;
+use scotopic_schemes::qf::{Bounds, Function, MasterKey};
+
+#[test]
+fn a_profile_accounts_for_every_cycle_and_its_timeline_for_the_derived_time() {
+    let (rng, curve) = (&mut rand_chacha::ChaCha20Rng::seed_from_u64(1), Curve::default());
+    let master = MasterKey::generate_with(curve, 3, Bounds { x: 99, y: 99 }, rng).unwrap();
+    let text = master.public_key().encrypt_with(&[99, 2, 3], &[4, 99, 6], rng).unwrap();
+    let key = master.function_key(&Function::sparse(3, [(0, 1, 70), (2, 1, -9)]).unwrap(), None).unwrap();
+    let recorder = Recorder::new(Config::named("kv260").unwrap());
+    let mut accelerator = Accelerator::new(recorder, scotopic_packs::BUILT_IN).unwrap();
+    accelerator.cover(curve.name(), 1 << 20).unwrap();
+    let key = accelerator.load_key(&key.view()).unwrap();
+
+    accelerator.fabric_mut().start();
+    let start = accelerator.counts();
+    accelerator.decrypt(&[&key], &text.view()).unwrap();
+    let (jobs, pack) = (accelerator.fabric_mut().stop(), Pack::from_bytes(scotopic_packs::BUILT_IN[0]).unwrap());
+
+    let Breakdown { kernels, blocks, .. } = Breakdown::new(&pack, 4, &jobs);
+    let calls = |rows: &[Row], name| rows.iter().find(|row| row.name == name).map(|row| row.calls);
+    assert_eq!(["miller_loop", "key_loop", "list of g1 sums"].map(|name| calls(&kernels, name)), [3, 1, 1].map(Some));
+    assert_eq!(calls(&blocks, "g2_verdict"), Some(6));
+    let cycles = |rows: &[Row]| rows.iter().map(|row| row.profile.cycles()).sum::<u64>();
+    assert_eq!(cycles(&blocks), cycles(&kernels));
+
+    let ends = accelerator.timeline().iter().copied().chain([accelerator.counts()]);
+    let mark = |(job, counts): (u64, Counts)| Counts { firmware_instructions: Some(1000 * job), ..counts - start };
+    let marks: Vec<_> = (1..).zip(ends).map(mark).collect();
+    let trace: serde_json::Value = serde_json::from_str(&timeline(&pack, 4, &jobs, &marks)).unwrap();
+    let (mut ends, events) = ([0.0; 7], trace["traceEvents"].as_array().unwrap());
+    for slice in events.iter().filter(|event| event["ph"] == "X") {
+        let (end, start) = (&mut ends[slice["tid"].as_u64().unwrap() as usize], slice["ts"].as_f64().unwrap());
+        assert!(start > *end - 1e-6, "{slice} overlaps the one before it");
+        *end = start + slice["dur"].as_f64().unwrap();
+    }
+    assert!(ends[1..].iter().all(|&end| end > 0.0), "a track is empty: {ends:?}");
+    assert!((ends[1] - 1e3 * marks[jobs.len()].device_ms().unwrap()).abs() < 1e-6);
+}
