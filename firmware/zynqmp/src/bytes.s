@@ -1,4 +1,4 @@
-// memcpy and memset with 128-bit unaligned accesses. They replace the compiler's versions, which
+// memcpy, memset and memcmp with wide unaligned accesses. They replace the compiler's versions, which
 // assume strict alignment and move at most eight bytes at a time. A length that is no multiple of
 // the step is covered by a last step that overlaps the one before.
 
@@ -19,11 +19,21 @@ memcpy:                             // x0: destination, x1: source, x2: length
     ret
 1:  mov     x3, x0
     sub     x6, x4, #64
+    subs    x2, x2, #512
+    b.ls    2f
+8:  .rept 8                         // while more than 512 bytes are left
+    ld1     {{v0.16b-v3.16b}}, [x1], #64
+    st1     {{v0.16b-v3.16b}}, [x3], #64
+    .endr
+    subs    x2, x2, #512
+    b.hi    8b
+    cmp     x1, x6
+    b.hs    9f
 2:  ld1     {{v0.16b-v3.16b}}, [x1], #64
     st1     {{v0.16b-v3.16b}}, [x3], #64
     cmp     x1, x6
     b.lo    2b
-    ldp     q0, q1, [x6]
+9:  ldp     q0, q1, [x6]
     ldp     q2, q3, [x6, #32]
     stp     q0, q1, [x5, #-64]
     stp     q2, q3, [x5, #-32]
@@ -63,12 +73,22 @@ memset:                             // x0: destination, w1: byte, x2: length
     cmp     x2, #64
     b.lo    2f
     sub     x6, x5, #64
-1:  stp     q0, q0, [x3, #32]
-    stp     q0, q0, [x3], #64
+    mov     v1.16b, v0.16b
+    mov     v2.16b, v0.16b
+    mov     v3.16b, v0.16b
+    subs    x2, x2, #1024
+    b.ls    1f
+6:  .rept 16                        // while more than 1,024 bytes are left
+    st1     {{v0.16b-v3.16b}}, [x3], #64
+    .endr
+    subs    x2, x2, #1024
+    b.hi    6b
+    cmp     x3, x6
+    b.hs    7f
+1:  st1     {{v0.16b-v3.16b}}, [x3], #64
     cmp     x3, x6
     b.lo    1b
-    stp     q0, q0, [x6]
-    stp     q0, q0, [x6, #32]
+7:  st1     {{v0.16b-v3.16b}}, [x6]
     ret
 2:  cmp     x2, #16
     b.lo    4f
@@ -83,3 +103,39 @@ memset:                             // x0: destination, w1: byte, x2: length
     strb    w1, [x0, x2]
     b       4b
 5:  ret
+
+// Like any memcmp, this stops at the first difference: it is not for secrets.
+.section .text.memcmp, "ax"
+.global memcmp, bcmp
+.type memcmp, %function
+.type bcmp, %function
+memcmp:                             // x0, x1: the two strings, x2: length
+bcmp:
+    subs    x2, x2, #8
+    b.lo    3f
+1:  ldr     x3, [x0], #8
+    ldr     x4, [x1], #8
+    subs    x2, x2, #8
+    ccmp    x3, x4, #0, hi          // goes on while more than 8 bytes are left and these are equal
+    b.eq    1b
+    cmp     x3, x4
+    b.ne    2f
+    ldr     x3, [x0, x2]            // the last 8 bytes
+    ldr     x4, [x1, x2]
+2:  rev     x3, x3
+    rev     x4, x4
+    cmp     x3, x4
+    cset    w0, ne
+    cneg    w0, w0, lo
+    ret
+3:  mov     w3, #0                  // 0 to 7 bytes
+    adds    x2, x2, #8
+    b.eq    5f
+4:  ldrb    w3, [x0], #1
+    ldrb    w4, [x1], #1
+    subs    w3, w3, w4
+    b.ne    5f
+    subs    x2, x2, #1
+    b.ne    4b
+5:  mov     w0, w3
+    ret

@@ -6,7 +6,7 @@ use aarch64_cpu::registers::{MIDR_EL1, Readable};
 use scotopic_appliance::http::{Clock, unseen_time};
 use scotopic_protocol::Counts;
 
-use crate::drivers::timer;
+use crate::drivers::{interrupts, timer};
 
 pub struct BoardClock {
     emulated: bool,
@@ -21,6 +21,13 @@ impl BoardClock {
 
 impl Clock for BoardClock {
     fn now(&self, work: Counts) -> Duration {
-        timer::uptime() + if self.emulated { unseen_time(work) } else { Duration::ZERO }
+        let unseen = if self.emulated { unseen_time(work) } else { Duration::ZERO };
+        // Adding two durations would branch on a carry, and a request's instructions would vary.
+        Duration::from_nanos(timer::uptime_nanos() + unseen.as_nanos() as u64)
+    }
+
+    fn sleep(&self, time: Duration) {
+        timer::set_alarm(time);
+        interrupts::sleep(&[interrupts::TIMER]);
     }
 }

@@ -1,45 +1,116 @@
-//! The allocator. Large blocks start from the other end of the arenas, so that small ones never
-//! split the room that a table needs.
+//! The allocator. It wipes every block that is freed, except a large table, which is public.
+//!
+//! Small blocks come from a stock for each power of two, at a cost that does not depend on what was
+//! allocated before. The rest come from first-fit lists. Large blocks start from the other end of
+//! the arenas, so that small ones never split the room that a table needs.
 
 use core::alloc::{GlobalAlloc, Layout};
+use core::cell::RefCell;
 
+use critical_section::Mutex;
 use embedded_alloc::LlffHeap;
 
 use crate::memory::ARENAS;
 
+/// No key, body or reply is this large.
 const LARGE: usize = 64 << 20;
+const SMALLEST: usize = 16;
+/// Stocks hold blocks of up to 64 KiB.
+const SIZES: usize = 13;
+const STOCK: usize = 64;
 
-struct Heap([LlffHeap; ARENAS.len()]);
+struct Heap {
+    arenas: [LlffHeap; ARENAS.len()],
+    /// The addresses of free blocks.
+    stocks: [Mutex<RefCell<heapless::Vec<usize, STOCK>>>; SIZES],
+}
 
 #[global_allocator]
-static HEAP: Heap = Heap([const { LlffHeap::empty() }; ARENAS.len()]);
+static HEAP: Heap = Heap {
+    arenas: [const { LlffHeap::empty() }; _],
+    stocks: [const { Mutex::new(RefCell::new(heapless::Vec::new())) }; _],
+};
 
 /// Gives the allocator its memory. Panics if called twice.
 pub fn init() {
-    for (heap, arena) in HEAP.0.iter().zip(ARENAS) {
+    for (heap, arena) in HEAP.arenas.iter().zip(ARENAS) {
         // SAFETY: The arenas are mapped DDR that nothing else uses.
         unsafe { heap.init(arena.start, arena.len()) };
     }
+    restock();
 }
 
-// SAFETY: Each block comes from one arena's allocator and goes back to the same one.
-unsafe impl GlobalAlloc for Heap {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        let order = if layout.size() < LARGE { [0, 1, 2] } else { [2, 1, 0] };
-        for arena in order {
-            // SAFETY: The caller's promises about `layout` carry over.
-            let block = unsafe { self.0[arena].alloc(layout) };
-            if !block.is_null() {
-                return block;
+/// Fills the stocks that have run low, as they do when stored keys take blocks for good.
+pub fn restock() {
+    for class in 0..SIZES {
+        HEAP.with_stock(class, |stock| {
+            let blocks = core::iter::repeat_with(|| HEAP.take(class_layout(class)).expose_provenance());
+            if stock.len() < STOCK / 2 {
+                stock.extend(blocks.take(STOCK - stock.len()).take_while(|&block| block != 0));
             }
-        }
-        core::ptr::null_mut()
+        });
+    }
+}
+
+fn class_of(layout: Layout) -> Option<usize> {
+    let class = ((layout.size().max(SMALLEST) - 1).ilog2() + 1 - SMALLEST.ilog2()) as usize;
+    (class < SIZES && layout.align() <= SMALLEST).then_some(class)
+}
+
+fn class_layout(class: usize) -> Layout {
+    Layout::from_size_align(SMALLEST << class, SMALLEST).expect("a small size and a power of two")
+}
+
+impl Heap {
+    fn with_stock<T>(&self, class: usize, action: impl FnOnce(&mut heapless::Vec<usize, STOCK>) -> T) -> T {
+        critical_section::with(|section| action(&mut self.stocks[class].borrow_ref_mut(section)))
     }
 
-    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+    /// Takes a block of at least one byte from an arena, or gives null.
+    #[inline(never)]
+    fn take(&self, layout: Layout) -> *mut u8 {
+        let order = if layout.size() < LARGE { [0, 1, 2] } else { [2, 1, 0] };
+        // SAFETY: The size is not zero.
+        let mut blocks = order.into_iter().map(|arena| unsafe { self.arenas[arena].alloc(layout) });
+        blocks.find(|block| !block.is_null()).unwrap_or_default()
+    }
+
+    /// # Safety
+    ///
+    /// `take` must have given the block for this layout, and nothing may use it again.
+    #[inline(never)]
+    unsafe fn give_back(&self, block: *mut u8, layout: Layout) {
         if let Some(arena) = ARENAS.iter().position(|arena| block.addr() < arena.end) {
             // SAFETY: The arenas ascend, so this is the one that the block came from.
-            unsafe { self.0[arena].dealloc(block, layout) };
+            unsafe { self.arenas[arena].dealloc(block, layout) };
+        }
+    }
+}
+
+// SAFETY: A block is in use, in one stock or in its arena, and a class's blocks fit every layout of
+// that class.
+unsafe impl GlobalAlloc for Heap {
+    #[inline(never)]
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        let Some(class) = class_of(layout) else { return self.take(layout) };
+        match self.with_stock(class, |stock| stock.pop()) {
+            Some(address) => core::ptr::with_exposed_provenance_mut(address),
+            None => self.take(class_layout(class)),
+        }
+    }
+
+    // Out of line, so that no caller's optimiser can find the wipe dead.
+    #[inline(never)]
+    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        // SAFETY: The caller gives up a block that `alloc` gave for this layout.
+        unsafe {
+            if layout.size() < LARGE {
+                block.write_bytes(0, layout.size());
+            }
+            let Some(class) = class_of(layout) else { return self.give_back(block, layout) };
+            if self.with_stock(class, |stock| stock.push(block.expose_provenance())).is_err() {
+                self.give_back(block, class_layout(class));
+            }
         }
     }
 }

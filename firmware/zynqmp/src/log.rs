@@ -8,7 +8,7 @@ use scotopic_appliance::http::Refusal;
 
 use crate::drivers::{timer, uart};
 
-defmt::timestamp!("{=u64:us}", timer::uptime().as_micros() as u64);
+defmt::timestamp!("{=u64:us}", timer::uptime_nanos() / 1000);
 
 pub fn refusal(refusal: &Refusal) {
     defmt::warn!("refused a request: {=str}", refusal.code);

@@ -8,6 +8,7 @@
 
 extern crate alloc;
 
+mod bytes;
 mod clock;
 mod drivers;
 mod fault;
@@ -15,19 +16,18 @@ mod heap;
 mod log;
 mod memory;
 mod network;
+mod stack;
 
 use defmt::Display2Format;
 use scotopic_appliance::Accelerator;
 use scotopic_appliance::fabric::Fabric;
-use scotopic_appliance::http::Server;
+use scotopic_appliance::http::{Hooks, Server};
 use scotopic_appliance::service::Service;
 
 use clock::BoardClock;
 use drivers::fabric::Cores;
 use drivers::{interrupts, pmu, timer, uart};
 use network::Tcp;
-
-core::arch::global_asm!(include_str!("bytes.s"));
 
 const STACK_PAGES: usize = 256;
 
@@ -39,13 +39,17 @@ fn main(_: u64, _: u64, _: u64, _: u64) -> ! {
     interrupts::init();
     pmu::init();
     defmt::info!("Scotopic {=str}", env!("CARGO_PKG_VERSION"));
+    if !bytes::self_test() {
+        fault::halt(&"the byte routines failed their self-test");
+    }
 
     // SAFETY: This is the only call.
     let cores = unsafe { Cores::new() }.unwrap_or_else(|error| fault::halt(&error));
     let geometry = cores.geometry();
     defmt::info!("the fabric has {} cores and {} global words", geometry.cores, geometry.global_words);
     let accelerator = Accelerator::new(cores, scotopic_packs::BUILT_IN).unwrap_or_else(|error| fault::halt(&error));
-    let mut server = Server::new(Service::new(accelerator), BoardClock::new(), log::refusal);
+    let hooks = Hooks { log: log::refusal, wipe_stack: stack::wipe };
+    let mut server = Server::new(Service::new(accelerator), BoardClock::new(), hooks);
 
     // SAFETY: This is the only call.
     let mut tcp = unsafe { Tcp::new(server.now()) };
@@ -56,6 +60,7 @@ fn main(_: u64, _: u64, _: u64, _: u64) -> ! {
         let server_delay = server.poll(&mut tcp);
         let delay = tcp.send_frames(server.now()).min(server_delay);
         if !delay.is_zero() {
+            heap::restock();
             timer::set_alarm(delay);
             interrupts::sleep(&[interrupts::TIMER, interrupts::ETHERNET]);
         }

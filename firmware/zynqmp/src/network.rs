@@ -1,7 +1,7 @@
 //! TCP over Ethernet, as the server's [`Network`].
 //!
 //! smoltcp has no backlog: each socket takes one connection. So there is a pool, and every socket
-//! that is not in use listens.
+//! that is not in use listens. Bytes are wiped from its buffers once they are read or acknowledged.
 
 use alloc::vec;
 use core::net::Ipv4Addr;
@@ -32,7 +32,10 @@ enum Use {
     Listening,
     /// A handshake has begun, and must end by this time.
     Opening(Duration),
-    Serving,
+    Serving {
+        /// Whether the transmit buffer has been used since it was last wiped.
+        dirty: bool,
+    },
     /// The server has let go, and the connection must end by this time.
     Closing(Duration),
 }
@@ -49,11 +52,13 @@ fn instant(time: Duration) -> Instant {
     Instant::from_micros(time.as_micros() as i64)
 }
 
-fn listen(socket: &mut Socket) -> Use {
+fn listener() -> Socket<'static> {
+    let buffer = || SocketBuffer::new(vec![0; BUFFER_BYTES]);
+    let mut socket = Socket::new(buffer(), buffer());
     socket.listen(PORT).expect("the socket is closed and the port is not zero");
     socket.set_nagle_enabled(false);
     socket.set_ack_delay(None);
-    Use::Listening
+    socket
 }
 
 impl Tcp {
@@ -69,12 +74,7 @@ impl Tcp {
         let mut interface = Interface::new(config, &mut gem, instant(now));
         interface.update_ip_addrs(|addresses| addresses.extend([IpCidr::new(ADDRESS.into(), PREFIX_BITS)]));
         let mut sockets = SocketSet::new(vec![]);
-        let buffer = || SocketBuffer::new(vec![0; BUFFER_BYTES]);
-        let pool = (0..SOCKETS).map(|_| {
-            let mut socket = Socket::new(buffer(), buffer());
-            let state = listen(&mut socket);
-            (sockets.add(socket), state)
-        });
+        let pool = (0..SOCKETS).map(|_| (sockets.add(listener()), Use::Listening));
         Self { gem, interface, pool: pool.collect(), sockets, now }
     }
 
@@ -111,9 +111,17 @@ impl Tcp {
         for (handle, usage) in &mut self.pool {
             let socket = self.sockets.get_mut::<Socket>(*handle);
             *usage = match (*usage, socket.state()) {
-                (Use::Serving, _) => continue,
+                (Use::Serving { dirty: true }, _) if socket.send_queue() == 0 => {
+                    // An empty buffer is offered whole.
+                    Use::Serving { dirty: socket.send(|free| (0, free.fill(0))).is_err() }
+                }
+                (Use::Serving { .. }, _) => continue,
                 (_, State::Listen) => Use::Listening,
-                (_, State::Closed | State::TimeWait) => listen(socket),
+                (_, State::Closed | State::TimeWait) => {
+                    // The allocator wipes the old buffers, with whatever was never read.
+                    *socket = listener();
+                    Use::Listening
+                }
                 (Use::Listening, _) => Use::Opening(now + STALL_TIMEOUT),
                 (other, _) => other,
             };
@@ -140,19 +148,21 @@ impl Network for Tcp {
         let index = self.pool.iter().position(|&(handle, usage)| {
             matches!(usage, Use::Listening | Use::Opening(_)) && self.sockets.get::<Socket>(handle).may_send()
         })?;
-        self.pool[index].1 = Use::Serving;
+        self.pool[index].1 = Use::Serving { dirty: false };
         Some(index)
     }
 
     fn receive(&mut self, index: &mut usize, take: impl FnOnce(&[u8]) -> usize) -> Result<usize, Closed> {
         let received = self.socket(*index).recv(|bytes| {
             let used = if bytes.is_empty() { 0 } else { take(bytes) };
+            bytes[..used].fill(0);
             (used, used)
         });
         received.map_err(|_| Closed)
     }
 
     fn send(&mut self, index: &mut usize, bytes: &[u8]) -> Result<usize, Closed> {
+        self.pool[*index].1 = Use::Serving { dirty: true };
         self.socket(*index).send_slice(bytes).map_err(|_| Closed)
     }
 

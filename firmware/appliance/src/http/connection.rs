@@ -1,5 +1,6 @@
 //! One client's requests, from bytes to bytes.
 
+use alloc::boxed::Box;
 use alloc::format;
 use alloc::vec::Vec;
 use core::mem;
@@ -8,8 +9,8 @@ use core::time::Duration;
 use scotopic_protocol::Counts;
 
 use super::{
-    Closed, Cost, Handler, IDLE_TIMEOUT, MAX_HEAD_BYTES, MIN_BYTES_PER_SECOND, Network, Refusal, Reply, Request,
-    STALL_TIMEOUT, Status,
+    Clock, Closed, Cost, Handler, Hold, Hooks, IDLE_TIMEOUT, MAX_HEAD_BYTES, MIN_BYTES_PER_SECOND, Network, Refusal,
+    Reply, Request, STALL_TIMEOUT, Status,
 };
 
 const CONTINUE: &[u8] = b"HTTP/1.1 100 Continue\r\n\r\n";
@@ -17,7 +18,8 @@ const CONTINUE: &[u8] = b"HTTP/1.1 100 Continue\r\n\r\n";
 /// What all connections use.
 pub struct Shared<H> {
     pub handler: H,
-    pub log: fn(&Refusal),
+    pub clock: Box<dyn Clock>,
+    pub hooks: Hooks,
     /// Time that stands still while requests run, so that no client pays for another's work.
     pub now: Duration,
     /// The part of the handler's counts that went into requests.
@@ -61,6 +63,7 @@ pub struct Connection<E> {
     output: [Vec<u8>; 2],
     /// How much of the first has gone.
     sent: usize,
+    hold: Option<Hold>,
     keep_alive: bool,
     head_only: bool,
     /// On the present request.
@@ -77,6 +80,7 @@ impl<E> Connection<E> {
             state: State::Head(Vec::new()),
             output: Default::default(),
             sent: 0,
+            hold: None,
             keep_alive: true,
             head_only: false,
             spent: Counts::ZERO,
@@ -100,6 +104,11 @@ impl<E> Connection<E> {
                 Ok(bytes) => self.credit(shared.now, bytes),
                 Err(Closed) => self.cut_short(shared, Status::BAD_REQUEST, "truncated_request", "ended")?,
             }
+        }
+        if let Some(hold) = self.hold.take() {
+            let start = shared.handler.counts();
+            hold.wait(&mut shared.handler, &*shared.clock);
+            shared.served = shared.served + (shared.handler.counts() - start);
         }
         while self.has_output() {
             let bytes = network.send(socket, &self.output[0][self.sent..])?;
@@ -176,11 +185,13 @@ impl<E> Connection<E> {
         Ok(())
     }
 
-    /// Uses some of `bytes`, and charges the work to the present request.
+    /// Uses some of `bytes`, and charges the work to the present request. It stays out of line so
+    /// that a trace of the processor shows where that work starts and ends.
+    #[inline(never)]
     fn take<H: Handler<Exchange = E>>(&mut self, shared: &mut Shared<H>, bytes: &[u8], step: &mut Step) -> usize {
         let start = shared.handler.counts();
         let mut rest = bytes;
-        *step = match self.advance(&mut shared.handler, &mut rest).transpose() {
+        *step = match self.advance(shared, &mut rest).transpose() {
             Some(outcome) => {
                 self.answer(shared, outcome, start);
                 Step::Answered
@@ -196,13 +207,13 @@ impl<E> Connection<E> {
 
     fn advance<H: Handler<Exchange = E>>(
         &mut self,
-        handler: &mut H,
+        shared: &mut Shared<H>,
         input: &mut &[u8],
     ) -> Result<Option<Reply>, Refusal> {
         // Until a request has been read to its end, a refusal leaves the stream out of step.
         match mem::replace(&mut self.state, State::Closing) {
-            State::Head(head) => self.read_head(handler, head, input),
-            State::Body { exchange, remaining, length } => self.read_body(handler, exchange, remaining, length, input),
+            State::Head(head) => self.read_head(shared, head, input),
+            State::Body { exchange, remaining, length } => self.read_body(shared, exchange, remaining, length, input),
             State::Draining { allowance } => {
                 self.state = State::Draining { allowance: allowance.saturating_sub(mem::take(input).len() as u64) };
                 Ok(None)
@@ -213,7 +224,7 @@ impl<E> Connection<E> {
 
     fn read_head<H: Handler<Exchange = E>>(
         &mut self,
-        handler: &mut H,
+        shared: &mut Shared<H>,
         mut head: Vec<u8>,
         input: &mut &[u8],
     ) -> Result<Option<Reply>, Refusal> {
@@ -233,18 +244,18 @@ impl<E> Connection<E> {
         if request.body_bytes == 0 {
             self.state = State::Head(Vec::new());
         }
-        let exchange = handler.begin(&request)?;
+        let exchange = shared.handler.begin(&request)?;
         if request.expects_continue && (input.len() as u64) < request.body_bytes {
             self.output[0] = CONTINUE.into();
             self.state = State::Body { exchange, remaining: request.body_bytes, length: request.body_bytes };
             return Ok(None);
         }
-        self.read_body(handler, exchange, request.body_bytes, request.body_bytes, input)
+        self.read_body(shared, exchange, request.body_bytes, request.body_bytes, input)
     }
 
     fn read_body<H: Handler<Exchange = E>>(
         &mut self,
-        handler: &mut H,
+        shared: &mut Shared<H>,
         mut exchange: E,
         remaining: u64,
         length: u64,
@@ -256,9 +267,9 @@ impl<E> Connection<E> {
         if remaining == 0 {
             self.state = State::Head(Vec::new());
         }
-        handler.feed(&mut exchange, part)?;
+        shared.handler.feed(&mut exchange, part)?;
         if remaining == 0 {
-            return handler.finish(exchange).map(Some);
+            return shared.handler.finish(exchange, &*shared.clock).map(Some);
         }
         self.state = State::Body { exchange, remaining, length };
         Ok(None)
@@ -266,16 +277,18 @@ impl<E> Connection<E> {
 
     /// Queues a reply. The work since `start` has not been charged yet.
     fn answer<H: Handler>(&mut self, shared: &mut Shared<H>, outcome: Result<Reply, Refusal>, start: Counts) {
-        let mut reply = outcome.inspect_err(shared.log).unwrap_or_else(Reply::from);
+        let mut reply = outcome.inspect_err(shared.hooks.log).unwrap_or_else(Reply::from);
+        (shared.hooks.wipe_stack)();
+        self.hold = reply.hold;
         if !self.keep_alive {
             self.state = State::Closing;
         }
         let outside = shared.outside_requests(start);
         let network_instructions = (outside - self.outside).firmware_instructions;
-        let cost = || Cost { work: self.spent + (shared.handler.counts() - start), network_instructions };
-        let mut head = reply.render(cost(), !self.is_ending());
+        let cost = |origin| Cost { work: self.spent + (shared.handler.counts() - start), network_instructions, origin };
+        let mut head = reply.render(cost(None), !self.is_ending());
         if reply.states_cost() {
-            head = reply.render(cost(), !self.is_ending());
+            head = reply.render(cost(Some(start - self.spent)), !self.is_ending());
         }
         self.output = [head, if self.head_only { Vec::new() } else { reply.into_body() }];
         (self.spent, self.outside, self.deadline) = (Counts::ZERO, outside, shared.now + STALL_TIMEOUT);

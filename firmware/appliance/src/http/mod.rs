@@ -7,6 +7,7 @@
 #![cfg_attr(not(test), deny(clippy::unwrap_used, clippy::expect_used))]
 
 mod connection;
+mod hold;
 mod reply;
 mod request;
 mod server;
@@ -17,9 +18,10 @@ use core::time::Duration;
 
 use scotopic_protocol::Counts;
 
+pub use hold::Hold;
 pub use reply::{Cost, Refusal, Reply, Status};
 pub use request::Request;
-pub use server::Server;
+pub use server::{Hooks, Server};
 
 /// Connections that are served at once.
 pub const MAX_CONNECTIONS: usize = 32;
@@ -40,6 +42,9 @@ pub const MIN_BYTES_PER_SECOND: u32 = 1000;
 pub trait Clock {
     /// The time since start-up, by when the appliance has done `work` in all.
     fn now(&self, work: Counts) -> Duration;
+
+    /// Does nothing for up to `time`.
+    fn sleep(&self, time: Duration);
 }
 
 /// What a board would spend on the fabric cycles and table probes of `work`. No emulator's clock
@@ -90,5 +95,8 @@ pub trait Handler {
     fn feed(&mut self, exchange: &mut Self::Exchange, bytes: &[u8]) -> Result<(), Refusal>;
 
     /// Runs a request whose body is complete.
-    fn finish(&mut self, exchange: Self::Exchange) -> Result<Reply, Refusal>;
+    fn finish(&mut self, exchange: Self::Exchange, clock: &dyn Clock) -> Result<Reply, Refusal>;
+
+    /// Notes that a held reply was not ready by its deadline.
+    fn overran(&mut self);
 }

@@ -8,6 +8,8 @@ use core::fmt::Write;
 use scotopic_protocol::{Counts, api};
 use serde::Serialize;
 
+use super::Hold;
+
 /// A status code and its reason phrase.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Status(&'static str);
@@ -68,6 +70,9 @@ pub struct Cost {
     pub work: Counts,
     /// Instructions spent outside any request, since the connection opened or last had a reply.
     pub network_instructions: Option<u64>,
+    /// The handler's counts less `work`, for placing its running totals within the request. It is
+    /// given only for the last formatting, so that what it is used for adds nothing to the cost.
+    pub origin: Option<Counts>,
 }
 
 type Ending = Box<dyn FnMut(&mut Vec<u8>, Cost)>;
@@ -80,6 +85,7 @@ pub struct Reply {
     /// The length of the body before its ending.
     start: usize,
     ending: Option<Ending>,
+    pub(super) hold: Option<Hold>,
 }
 
 impl Reply {
@@ -99,6 +105,15 @@ impl Reply {
         Self::new(status, start, Some(Box::new(ending)))
     }
 
+    /// As [`Reply::with_cost`], where `build` makes the whole body.
+    pub fn json_with_cost<T: Serialize>(status: Status, build: impl Fn(Cost) -> T + 'static) -> Self {
+        Self::with_cost(status, Vec::new(), move |body, cost| *body = Self::encode(&build(cost)))
+    }
+
+    pub fn held(self, hold: Hold) -> Self {
+        Self { hold: Some(hold), ..self }
+    }
+
     /// One of the API's types as JSON.
     pub fn encode(value: &impl Serialize) -> Vec<u8> {
         // Only a map whose keys are not strings can fail, and the API has none.
@@ -106,7 +121,7 @@ impl Reply {
     }
 
     fn new(status: Status, body: Vec<u8>, ending: Option<Ending>) -> Self {
-        Self { status, header: None, start: body.len(), body, ending }
+        Self { status, header: None, start: body.len(), body, ending, hold: None }
     }
 
     pub(super) fn states_cost(&self) -> bool {

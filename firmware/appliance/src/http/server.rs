@@ -1,5 +1,6 @@
 //! Takes turns among the connections.
 
+use alloc::boxed::Box;
 use alloc::collections::VecDeque;
 use alloc::format;
 use core::time::Duration;
@@ -12,24 +13,36 @@ use super::{Clock, Handler, IDLE_TIMEOUT, MAX_CONNECTIONS, MAX_SOCKETS, Network,
 /// When there is no room, a connection that has been silent for this long makes way for a new one.
 const EVICTION_AGE: Duration = Duration::from_secs(1);
 
-pub struct Server<H: Handler, N: Network, C> {
+/// What a machine does at two points of a request. Both count toward its cost.
+#[derive(Clone, Copy)]
+pub struct Hooks {
+    pub log: fn(&Refusal),
+    /// Wipes the stack below the caller, once the handler has returned.
+    pub wipe_stack: fn(),
+}
+
+impl Default for Hooks {
+    fn default() -> Self {
+        Self { log: |_| {}, wipe_stack: || {} }
+    }
+}
+
+pub struct Server<H: Handler, N: Network> {
     shared: Shared<H>,
-    clock: C,
     /// In the order of their turns.
     connections: VecDeque<(N::Socket, Connection<H::Exchange>)>,
     last_poll: Duration,
 }
 
-impl<H: Handler, N: Network, C: Clock> Server<H, N, C> {
-    /// `log` is shown each refusal.
-    pub fn new(handler: H, clock: C, log: fn(&Refusal)) -> Self {
+impl<H: Handler, N: Network> Server<H, N> {
+    pub fn new(handler: H, clock: impl Clock + 'static, hooks: Hooks) -> Self {
         let last_poll = clock.now(handler.counts());
-        let shared = Shared { handler, log, now: Duration::ZERO, served: Counts::ZERO };
-        Self { shared, clock, connections: VecDeque::with_capacity(MAX_SOCKETS), last_poll }
+        let shared = Shared { handler, clock: Box::new(clock), hooks, now: Duration::ZERO, served: Counts::ZERO };
+        Self { shared, connections: VecDeque::with_capacity(MAX_SOCKETS), last_poll }
     }
 
     pub fn now(&self) -> Duration {
-        self.clock.now(self.shared.handler.counts())
+        self.shared.clock.now(self.shared.handler.counts())
     }
 
     /// Does what can be done without waiting, but runs at most one request, so that its reply leaves

@@ -22,7 +22,10 @@ impl<F: Fabric> Memory<'_, F> {
         let low_bit = black_box(1);
         self.stage_with(bits.len() * MASK, |words| {
             for (mask, (value, bit)) in words.as_chunks_mut::<MASK>().0.iter_mut().zip(bits) {
-                let (set, negative) = ((value.unsigned_abs() >> bit & low_bit).wrapping_neg(), (value >> 63) as u64);
+                // A compiler that saw the same sign for every bit would branch on it before the loop.
+                let value = black_box(value);
+                let negative = black_box((value >> 63) as u64);
+                let set = (value.unsigned_abs() >> bit & low_bit).wrapping_neg();
                 *mask = [set & !negative, set & negative].map(|chosen| one.map(|limb| limb & chosen));
             }
             Ok(())

@@ -3,19 +3,22 @@
 use alloc::format;
 use alloc::string::ToString;
 use alloc::vec::Vec;
+use core::mem;
 
 use scotopic_protocol::api::{DecryptReply, INLINE_KEY};
 use scotopic_protocol::limits::{MAX_KEYS, within};
 use scotopic_protocol::{CiphertextView, Counts, KeyView, Kind, Stats, file};
 
-use super::{Service, keys};
+use super::route::Decrypt;
+use super::timeline::Timeline;
+use super::{Service, keys, sealed};
 use crate::FunctionKey;
 use crate::fabric::Fabric;
-use crate::http::{Refusal, Reply, Status};
+use crate::http::{Clock, Cost, Refusal, Reply, Status};
 
 impl<F: Fabric> Service<F> {
-    pub(super) fn decrypt(&mut self, names: &str, body: &[u8]) -> Result<Reply, Refusal> {
-        let names: Vec<_> = names.split(',').collect();
+    pub(super) fn decrypt(&mut self, request: &Decrypt, body: &[u8], clock: &dyn Clock) -> Result<Reply, Refusal> {
+        let names: Vec<_> = request.keys.split(',').collect();
         within("the number of keys", names.len(), 1, MAX_KEYS)?;
         let (key_files, ciphertext) = split_body(body, names.iter().filter(|&&name| name == INLINE_KEY).count())?;
 
@@ -45,8 +48,44 @@ impl<F: Fabric> Service<F> {
             setup = setup + covering;
         }
 
-        let results = self.accelerator.decrypt(&keys, &ciphertext)?;
-        Ok(reply(F::ENGINE, &results, setup))
+        if request.constant_time || keys.iter().any(|key| key.constant_time()) {
+            let start = clock.now(self.accelerator.counts());
+            let sealed = self.accelerator.decrypt_constant_time(&keys, &ciphertext)?;
+            return Ok(sealed::reply(&sealed, start, self.accounts(setup, request)));
+        }
+        let mut results: Vec<_> =
+            self.accelerator.decrypt(&keys, &ciphertext)?.iter().map(|result| Some(result.to_string())).collect();
+        let accounts = self.accounts(setup, request);
+        Ok(Reply::with_cost(Status::OK, Vec::new(), move |body, cost| {
+            let reply = DecryptReply { results: mem::take(&mut results), ..accounts.reply(cost) };
+            *body = Reply::encode(&reply);
+            results = reply.results;
+        }))
+    }
+
+    fn accounts(&self, setup: Counts, request: &Decrypt) -> Accounts {
+        Accounts { engine: F::ENGINE, setup, timeline: self.timeline(request.timeline) }
+    }
+}
+
+/// What a reply says beside its results.
+pub struct Accounts {
+    engine: &'static str,
+    setup: Counts,
+    timeline: Timeline,
+}
+
+impl Accounts {
+    /// A reply with no results yet.
+    pub fn reply(&self, cost: Cost) -> DecryptReply {
+        DecryptReply {
+            results: Vec::new(),
+            network_instructions: cost.network_instructions,
+            stats: Stats::new(self.engine, cost.work - self.setup),
+            setup: Stats::new(self.engine, self.setup),
+            hold: None,
+            timeline: self.timeline.since(cost.origin.map(|origin| origin + self.setup)),
+        }
     }
 }
 
@@ -68,17 +107,4 @@ fn split_body(mut body: &[u8], expected: usize) -> Result<(Vec<&[u8]>, Ciphertex
         return Err(malformed(format!("the body has {} key files, but `keys` calls for {expected}", key_files.len())));
     }
     Ok((key_files, ciphertext))
-}
-
-fn reply(engine: &'static str, results: &[i64], setup: Counts) -> Reply {
-    let mut reply = DecryptReply {
-        results: results.iter().map(i64::to_string).collect(),
-        stats: Stats::new(engine, Counts::ZERO),
-        setup: Stats::new(engine, setup),
-        network_instructions: None,
-    };
-    Reply::with_cost(Status::OK, Vec::new(), move |body, cost| {
-        (reply.stats, reply.network_instructions) = (Stats::new(engine, cost.work - setup), cost.network_instructions);
-        *body = Reply::encode(&reply);
-    })
 }

@@ -4,8 +4,8 @@ use alloc::collections::BTreeMap;
 use alloc::format;
 use alloc::string::String;
 
-use scotopic_protocol::KeyView;
 use scotopic_protocol::api::{KeyInfo, KeyList, KeyReply};
+use scotopic_protocol::{KeyView, Stats};
 
 use super::{MAX_KEY_BYTES, MAX_STORED_KEYS, Service};
 use crate::FunctionKey;
@@ -61,7 +61,10 @@ impl<F: Fabric> Service<F> {
         let replaced =
             self.keys.insert(name, StoredKey { key: self.accelerator.load_key(&view)?, info: info.clone() })?;
         let status = if replaced { Status::OK } else { Status::CREATED };
-        Ok(Self::reply_with_stats(status, move |stats| KeyReply { key: info.clone(), stats }))
+        Ok(Reply::json_with_cost(status, move |cost| KeyReply {
+            key: info.clone(),
+            stats: Stats::new(F::ENGINE, cost.work),
+        }))
     }
 
     pub(super) fn delete_key(&mut self, name: &str) -> Result<Reply, Refusal> {

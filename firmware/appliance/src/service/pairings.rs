@@ -5,22 +5,23 @@ use alloc::vec::Vec;
 use scotopic_protocol::api::PairingsReply;
 use scotopic_protocol::{PairsView, Stats};
 
-use super::Service;
+use super::{ENDING_BYTES, OPENING, Service};
 use crate::fabric::Fabric;
 use crate::http::{Refusal, Reply, Status};
 
-/// How serde starts a [`PairingsReply`].
-const OPENING: &[u8] = br#"{"results":["#;
-/// More than the rest of a reply needs, so that adding it never moves the results.
-const ENDING_BYTES: usize = 512;
-
 impl<F: Fabric> Service<F> {
-    pub(super) fn pairings(&mut self, body: &[u8]) -> Result<Reply, Refusal> {
+    pub(super) fn pairings(&mut self, body: &[u8], timeline: bool) -> Result<Reply, Refusal> {
         let pairs = PairsView::parse(body)?;
         let start = write_results(&self.accelerator.pairings(&pairs)?, pairs.header().gt_bytes());
-        Ok(Reply::with_cost(Status::OK, start, |body, cost| {
+        let timeline = self.timeline(timeline);
+        Ok(Reply::with_cost(Status::OK, start, move |body, cost| {
             let (stats, network_instructions) = (Stats::new(F::ENGINE, cost.work), cost.network_instructions);
-            let rest = Reply::encode(&PairingsReply { results: Vec::new(), stats, network_instructions });
+            let rest = Reply::encode(&PairingsReply {
+                results: Vec::new(),
+                stats,
+                network_instructions,
+                timeline: timeline.since(cost.origin),
+            });
             body.extend_from_slice(&rest[OPENING.len()..]);
         }))
     }

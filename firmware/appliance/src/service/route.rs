@@ -1,10 +1,11 @@
 //! What a request line asks for. Every request becomes a [`Route`] before its body is read, so this
 //! is the one place at which to decide who may do what.
 
+use alloc::borrow::Cow;
 use alloc::format;
 use alloc::string::String;
 
-use scotopic_protocol::api;
+use scotopic_protocol::api::{self, TableInfo};
 
 use super::{MAX_BODY_BYTES, tables};
 use crate::http::{Refusal, Request, Status};
@@ -22,18 +23,28 @@ pub enum Operation {
     ListKeys,
     PutKey(String),
     DeleteKey(String),
-    /// The names are separated by commas.
-    Decrypt {
-        keys: String,
-    },
-    Pairings,
+    Decrypt(Decrypt),
+    Pairings { timeline: bool },
     ListTables,
-    BuildTable {
-        curve: String,
-        bits: u32,
-        fingerprint_bits: u32,
-    },
+    BuildTable { table: TableInfo, timeline: bool },
     DeleteTable(String),
+}
+
+pub struct Decrypt {
+    /// Names, separated by commas.
+    pub keys: String,
+    /// A key's own policy can also call for it.
+    pub constant_time: bool,
+    pub timeline: bool,
+}
+
+impl Operation {
+    pub fn brings_keys(&self) -> bool {
+        match self {
+            Operation::Decrypt(request) => request.keys.split(',').any(|name| name == api::INLINE_KEY),
+            other => matches!(other, Operation::PutKey(_)),
+        }
+    }
 }
 
 impl Route {
@@ -44,7 +55,7 @@ impl Route {
         let operation = match (collection, member, request.method) {
             ("qf", Some("decrypt"), "POST") => return decrypt(request).map(Route::Whole),
             ("qf", Some("decrypt"), _) => return Err(Refusal::wrong_method("POST")),
-            ("pairings", None, "POST") => Operation::Pairings,
+            ("pairings", None, "POST") => return pairings(request).map(Route::Whole),
             ("pairings", None, _) => return Err(Refusal::wrong_method("POST")),
             ("health", None, "GET" | "HEAD") => Operation::Health,
             ("keys", None, "GET" | "HEAD") => Operation::ListKeys,
@@ -71,7 +82,7 @@ impl Route {
     pub fn body_limit(&self) -> u64 {
         match self {
             Route::PutTable(_) => tables::MAX_FILE_BYTES,
-            Route::Whole(Operation::PutKey(_) | Operation::Decrypt { .. } | Operation::Pairings) => {
+            Route::Whole(Operation::PutKey(_) | Operation::Decrypt(_) | Operation::Pairings { .. }) => {
                 MAX_BODY_BYTES as u64
             }
             Route::Whole(_) => 0,
@@ -84,23 +95,38 @@ fn key_name(name: &str) -> Result<String, Refusal> {
     Ok(name.into())
 }
 
+fn flag(value: Option<Cow<'_, str>>) -> Result<bool, Refusal> {
+    value.map_or(Ok(false), |text| {
+        text.parse().map_err(|_| Refusal::bad_parameter(format!("{text:?} is neither true nor false")))
+    })
+}
+
 fn decrypt(request: &Request<'_>) -> Result<Operation, Refusal> {
-    match request.parameters(["keys"])? {
-        [Some(keys)] if !keys.is_empty() => Ok(Operation::Decrypt { keys: keys.into() }),
-        _ => Err(Refusal::bad_parameter(
-            "name the keys, as in ?keys=first,second; a - stands for a key file in the body",
-        )),
-    }
+    let [keys, constant_time, timeline] = request.parameters(["keys", "constant_time", "timeline"])?;
+    let keys = keys.filter(|keys| !keys.is_empty()).ok_or_else(|| {
+        Refusal::bad_parameter("name the keys, as in ?keys=first,second; a - stands for a key file in the body")
+    })?;
+    Ok(Operation::Decrypt(Decrypt {
+        keys: keys.into(),
+        constant_time: flag(constant_time)?,
+        timeline: flag(timeline)?,
+    }))
+}
+
+fn pairings(request: &Request<'_>) -> Result<Operation, Refusal> {
+    let [timeline] = request.parameters(["timeline"])?;
+    Ok(Operation::Pairings { timeline: flag(timeline)? })
 }
 
 fn build_table(request: &Request<'_>, curve: &str) -> Result<Operation, Refusal> {
-    let [bits, fingerprint_bits] = request.parameters(["bits", "fingerprint_bits"])?;
+    let [bits, fingerprint_bits, timeline] = request.parameters(["bits", "fingerprint_bits", "timeline"])?;
     let bits = bits.ok_or_else(|| Refusal::bad_parameter("give the table's size, as in ?bits=16 for 2^16 entries"))?;
     let number =
         |text: &str| text.parse().map_err(|_| Refusal::bad_parameter(format!("{text:?} is not a number of bits")));
-    Ok(Operation::BuildTable {
+    let table = TableInfo {
         curve: curve.into(),
         bits: number(&bits)?,
         fingerprint_bits: fingerprint_bits.as_deref().map_or(Ok(MAX_FINGERPRINT_BITS), number)?,
-    })
+    };
+    Ok(Operation::BuildTable { table, timeline: flag(timeline)? })
 }

@@ -1,8 +1,8 @@
 //! The discrete-log tables' routes.
 
 use alloc::rc::Rc;
-use alloc::string::String;
 
+use scotopic_protocol::Stats;
 use scotopic_protocol::api::{TableInfo, TableList, TableReply};
 
 use super::Service;
@@ -53,12 +53,12 @@ impl<F: Fabric> Service<F> {
         let table = upload.loader.finish()?;
         let info = describe(&table);
         self.accelerator.install_table(table)?;
-        Ok(Self::table_reply(info))
+        Ok(self.table_reply(info, false))
     }
 
-    pub(super) fn build_table(&mut self, curve: String, bits: u32, fingerprint_bits: u32) -> Result<Reply, Refusal> {
-        self.accelerator.build_table(&curve, bits, fingerprint_bits)?;
-        Ok(Self::table_reply(TableInfo { curve, bits, fingerprint_bits }))
+    pub(super) fn build_table(&mut self, table: TableInfo, timeline: bool) -> Result<Reply, Refusal> {
+        self.accelerator.build_table(&table.curve, table.bits, table.fingerprint_bits)?;
+        Ok(self.table_reply(table, timeline))
     }
 
     pub(super) fn delete_table(&mut self, curve: &str) -> Result<Reply, Refusal> {
@@ -68,7 +68,12 @@ impl<F: Fabric> Service<F> {
         }
     }
 
-    fn table_reply(table: TableInfo) -> Reply {
-        Self::reply_with_stats(Status::OK, move |stats| TableReply { table: table.clone(), stats })
+    fn table_reply(&self, table: TableInfo, timeline: bool) -> Reply {
+        let timeline = self.timeline(timeline);
+        Reply::json_with_cost(Status::OK, move |cost| TableReply {
+            table: table.clone(),
+            stats: Stats::new(F::ENGINE, cost.work),
+            timeline: timeline.since(cost.origin),
+        })
     }
 }

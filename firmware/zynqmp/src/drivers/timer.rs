@@ -16,10 +16,9 @@ fn ticks() -> u64 {
 }
 
 /// Time since the counter started.
-pub fn uptime() -> Duration {
+pub fn uptime_nanos() -> u64 {
     let (ticks, rate) = (ticks(), CNTFRQ_EL0.get());
-    let nanos = ticks % rate * NANOS_PER_SECOND / rate;
-    Duration::new(ticks / rate, nanos as u32)
+    ticks / rate * NANOS_PER_SECOND + ticks % rate * NANOS_PER_SECOND / rate
 }
 
 /// Lowers the timer's interrupt, and raises it again after `delay`.

@@ -3,11 +3,14 @@
 mod fabric;
 mod sockets;
 
+use std::cell::Cell;
 use std::net::SocketAddr;
+use std::rc::Rc;
+use std::thread;
 use std::time::{Duration, Instant};
 
 use scotopic_appliance::Accelerator;
-use scotopic_appliance::http::{Clock, Server, unseen_time};
+use scotopic_appliance::http::{Clock, Hooks, Server, unseen_time};
 use scotopic_appliance::service::Service;
 use scotopic_isa::Config;
 use scotopic_protocol::Counts;
@@ -17,11 +20,19 @@ use crate::worker::{Owner, Wake};
 pub use fabric::Simulated;
 use sockets::Sockets;
 
-struct HostClock(Instant);
+/// Follows the host's clock only while the appliance is idle, as QEMU's does. The time that the
+/// simulator takes is no part of the appliance's.
+#[derive(Clone, Default)]
+struct IdleClock(Rc<Cell<Duration>>);
 
-impl Clock for HostClock {
+impl Clock for IdleClock {
     fn now(&self, work: Counts) -> Duration {
-        self.0.elapsed() + unseen_time(work)
+        self.0.get() + unseen_time(work)
+    }
+
+    fn sleep(&self, time: Duration) {
+        thread::sleep(time);
+        self.0.update(|idle| idle + time);
     }
 }
 
@@ -30,12 +41,14 @@ pub fn run(config: Config, listen: SocketAddr, owner: &Owner) -> Result<(), Erro
     let mut sockets = Sockets::new(listener).map_err(Error::while_trying("set up the socket"))?;
     let accelerator = Accelerator::new(Simulated::new(config), scotopic_packs::BUILT_IN)
         .map_err(Error::while_trying("load the microcode"))?;
-    let mut server = Server::new(Service::new(accelerator), HostClock(Instant::now()), |_| {});
+    let clock = IdleClock::default();
+    let mut server = Server::new(Service::new(accelerator), clock.clone(), Hooks::default());
     owner.announce(address);
     loop {
-        let delay = server.poll(&mut sockets);
+        let (delay, asleep) = (server.poll(&mut sockets), Instant::now());
         if owner.wait(sockets.awaited(), Some(delay))? == Wake::Stop {
             return Ok(());
         }
+        clock.0.update(|idle| idle + asleep.elapsed());
     }
 }

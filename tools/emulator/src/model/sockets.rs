@@ -1,17 +1,22 @@
 //! The host's TCP as the server's [`Network`].
 
 use std::collections::HashMap;
-use std::io::{self, BufRead, BufReader, ErrorKind, Write};
+use std::io::{self, ErrorKind, Read, Write};
 use std::net::{Shutdown, TcpListener, TcpStream};
+use std::ops::Range;
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd, RawFd};
 
 use rustix::event::PollFlags;
 use scotopic_appliance::http::{Closed, Network};
+use zeroize::Zeroizing;
 
-const BUFFER_BYTES: usize = 256 << 10;
+const BUFFER_BYTES: usize = 64 << 10;
 
 struct Stream {
-    reader: BufReader<TcpStream>,
+    tcp: TcpStream,
+    /// Bytes are wiped from here once they are taken, since they may be a key's.
+    buffer: Zeroizing<Vec<u8>>,
+    unread: Range<usize>,
     /// What the server last tried to do.
     awaited: PollFlags,
 }
@@ -29,14 +34,14 @@ impl Sockets {
 
     /// The events that would let the server go on.
     pub fn awaited(&self) -> impl Iterator<Item = (BorrowedFd<'_>, PollFlags)> {
-        let streams = self.streams.values().map(|stream| (stream.reader.get_ref().as_fd(), stream.awaited));
+        let streams = self.streams.values().map(|stream| (stream.tcp.as_fd(), stream.awaited));
         streams.chain([(self.listener.as_fd(), PollFlags::IN)])
     }
 
-    fn stream(&mut self, socket: RawFd, awaited: PollFlags) -> Result<&mut BufReader<TcpStream>, Closed> {
+    fn stream(&mut self, socket: RawFd, awaited: PollFlags) -> Result<&mut Stream, Closed> {
         let stream = self.streams.get_mut(&socket).ok_or(Closed)?;
         stream.awaited = awaited;
-        Ok(&mut stream.reader)
+        Ok(stream)
     }
 }
 
@@ -48,33 +53,37 @@ impl Network for Sockets {
     type Socket = RawFd;
 
     fn accept(&mut self) -> Option<RawFd> {
-        let (stream, _) = self.listener.accept().ok()?;
-        stream.set_nonblocking(true).and_then(|()| stream.set_nodelay(true)).ok()?;
-        let socket = stream.as_raw_fd();
-        self.streams
-            .insert(socket, Stream { reader: BufReader::with_capacity(BUFFER_BYTES, stream), awaited: PollFlags::IN });
+        let (tcp, _) = self.listener.accept().ok()?;
+        tcp.set_nonblocking(true).and_then(|()| tcp.set_nodelay(true)).ok()?;
+        let (socket, buffer) = (tcp.as_raw_fd(), vec![0; BUFFER_BYTES].into());
+        self.streams.insert(socket, Stream { tcp, buffer, unread: 0..0, awaited: PollFlags::IN });
         Some(socket)
     }
 
     fn receive(&mut self, socket: &mut RawFd, take: impl FnOnce(&[u8]) -> usize) -> Result<usize, Closed> {
-        let reader = self.stream(*socket, PollFlags::IN)?;
-        let used = match reader.fill_buf() {
-            Ok([]) => return Err(Closed),
-            Ok(bytes) => take(bytes),
-            Err(error) => return nothing_yet(error),
-        };
-        reader.consume(used);
+        let stream = self.stream(*socket, PollFlags::IN)?;
+        if stream.unread.is_empty() {
+            stream.unread = match stream.tcp.read(&mut stream.buffer) {
+                Ok(0) => return Err(Closed),
+                Ok(length) => 0..length,
+                Err(error) => return nothing_yet(error),
+            };
+        }
+        let bytes = &mut stream.buffer[stream.unread.clone()];
+        let used = take(bytes);
+        bytes[..used].fill(0);
+        stream.unread.start += used;
         Ok(used)
     }
 
     fn send(&mut self, socket: &mut RawFd, bytes: &[u8]) -> Result<usize, Closed> {
-        self.stream(*socket, PollFlags::OUT)?.get_mut().write(bytes).or_else(nothing_yet)
+        self.stream(*socket, PollFlags::OUT)?.tcp.write(bytes).or_else(nothing_yet)
     }
 
     fn shut_down(&mut self, socket: &mut RawFd) {
-        if let Ok(reader) = self.stream(*socket, PollFlags::IN) {
+        if let Ok(stream) = self.stream(*socket, PollFlags::IN) {
             // It fails only on a broken connection, which the next read reports.
-            _ = reader.get_ref().shutdown(Shutdown::Write);
+            _ = stream.tcp.shutdown(Shutdown::Write);
         }
     }
 

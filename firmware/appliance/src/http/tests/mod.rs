@@ -189,6 +189,18 @@ fn a_long_request_does_not_time_others_out() {
 }
 
 #[test]
+fn a_held_reply_leaves_at_a_multiple_of_its_period() {
+    for (seconds, periods) in [(0, 1), (1, 1), (20, 1), (21, 2), (40, 2), (41, 3)] {
+        let mut rig = Rig::new();
+        rig.pass(Duration::from_secs(3));
+        let client = rig.connect(post("/held", &"x".repeat(seconds)));
+        assert!(rig.read(client).starts_with("HTTP/1.1 204"));
+        assert_eq!(rig.world.time.get(), Duration::from_secs(3) + periods * HOLD_PERIOD);
+        assert_eq!(rig.world.overruns.get(), u64::from(periods > 1));
+    }
+}
+
+#[test]
 fn a_full_server_is_busy_until_a_connection_falls_silent() {
     let mut rig = Rig::new();
     let stalled: Vec<_> = (0..MAX_CONNECTIONS).map(|_| rig.connect(HALF_A_BODY)).collect();

@@ -16,12 +16,15 @@ use crate::http::*;
 pub const BEGIN_COST: u64 = 1_000_000;
 pub const BYTE_COST: u64 = 1;
 pub const ENDING_COST: u64 = 10_000;
+/// A held request takes a second for each byte of its body.
+pub const HOLD_PERIOD: Duration = Duration::from_secs(20);
 pub const SLOW_REQUEST: Duration = Duration::from_secs(100);
 
 #[derive(Default)]
 pub struct World {
     pub time: Cell<Duration>,
     pub instructions: Cell<u64>,
+    pub overruns: Cell<u64>,
 }
 
 impl World {
@@ -33,6 +36,11 @@ impl World {
 impl Clock for Rc<World> {
     fn now(&self, _: Counts) -> Duration {
         self.time.get()
+    }
+
+    /// Wakes early, as a real one may.
+    fn sleep(&self, time: Duration) {
+        self.time.update(|now| now + time.min(Duration::from_secs(7)));
     }
 }
 
@@ -62,12 +70,17 @@ impl Handler for Echo {
         (!bytes.contains(&b'!')).then_some(()).ok_or(Refusal::new(Status::BAD_REQUEST, "shout", "no shouting"))
     }
 
-    fn finish(&mut self, (path, body): Self::Exchange) -> Result<Reply, Refusal> {
+    fn finish(&mut self, (path, body): Self::Exchange, clock: &dyn Clock) -> Result<Reply, Refusal> {
         let world = Rc::clone(&self.0);
         match &*path {
             "/late" => return Err(Refusal::new(Status::UNPROCESSABLE, "late", "a \"quoted\"\nline")),
             "/empty" => return Ok(Reply::empty()),
             "/slow" => world.time.update(|time| time + SLOW_REQUEST),
+            "/held" => {
+                let hold = Hold { start: clock.now(self.counts()), period: HOLD_PERIOD };
+                world.time.update(|time| time + Duration::from_secs(body.len() as u64));
+                return Ok(Reply::empty().held(hold));
+            }
             "/cost" => {
                 return Ok(Reply::with_cost(Status::OK, body, move |body, cost| {
                     world.spend(ENDING_COST);
@@ -77,6 +90,10 @@ impl Handler for Echo {
             _ => {}
         }
         Ok(Reply::json(Status::OK, &String::from_utf8_lossy(&body)))
+    }
+
+    fn overran(&mut self) {
+        self.0.overruns.update(|count| count + 1);
     }
 }
 
@@ -140,13 +157,13 @@ impl Network for Wires {
 pub struct Rig {
     pub world: Rc<World>,
     pub wires: Wires,
-    server: Server<Echo, Wires, Rc<World>>,
+    server: Server<Echo, Wires>,
 }
 
 impl Rig {
     pub fn new() -> Self {
         let world = Rc::<World>::default();
-        let server = Server::new(Echo(world.clone()), world.clone(), |_| {});
+        let server = Server::new(Echo(world.clone()), world.clone(), Hooks::default());
         Self { world, server, wires: Wires { clients: Vec::new(), accepted: 0, segment: usize::MAX } }
     }
 

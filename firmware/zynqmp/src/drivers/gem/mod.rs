@@ -97,13 +97,14 @@ impl Gem {
         Self { receive: rings.receive, transmit: rings.transmit }
     }
 
-    /// Lowers the interrupt. Call it before looking at the rings, so that no event is lost.
+    /// Lowers the interrupt, and frees sent frames. Call it before looking at the rings, so that no event is lost.
     pub fn acknowledge(&mut self) {
         // Builds of this controller clear the status either on a read or on a write of ones.
         INTERRUPT_STATUS.write(INTERRUPT_STATUS.read());
         // QEMU looks at freed receive descriptors only after this write.
         NETWORK_CONTROL.write(RUNNING);
         dsb(SY);
+        self.transmit.reclaim();
     }
 
     pub fn has_frame(&self) -> bool {

@@ -1,5 +1,6 @@
 //! The controller's descriptor rings. Descriptors are uncached; each has one cached buffer that
-//! holds a whole frame and shares no cache line with another.
+//! holds a whole frame and shares no cache line with another. Frames carry keys and results, so a
+//! buffer is wiped once it has been used.
 
 use core::ptr;
 use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
@@ -59,6 +60,15 @@ fn buffer(index: usize) -> *mut u8 {
     (&raw mut BUFFERS).cast::<Buffer>().wrapping_add(index).cast()
 }
 
+/// # Safety
+///
+/// The controller must have finished with the frame.
+unsafe fn wipe(frame: *mut [u8]) {
+    // SAFETY: The caller's promise carries over.
+    unsafe { &mut *frame }.fill(0);
+    cache::synchronise(frame);
+}
+
 /// The image and the descriptors lie below 4 GiB, so 32 bits address them.
 fn bus_address<T>(pointer: *const T) -> u32 {
     pointer.expose_provenance() as u32
@@ -92,7 +102,7 @@ impl Rings {
         descriptors.parked_transmit.set(0, SENT | TRANSMIT_WRAP);
         Self {
             receive,
-            transmit: TransmitRing { descriptors: &descriptors.transmit, next: 0 },
+            transmit: TransmitRing { descriptors: &descriptors.transmit, next: 0, oldest: 0 },
             parked_receive: bus_address(&descriptors.parked_receive),
             parked_transmit: bus_address(&descriptors.parked_transmit),
         }
@@ -121,11 +131,12 @@ impl ReceiveRing {
             WHOLE_FRAME => BUFFER_BYTES.min((status & RECEIVED_LENGTH) as usize),
             _ => 0,
         };
-        let frame = ptr::slice_from_raw_parts(buffer(self.next), length);
+        let frame = ptr::slice_from_raw_parts_mut(buffer(self.next), length);
         cache::synchronise(frame);
         // SAFETY: The controller leaves a filled buffer alone until it is released.
         let result = read(unsafe { &*frame });
-        dmb(SY);
+        // SAFETY: As above. The barrier that ends the wipe keeps it before the release.
+        unsafe { wipe(frame) };
         self.release(self.next);
         self.next = (self.next + 1) % RECEIVE_SLOTS;
         result
@@ -141,6 +152,8 @@ impl ReceiveRing {
 pub struct TransmitRing {
     descriptors: &'static [Descriptor; TRANSMIT_SLOTS],
     next: usize,
+    /// The slots from here up to `next` hold frames that are not yet wiped.
+    oldest: usize,
 }
 
 impl TransmitRing {
@@ -150,16 +163,24 @@ impl TransmitRing {
 
     /// One descriptor always stays unused, so that the controller never laps the ring.
     pub fn has_room(&self) -> bool {
-        [self.next, (self.next + 1) % TRANSMIT_SLOTS]
-            .iter()
-            .all(|&slot| self.descriptors[slot].status.load(Relaxed) & SENT != 0)
+        (self.next + 1) % TRANSMIT_SLOTS != self.oldest
+    }
+
+    /// Wipes and frees the slots whose frames have left.
+    pub(super) fn reclaim(&mut self) {
+        while self.oldest != self.next && self.descriptors[self.oldest].status.load(Relaxed) & SENT != 0 {
+            dmb(SY);
+            // SAFETY: The descriptor says that the frame is sent.
+            unsafe { wipe(ptr::slice_from_raw_parts_mut(buffer(RECEIVE_SLOTS + self.oldest), BUFFER_BYTES)) };
+            self.oldest = (self.oldest + 1) % TRANSMIT_SLOTS;
+        }
     }
 
     /// Queues a frame in the slot that `has_room` found.
     pub(super) fn push<R>(&mut self, length: usize, fill: impl FnOnce(&mut [u8]) -> R) -> R {
         assert!(length <= BUFFER_BYTES);
         let frame = ptr::slice_from_raw_parts_mut(buffer(RECEIVE_SLOTS + self.next), length);
-        // SAFETY: The controller has finished with a buffer whose descriptor says that it is sent.
+        // SAFETY: The controller has finished with the buffer of a free slot.
         let result = fill(unsafe { &mut *frame });
         cache::synchronise(frame);
         let status = length as u32 | LAST_BUFFER | Self::wrap(self.next);

@@ -1,0 +1,34 @@
+//! The C library's byte routines, and a test of them that runs at each boot.
+
+use core::hint::black_box;
+
+core::arch::global_asm!(include_str!("bytes.s"));
+
+/// Runs each routine at the lengths around which it changes its method. They are aarch64 assembly,
+/// so no test on a host reaches them.
+pub fn self_test() -> bool {
+    const ROOM: usize = 2200;
+    let source: [u8; ROOM] = core::array::from_fn(|i| (i % 251) as u8 + 1);
+    let lengths = (0..=130).chain([512, 576, 1024, 1088, 2048].into_iter().flat_map(|edge| edge - 1..=edge + 1));
+    lengths.map(black_box).all(|length| {
+        // Whether the target has `inside` from its fourth byte for `length`, and zeros elsewhere.
+        let holds = |target: &[u8], inside: &dyn Fn(usize) -> u8| {
+            let expected = |i: usize| if (3..3 + length).contains(&i) { inside(i - 3) } else { 0 };
+            black_box(target).iter().take(length + 70).enumerate().all(|(i, &byte)| byte == expected(i))
+        };
+        let mut target = [0; ROOM];
+        target[3..][..length].fill(0xa5);
+        let filled = holds(&target, &|_| 0xa5);
+        target[3..][..length].copy_from_slice(&source[..length]);
+        let copied = holds(&target, &|i| source[i]);
+        let (original, copy) = (&source[..length], black_box(&mut target[3..][..length]));
+        let equal = original == copy;
+        // Going backwards, each change must outweigh the opposite one behind it.
+        let places = (0..length).rev().filter(|&at| at < 10 || at + 10 > length);
+        let ordered = places.zip([false, true].into_iter().cycle()).all(|(at, raise)| {
+            copy[at] = if raise { u8::MAX } else { 0 };
+            (original < &*copy) == raise && (original > &*copy) != raise
+        });
+        filled && copied && equal && ordered
+    })
+}
