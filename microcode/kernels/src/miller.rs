@@ -8,7 +8,8 @@ use scotopic_compiler::{Assembler, Calls, Label};
 use scotopic_curves::Curve;
 use scotopic_isa::Operand;
 
-use crate::fp2::Tower;
+use crate::fp2::{Fp2, Tower};
+use crate::fp12::Fp12;
 use crate::{IN_PLACE, UNUSED, X, Y, Z, fp12, g2, gt};
 
 /// Offsets in the state of one term, a pair of points P and Q.
@@ -45,9 +46,18 @@ pub struct Miller<'a> {
     verdict: Label,
 }
 
-fn times_line(tower: Tower, line: Operand) {
-    let [l0, l1, l3] = tower.load(line);
-    tower.store(Z, fp12::sparse_product::<6>(tower.load(Y), &[(0, l0), (1, l1), (3, l3)]));
+fn times_line<'b>(f: Fp12<'b>, [l0, l1, l3]: g2::Line<'b>) -> Fp12<'b> {
+    fp12::sparse_product(f, &[(0, l0), (1, l1), (3, l3)]).map(Fp2::reduce)
+}
+
+/// f times the term's line. The term moves on to its next point and line.
+fn step<'b>(tower: Tower<'b>, term: Operand, f: Fp12<'b>, doubling: bool) -> Fp12<'b> {
+    let t = tower.load(term + term::T);
+    let (t, line) = if doubling { g2::double(tower, t) } else { g2::add(t, tower.load(term + term::ADDEND)) };
+    let f = times_line(f, tower.load(term + term::LINE));
+    tower.store(term + term::T, t);
+    tower.store(term + term::LINE, g2::evaluate(line, tower.block.load_array(term + term::P)));
+    f
 }
 
 impl<'a> Miller<'a> {
@@ -66,16 +76,9 @@ impl<'a> Miller<'a> {
             tower.store(Z + term::T, [qx, qy, tower.integer(1)]);
             tower.store(Z + term::LINE, [1, 0, 0].map(|value| tower.integer(value)));
         });
-        let [double, add] = [("double_step", true), ("add_step", false)].map(|(name, doubling)| {
-            block(name, &|tower| {
-                let t = tower.load(X + term::T);
-                let (t, line) = if doubling { g2::double(tower, t) } else { g2::add(t, tower.load(X + term::ADDEND)) };
-                times_line(tower, X + term::LINE);
-                tower.store(X + term::T, t);
-                tower.store(X + term::LINE, g2::evaluate(line, tower.block.load_array(X + term::P)));
-            })
-        });
-        let times_line = block("times_line", &|tower| times_line(tower, X));
+        let [double, add] = [("double_step", true), ("add_step", false)]
+            .map(|(name, doubling)| block(name, &|tower| tower.store(Z, step(tower, X, tower.load(Y), doubling))));
+        let times_line = block("times_line", &|tower| tower.store(Z, times_line(tower.load(Y), tower.load(X))));
         let verdict = block("g2_verdict", &|tower| {
             let expected = g2::psi(tower, tower.load(X + term::ADDEND));
             tower.block.store_all(Z, g2::verdict(tower, tower.load(X + term::Q), tower.load(X + term::T), expected));
@@ -126,8 +129,17 @@ impl<'a> Miller<'a> {
         };
         // Indexed by whether the pass squares first, which it does before a tangent, and whether it adds.
         let passes = [(false, ""), (true, "square_")].map(|(square, prefix)| {
-            [(self.double, "double"), (self.add, "add")].map(|(step, kind)| {
-                assembler.routine(&format!("{prefix}{kind}_{count}"), IN_PLACE, |calls| pass(calls, square, step))
+            [(self.double, "double"), (self.add, "add")].map(|(label, kind)| {
+                let name = &format!("{prefix}{kind}_{count}");
+                if !square || label == self.add {
+                    return assembler.routine(name, IN_PLACE, |calls| pass(calls, square, label));
+                }
+                // Most of the loop is this pass, so it is scheduled as a whole.
+                assembler.block(name, IN_PLACE, |block| {
+                    let tower = Tower { block, curve: self.curve };
+                    let square = fp12::square(tower.load(self.f[0])).map(Fp2::reduce);
+                    tower.store(self.f[0], terms.iter().fold(square, |f, &term| step(tower, term, f, true)));
+                })
             })
         });
         assembler.routine(name, IN_PLACE, |calls| {
@@ -189,16 +201,12 @@ impl<'a> Miller<'a> {
     }
 
     fn key_loop(&self, assembler: &mut Assembler) {
-        let ([line, _], [_, spare, _]) = (self.terms, self.f);
-        let evaluate = assembler.block("evaluate_line", IN_PLACE, |block| {
-            let tower = Tower { block, curve: self.curve };
-            tower.store(Z, g2::evaluate(tower.load(Y), block.load_array(X)));
-        });
-        let [tangent, chord] = [("key_tangent", self.gt.square), ("key_chord", self.gt.copy)].map(|(name, first)| {
-            assembler.routine(name, [0, words::LINE as isize, 0], |calls| {
-                calls.call(evaluate, [X, Y, line]);
-                calls.call(first, [Z, UNUSED, spare]);
-                calls.call(self.times_line, [line, spare, Z]);
+        let [tangent, chord] = [("key_tangent", true), ("key_chord", false)].map(|(name, square)| {
+            assembler.block(name, [0, words::LINE as isize, 0], |block| {
+                let tower = Tower { block, curve: self.curve };
+                let line = g2::evaluate(tower.load(Y), block.load_array(X)).map(Fp2::reduce);
+                let f = if square { fp12::square(tower.load(Z)).map(Fp2::reduce) } else { tower.load(Z) };
+                tower.store(Z, times_line(f, line));
             })
         });
         assembler.routine(Kernel::KeyLoop.name(), IN_PLACE, |calls| {

@@ -10,25 +10,25 @@ use scotopic_check::words::{FP12, WINDOW};
 
 use super::layout::ELEMENT;
 use super::solver::equal;
-use super::steps::{JOB_WINDOWS, SPAN, Walk, last_window, offsets};
+use super::steps::{FIRST_SLOT, JOB_WINDOWS, SPAN, Walk, last_window, offset};
 use super::{Powers, Solver};
 use crate::Error;
 use crate::fabric::Fabric;
 use crate::job::{Job, Place};
 
 /// How many times more rings a round takes than all those before it.
-const GROWTH: i64 = 4;
+const GROWTH: i64 = 2;
 
 /// The search for one logarithm.
 struct Search {
     element: Place,
-    /// The largest magnitude to accept, and the farthest giant step that can find it.
+    /// The largest magnitude to accept, and the farthest ring that can find it.
     limit: i64,
-    last_step: i64,
+    last_ring: i64,
     /// This round's windows that are still to be probed, nearest last.
     windows: Vec<(i64, Place)>,
-    /// Steps of the nearest one that have been probed.
-    probed: usize,
+    /// Where to go on in the nearest one.
+    next_slot: usize,
     result: Option<i64>,
 }
 
@@ -44,8 +44,15 @@ impl Solver {
     ) -> Result<Vec<Option<i64>>, Error> {
         let search = |(index, bound): (usize, u64)| {
             let limit = bound.min(self.table.reach()) as i64;
-            let last_step = self.last_step(limit);
-            Search { element: elements + index * FP12, limit, last_step, windows: Vec::new(), probed: 0, result: None }
+            let last_ring = last_window(self.last_step(limit));
+            Search {
+                element: elements + index * FP12,
+                limit,
+                last_ring,
+                windows: Vec::new(),
+                next_slot: FIRST_SLOT,
+                result: None,
+            }
         };
         let mut searches: Vec<_> = bounds.enumerate().map(search).collect();
         self.giant.load(job)?;
@@ -73,10 +80,11 @@ impl Solver {
     ) -> Result<(), Error> {
         let share = (2 * searches.len() * rings.clone().count()).div_ceil(job.schedule.cores());
         for search in searches {
-            let end = rings.end.min(search.last_ring() + 1);
+            let end = rings.end.min(search.last_ring + 1);
             let mut walk =
                 |windows| self.giant.walk(job, powers, Walk { start: search.element, offset: 0, windows, share });
             let (up, down) = (walk(rings.start..end)?, walk(1 - end..1 - rings.start.max(1))?);
+            search.windows.reserve(2 * (end - rings.start) as usize);
             for (nearer, ring) in (rings.start..end).rev().enumerate() {
                 search.windows.extend((ring > 0).then_some((-ring, down + nearer * WINDOW)));
                 search.windows.push((ring, up + (ring - rings.start) as usize * WINDOW));
@@ -121,38 +129,31 @@ impl Solver {
 
     /// Stops after the first step that suggests a logarithm within the limit. Returns the probes.
     fn probe<F: Fabric>(&self, job: &mut Job<F>, search: &mut Search, mut suggest: impl FnMut(i64)) -> u64 {
-        let (mut probes, mut matched) = (0, false);
+        let (mut probes, mut matched, limit) = (0, false, search.limit);
         while let Some(&(number, place)) = search.windows.last() {
-            for (offset, fingerprint) in offsets(job.memory.read(place, WINDOW)).skip(search.probed) {
-                search.probed += 1;
-                let step = number * SPAN + offset;
-                if step.abs() > search.last_step {
-                    continue;
-                }
-                probes += u64::from(self.table.lookup(fingerprint, |j| {
-                    let logarithms = self.logarithms(step, j);
-                    for &logarithm in logarithms.iter().filter(|logarithm| logarithm.abs() <= search.limit) {
-                        matched = true;
-                        suggest(logarithm);
+            for (slot, word) in job.memory.read(place, WINDOW).iter().enumerate().skip(search.next_slot) {
+                probes += u64::from(self.table.lookup(word[0], |j| {
+                    for logarithm in self.logarithms(number * SPAN + offset(slot), j) {
+                        if logarithm.abs() <= limit {
+                            matched = true;
+                            suggest(logarithm);
+                        }
                     }
                 }));
                 if matched {
+                    search.next_slot = slot + 1;
                     return probes;
                 }
             }
             search.windows.pop();
-            search.probed = 0;
+            search.next_slot = FIRST_SLOT;
         }
         probes
     }
 }
 
 impl Search {
-    fn last_ring(&self) -> i64 {
-        last_window(self.last_step)
-    }
-
     fn needs(&self, ring: i64) -> bool {
-        self.result.is_none() && ring <= self.last_ring()
+        self.result.is_none() && ring <= self.last_ring
     }
 }

@@ -21,11 +21,19 @@ pub const RADIUS: i64 = SPAN / 2;
 pub const JOB_WINDOWS: usize = 4096;
 const WINDOWS_AT_ONCE: usize = (DATA_WORDS - REST) / WINDOW;
 
-/// The steps of a window from its centre outward: each one's offset and fingerprint.
+/// Words 2k and 2k + 1 of a window are k and -k steps from its centre, so word zero is not needed.
+pub const FIRST_SLOT: usize = 1;
+
 #[inline]
-pub fn offsets(window: &[Word]) -> impl Iterator<Item = (i64, u64)> {
-    // Words 2k and 2k + 1 are at the offsets k and -k; the first is left out.
-    (1..).zip(&window[1..]).map(|(slot, word)| (if slot % 2 == 0 { slot / 2 } else { -(slot / 2) }, word[0]))
+pub fn offset(slot: usize) -> i64 {
+    let k = (slot / 2) as i64;
+    if slot.is_multiple_of(2) { k } else { -k }
+}
+
+/// Each step's offset and fingerprint.
+#[inline]
+pub fn offsets(window: &[Word; WINDOW]) -> impl Iterator<Item = (i64, u64)> {
+    (FIRST_SLOT..WINDOW).map(|slot| (offset(slot), window[slot][0]))
 }
 
 /// The window that holds this step.

@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use scotopic_check::{CheckedPack, Kernel};
+use scotopic_check::CheckedPack;
 use scotopic_isa::DATA_WORDS;
 
 use super::chain::{Link, chain};
@@ -11,12 +11,6 @@ use super::layout::{REST, TOTAL};
 use crate::Error;
 use crate::fabric::Fabric;
 use crate::job::{List, Memory, Place, Task};
-
-fn call(group: Group, Link { to, from, subtract }: Link) -> (Kernel, [usize; 3]) {
-    let address = |index| REST + index * group.words();
-    let to = to.map_or(TOTAL, address);
-    (if subtract { group.subtract() } else { group.add() }, [to, address(from), to])
-}
 
 /// As many terms as a core holds at once.
 struct Chunk {
@@ -27,19 +21,31 @@ struct Chunk {
 
 pub struct Combination {
     group: Group,
+    /// Whether each element has the place of its index in a core, rather than the next free one.
+    in_place: bool,
     chunks: Vec<Chunk>,
 }
 
+/// The elements that a core holds at once.
+pub const fn capacity(group: Group) -> usize {
+    (DATA_WORDS - REST) / group.words()
+}
+
 impl Combination {
-    /// `terms` pairs each element's index with its weight.
-    pub fn new(pack: &CheckedPack, group: Group, terms: &[(u16, i32)]) -> Combination {
+    /// `terms` pairs the index of an element, among `n`, with its weight.
+    pub fn new(pack: &CheckedPack, group: Group, n: usize, terms: &[(u16, i32)]) -> Combination {
+        let in_place = n <= capacity(group);
         let compile = |terms: &[(u16, i32)]| {
             let runs = terms.chunk_by(|a, b| a.0 + 1 == b.0).map(|run| (run[0].0, run.len() as u16)).collect();
+            let address = |term: usize| REST + group.words() * if in_place { terms[term].0.into() } else { term };
+            let call = |Link { to, from, subtract }| {
+                let to = to.map_or(TOTAL, address);
+                (if subtract { group.subtract() } else { group.add() }, [to, address(from), to])
+            };
             let weights: Vec<_> = terms.iter().map(|&(_, weight)| weight).collect();
-            let calls: Vec<_> = chain(&weights).into_iter().map(|link| call(group, link)).collect();
-            Chunk { runs, lists: List::split(pack, &calls) }
+            Chunk { runs, lists: List::split(pack, &Vec::from_iter(chain(&weights).into_iter().map(call))) }
         };
-        Combination { group, chunks: terms.chunks((DATA_WORDS - REST) / group.words()).map(compile).collect() }
+        Combination { group, in_place, chunks: terms.chunks(capacity(group)).map(compile).collect() }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -53,15 +59,23 @@ impl Combination {
         size_of::<Combination>() + self.chunks.iter().map(chunk).sum::<usize>()
     }
 
-    /// Adds the combination of the array `elements` to the core's total.
-    pub fn apply<F: Fabric>(&self, task: &mut Task, memory: &mut Memory<F>, elements: Place) -> Result<(), Error> {
+    /// Adds the combination of an array to the core's total. The array is at `elements`, or else
+    /// it fits the core and has been loaded whole.
+    pub fn apply<F: Fabric>(
+        &self,
+        task: &mut Task,
+        memory: &mut Memory<F>,
+        elements: Option<Place>,
+    ) -> Result<(), Error> {
         let size = self.group.words();
         for chunk in &self.chunks {
-            let mut address = REST;
-            for &(first, length) in &chunk.runs {
-                let words = usize::from(length) * size;
-                task.load(elements + usize::from(first) * size, address, words);
-                address += words;
+            if let Some(elements) = elements {
+                let mut next = 0;
+                for &(first, length) in &chunk.runs {
+                    let (offset, words) = (usize::from(first) * size, usize::from(length) * size);
+                    task.load(elements + offset, REST + if self.in_place { offset } else { next }, words);
+                    next += words;
+                }
             }
             chunk.lists.iter().try_for_each(|list| task.run_list(memory, list))?;
         }

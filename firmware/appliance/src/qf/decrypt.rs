@@ -4,11 +4,11 @@ use alloc::vec::Vec;
 
 use scotopic_check::Kernel;
 use scotopic_check::words::{FP12, G1};
-use scotopic_isa::{DATA_WORDS, Word};
+use scotopic_isa::Word;
 use scotopic_protocol::CiphertextView;
 
 use super::FunctionKey;
-use super::combination::Combination;
+use super::combination::{Combination, capacity};
 use super::group::Group;
 use super::input::Input;
 use super::key::Chains;
@@ -36,7 +36,7 @@ enum Form<'k> {
 
 /// What a key's element is the product of, beside its own Miller function.
 enum Factors<'k> {
-    Weighted(&'k Combination, Place),
+    Weighted(&'k Combination, Option<Place>),
     /// This many elements.
     Plain(usize, Place),
 }
@@ -80,10 +80,14 @@ pub fn evaluate<F: Fabric>(
         }
         job.schedule.barrier();
 
+        // Each core's first task can take the shared functions from one broadcast.
+        let broadcast = shared.filter(|_| timing == Timing::Variable && input.n <= capacity(Group::Fp12));
+        broadcast.inspect(|&shared| job.schedule.broadcast(shared, REST, input.n * FP12));
         let mut factors = Vec::with_capacity(batch.len());
-        for (&(key, form), functions) in batch.iter().zip(functions) {
+        for (index, (&(key, form), functions)) in batch.iter().zip(functions).enumerate() {
+            let loaded = broadcast.is_some() && key.diagonal && index < job.schedule.cores();
             factors.push(match form {
-                Form::Chains(chains) => Factors::Weighted(&chains.product, functions),
+                Form::Chains(chains) => Factors::Weighted(&chains.product, (!loaded).then_some(functions)),
                 Form::Masked(weights) if key.diagonal => partial_products(job, weights, functions, batch.len())?,
                 Form::Masked(_) => Factors::Plain(input.n, functions),
             });
@@ -142,7 +146,7 @@ fn general_loops<F: Fabric>(job: &mut Job<F>, input: &Input, form: Form, verdict
         let mut task = job.schedule.task();
         task.load(identity, TOTAL, 2 * G1);
         match form {
-            Form::Chains(chains) => chains.columns[column].apply(&mut task, &mut job.memory, input.a)?,
+            Form::Chains(chains) => chains.columns[column].apply(&mut task, &mut job.memory, Some(input.a))?,
             Form::Masked(weights) => {
                 let terms = Terms { group: Group::G1Pair, elements: input.a, identity };
                 weights.apply(column * n..(column + 1) * n, &mut task, &mut job.memory, terms)?
@@ -184,7 +188,7 @@ fn partial_products<'k, F: Fabric>(
 
 /// Multiplies the element by its factors, and takes its final exponentiation.
 fn finish<F: Fabric>(job: &mut Job<F>, factors: Factors, element: Place) -> Result<(), Error> {
-    const CAPACITY: usize = (DATA_WORDS - REST) / FP12;
+    const CAPACITY: usize = capacity(Group::Fp12);
     let mut task = job.schedule.task();
     task.load(element, TOTAL, FP12);
     match factors {

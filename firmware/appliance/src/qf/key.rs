@@ -50,11 +50,11 @@ impl Chains {
                 while let Some(entry) = entries.next_if(|entry| entry.column == column) {
                     terms.push((entry.row, entry.weight));
                 }
-                columns.push(Combination::new(pack, Group::G1Pair, &terms));
+                columns.push(Combination::new(pack, Group::G1Pair, view.n(), &terms));
                 factors.extend((!terms.is_empty()).then_some((column, 1)));
             }
         }
-        let product = Combination::new(pack, Group::Fp12, &factors);
+        let product = Combination::new(pack, Group::Fp12, view.n(), &factors);
         Chains { bytes: columns.iter().chain([&product]).map(Combination::bytes).sum(), columns, product }
     }
 }
