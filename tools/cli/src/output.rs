@@ -22,9 +22,12 @@ pub fn note(line: impl Display) {
 
 /// Prints counts as one JSON object. It must be the last line of standard error.
 pub fn print_stats(stats: &impl serde::Serialize) -> Result<()> {
-    note("device_ms is derived from the counts; no board was timed");
-    note(serde_json::to_string(stats)?);
-    Ok(())
+    stats_lines(stats).map(note)
+}
+
+/// What [`print_stats`] prints.
+pub fn stats_lines(stats: &impl serde::Serialize) -> Result<String> {
+    Ok(format!("device_ms is derived from the counts; no board was timed\n{}", serde_json::to_string(stats)?))
 }
 
 /// A progress bar on standard error, drawn only on a terminal.

@@ -58,6 +58,14 @@ fn results_must_be_one_integer_a_key() {
 }
 
 #[test]
+fn a_reply_that_was_not_held_is_not_taken_for_constant_time() {
+    let stats = r#"{"engine": "model", "fabric_cycles": 1, "table_probes": 1}"#;
+    let client = answering(200, &format!(r#"{{"results": ["1"], "stats": {stats}, "setup": {stats}}}"#));
+    let error = client.in_constant_time().decrypt(&[Key::Stored("k")], b"").unwrap_err();
+    assert!(error.to_string().contains("did not run in constant time"), "{error}");
+}
+
+#[test]
 fn an_upload_that_ends_early_fails_at_once() {
     let error = answering(200, "").put_table("curve", &[0; 10][..], 30).unwrap_err();
     assert!(error.to_string().contains("ended 20 bytes early"), "{error}");

@@ -2,7 +2,7 @@
 
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha20Rng;
-use scotopic_schemes::qf::{Bounds, Ciphertext, Function, FunctionKey, MasterKey, Matrix, PublicKey};
+use scotopic_schemes::qf::{Bounds, Ciphertext, Function, FunctionKey, KeyOptions, MasterKey, Matrix, PublicKey};
 use scotopic_schemes::{Curve, Error, PointFault, oracle};
 use serde_json::{Value, json};
 
@@ -106,4 +106,33 @@ fn gofes_json_is_read_and_written_back() {
     assert!(oracle::decrypts_to(&key, &ciphertext, vector["expected"].as_str().unwrap().parse().unwrap()).unwrap());
     assert_eq!(serde_json::from_str::<Value>(&ciphertext.to_json()).unwrap(), text);
     assert_eq!(key.view().result_bound(), 4_000_000);
+}
+
+#[test]
+fn a_constant_time_key_shows_nothing_of_its_function() {
+    let (master, _) = master(Curve::default(), 2, Bounds { x: 3, y: 5 });
+    let options = KeyOptions { weight_bound: Some(7), constant_time: true, ..KeyOptions::default() };
+    let shape = |function: Function| {
+        let key = master.function_key_with(&function, options).unwrap();
+        let entries = key.view().entries().map(|entry| (entry.row.into(), entry.column.into(), entry.weight));
+        assert!(entries.eq(function.terms()));
+        assert_eq!(FunctionKey::from_bytes(key.to_json().into()).unwrap().as_bytes(), key.as_bytes());
+        (key.view().result_bound(), key.as_bytes()[..96].to_vec())
+    };
+    let matrices = [[[0, 0], [0, 0]], [[1, 0], [0, 2]], [[0, -7], [0, 0]], [[7, 6], [-5, 4]]];
+    let shapes = matrices.map(|rows| shape(Function::dense(&Matrix::from_rows(&rows).unwrap()).unwrap()));
+    assert!(shapes.iter().all(|shape| *shape == shapes[0]));
+    assert_eq!(shapes[0].0, 4 * 7 * 3 * 5);
+    assert_eq!(shape(Function::diagonal(&[0, 1]).unwrap()).0, 2 * 7 * 3 * 5);
+}
+
+#[test]
+fn a_misspelt_policy_is_not_ignored() {
+    let key = |field: &str| json!({"curve": "gofe-bn256", "key": "00", "diag": [0], "result_bound": 1, field: true});
+    let read = |field| FunctionKey::from_bytes(key(field).to_string().into());
+    assert!(read("constant_time").unwrap().view().constant_time());
+    assert!(!read("comment").unwrap().view().constant_time());
+    for field in ["constant-time", "constantTime"] {
+        assert!(read(field).unwrap_err().to_string().contains("must be spelt"));
+    }
 }

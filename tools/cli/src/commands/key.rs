@@ -4,10 +4,9 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use scotopic_protocol::api::{KeyInfo, check_key_name};
-use scotopic_schemes::qf::FunctionKey;
 
 use crate::appliance::ApplianceArgs;
-use crate::{files, output};
+use crate::output;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -17,13 +16,16 @@ pub enum Command {
         name: String,
         /// A function key, binary or JSON
         file: PathBuf,
+        /// Store it with the policy that every request with it runs in constant time
+        #[arg(long)]
+        constant_time: bool,
         /// Print the counts as the last line of standard error
         #[arg(long)]
         stats: bool,
         #[command(flatten)]
         appliance: ApplianceArgs,
     },
-    /// List the stored keys: name, curve, dimension, form, result bound and set-up
+    /// List the stored keys: name, curve, dimension, form, result bound, weight bound, timing and set-up
     List(ApplianceArgs),
     /// Delete a stored key
     Delete {
@@ -40,8 +42,8 @@ fn name(text: &str) -> Result<String, scotopic_protocol::Error> {
 
 pub fn run(command: Command) -> Result<()> {
     match command {
-        Command::Put { name, file, stats, appliance } => {
-            let key = files::parse(&file, |bytes| FunctionKey::from_bytes(bytes.to_vec()))?;
+        Command::Put { name, file, constant_time, stats, appliance } => {
+            let key = super::qf::read_key(&file, constant_time)?;
             let session = appliance.connect()?;
             let reply = session.call(|client| client.put_key(&name, key.as_bytes()))?;
             session.note_if_private();
@@ -56,6 +58,8 @@ pub fn run(command: Command) -> Result<()> {
 fn print(key: &KeyInfo) -> Result<()> {
     let form = if key.diagonal { "diagonal" } else { "general" };
     let setup = key.setup_id.as_deref().unwrap_or("-");
-    let fields = [&key.name, &key.curve, &key.n.to_string(), form, &key.result_bound, setup];
+    let weight_bound = key.weight_bound.map_or("-".into(), |bound| bound.to_string());
+    let timing = if key.constant_time { "constant-time" } else { "variable-time" };
+    let fields = [&key.name, &key.curve, &key.n.to_string(), form, &key.result_bound, &weight_bound, timing, setup];
     output::print(fields.map(|field| field.escape_debug().to_string()).join("\t"))
 }

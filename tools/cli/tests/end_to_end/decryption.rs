@@ -5,7 +5,6 @@ use scotopic_protocol::limits::MAX_KEYS;
 use scotopic_protocol::{CiphertextView, KeyView};
 use scotopic_schemes::Curve;
 use scotopic_schemes::qf::{Ciphertext, Function, Matrix};
-use serde_json::Value;
 
 use crate::authority::{Authority, evaluate, with_results};
 use crate::rig::Rig;
@@ -19,10 +18,17 @@ on_both_engines!(
     stats_are_the_last_line,
 );
 
+#[track_caller]
+fn in_both_timings(rig: &Rig, keys: &[impl AsRef<[u8]>], ciphertext: &[u8], expected: &[i64]) {
+    for flags in ["", "--constant-time"] {
+        assert_eq!(rig.decrypt_with(flags, keys, ciphertext).results(), expected, "{flags}");
+    }
+}
+
 fn check(rig: &Rig, authority: &mut Authority, functions: &[Function], [x, y]: [&[i64]; 2], bound: u64) {
     let keys: Vec<_> = functions.iter().map(|function| authority.key(function, bound)).collect();
     let expected: Vec<_> = functions.iter().map(|function| evaluate(function, x, y)).collect();
-    assert_eq!(rig.decrypt(&keys, authority.encrypt(x, y)).results(), expected);
+    in_both_timings(rig, &keys, &authority.encrypt(x, y), &expected);
 }
 
 fn every_form_of_function(rig: &Rig) {
@@ -74,12 +80,12 @@ fn infinity_in_keys_and_ciphertexts(rig: &Rig) {
         assert_eq!(KeyView::parse(&keys[0]).unwrap().point(), [0; 128]);
         assert_eq!(projected.view().coordinates().next().unwrap().b, [[0; 128]; 2]);
         let expected = functions.map(|function| evaluate(&function, &[0, 11, 11, -11], &[0, -7, -7, 7]));
-        assert_eq!(rig.decrypt(&keys, projected.as_bytes()).results(), expected);
+        in_both_timings(rig, &keys, projected.as_bytes(), &expected);
 
         let mut nothing = projected.as_bytes().to_vec();
         let points = CiphertextView::parse(&nothing).unwrap().points().len();
         nothing.iter_mut().rev().take(points).for_each(|byte| *byte = 0);
-        assert_eq!(rig.decrypt(&[&keys[3], &keys[5]], nothing).results(), [0, 0]);
+        in_both_timings(rig, &[&keys[3], &keys[5]], &nothing, &[0, 0]);
     }
 }
 
@@ -102,7 +108,7 @@ fn stored_keys(rig: &Rig) {
     );
 
     let id = KeyView::parse(&keys[0]).unwrap().header().setup;
-    let line = |name| format!("{name}\tbn254-beuchat\t2\tdiagonal\t50\t{id}\n");
+    let line = |name| format!("{name}\tbn254-beuchat\t2\tdiagonal\t50\t-\tvariable-time\t{id}\n");
     assert_eq!(rig.ask("key list").ok(), line("first") + &line("second"));
     rig.ask("key put first 2.key").ok();
     rig.ask("key delete second").ok();
@@ -117,7 +123,7 @@ fn stats_are_the_last_line(rig: &Rig) {
     rig.write("a.ct", ciphertext);
     let outcome = rig.ask("qf decrypt --key a.key a.ct --stats");
     assert_eq!(outcome.results(), [-7]);
-    let stats: Value = serde_json::from_str(outcome.stderr.lines().last().unwrap()).unwrap();
+    let stats = outcome.stats();
     assert_eq!((stats["engine"].as_str(), stats.as_object().unwrap().len()), (Some(&*rig.engine.to_string()), 5));
     let [cycles, probes] = ["fabric_cycles", "table_probes"].map(|name| stats[name].as_f64().unwrap());
     assert!(cycles > 1000.0 && probes > 0.0, "{stats}");

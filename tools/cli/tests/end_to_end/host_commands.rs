@@ -90,7 +90,8 @@ fn conversion_loses_nothing() {
     folder.run(&format!("{ENCRYPT} x y -o ciphertext")).ok();
     folder.run(&format!("{KEYGEN} --diagonal y -o diagonal")).ok();
     folder.run(&format!("{KEYGEN} --matrix f -o general")).ok();
-    for name in ["ciphertext", "diagonal", "general"] {
+    folder.run(&format!("{KEYGEN} --matrix f --constant-time --weight-bound 5 -o dense")).ok();
+    for name in ["ciphertext", "diagonal", "general", "dense"] {
         folder.run(&format!("convert {name} -o {name}.json")).ok();
         let mut command = folder.command(&format!("convert - --to binary -o {name}.again"));
         command.stdin(fs::File::open(folder.path(&format!("{name}.json"))).unwrap());
@@ -113,11 +114,13 @@ fn mistakes_are_named() {
     for (arguments, cause) in [
         ("qf keygen --master-key damaged --diagonal x -o out", "damaged: the file is damaged"),
         ("qf keygen --master-key public --diagonal x -o out", "expected a master key file, but this is a public key"),
-        ("qf keygen --master-key master --sparse twice -o out", "F[0][1] is given twice"),
-        ("qf keygen --master-key master --sparse outside -o out", "F[3][1] lies outside"),
+        ("qf keygen --master-key master --sparse twice -o out", "term 2 repeats an earlier place"),
+        ("qf keygen --master-key master --sparse outside -o out", "term 1 lies outside"),
         ("qf keygen --master-key master --matrix twice -o out", "square"),
         ("qf keygen --master-key master --diagonal narrow -o out", "dimension is 2, but must be 3"),
         ("qf keygen --master-key master --diagonal x --result-bound 2^55 -o out", "limit of 2^54"),
+        ("qf keygen --master-key master --diagonal x --weight-bound 9 -o out", "exceeds the key's weight bound of 9"),
+        ("qf keygen --master-key master --diagonal x --constant-time -o out", "needs a weight bound or a result bound"),
         ("qf project --projection narrow ciphertext -o out", "columns is 2, but must be 3"),
         ("qf setup -n 1025 --bound 1 --master-key a --public-key b", "1 to 1024"),
         ("qf decrypt --key absent ciphertext", "cannot read absent"),

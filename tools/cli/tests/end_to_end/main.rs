@@ -20,6 +20,7 @@ macro_rules! on_both_engines {
 }
 
 mod authority;
+mod constant_time;
 mod decryption;
 mod host_commands;
 mod learning;

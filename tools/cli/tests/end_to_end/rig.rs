@@ -91,6 +91,12 @@ impl Outcome {
         self.ok().lines().map(|line| line.parse().unwrap()).collect()
     }
 
+    /// What `--stats` printed.
+    #[track_caller]
+    pub fn stats(&self) -> serde_json::Value {
+        serde_json::from_str(self.stderr.lines().last().unwrap()).unwrap()
+    }
+
     /// Holds the command to the contract of a refusal: status 1 or 2, the cause, and no result.
     #[track_caller]
     pub fn refused(&self, cause: &str) {
@@ -128,8 +134,12 @@ impl Rig {
 
     /// Runs `qf decrypt` on key and ciphertext files, in either form.
     pub fn decrypt(&self, keys: &[impl AsRef<[u8]>], ciphertext: impl AsRef<[u8]>) -> Outcome {
+        self.decrypt_with("", keys, ciphertext)
+    }
+
+    pub fn decrypt_with(&self, flags: &str, keys: &[impl AsRef<[u8]>], ciphertext: impl AsRef<[u8]>) -> Outcome {
         self.write("request.ct", ciphertext);
-        let mut arguments = String::from("qf decrypt request.ct");
+        let mut arguments = format!("qf decrypt request.ct {flags}");
         for (i, key) in keys.iter().enumerate() {
             self.write(&format!("request-{i}.key"), key);
             arguments += &format!(" --key request-{i}.key");

@@ -22,6 +22,9 @@ fn version_1_files_still_work(rig: &Rig) {
         assert_eq!(rig.ask(&format!("qf decrypt {keys} {ciphertext}")).results(), [42, -56, 42, -56]);
     }
 
+    let outcome = rig.ask("qf decrypt --key constant-time.key --key constant-time.json data.ct --stats");
+    assert!(outcome.results() == [-56, -56] && outcome.stderr.contains("deadline"));
+
     // Old keys must also agree with what this release makes.
     rig.write("x", "1,2,3");
     rig.run("qf encrypt --public-key public.key x -o new.ct").ok();

@@ -13,7 +13,13 @@ use serde_json::{Value, json};
 
 use crate::rig::{Rig, in_repository};
 
-on_both_engines!(gofe_pairings, gofe_decryptions, gofe_projections, pairings_match_arkworks);
+on_both_engines!(
+    gofe_pairings,
+    gofe_decryptions,
+    gofe_decryptions_in_constant_time,
+    gofe_projections,
+    pairings_match_arkworks
+);
 
 const CURVE: &str = "gofe-bn256";
 
@@ -55,11 +61,21 @@ fn gofe_pairings(rig: &Rig) {
 }
 
 fn gofe_decryptions(rig: &Rig) {
+    decrypt_vectors(rig, false);
+}
+
+fn gofe_decryptions_in_constant_time(rig: &Rig) {
+    decrypt_vectors(rig, true);
+}
+
+fn decrypt_vectors(rig: &Rig, constant_time: bool) {
     let vectors = gofe("sgp_");
     assert_eq!(vectors.len(), 21);
     for vector in vectors {
-        let key =
-            json!({"curve": CURVE, "key": vector["key"], "F": vector["F"], "result_bound": vector["result_bound"]});
+        let key = json!({
+            "curve": CURVE, "key": vector["key"], "F": vector["F"], "result_bound": vector["result_bound"],
+            "weight_bound": vector["bound"], "constant_time": constant_time,
+        });
         let outcome = rig.decrypt(&[key.to_string()], ciphertext(&vector["ciphertext"]).to_string());
         assert_eq!(outcome.results(), [integer(&vector["expected"])], "{}", vector["name"]);
     }
@@ -80,7 +96,9 @@ fn gofe_projections(rig: &Rig) {
         let key = |class: &Value| json!({"curve": CURVE, "key": class["key"], "diag": class["diag"], "result_bound": 1 << 24});
         let keys: Vec<_> = classes.iter().map(|class| key(class).to_string()).collect();
         let expected: Vec<_> = classes.iter().map(|class| integer(&class["expected"])).collect();
-        assert_eq!(rig.decrypt(&keys, rig.read("projected.ct")).results(), expected);
+        for flags in ["", "--constant-time"] {
+            assert_eq!(rig.decrypt_with(flags, &keys, rig.read("projected.ct")).results(), expected);
+        }
     }
 }
 

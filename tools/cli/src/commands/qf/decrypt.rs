@@ -2,13 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use scotopic_client::{Decryption, Key};
 use scotopic_protocol::api::check_key_name;
 use scotopic_schemes::qf::FunctionKey;
 
 use crate::appliance::ApplianceArgs;
-use crate::{files, output};
+use crate::output;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -17,6 +17,9 @@ pub struct Args {
     keys: Vec<PathBuf>,
     /// A ciphertext, binary or JSON; - for standard input
     ciphertext: PathBuf,
+    /// Run in constant time, even if no key has that policy
+    #[arg(long)]
+    constant_time: bool,
     /// Print the counts as the last line of standard error
     #[arg(long)]
     stats: bool,
@@ -31,11 +34,11 @@ enum Source<'a> {
 
 impl Source<'_> {
     /// A private appliance has no stored keys, so there every argument is a file.
-    fn of(argument: &Path, remote: bool) -> Result<Source<'_>> {
+    fn of(argument: &Path, remote: bool, constant_time: bool) -> Result<Source<'_>> {
         let name = argument.to_str().filter(|name| check_key_name(name).is_ok());
         match name.filter(|_| remote && (!argument.exists() || argument.is_dir())) {
             Some(name) => Ok(Source::Stored(name)),
-            None => files::parse(argument, |bytes| FunctionKey::from_bytes(bytes.to_vec())).map(Source::File),
+            None => super::read_key(argument, constant_time).map(Source::File),
         }
     }
 
@@ -49,21 +52,39 @@ impl Source<'_> {
 
 pub fn run(args: Args) -> Result<()> {
     let remote = args.appliance.appliance.is_some();
-    let sources = args.keys.iter().map(|key| Source::of(key, remote)).collect::<Result<Vec<_>>>()?;
+    let sources =
+        args.keys.iter().map(|key| Source::of(key, remote, args.constant_time)).collect::<Result<Vec<_>>>()?;
     let keys: Vec<_> = sources.iter().map(Source::key).collect();
     let ciphertext = super::read_ciphertext(&args.ciphertext)?;
     let session = args.appliance.connect_for(Some(ciphertext.view().header().curve))?;
-    let reply = session.call(|client| client.decrypt(&keys, ciphertext.as_bytes()))?;
+    let reply = session.call(|client| match args.constant_time {
+        true => client.in_constant_time().try_decrypt(&keys, ciphertext.as_bytes()),
+        false => client.try_decrypt(&keys, ciphertext.as_bytes()),
+    })?;
     // Its log ends here, so that the counts come last.
     drop(session);
-    reply.results.iter().try_for_each(output::print)?;
-    if args.stats { print_stats(&reply) } else { Ok(()) }
+    let stats = args.stats.then(|| stats_lines(&reply)).transpose()?;
+    match (reply.complete(), stats) {
+        (Ok(reply), stats) => {
+            reply.results.iter().try_for_each(output::print)?;
+            stats.inspect(|stats| output::note(stats));
+            Ok(())
+        }
+        // A constant-time request has its counts even without a result.
+        (Err(error), Some(stats)) => bail!("{error}\n{stats}"),
+        (Err(error), None) => Err(error.into()),
+    }
 }
 
-fn print_stats(reply: &Decryption) -> Result<()> {
-    output::note(format_args!("counted apart, key files and table: {}", serde_json::to_string(&reply.setup)?));
-    if let Some(instructions) = reply.network_instructions {
-        output::note(format_args!("counted apart, TCP: {instructions} instructions"));
-    }
-    output::print_stats(&reply.stats)
+fn stats_lines<T>(reply: &Decryption<T>) -> Result<String> {
+    let mut lines = vec![format!("counted apart, key files and table: {}", serde_json::to_string(&reply.setup)?)];
+    lines.extend(reply.network_instructions.map(|count| format!("counted apart, TCP: {count} instructions")));
+    lines.extend(reply.hold.map(|hold| {
+        format!(
+            "counted apart, constant time: a wait of {:.3} ms, for a deadline of {:.3} ms",
+            hold.wait_ms, hold.deadline_ms
+        )
+    }));
+    lines.push(output::stats_lines(&reply.stats)?);
+    Ok(lines.join("\n"))
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
-use scotopic_schemes::qf::{Function, MasterKey, Matrix};
+use scotopic_schemes::qf::{Function, KeyOptions, MasterKey, Matrix};
 use scotopic_schemes::text;
 
 use crate::arguments::{self, OutputArgs};
@@ -21,6 +21,12 @@ pub struct Args {
     /// The largest magnitude of a result [default: the largest that the set-up's bounds allow]
     #[arg(long, value_name = "BOUND", value_parser = arguments::bound)]
     result_bound: Option<u64>,
+    /// Declare the largest magnitude of a weight; the default result bound then depends on it, not on F
+    #[arg(long, value_name = "BOUND", value_parser = weight_bound)]
+    weight_bound: Option<u32>,
+    /// Make every request with this key run in constant time; needs one of the two bounds
+    #[arg(long)]
+    constant_time: bool,
     #[command(flatten)]
     output: OutputArgs,
 }
@@ -52,12 +58,18 @@ impl FunctionArgs {
     }
 }
 
+fn weight_bound(text: &str) -> Result<u32, &'static str> {
+    u32::try_from(arguments::bound(text)?).map_err(|_| "a weight has at most 32 bits")
+}
+
 pub fn run(args: Args) -> Result<()> {
     let output = args.output.check()?.secret();
     let mut master = files::parse(&args.master_key, MasterKey::from_bytes)?;
     if let Some(path) = &args.projection {
         master = master.project(&super::read_matrix(path)?)?;
     }
-    let key = master.function_key(&args.function.read(master.n())?, args.result_bound)?;
+    let Args { result_bound, weight_bound, constant_time, .. } = args;
+    let options = KeyOptions { result_bound, weight_bound, constant_time };
+    let key = master.function_key_with(&args.function.read(master.n())?, options)?;
     output.write(key.as_bytes())
 }

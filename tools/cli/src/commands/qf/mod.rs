@@ -9,7 +9,7 @@ mod setup;
 use std::path::Path;
 
 use anyhow::Result;
-use scotopic_schemes::qf::{Ciphertext, Matrix};
+use scotopic_schemes::qf::{Ciphertext, FunctionKey, Matrix};
 use scotopic_schemes::text;
 
 use crate::files;
@@ -40,6 +40,14 @@ pub fn run(command: Command) -> Result<()> {
 
 fn read_matrix(path: &Path) -> Result<Matrix> {
     files::parse(path, |bytes| Matrix::from_rows(&text::read_rows(bytes)?))
+}
+
+/// Reads a function key, and adds the constant-time policy if asked. Nothing removes that.
+pub fn read_key(path: &Path, constant_time: bool) -> Result<FunctionKey> {
+    files::parse(path, |bytes| {
+        let key = FunctionKey::from_bytes(bytes.to_vec())?;
+        if constant_time { key.to_constant_time() } else { Ok(key) }
+    })
 }
 
 fn read_ciphertext(path: &Path) -> Result<Ciphertext> {
