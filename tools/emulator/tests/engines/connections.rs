@@ -1,7 +1,7 @@
 //! Clients that are many, slow or cut off, over real sockets.
 
 use std::io::{BufRead, BufReader, Read, Write};
-use std::net::{Shutdown, TcpStream};
+use std::net::{Shutdown, SocketAddr, TcpStream};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -22,13 +22,17 @@ pub struct Client(BufReader<TcpStream>);
 
 impl Client {
     pub fn connect(appliance: &Appliance) -> Client {
-        let stream = TcpStream::connect(appliance.address()).unwrap();
+        Client::at(appliance.address())
+    }
+
+    pub fn at(address: SocketAddr) -> Client {
+        let stream = TcpStream::connect(address).unwrap();
         stream.set_read_timeout(Some(Duration::from_secs(120))).and(stream.set_nodelay(true)).unwrap();
         Client(BufReader::new(stream))
     }
 
     /// Sends a request that claims a body of `length` bytes.
-    fn send(&mut self, request: &str, length: usize, body: &[u8]) {
+    pub fn send(&mut self, request: &str, length: usize, body: &[u8]) {
         let head = format!("{request} HTTP/1.1\r\nHost: test\r\nContent-Length: {length}\r\n\r\n");
         self.0.get_mut().write_all(&[head.as_bytes(), body].concat()).unwrap();
     }

@@ -4,9 +4,9 @@ use scotopic_emulator::Engine;
 use scotopic_schemes::{Curve, oracle};
 use serde_json::{Value, json};
 
-use crate::rig::{Sample, curl, rng, start};
+use crate::rig::{Sample, TABLE, curl, rng, start};
 
-on_both_engines!(keys_and_tables_count_as_set_up);
+on_both_engines!(keys_and_tables_count_as_set_up, a_timeline_lies_within_its_request);
 
 fn count(stats: &Value, name: &str) -> u64 {
     stats[name].as_u64().unwrap()
@@ -41,6 +41,25 @@ fn keys_and_tables_count_as_set_up(engine: Engine) {
             + instructions as f64 / 1.2e9
             + count(stats, "table_probes") as f64 * 150e-9;
         assert!((stats["device_ms"].as_f64().unwrap() - 1e3 * seconds).abs() < 1e-9);
+    }
+}
+
+fn a_timeline_lies_within_its_request(engine: Engine) {
+    let (appliance, Sample { ciphertext, keys, .. }) = (start(engine), Sample::new(1, 1));
+    for (request, body) in [
+        (format!("POST {TABLE}?bits=8&"), Vec::new()),
+        ("POST /v1/pairings?".into(), oracle::random_pairs(Curve::default(), 1, &mut rng()).unwrap()),
+        ("POST /v1/qf/decrypt?keys=-&".into(), [keys[0].clone(), ciphertext].concat()),
+    ] {
+        let reply = curl(&appliance, &format!("{request}timeline=true"), &body).with(200);
+        let points = reply["timeline"].as_array().unwrap();
+        assert_eq!(points[0]["fabric_cycles"], 0, "{reply}");
+        let names = ["fabric_cycles", "firmware_instructions"];
+        for name in &names[..if engine == Engine::Rtl { 2 } else { 1 }] {
+            let counts = points.iter().chain([&reply["stats"]]).map(|stats| count(stats, name));
+            assert!(counts.is_sorted_by(|a, b| a < b), "{reply}");
+        }
+        assert!(curl(&appliance, &format!("{request}timeline=false"), &body).with(200).get("timeline").is_none());
     }
 }
 

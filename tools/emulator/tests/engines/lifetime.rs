@@ -1,70 +1,18 @@
-//! Starting and stopping. The tests that need a process of their own run this program again, as
-//! `host`.
+//! Starting and stopping.
 
-use std::io::{BufRead, BufReader, Lines, Write};
+use std::io::Write;
 use std::net::{TcpListener, TcpStream};
 use std::path::Path;
-use std::process::{Child, ChildStdout, Command, Stdio};
 use std::time::{Duration, Instant};
-use std::{env, fs, thread};
+use std::{fs, thread};
 
 use rustix::process::{Pid, Signal, kill_process};
 use scotopic_emulator::{Appliance, Engine, LogDestination, Options};
 
+use crate::host::{Host, status};
 use crate::rig::{TABLE, options, start};
 
 on_both_engines!(a_port_is_held_until_the_appliance_is_dropped);
-
-const AS_HOST: &str = "SCOTOPIC_TEST_HOST";
-
-/// Starts an rtl appliance, and prints its address and then what stopped it.
-fn host() {
-    match Appliance::start(options(Engine::Rtl)) {
-        Ok(appliance) => {
-            println!("\nhost: {}", appliance.address());
-            println!("host: {}", appliance.wait());
-        }
-        Err(error) => println!("\nhost: {error}"),
-    }
-}
-
-struct Host {
-    child: Child,
-    output: Lines<BufReader<ChildStdout>>,
-}
-
-impl Host {
-    fn start(environment: &[(&str, &str)]) -> Host {
-        let mut command = Command::new(env::current_exe().unwrap());
-        command.args(["--exact", "lifetime::missing_parts_are_named", "--ignored", "--nocapture"]).env(AS_HOST, "1");
-        let mut child = command.envs(environment.iter().copied()).stdout(Stdio::piped()).spawn().unwrap();
-        Host { output: BufReader::new(child.stdout.take().unwrap()).lines(), child }
-    }
-
-    fn says(&mut self) -> String {
-        self.output.find_map(|line| line.unwrap().strip_prefix("host: ").map(String::from)).unwrap()
-    }
-
-    /// The Verilator process and QEMU, in the order in which they started.
-    fn children(&self) -> [Pid; 2] {
-        let pids = fs::read_dir("/proc").unwrap().filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok());
-        let is_child = |&pid: &Pid| status(pid, "PPid") == Some(self.child.id().to_string());
-        let mut children: Vec<_> = pids.filter_map(Pid::from_raw).filter(is_child).collect();
-        children.sort_by_key(|&pid| status(pid, "Name"));
-        children.try_into().unwrap()
-    }
-}
-
-impl Drop for Host {
-    fn drop(&mut self) {
-        self.child.kill().and_then(|()| self.child.wait()).unwrap();
-    }
-}
-
-fn status(pid: Pid, field: &str) -> Option<String> {
-    let text = fs::read_to_string(format!("/proc/{}/status", pid.as_raw_nonzero())).ok()?;
-    text.lines().find_map(|line| Some(line.strip_prefix(field)?.strip_prefix(':')?.trim().into()))
-}
 
 /// An orphan stays a zombie for as long as init likes.
 fn has_ended(pid: Pid) -> bool {
@@ -72,7 +20,7 @@ fn has_ended(pid: Pid) -> bool {
 }
 
 #[track_caller]
-fn eventually(holds: impl Fn() -> bool) {
+pub fn eventually(holds: impl Fn() -> bool) {
     let start = Instant::now();
     while !holds() {
         assert!(start.elapsed() < Duration::from_secs(30));
@@ -91,9 +39,6 @@ fn keep_busy(address: &str, fabric: Pid) -> TcpStream {
 #[test]
 #[ignore = "needs make build"]
 fn missing_parts_are_named() {
-    if env::var_os(AS_HOST).is_some() {
-        return host();
-    }
     let nowhere = env!("CARGO_TARGET_TMPDIR");
     let message = Host::start(&[("SCOTOPIC_BUILD_DIR", nowhere)]).says();
     assert!(message.contains(nowhere) && message.contains("run `make build`"), "{message}");

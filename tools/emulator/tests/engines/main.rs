@@ -1,5 +1,7 @@
 //! The HTTP API and the life of an appliance, on both engines.
 
+#![cfg(target_os = "linux")]
+
 /// Makes two tests of each function, which takes the engine.
 macro_rules! on_both_engines {
     ($($name:ident),+ $(,)?) => {$(
@@ -19,8 +21,12 @@ macro_rules! on_both_engines {
 }
 
 mod connections;
+mod constant_time;
 mod counts;
-#[cfg(target_os = "linux")]
+mod deadlines;
+mod host;
 mod lifetime;
 mod rig;
 mod routes;
+mod traces;
+mod wiping;

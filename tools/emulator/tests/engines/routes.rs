@@ -84,6 +84,7 @@ fn mistakes_are_named(engine: Engine) {
         ("PUT /v1/keys/a", &b"{}".to_vec(), 400, "malformed", "not a Scotopic binary file"),
         ("POST /v1/pairings", &vec![0; MAX_BODY_BYTES], 400, "malformed", "not a Scotopic binary file"),
         ("POST /v1/pairings", &vec![0; MAX_BODY_BYTES + 1], 413, "body_too_large", "at most 8388608"),
+        ("POST /v1/qf/decrypt?keys=a&constant_time=1", &ciphertext, 400, "bad_parameter", "neither true nor false"),
         ("POST /v1/qf/decrypt", &ciphertext, 400, "bad_parameter", "?keys="),
         (&too_many, &ciphertext, 400, "malformed", "the number of keys is 129"),
         ("POST /v1/qf/decrypt?keys=-", &ciphertext, 400, "malformed", "0 key files, but `keys` calls for 1"),

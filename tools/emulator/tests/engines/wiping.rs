@@ -1,0 +1,115 @@
+//! What requests leave in the rtl engine's DDR.
+
+use std::fs::{self, File};
+use std::ops::Range;
+use std::os::unix::fs::FileExt;
+
+use object::{Object, ObjectSymbol};
+use rustix::fs::{SeekFrom, seek};
+use scotopic_protocol::KeyView;
+use scotopic_schemes::{Curve, oracle};
+
+use crate::connections::Client;
+use crate::constant_time::{Authority, diagonal, general};
+use crate::host::Host;
+use crate::lifetime::eventually;
+use crate::rig::{TABLE, rng, table_file};
+
+/// The shim saves the processor's registers below this address. A board has no shim.
+const FIRMWARE_START: u64 = 2 << 20;
+const PAINT: u8 = 0xee;
+/// No frame is as large as this, and the wipe is larger.
+const ZEROS: [u8; 4096] = [0; _];
+
+struct Ddr(File);
+
+impl Ddr {
+    fn of(host: &Host) -> Ddr {
+        let descriptors = fs::read_dir(format!("/proc/{}/fd", host.children()[0].as_raw_nonzero())).unwrap();
+        let maps = descriptors.map(|entry| entry.unwrap().path());
+        let mut files = maps.filter(|path| fs::read_link(path).unwrap().to_string_lossy().contains("scotopic-ddr"));
+        Ddr(File::options().read(true).write(true).open(files.next().unwrap()).unwrap())
+    }
+
+    fn read(&self, range: Range<u64>) -> Vec<u8> {
+        let mut bytes = vec![0; (range.end - range.start) as usize];
+        self.0.read_exact_at(&mut bytes, range.start).unwrap();
+        bytes
+    }
+
+    /// The address of `bytes`, in any page that has been touched.
+    fn find(&self, bytes: &[u8]) -> Option<u64> {
+        let mut at = FIRMWARE_START;
+        while let Ok(start) = seek(&self.0, SeekFrom::Data(at)) {
+            at = seek(&self.0, SeekFrom::Hole(start)).unwrap();
+            let is_match = |window: &[u8]| window[0] == bytes[0] && window == bytes;
+            if let Some(offset) = self.read(start..at).windows(bytes.len()).position(is_match) {
+                return Some(start + offset as u64);
+            }
+        }
+        None
+    }
+}
+
+fn stack() -> Range<u64> {
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../build/aarch64/aarch64-unknown-none/release/firmware");
+    let bytes = fs::read(path).unwrap();
+    let elf = object::File::parse(&*bytes).unwrap();
+    let address = |name| elf.symbol_by_name(name).unwrap().address();
+    address("boot_stack_begin")..address("boot_stack_end")
+}
+
+#[test]
+#[ignore = "needs make build"]
+fn no_key_and_no_result_stays_in_memory() {
+    let (mut host, authority) = (Host::start(&[]), Authority::new());
+    let address = host.says().parse().unwrap();
+    let (ddr, mut client) = (Ddr::of(&host), Client::at(address));
+    let key = authority.key(&general([[3, -2], [-3, 3]]), true);
+    let point = &KeyView::parse(&key).unwrap().point()[..16];
+    assert_eq!(client.call(&format!("POST {TABLE}?bits=8"), b"").0, 200);
+
+    // The search finds the key while its request is unfinished, but not once that is abandoned.
+    let mut quitter = Client::at(address);
+    quitter.send("PUT /v1/keys/k", key.len() + 1, &key);
+    eventually(|| ddr.find(point).is_some());
+    drop(quitter);
+    eventually(|| ddr.find(point).is_none());
+
+    // A request that is refused before its body is read, and one that gets its result.
+    assert_eq!(Client::at(address).call("PUT /v1/nothing", &key).0, 404);
+    let (_, reply) = client.call("POST /v1/qf/decrypt?keys=-", &[key.clone(), authority.ciphertext(-4321)].concat());
+    let result = "-00000000000004321";
+    assert!(reply.contains(result));
+    for secret in [point, result.as_bytes(), &(-4321i64).to_le_bytes()] {
+        eventually(|| ddr.find(secret).is_none());
+    }
+}
+
+#[test]
+#[ignore = "needs make build"]
+fn no_request_goes_deeper_than_the_stack_is_wiped() {
+    let (mut host, authority) = (Host::start(&[]), Authority::new());
+    let (mut client, ddr, stack) = (Client::at(host.says().parse().unwrap()), Ddr::of(&host), stack());
+    assert_eq!(client.call("GET /v1/health", b"").0, 200);
+    let unused = ddr.read(stack.clone()).windows(ZEROS.len()).rposition(|window| window == ZEROS).unwrap();
+    let paint = vec![PAINT; unused - ZEROS.len()];
+    let mut requests = vec![
+        (format!("PUT {TABLE}"), table_file(8)),
+        (format!("POST {TABLE}?bits=8"), Vec::new()),
+        ("POST /v1/pairings".into(), oracle::random_pairs(Curve::default(), 1, &mut rng()).unwrap()),
+    ];
+    for constant_time in [false, true] {
+        let keys =
+            [general([[3, -2], [-3, 3]]), diagonal([1, 0])].map(|function| authority.key(&function, constant_time));
+        requests.push(("POST /v1/qf/decrypt?keys=-,-".into(), [keys.concat(), authority.ciphertext(4321)].concat()));
+    }
+    for (request, body) in requests {
+        ddr.0.write_all_at(&paint, stack.start).unwrap();
+        assert_eq!(client.call(&request, &body).0, 200);
+        // The deepest bytes to have lost their paint must be the wipe's, and not a frame's.
+        let after = ddr.read(stack.clone());
+        let deepest = after.iter().position(|&byte| byte != PAINT).unwrap();
+        assert!(deepest < paint.len() && after[deepest..].starts_with(&ZEROS), "{request}");
+    }
+}
