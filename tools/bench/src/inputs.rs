@@ -3,7 +3,7 @@
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha20Rng;
 use scotopic_learn::{Model, Reference};
-use scotopic_schemes::qf::{Bounds, Ciphertext, Function, FunctionKey, MasterKey, Matrix};
+use scotopic_schemes::qf::{Bounds, Ciphertext, Function, FunctionKey, KeyOptions, MasterKey, Matrix};
 use scotopic_schemes::{Curve, oracle};
 
 use crate::Error;
@@ -20,9 +20,35 @@ pub struct Decryptions {
     pub cases: Vec<(Ciphertext, Vec<i64>)>,
 }
 
+/// The policy of a workload's keys.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Timing {
+    Variable,
+    /// With a declared result bound of 2^`result_bits`.
+    Constant {
+        result_bits: u32,
+    },
+}
+
+impl Timing {
+    fn options(self, weight_bound: u32, result_bound: Option<u64>) -> KeyOptions {
+        match self {
+            Timing::Variable => KeyOptions { result_bound, ..KeyOptions::default() },
+            Timing::Constant { result_bits } => KeyOptions {
+                result_bound: Some(1 << result_bits),
+                weight_bound: Some(weight_bound),
+                constant_time: true,
+            },
+        }
+    }
+}
+
 /// One key for each of a model's classes, from the master key of projected ciphertexts.
-pub fn class_keys(model: &Model, projected: &MasterKey) -> Result<Vec<FunctionKey>, Error> {
-    let key = |row: &Vec<i64>| projected.function_key(&Function::diagonal(row)?, Some(model.score_bound()));
+pub fn class_keys(model: &Model, projected: &MasterKey, timing: Timing) -> Result<Vec<FunctionKey>, Error> {
+    // Quantising puts the layer's largest weight at its bound, which is public.
+    let largest = model.diagonals().iter().flatten().fold(0, |largest, weight| weight.unsigned_abs().max(largest));
+    let options = timing.options(largest.try_into().unwrap_or(u32::MAX), Some(model.score_bound()));
+    let key = |row: &Vec<i64>| projected.function_key_with(&Function::diagonal(row)?, options);
     Ok(model.diagonals().iter().map(key).collect::<Result<_, _>>()?)
 }
 
@@ -31,7 +57,7 @@ impl Decryptions {
     ///
     /// Encrypting P x under the projected set-up gives the very ciphertext that projecting gives,
     /// for a twentieth of the host's work.
-    pub fn images(reference: Reference, count: usize) -> Result<Decryptions, Error> {
+    pub fn images(reference: Reference, count: usize, timing: Timing) -> Result<Decryptions, Error> {
         let (model, images, mut rng) = (reference.model(), reference.test_set()?, seeded());
         let projection = Matrix::from_rows(model.projection())?;
         let bound = model.input().bound.into();
@@ -44,7 +70,7 @@ impl Decryptions {
             Ok((public.encrypt_with(&hidden, &hidden, &mut rng)?, model.scores(image)?))
         };
         let cases = images.samples().take(count).map(case).collect::<Result<_, Error>>()?;
-        Ok(Decryptions { keys: class_keys(&model, &master)?, cases })
+        Ok(Decryptions { keys: class_keys(&model, &master, timing)?, cases })
     }
 
     /// Results spread over eight times the range of a table of 2^`bits` entries, so that finding
@@ -79,9 +105,30 @@ pub struct Uniform {
     pub n: usize,
     pub bound: u16,
     pub keys: usize,
+    pub timing: Timing,
 }
 
 impl Uniform {
+    /// One variable-time key.
+    pub const fn new(shape: Shape, n: usize, bound: u16) -> Uniform {
+        Uniform { shape, n, bound, keys: 1, timing: Timing::Variable }
+    }
+
+    /// The paper's Table 3 gives only the result bound, so x, y and F get the largest common
+    /// bound that keeps every result within it.
+    pub fn within_bits(shape: Shape, n: usize, result_bits: u32) -> Uniform {
+        let terms = match shape {
+            Shape::Dense => n * n,
+            Shape::Diagonal => n,
+        };
+        Uniform::new(shape, n, (f64::from(result_bits).exp2() / terms as f64).cbrt() as u16)
+    }
+
+    /// As [`Uniform::within_bits`], with a key that declares both bounds and runs in constant time.
+    pub fn in_constant_time(shape: Shape, n: usize, result_bits: u32) -> Uniform {
+        Uniform { timing: Timing::Constant { result_bits }, ..Uniform::within_bits(shape, n, result_bits) }
+    }
+
     pub fn draw(self) -> Result<Decryptions, Error> {
         let (bound, mut rng) = (i64::from(self.bound), seeded());
         let bounds = Bounds { x: self.bound.into(), y: self.bound.into() };
@@ -100,7 +147,7 @@ impl Uniform {
                 }
             };
             results.push(function.terms().map(|(i, j, weight)| i64::from(weight) * x[i] * y[j]).sum());
-            keys.push(master.function_key(&function, None)?);
+            keys.push(master.function_key_with(&function, self.timing.options(self.bound.into(), None))?);
         }
         Ok(Decryptions { keys, cases: vec![(ciphertext, results)] })
     }
@@ -129,7 +176,7 @@ mod tests {
     #[test]
     fn uniform_inputs_repeat_and_decrypt_to_their_results() {
         for shape in [Shape::Dense, Shape::Diagonal] {
-            let setting = Uniform { shape, n: 3, bound: 175, keys: 2 };
+            let setting = Uniform { keys: 2, ..Uniform::new(shape, 3, 175) };
             let Decryptions { keys, cases } = setting.draw().unwrap();
             assert_eq!(cases, setting.draw().unwrap().cases);
             let (ciphertext, results) = &cases[0];
@@ -138,6 +185,14 @@ mod tests {
                 assert!(oracle::decrypts_to(key, ciphertext, result).unwrap());
             }
         }
+    }
+
+    #[test]
+    fn a_setting_of_table_3_declares_its_bounds() {
+        assert_eq!(Uniform::within_bits(Shape::Dense, 40, 33).bound, 175);
+        let inputs = Uniform::in_constant_time(Shape::Diagonal, 8, 13).draw().unwrap();
+        let key = inputs.keys[0].view();
+        assert_eq!((key.constant_time(), key.weight_bound(), key.result_bound()), (true, Some(10), 8192));
     }
 
     #[test]

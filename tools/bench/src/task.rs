@@ -27,6 +27,8 @@ pub struct Outcome {
     pub key_loading: Counts,
     /// Instructions spent on TCP for one item, which `stats` leaves out.
     pub network_instructions: Option<f64>,
+    /// One item's wait for its constant-time deadline, which `stats` leaves out.
+    pub wait_ms: Option<f64>,
     /// Multiplier slots for one item, on a device that counts them.
     pub multiplier_slots: Option<f64>,
 }
@@ -54,23 +56,23 @@ impl Task {
             }
         }
 
-        let per_item = |count: fn(&Cost) -> Option<u64>| {
-            let counts: Option<Vec<_>> = costs.iter().map(|cost| count(cost).map(|count| count as f64)).collect();
-            counts.map(|counts| self.per_item(&counts))
+        let mean = |figure: &dyn Fn(&Cost) -> Option<f64>| {
+            costs.iter().map(figure).collect::<Option<Vec<_>>>().map(|figures| self.per_item(&figures))
         };
-        let times: Option<Vec<_>> = costs.iter().map(|cost| cost.counts.device_ms()).collect();
+        let per_item = |count: fn(&Cost) -> Option<u64>| mean(&|cost| count(cost).map(|count| count as f64));
         let stats = Stats {
             engine: device.engine().into(),
             fabric_cycles: per_item(|cost| Some(cost.counts.fabric_cycles)).unwrap_or_default(),
             firmware_instructions: per_item(|cost| cost.counts.firmware_instructions),
             table_probes: per_item(|cost| Some(cost.counts.table_probes)).unwrap_or_default(),
-            device_ms: times.map(|times| self.per_item(&times)),
+            device_ms: mean(&|cost| cost.counts.device_ms()),
         };
         Ok(Outcome {
             correct,
             stats,
             key_loading,
             network_instructions: per_item(|cost| cost.network_instructions),
+            wait_ms: mean(&|cost| cost.wait_ms),
             multiplier_slots: per_item(|cost| cost.multiplier_slots),
         })
     }

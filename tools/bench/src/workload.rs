@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use scotopic_learn::Reference;
 
-use crate::inputs::{Decryptions, Pairings, Shape, Uniform};
+use crate::inputs::{Decryptions, Pairings, Shape, Timing, Uniform};
 use crate::{Error, Task};
 
 /// The paper's table, of 1.25 GiB.
@@ -37,10 +37,10 @@ impl Workload {
         paper_ms: 86.6,
         target_ms: 0.866,
         table_bits: Some(QUICK_TABLE_BITS),
-        inputs: || Decryptions::images(Reference::Mnist, 8).map(Task::Decrypt),
+        inputs: || Decryptions::images(Reference::Mnist, 8, Timing::Variable).map(Task::Decrypt),
     };
 
-    pub const ALL: [Workload; 5] = [
+    pub const ALL: [Workload; 7] = [
         Self::MNIST,
         Workload {
             name: "fashion",
@@ -48,7 +48,7 @@ impl Workload {
             paper_ms: 379.6,
             target_ms: 7.6,
             table_bits: Some(FULL_TABLE_BITS),
-            inputs: || Decryptions::images(Reference::Fashion, 4).map(Task::Decrypt),
+            inputs: || Decryptions::images(Reference::Fashion, 4, Timing::Variable).map(Task::Decrypt),
         },
         Workload {
             name: "general",
@@ -56,7 +56,7 @@ impl Workload {
             paper_ms: 253.4,
             target_ms: 1.0,
             table_bits: Some(QUICK_TABLE_BITS),
-            inputs: || Uniform { shape: Shape::Dense, n: 40, bound: 175, keys: 1 }.draw().map(Task::Decrypt),
+            inputs: || Uniform::new(Shape::Dense, 40, 175).draw().map(Task::Decrypt),
         },
         Workload {
             name: "pairings",
@@ -73,6 +73,24 @@ impl Workload {
             target_ms: 45_000.0,
             table_bits: None,
             inputs: || Task::table([18, 20]),
+        },
+        Workload {
+            name: "mnist-ct",
+            work: "mnist in constant time, with a result bound of 2^33",
+            paper_ms: 96.1,
+            target_ms: 1.5,
+            table_bits: Some(FULL_TABLE_BITS),
+            inputs: || {
+                Decryptions::images(Reference::Mnist, 8, Timing::Constant { result_bits: 33 }).map(Task::Decrypt)
+            },
+        },
+        Workload {
+            name: "diagonal-ct",
+            work: "n = 128, one diagonal key in constant time, with a result bound of 2^41",
+            paper_ms: 156.0,
+            target_ms: 7.8,
+            table_bits: Some(FULL_TABLE_BITS),
+            inputs: || Uniform::in_constant_time(Shape::Diagonal, 128, 41).draw().map(Task::Decrypt),
         },
     ];
 

@@ -1,6 +1,6 @@
 //! The integer network, whose scores decryption must reproduce exactly.
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use crate::{Dataset, Error};
 
@@ -9,8 +9,7 @@ pub(crate) const MAX_HIDDEN: usize = 1 << 12;
 const MAX_CLASSES: usize = 1 << 8;
 
 /// How a sample becomes the integer vector x.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Input {
     /// Bx. A feature's 256 values fall into equal bins, numbered from 0 to this.
     pub bound: u8,

@@ -4,7 +4,8 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer, de};
+use serde_json::Value;
 
 use crate::{Error, Input, Model};
 
@@ -16,14 +17,40 @@ const MAX_BYTES: u64 = 256 << 20;
 #[derive(Deserialize)]
 struct Header {
     format: String,
-    version: u32,
+    version: Whole<u32>,
 }
 
 #[derive(Deserialize)]
 struct Body {
-    input: Input,
-    projection: Vec<Vec<i64>>,
-    diagonals: Vec<Vec<i64>>,
+    input: InputFields,
+    projection: Vec<Vec<Whole<i64>>>,
+    diagonals: Vec<Vec<Whole<i64>>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct InputFields {
+    bound: Whole<u8>,
+    bias: Whole<u8>,
+}
+
+/// An integer as other programs write it: 3, 3.0 or "3".
+struct Whole<T>(T);
+
+impl<'de, T: TryFrom<i64>> Deserialize<'de> for Whole<T> {
+    fn deserialize<D: Deserializer<'de>>(source: D) -> Result<Self, D::Error> {
+        let exact = |float: f64| (float.fract() == 0.0 && float.abs() < 2f64.powi(53)).then_some(float as i64);
+        let integer = match Value::deserialize(source)? {
+            Value::String(text) => text.parse().ok(),
+            value => value.as_i64().or_else(|| value.as_f64().and_then(exact)),
+        };
+        let integer = integer.ok_or_else(|| de::Error::custom("expected a whole number"))?;
+        T::try_from(integer).map(Whole).map_err(|_| de::Error::custom(format_args!("{integer} is out of range")))
+    }
+}
+
+fn weights(rows: Vec<Vec<Whole<i64>>>) -> Vec<Vec<i64>> {
+    rows.into_iter().map(|row| row.into_iter().map(|Whole(weight)| weight).collect()).collect()
 }
 
 impl Model {
@@ -40,8 +67,11 @@ impl Model {
             return Err(Error::Model(format!("it exceeds the limit of {} MiB", MAX_BYTES >> 20)));
         }
         let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
-        let malformed = |cause: serde_json::Error| Error::Model(cause.to_string());
-        let Header { format, version } = serde_json::from_slice(bytes).map_err(malformed)?;
+        let malformed = |cause: serde_json::Error| match cause.is_data() {
+            true => Error::Model(cause.to_string()),
+            false => Error::Model(format!("it is not valid JSON: {cause}")),
+        };
+        let Header { format, version: Whole(version) } = serde_json::from_slice(bytes).map_err(malformed)?;
         if format != FORMAT {
             return Err(Error::Model(format!("its format is {format:?}, not {FORMAT:?}")));
         }
@@ -49,7 +79,8 @@ impl Model {
             return Err(Error::Model(format!("it has version {version}, and this release reads version {VERSION}")));
         }
         let body: Body = serde_json::from_slice(bytes).map_err(malformed)?;
-        Self::new(body.input, body.projection, body.diagonals)
+        let input = Input { bound: body.input.bound.0, bias: body.input.bias.0 };
+        Self::new(input, weights(body.projection), weights(body.diagonals))
     }
 
     pub fn to_json(&self) -> String {
@@ -80,6 +111,22 @@ mod tests {
         assert!(model.to_json() == SAMPLE);
         let from_windows = format!("\u{feff}{}", SAMPLE.replace('\n', "\r\n"));
         assert!(Model::from_json(from_windows.as_bytes()).unwrap() == model);
+    }
+
+    #[test]
+    fn reads_integers_however_they_are_spelled_and_never_rounds() {
+        let file = |bound: &str, weight: &str| {
+            let fields = format!(r#""input": {{"bound": {bound}, "bias": 1}}, "diagonals": [[{weight}]]"#);
+            let text = format!(r#"{{"format": "{FORMAT}", "version": 1.0, "projection": [[1, 2]], {fields}}}"#);
+            Model::from_json(text.as_bytes()).map_err(|error| error.to_string())
+        };
+        for weight in ["-30", "-30.0", "-3e1", r#""-30""#] {
+            assert_eq!(file("4.0", weight).unwrap().diagonals(), [[-30]]);
+        }
+        for weight in ["2.5", "1e17", "null", r#""n/a""#] {
+            assert!(file("4", weight).unwrap_err().contains("expected a whole number at line 1"), "{weight}");
+        }
+        assert!(file("256", "1").unwrap_err().contains("256 is out of range"));
     }
 
     #[test]

@@ -63,17 +63,16 @@ fn run(rig: &mut Rig, quick_table: &Path, full_table: &Path) -> Result<Results> 
     let searching = Workload::ALL.into_iter().filter(|workload| workload.table_bits.is_some());
     let mut workloads = searching.map(|workload| row(rig, workload, "")).collect::<Result<Vec<_>>>()?;
     workloads.extend(tableless);
+    workloads.sort_by_key(|row| Workload::ALL.iter().position(|workload| workload.name == row.workload.name));
 
-    let table_3 = [Shape::Dense, Shape::Diagonal].into_iter().enumerate().flat_map(|(column, shape)| {
-        settings::TABLE_3.map(|(n, bits, ms)| (settings::within_bits(shape, n, bits), (bits, ms[column])))
-    });
-    let table_4 = settings::TABLE_4.map(|(bound, n, ms)| (Uniform { shape: Shape::Dense, n, bound, keys: 1 }, ms));
+    let table_4 = settings::TABLE_4.map(|(bound, n, ms)| (Uniform::new(Shape::Dense, n, bound), ms));
     let scaling = settings::SCALING.into_iter().map(|inputs| Ok((inputs, rig.memory(&inputs.draw()?)?)));
     let scaling = scaling.collect::<Result<Vec<_>>>()?;
     Ok(Results {
         workloads,
         quick,
-        table_3: measure_each(rig, table_3)?,
+        variable_time: measure_each(rig, settings::table_3(settings::VARIABLE_TIME, Uniform::within_bits))?,
+        constant_time: measure_each(rig, settings::table_3(settings::CONSTANT_TIME, Uniform::in_constant_time))?,
         table_4: measure_each(rig, table_4)?,
         scaling: measure_each(rig, scaling)?,
     })
@@ -81,8 +80,8 @@ fn run(rig: &mut Rig, quick_table: &Path, full_table: &Path) -> Result<Results> 
 
 fn measure_each<T>(rig: &mut Rig, settings: impl IntoIterator<Item = (Uniform, T)>) -> Result<Vec<Setting<T>>> {
     let measure = |(inputs, beside): (Uniform, T)| {
-        let Uniform { shape, n, bound, keys } = inputs;
-        let name = format!("{shape:?} F, n = {n}, bound = {bound}, keys = {keys}");
+        let Uniform { shape, n, bound, keys, timing } = inputs;
+        let name = format!("{shape:?} F, n = {n}, bound = {bound}, keys = {keys}, {timing:?}");
         Ok(Setting { inputs, beside, measured: rig.measure(name, &Task::Decrypt(inputs.draw()?))? })
     };
     settings.into_iter().map(measure).collect()

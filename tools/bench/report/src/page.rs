@@ -42,8 +42,10 @@ pub fn figures(results: &Results, machine: &str) -> Result<String> {
     writeln!(page, "![Each workload's speed as a multiple of the paper's](performance.svg)\n")?;
     let rows = || results.workloads.iter().chain(&results.quick);
     writeln!(page, "Times in milliseconds:\n\n{}", speeds(rows()))?;
-    writeln!(page, "The counts behind them, and what they leave out:\n\n{}", counts(rows()))?;
-    writeln!(page, "### The paper's Table 3, variable time\n\n{}", table_3(&results.table_3))?;
+    writeln!(page, "The counts behind them:\n\n{}", counts(rows()))?;
+    writeln!(page, "What they leave out:\n\n{}", left_out(rows()))?;
+    writeln!(page, "### The paper's Table 3, variable time\n\n{}", table_3(&results.variable_time))?;
+    writeln!(page, "### The paper's Table 3, constant time\n\n{}", table_3(&results.constant_time))?;
     writeln!(page, "### The paper's Table 4, general F\n\n{}", table_4(&results.table_4))?;
     writeln!(page, "### Scaling\n\n{}", scaling(&results.scaling))?;
     Ok(page)
@@ -75,19 +77,13 @@ fn speeds<'a>(rows: impl Iterator<Item = &'a Row>) -> String {
     table(heads, rows.map(row))
 }
 
+fn optional(cell: Option<String>) -> String {
+    cell.unwrap_or("-".into())
+}
+
 fn counts<'a>(rows: impl Iterator<Item = &'a Row>) -> String {
-    let heads = [
-        "Workload",
-        "Fabric cycles",
-        "Instructions",
-        "Probes",
-        "Simulator's cycles",
-        "Mean result",
-        "Left out: TCP instructions",
-        "Left out: loading keys, ms",
-    ];
+    let heads = ["Workload", "Fabric cycles", "Instructions", "Probes", "Simulator's cycles", "Mean result"];
     let row = |Row { measured, .. }: &Row| {
-        let optional = |cell: Option<String>| cell.unwrap_or("-".into());
         [
             measured.name.clone(),
             count(measured.cycles),
@@ -95,11 +91,23 @@ fn counts<'a>(rows: impl Iterator<Item = &'a Row>) -> String {
             count(measured.probes),
             format!("{} ({:+.2}%)", count(measured.simulator_cycles), measured.drift()),
             optional(measured.mean_result.map(|size| format!("2^{:.1}", size.log2()))),
-            optional(measured.network_instructions.map(count)),
-            optional(measured.mean_result.map(|_| figure(measured.key_loading_ms))),
         ]
     };
     table(heads, rows.map(row))
+}
+
+fn left_out<'a>(rows: impl Iterator<Item = &'a Row>) -> String {
+    let heads =
+        ["Workload", "TCP, instructions", "Loading the keys once, derived ms", "Wait for the deadline, derived ms"];
+    let row = |Row { measured, .. }: &Row| {
+        Some([
+            measured.name.clone(),
+            count(measured.network_instructions?),
+            optional(measured.mean_result.map(|_| figure(measured.key_loading_ms))),
+            optional(measured.wait_ms.map(figure)),
+        ])
+    };
+    table(heads, rows.filter_map(row))
 }
 
 fn table_3(settings: &[Setting<(u32, f64)>]) -> String {

@@ -22,6 +22,7 @@ pub struct Measured {
     pub floor_ms: f64,
     pub software_ms: f64,
     pub network_instructions: Option<f64>,
+    pub wait_ms: Option<f64>,
     pub key_loading_ms: f64,
     pub mean_result: Option<f64>,
 }
@@ -53,8 +54,9 @@ pub struct Results {
     pub workloads: Vec<Row>,
     /// Those that `scotopic bench` runs with a smaller table, run with that.
     pub quick: Vec<Row>,
-    /// Beside the result bound in bits, and the paper's milliseconds.
-    pub table_3: Vec<Setting<(u32, f64)>>,
+    /// Table 3, beside the result bound in bits, and the paper's milliseconds.
+    pub variable_time: Vec<Setting<(u32, f64)>>,
+    pub constant_time: Vec<Setting<(u32, f64)>>,
     pub table_4: Vec<Setting<[f64; 3]>>,
     /// The first is the base.
     pub scaling: Vec<Setting<Memory>>,
@@ -97,7 +99,7 @@ impl Results {
 
     fn all(&self) -> impl Iterator<Item = &Measured> {
         let rows = self.workloads.iter().chain(&self.quick).map(|row| &row.measured);
-        rows.chain(self.table_3.iter().map(|setting| &setting.measured))
+        rows.chain(self.variable_time.iter().chain(&self.constant_time).map(|setting| &setting.measured))
             .chain(self.table_4.iter().map(|setting| &setting.measured))
             .chain(self.scaling.iter().map(|setting| &setting.measured))
     }
@@ -130,7 +132,14 @@ mod tests {
         let rows = Workload::ALL[..2].iter().map(|&workload| Row { workload, measured: measured.clone() });
         let beside = Memory { keys: 1, heap: 1, window: 1 };
         let scaling = SCALING.map(|inputs| Setting { inputs, beside, measured: measured.clone() }).into();
-        Results { workloads: rows.collect(), quick: vec![], table_3: vec![], table_4: vec![], scaling }
+        Results {
+            workloads: rows.collect(),
+            quick: vec![],
+            variable_time: vec![],
+            constant_time: vec![],
+            table_4: vec![],
+            scaling,
+        }
     }
 
     #[test]

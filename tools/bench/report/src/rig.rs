@@ -82,6 +82,7 @@ impl Rig {
             floor_ms: slots / self.config.cores as f64 * cycle,
             software_ms,
             network_instructions: rtl.network_instructions,
+            wait_ms: rtl.wait_ms,
             key_loading_ms: rtl.key_loading.device_ms().context(uncounted)?,
             mean_result: if let Task::Decrypt(inputs) = task { Some(inputs.mean_result()) } else { None },
         };

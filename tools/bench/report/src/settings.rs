@@ -2,15 +2,28 @@
 
 use scotopic_bench::inputs::{Shape, Uniform};
 
-/// Table 3, variable time: n, the result bound in bits, and milliseconds for a general and for a
-/// diagonal F.
-pub const TABLE_3: [(usize, u32, [f64; 2]); 5] = [
-    (10, 20, [15.757, 2.678]),
-    (20, 27, [56.334, 4.170]),
-    (30, 30, [136.199, 5.084]),
-    (40, 33, [253.409, 8.281]),
-    (128, 41, [2535.900, 36.757]),
+/// Table 3's columns: n, and the result bound in bits.
+const TABLE_3_COLUMNS: [(usize, u32); 5] = [(10, 20), (20, 27), (30, 30), (40, 33), (128, 41)];
+
+/// Table 3's rows, in milliseconds.
+pub const VARIABLE_TIME: [(Shape, [f64; 5]); 2] = [
+    (Shape::Dense, [15.757, 56.334, 136.199, 253.409, 2535.900]),
+    (Shape::Diagonal, [2.678, 4.170, 5.084, 8.281, 36.757]),
 ];
+pub const CONSTANT_TIME: [(Shape, [f64; 5]); 2] = [
+    (Shape::Dense, [16.244, 58.224, 141.516, 261.916, 2731.384]),
+    (Shape::Diagonal, [2.786, 4.361, 6.315, 9.606, 156.002]),
+];
+
+/// Each cell's inputs, result bound in bits, and milliseconds.
+pub fn table_3(
+    rows: [(Shape, [f64; 5]); 2],
+    inputs: fn(Shape, usize, u32) -> Uniform,
+) -> impl Iterator<Item = (Uniform, (u32, f64))> {
+    rows.into_iter().flat_map(move |(shape, times)| {
+        TABLE_3_COLUMNS.into_iter().zip(times).map(move |((n, bits), ms)| (inputs(shape, n, bits), (bits, ms)))
+    })
+}
 
 /// Table 4: the bound on x, y and F; n; and milliseconds for GoFE, for GoFE with a table, and for
 /// the paper's accelerator.
@@ -27,27 +40,5 @@ pub const TABLE_4: [(u16, usize, [f64; 3]); 6] = [
 pub const SCALING: [Uniform; 3] = [diagonal(40, 10), diagonal(400, 10), diagonal(40, 100)];
 
 const fn diagonal(n: usize, keys: usize) -> Uniform {
-    Uniform { shape: Shape::Diagonal, n, bound: 40, keys }
-}
-
-/// Table 3 gives only the result bound, so x, y and F get the largest common bound that keeps
-/// every result within it.
-pub fn within_bits(shape: Shape, n: usize, result_bits: u32) -> Uniform {
-    let terms = match shape {
-        Shape::Dense => n * n,
-        Shape::Diagonal => n,
-    };
-    let bound = (f64::from(result_bits).exp2() / terms as f64).cbrt() as u16;
-    Uniform { shape, n, bound, keys: 1 }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_general_workload_is_a_setting_of_table_3() {
-        assert_eq!(within_bits(Shape::Dense, 40, 33).bound, 175);
-        assert_eq!(within_bits(Shape::Diagonal, 8, 13).bound, 10);
-    }
+    Uniform { keys, ..Uniform::new(Shape::Diagonal, n, 40) }
 }

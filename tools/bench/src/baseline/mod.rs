@@ -1,7 +1,8 @@
 //! The appliance's algorithms in arkworks, on one core, to compare with.
 //!
 //! Like the appliance, it shares each coordinate's Miller loop between diagonal keys, moves a
-//! general F into G1, and prepares each key's lines before it is timed.
+//! general F into G1, and prepares each key's lines before it is timed. It never runs in
+//! constant time.
 
 mod decrypt;
 mod logarithm;
@@ -86,7 +87,7 @@ mod tests {
     #[test]
     fn every_kind_of_task_gives_its_expected_results() {
         let table = baby_steps(12).unwrap();
-        let uniform = |shape| Task::Decrypt(Uniform { shape, n: 5, bound: 80, keys: 3 }.draw().unwrap());
+        let uniform = |shape| Task::Decrypt(Uniform { keys: 3, ..Uniform::new(shape, 5, 80) }.draw().unwrap());
         let pairings = Task::Pairings(Pairings::random(2).unwrap());
         for task in [uniform(Shape::Dense), uniform(Shape::Diagonal), pairings, Task::table([8, 12]).unwrap()] {
             time(&task, &table).unwrap();
@@ -95,7 +96,7 @@ mod tests {
 
     #[test]
     fn a_wrong_result_is_not_timed() {
-        let mut inputs = Uniform { shape: Shape::Diagonal, n: 2, bound: 9, keys: 1 }.draw().unwrap();
+        let mut inputs = Uniform::new(Shape::Diagonal, 2, 9).draw().unwrap();
         inputs.cases[0].1[0] += 1;
         let error = time(&Task::Decrypt(inputs), &baby_steps(8).unwrap()).unwrap_err();
         assert!(error.to_string().contains("a result is wrong"));

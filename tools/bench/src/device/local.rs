@@ -33,7 +33,7 @@ impl<F: Fabric> Local<F> {
         let (counts, slots) = (self.accelerator.counts(), (self.multiplier_slots)(self.accelerator.fabric()));
         let result = work(&mut self.accelerator, &self.keys.iter().collect::<Vec<_>>())?;
         let multiplier_slots = Some((self.multiplier_slots)(self.accelerator.fabric()) - slots);
-        Ok((result, Cost { counts: self.accelerator.counts() - counts, network_instructions: None, multiplier_slots }))
+        Ok((result, Cost { multiplier_slots, ..Cost::of(self.accelerator.counts() - counts) }))
     }
 }
 
@@ -55,7 +55,14 @@ impl<F: Fabric> Device for Local<F> {
     }
 
     fn decrypt(&mut self, ciphertext: &Ciphertext) -> Result<(Vec<i64>, Cost), Error> {
-        self.counted(|accelerator, keys| accelerator.decrypt(keys, &ciphertext.view()))
+        self.counted(|accelerator, keys| {
+            if !keys.iter().any(|key| key.constant_time()) {
+                return accelerator.decrypt(keys, &ciphertext.view());
+            }
+            // One that is not found goes missing, so the list is not the expected one.
+            let results = accelerator.decrypt_constant_time(keys, &ciphertext.view())?.results;
+            Ok(results.iter().filter(|result| result.found).map(|result| result.value).collect())
+        })
     }
 
     fn pairings(&mut self, file: &[u8]) -> Result<(Vec<Vec<u8>>, Cost), Error> {

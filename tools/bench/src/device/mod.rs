@@ -16,6 +16,14 @@ pub struct Cost {
     pub counts: Counts,
     pub network_instructions: Option<u64>,
     pub multiplier_slots: Option<u64>,
+    /// How long a constant-time reply waited for its deadline.
+    pub wait_ms: Option<f64>,
+}
+
+impl Cost {
+    fn of(counts: Counts) -> Cost {
+        Cost { counts, network_instructions: None, multiplier_slots: None, wait_ms: None }
+    }
 }
 
 /// An appliance, on the paper's curve.

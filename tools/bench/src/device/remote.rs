@@ -2,7 +2,7 @@
 
 use scotopic_appliance::table::MAX_FINGERPRINT_BITS;
 use scotopic_client::{Client, Key};
-use scotopic_protocol::{Counts, Stats};
+use scotopic_protocol::Counts;
 use scotopic_schemes::Curve;
 use scotopic_schemes::qf::{Ciphertext, FunctionKey};
 
@@ -20,10 +20,6 @@ impl<'a> Remote<'a> {
     pub fn new(client: &'a Client) -> Result<Self, Error> {
         Ok(Remote { client, engine: client.health()?.engine, names: Vec::new() })
     }
-}
-
-fn cost(stats: &Stats, network_instructions: Option<u64>) -> Cost {
-    Cost { counts: stats.counts(), network_instructions, multiplier_slots: None }
 }
 
 impl Device for Remote<'_> {
@@ -49,16 +45,17 @@ impl Device for Remote<'_> {
     fn decrypt(&mut self, ciphertext: &Ciphertext) -> Result<(Vec<i64>, Cost), Error> {
         let keys: Vec<_> = self.names.iter().map(|name| Key::Stored(name)).collect();
         let reply = self.client.decrypt(&keys, ciphertext.as_bytes())?;
-        Ok((reply.results, cost(&reply.stats, reply.network_instructions)))
+        let (network_instructions, wait_ms) = (reply.network_instructions, reply.hold.map(|hold| hold.wait_ms));
+        Ok((reply.results, Cost { network_instructions, wait_ms, ..Cost::of(reply.stats.counts()) }))
     }
 
     fn pairings(&mut self, file: &[u8]) -> Result<(Vec<Vec<u8>>, Cost), Error> {
         let reply = self.client.pairings(file)?;
-        Ok((reply.results, cost(&reply.stats, reply.network_instructions)))
+        Ok((reply.results, Cost { network_instructions: reply.network_instructions, ..Cost::of(reply.stats.counts()) }))
     }
 
     fn build_table(&mut self, bits: u32) -> Result<Cost, Error> {
-        Ok(cost(&self.client.build_table(Curve::default().name(), bits, MAX_FINGERPRINT_BITS)?.stats, None))
+        Ok(Cost::of(self.client.build_table(Curve::default().name(), bits, MAX_FINGERPRINT_BITS)?.stats.counts()))
     }
 }
 

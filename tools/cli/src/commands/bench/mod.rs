@@ -23,7 +23,7 @@ pub struct Args {
     appliance: ApplianceArgs,
 }
 
-fn workload() -> impl TypedValueParser<Value = Workload> {
+pub fn workload() -> impl TypedValueParser<Value = Workload> {
     let names = Workload::ALL.map(|workload| PossibleValue::new(workload.name).help(workload.work));
     PossibleValuesParser::new(names).try_map(|name| name.parse::<Workload>())
 }
@@ -64,6 +64,9 @@ pub fn run(Args { workload, json, appliance }: Args) -> Result<()> {
     }
     if let (Task::Decrypt(_), Some(ms)) = (&task, outcome.key_loading.device_ms()) {
         output::note(format_args!("left out: {} ms to load the keys, once", figure(ms)));
+    }
+    if let Some(ms) = outcome.wait_ms {
+        output::note(format_args!("left out: {} ms of waiting for the constant-time deadline", figure(ms)));
     }
     output::note("times are derived from the counts; no board was timed");
     if json {

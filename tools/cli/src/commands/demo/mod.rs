@@ -7,7 +7,7 @@ use std::time::Instant;
 use anyhow::{Context, Result, ensure};
 use console::style;
 use scotopic_bench::figures::count;
-use scotopic_bench::inputs::class_keys;
+use scotopic_bench::inputs::{Timing, class_keys};
 use scotopic_bench::{Device, QUICK_TABLE_BITS, Remote, Workload};
 use scotopic_learn::{Model, Reference};
 use scotopic_protocol::Stats;
@@ -53,7 +53,7 @@ pub fn run(args: Args) -> Result<()> {
     let (public, keys) = step("key authority", || {
         let bound = model.input().bound.into();
         let master = MasterKey::generate(curve, x.len(), Bounds { x: bound, y: bound })?;
-        let keys = class_keys(&model, &master.project(&projection)?)?;
+        let keys = class_keys(&model, &master.project(&projection)?, Timing::Variable)?;
         Ok(((master.public_key(), keys), "made a public key, and a function key for each digit".into()))
     })?;
     let mut device = session.call(Remote::new)?;
