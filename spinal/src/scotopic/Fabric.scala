@@ -9,7 +9,7 @@ import spinal.lib._
 import spinal.lib.bus.amba4.axi.{Axi4, Axi4SpecRenamer}
 import spinal.lib.bus.amba4.axilite.{AxiLite4, AxiLite4SpecRenamer}
 
-/** The whole programmable logic, in one clock domain. Hold `aresetn` low for at least four cycles. */
+/** The whole programmable logic, in one clock domain. Hold `aresetn` low for at least 16 cycles. */
 class Fabric(config: Config) extends Component {
   val io = new Bundle {
     val aclk, aresetn = in(Bool())
