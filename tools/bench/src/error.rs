@@ -15,6 +15,8 @@ pub enum Error {
     #[error(transparent)]
     File(#[from] scotopic_protocol::Error),
     #[error(transparent)]
+    Io(#[from] std::io::Error),
+    #[error(transparent)]
     Scheme(#[from] scotopic_schemes::Error),
     #[error(transparent)]
     Table(#[from] scotopic_appliance::table::Error),

@@ -9,10 +9,12 @@ mod device;
 mod error;
 pub mod figures;
 pub mod inputs;
+mod table_file;
 mod task;
 mod workload;
 
 pub use device::{Cost, Device, Local, Remote};
 pub use error::Error;
+pub use table_file::read_table;
 pub use task::{Outcome, Task};
 pub use workload::{FULL_TABLE_BITS, MAX_DRIFT, QUICK_TABLE_BITS, Workload};

@@ -1,15 +1,13 @@
 //! Runs one task three ways: on the rtl engine, in the simulator and in software.
 
 use std::fs::File;
-use std::io::{BufRead, BufReader, Seek};
 use std::path::Path;
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
-use scotopic_appliance::table::Loader;
 use scotopic_bench::figures::figure;
 use scotopic_bench::inputs::Decryptions;
-use scotopic_bench::{Remote, Task, baseline};
+use scotopic_bench::{Remote, Task, baseline, read_table};
 use scotopic_client::Client;
 use scotopic_emulator::{Appliance, Engine, Options};
 use scotopic_isa::Config;
@@ -39,19 +37,11 @@ impl Rig {
     pub fn load_table(&mut self, path: &Path, bits: u32) -> Result<()> {
         let (start, curve) = (Instant::now(), Curve::default().name());
         let mut load = || -> Result<()> {
-            let mut file = BufReader::with_capacity(1 << 20, File::open(path)?);
-            let length = file.get_ref().metadata()?.len();
-            let mut loader = Loader::new(curve, length);
-            while let chunk @ [_, ..] = file.fill_buf()? {
-                loader.feed(chunk)?;
-                let read = chunk.len();
-                file.consume(read);
-            }
-            let table = loader.finish()?;
+            let table = read_table(path)?;
+            let length = table.file_bytes();
             ensure!(table.bits() == bits, "it has 2^{} entries, not 2^{bits}", table.bits());
             self.simulator.accelerator.install_table(table)?;
-            file.rewind()?;
-            self.client.put_table(curve, file, length).map_err(|error| self.explain(error.into()))?;
+            self.client.put_table(curve, File::open(path)?, length).map_err(|error| self.explain(error.into()))?;
             Ok(())
         };
         load().with_context(|| format!("cannot load {path:?}"))?;

@@ -2,18 +2,18 @@
 
 use std::convert::Infallible;
 use std::fs;
-use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use scotopic_appliance::table::{Loader, MAX_FINGERPRINT_BITS, Table};
-use scotopic_bench::QUICK_TABLE_BITS;
+use scotopic_appliance::table::{MAX_FINGERPRINT_BITS, Table};
 use scotopic_schemes::Curve;
 
 use crate::appliance::Session;
 use crate::commands::table::{build_file, build_table};
 use crate::{files, output};
 
+/// Larger tables are kept as files.
+const MOST_UNCACHED_BITS: u32 = 24;
 const DAMAGED: &str = "cannot load the cached table; if it is damaged, delete it";
 
 /// The size of the appliance's table for the paper's curve, if it has one.
@@ -37,7 +37,7 @@ pub fn provide(session: &Session, bits: u32) -> Result<(u32, Option<Loan<'_>>)> 
     if let Some(bits) = present(session)? {
         return Ok((bits, None));
     }
-    if bits <= QUICK_TABLE_BITS {
+    if bits <= MOST_UNCACHED_BITS {
         upload(session, &obtain(bits)?)?;
     } else {
         session.load_table(&cached(bits)?).context(DAMAGED)?;
@@ -47,24 +47,14 @@ pub fn provide(session: &Session, bits: u32) -> Result<(u32, Option<Loan<'_>>)> 
 
 /// A table of 2^`bits` entries in this process.
 pub fn obtain(bits: u32) -> Result<Table> {
-    match bits <= QUICK_TABLE_BITS {
+    match bits <= MOST_UNCACHED_BITS {
         true => build_table(Curve::default(), bits, MAX_FINGERPRINT_BITS),
         false => read(&cached(bits)?).context(DAMAGED),
     }
 }
 
 pub fn read(path: &Path) -> Result<Table> {
-    let load = || {
-        let mut file = BufReader::with_capacity(1 << 20, fs::File::open(path)?);
-        let mut loader = Loader::new(Curve::default().name(), file.get_ref().metadata()?.len());
-        while let piece @ [_, ..] = file.fill_buf()? {
-            loader.feed(piece)?;
-            let length = piece.len();
-            file.consume(length);
-        }
-        anyhow::Ok(loader.finish()?)
-    };
-    load().with_context(|| format!("cannot read {}", files::name(path)))
+    scotopic_bench::read_table(path).with_context(|| format!("cannot read {}", files::name(path)))
 }
 
 pub fn upload(session: &Session, table: &Table) -> Result<()> {
