@@ -8,9 +8,10 @@ use core::time::Duration;
 
 use scotopic_protocol::Counts;
 
+use super::pieces::{Next, Partial};
 use super::{
-    Clock, Closed, Cost, Handler, Hold, Hooks, IDLE_TIMEOUT, MAX_HEAD_BYTES, MIN_BYTES_PER_SECOND, Network, Refusal,
-    Reply, Request, STALL_TIMEOUT, Status,
+    Clock, Closed, Cost, Handler, Hold, Hooks, IDLE_TIMEOUT, MIN_BYTES_PER_SECOND, Network, Refusal, Reply, Request,
+    STALL_TIMEOUT, Status,
 };
 
 const CONTINUE: &[u8] = b"HTTP/1.1 100 Continue\r\n\r\n";
@@ -33,8 +34,7 @@ impl<H> Shared<H> {
 }
 
 enum State<E> {
-    /// Holds the part of a head that has come.
-    Head(Vec<u8>),
+    Head,
     Body {
         exchange: E,
         remaining: u64,
@@ -59,6 +59,7 @@ pub enum Step {
 
 pub struct Connection<E> {
     state: State<E>,
+    partial: Partial,
     /// A head and a body. No input is read until both have gone.
     output: [Vec<u8>; 2],
     /// How much of the first has gone.
@@ -77,7 +78,8 @@ pub struct Connection<E> {
 impl<E> Connection<E> {
     pub fn new<H: Handler>(shared: &Shared<H>) -> Self {
         Self {
-            state: State::Head(Vec::new()),
+            state: State::Head,
+            partial: Partial::default(),
             output: Default::default(),
             sent: 0,
             hold: None,
@@ -99,7 +101,7 @@ impl<E> Connection<E> {
     ) -> Result<Step, Closed> {
         let mut step = Step::Waiting;
         if !self.has_output() {
-            match network.receive(socket, |bytes| self.take(shared, bytes, &mut step)) {
+            match network.receive(socket, |bytes| self.gather(shared, bytes, &mut step)) {
                 Ok(0) => {}
                 Ok(bytes) => self.credit(shared.now, bytes),
                 Err(Closed) => self.cut_short(shared, Status::BAD_REQUEST, "truncated_request", "ended")?,
@@ -141,7 +143,7 @@ impl<E> Connection<E> {
 
     /// Sends a refusal and closes.
     pub fn refuse<H: Handler>(&mut self, shared: &mut Shared<H>, refusal: Refusal) {
-        self.keep_alive = false;
+        (self.keep_alive, self.partial) = (false, Partial::default());
         let start = shared.handler.counts();
         self.answer(shared, Err(refusal), start);
     }
@@ -160,7 +162,7 @@ impl<E> Connection<E> {
         let bought = Duration::from_secs(bytes as u64) / MIN_BYTES_PER_SECOND;
         self.last_heard = now;
         self.deadline = match &self.state {
-            State::Head(head) if head.is_empty() && !self.has_output() => now + IDLE_TIMEOUT,
+            State::Head if self.partial.len() == 0 && !self.has_output() => now + IDLE_TIMEOUT,
             _ => (self.deadline + bought).min(now + STALL_TIMEOUT),
         };
     }
@@ -175,9 +177,10 @@ impl<E> Connection<E> {
     ) -> Result<(), Closed> {
         let message = match &self.state {
             _ if self.has_output() => return Err(Closed),
-            State::Head(head) if !head.is_empty() => format!("the request {verb} before the end of its headers"),
+            State::Head if self.partial.len() > 0 => format!("the request {verb} before the end of its headers"),
             State::Body { remaining, length, .. } => {
-                format!("the body is truncated: it {verb} after {} of {length} bytes", length - remaining)
+                let received = length - remaining + self.partial.len() as u64;
+                format!("the body is truncated: it {verb} after {received} of {length} bytes")
             }
             _ => return Err(Closed),
         };
@@ -185,89 +188,70 @@ impl<E> Connection<E> {
         Ok(())
     }
 
-    /// Uses some of `bytes`, and charges the work to the present request. It stays out of line so
-    /// that a trace of the processor shows where that work starts and ends.
-    #[inline(never)]
-    fn take<H: Handler<Exchange = E>>(&mut self, shared: &mut Shared<H>, bytes: &[u8], step: &mut Step) -> usize {
-        let start = shared.handler.counts();
-        let mut rest = bytes;
-        *step = match self.advance(shared, &mut rest).transpose() {
-            Some(outcome) => {
-                self.answer(shared, outcome, start);
-                Step::Answered
-            }
-            None => {
-                let work = shared.handler.counts() - start;
-                (self.spent, shared.served) = (self.spent + work, shared.served + work);
-                Step::Moved
+    /// Uses some of `bytes`, and says how many.
+    fn gather<H: Handler<Exchange = E>>(&mut self, shared: &mut Shared<H>, bytes: &[u8], step: &mut Step) -> usize {
+        *step = Step::Moved;
+        let next = match &mut self.state {
+            State::Head => Next::Head,
+            State::Body { remaining, .. } => Next::Body { remaining: *remaining },
+            State::Closing => return bytes.len(),
+            State::Draining { allowance } => {
+                *allowance = allowance.saturating_sub(bytes.len() as u64);
+                return bytes.len();
             }
         };
-        bytes.len() - rest.len()
+        let mut partial = mem::take(&mut self.partial);
+        let (used, piece) = partial.gather(next, bytes);
+        match piece {
+            Some(piece) => *step = self.take(shared, piece),
+            None => self.partial = partial,
+        }
+        used
+    }
+
+    /// Handles a piece, and charges the work to its request. It stays out of line so that a trace of
+    /// the processor shows where that work starts and ends.
+    #[inline(never)]
+    fn take<H: Handler<Exchange = E>>(&mut self, shared: &mut Shared<H>, piece: &[u8]) -> Step {
+        let start = shared.handler.counts();
+        if let Some(outcome) = self.advance(shared, piece).transpose() {
+            self.answer(shared, outcome, start);
+            return Step::Answered;
+        }
+        let work = shared.handler.counts() - start;
+        (self.spent, shared.served) = (self.spent + work, shared.served + work);
+        Step::Moved
     }
 
     fn advance<H: Handler<Exchange = E>>(
         &mut self,
         shared: &mut Shared<H>,
-        input: &mut &[u8],
+        piece: &[u8],
     ) -> Result<Option<Reply>, Refusal> {
         // Until a request has been read to its end, a refusal leaves the stream out of step.
-        match mem::replace(&mut self.state, State::Closing) {
-            State::Head(head) => self.read_head(shared, head, input),
-            State::Body { exchange, remaining, length } => self.read_body(shared, exchange, remaining, length, input),
-            State::Draining { allowance } => {
-                self.state = State::Draining { allowance: allowance.saturating_sub(mem::take(input).len() as u64) };
-                Ok(None)
+        let (exchange, remaining, length) = match mem::replace(&mut self.state, State::Closing) {
+            State::Body { mut exchange, remaining, length } => {
+                let remaining = remaining - piece.len() as u64;
+                if remaining == 0 {
+                    self.state = State::Head;
+                }
+                shared.handler.feed(&mut exchange, piece)?;
+                (exchange, remaining, length)
             }
-            State::Closing => Ok(None),
-        }
-    }
-
-    fn read_head<H: Handler<Exchange = E>>(
-        &mut self,
-        shared: &mut Shared<H>,
-        mut head: Vec<u8>,
-        input: &mut &[u8],
-    ) -> Result<Option<Reply>, Refusal> {
-        let earlier = head.len();
-        // A head usually comes whole, and is then parsed where it lies.
-        if earlier > 0 {
-            head.extend_from_slice(&input[..input.len().min(MAX_HEAD_BYTES - earlier)]);
-        }
-        self.head_only = false;
-        let Some((request, length)) = Request::parse(if earlier > 0 { &head } else { input })? else {
-            head.extend_from_slice(&mem::take(input)[head.len() - earlier..]);
-            self.state = State::Head(head);
-            return Ok(None);
+            _ => {
+                self.head_only = false;
+                let Some((request, _)) = Request::parse(piece)? else { return Ok(None) };
+                (self.keep_alive, self.head_only) = (request.keep_alive, request.method == "HEAD");
+                if request.body_bytes == 0 {
+                    self.state = State::Head;
+                }
+                let exchange = shared.handler.begin(&request)?;
+                if request.expects_continue && request.body_bytes > 0 {
+                    self.output[0] = CONTINUE.into();
+                }
+                (exchange, request.body_bytes, request.body_bytes)
+            }
         };
-        *input = &input[length.saturating_sub(earlier)..];
-        (self.keep_alive, self.head_only) = (request.keep_alive, request.method == "HEAD");
-        if request.body_bytes == 0 {
-            self.state = State::Head(Vec::new());
-        }
-        let exchange = shared.handler.begin(&request)?;
-        if request.expects_continue && (input.len() as u64) < request.body_bytes {
-            self.output[0] = CONTINUE.into();
-            self.state = State::Body { exchange, remaining: request.body_bytes, length: request.body_bytes };
-            return Ok(None);
-        }
-        self.read_body(shared, exchange, request.body_bytes, request.body_bytes, input)
-    }
-
-    fn read_body<H: Handler<Exchange = E>>(
-        &mut self,
-        shared: &mut Shared<H>,
-        mut exchange: E,
-        remaining: u64,
-        length: u64,
-        input: &mut &[u8],
-    ) -> Result<Option<Reply>, Refusal> {
-        let part;
-        (part, *input) = input.split_at(remaining.min(input.len() as u64) as usize);
-        let remaining = remaining - part.len() as u64;
-        if remaining == 0 {
-            self.state = State::Head(Vec::new());
-        }
-        shared.handler.feed(&mut exchange, part)?;
         if remaining == 0 {
             return shared.handler.finish(exchange, &*shared.clock).map(Some);
         }

@@ -8,6 +8,7 @@
 
 mod connection;
 mod hold;
+mod pieces;
 mod reply;
 mod request;
 mod server;

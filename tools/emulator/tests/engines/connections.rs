@@ -20,6 +20,10 @@ on_both_engines!(
 
 pub struct Client(BufReader<TcpStream>);
 
+pub fn head(request: &str, length: usize) -> String {
+    format!("{request} HTTP/1.1\r\nHost: test\r\nContent-Length: {length}\r\n\r\n")
+}
+
 impl Client {
     pub fn connect(appliance: &Appliance) -> Client {
         Client::at(appliance.address())
@@ -33,8 +37,16 @@ impl Client {
 
     /// Sends a request that claims a body of `length` bytes.
     pub fn send(&mut self, request: &str, length: usize, body: &[u8]) {
-        let head = format!("{request} HTTP/1.1\r\nHost: test\r\nContent-Length: {length}\r\n\r\n");
-        self.0.get_mut().write_all(&[head.as_bytes(), body].concat()).unwrap();
+        self.0.get_mut().write_all(&[head(request, length).as_bytes(), body].concat()).unwrap();
+    }
+
+    /// Sends a request in segments of `segment` bytes, with a pause after each.
+    pub fn call_in_segments(&mut self, request: &str, body: &[u8], segment: usize) -> (u16, String) {
+        for bytes in [head(request, body.len()).as_bytes(), body].concat().chunks(segment) {
+            self.0.get_mut().write_all(bytes).unwrap();
+            thread::sleep(Duration::from_millis(2));
+        }
+        self.reply()
     }
 
     fn reply(&mut self) -> (u16, String) {

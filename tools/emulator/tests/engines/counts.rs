@@ -63,7 +63,7 @@ fn a_timeline_lies_within_its_request(engine: Engine) {
     }
 }
 
-/// Fails if the compiler stops vectorising the hex digits, or if sleeping starts to cost by the cycle.
+/// About half of the cost is the reply's. Fails if the compiler stops vectorising the hex digits, or if sleeping starts to cost by the cycle.
 #[test]
 #[ignore = "needs make build"]
 fn a_pairing_costs_few_instructions() {
@@ -73,5 +73,5 @@ fn a_pairing_costs_few_instructions() {
         count(&curl(&appliance, "POST /v1/pairings", &pairs).with(200)["stats"], "firmware_instructions")
     };
     let each = (instructions(20) - instructions(4)) / 16;
-    assert!((200..1000).contains(&each), "{each}");
+    assert!((200..1200).contains(&each), "{each}");
 }

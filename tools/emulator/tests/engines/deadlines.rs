@@ -15,6 +15,7 @@ use scotopic_isa::{Beat, Config};
 use scotopic_protocol::Counts;
 use serde_json::Value;
 
+use crate::connections::head;
 use crate::constant_time::{Authority, diagonal};
 use crate::rig::TABLE;
 
@@ -121,8 +122,7 @@ impl Bench {
     }
 
     fn send(&mut self, client: usize, request: &str, body: &[u8]) {
-        let head = format!("{request} HTTP/1.1\r\nContent-Length: {}\r\n\r\n", body.len());
-        self.clients.streams[client].0 = [head.as_bytes(), body].concat();
+        self.clients.streams[client].0 = [head(request, body.len()).as_bytes(), body].concat();
     }
 
     /// A reply and the time at which it left.

@@ -47,6 +47,7 @@ struct Tracer {
     monitor: BufReader<UnixStream>,
     folder: PathBuf,
     authority: Authority,
+    calls: usize,
 }
 
 impl Tracer {
@@ -60,7 +61,7 @@ impl Tracer {
         let mut host = Host::start(&[("PATH", &format!("{}:{path}", folder.display()))]);
         let address = host.says().parse().unwrap();
         let monitor = BufReader::new(UnixStream::connect(folder.join("monitor")).unwrap());
-        let mut tracer = Tracer { _host: host, address, monitor, folder, authority: Authority::new() };
+        let mut tracer = Tracer { _host: host, address, monitor, folder, authority: Authority::new(), calls: 0 };
         tracer.await_prompt();
         assert_eq!(tracer.call(&format!("POST {TABLE}?bits=8"), b"").0, 200);
         // QEMU 8.1 renamed this command.
@@ -81,10 +82,10 @@ impl Tracer {
         self.await_prompt();
     }
 
-    /// Each request fits one TCP segment, since the cost of reading a body depends on how it is cut.
-    fn call(&self, request: &str, body: &[u8]) -> (u16, String) {
-        assert!(body.len() < 1300);
-        Client::at(self.address).call(request, body)
+    /// Cuts each request differently, since that must not show either.
+    fn call(&mut self, request: &str, body: &[u8]) -> (u16, String) {
+        self.calls += 1;
+        Client::at(self.address).call_in_segments(request, body, [1460, 70, 333, 512, 1000][self.calls % 5])
     }
 
     /// Decrypts `result` with a key for `function`, and checks the answer.
@@ -130,8 +131,17 @@ fn request_trace(log: File) -> Vec<(u64, String)> {
     let mut trace: Vec<_> = BufReader::new(log).lines().map(Result::unwrap).filter_map(step).collect();
     // QEMU logs an instruction again when it restarts it, as it does for a device access.
     trace.dedup();
-    let is_metered = |(_, function): &(u64, String)| function.contains("Connection") && function.contains("4take");
-    trace[trace.iter().position(is_metered).unwrap()..=trace.iter().rposition(is_metered).unwrap()].into()
+    // Keeps each call of `Connection::take`, which does all the work that is counted.
+    let (mut previous, mut return_address) = (0, None);
+    trace.retain(|(address, function)| {
+        return_address = match return_address {
+            None => (function.contains("Connection") && function.contains("4take")).then_some(previous + 4),
+            inside => inside.filter(|end| end != address),
+        };
+        previous = *address;
+        return_address.is_some()
+    });
+    trace
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -89,7 +89,7 @@ fn a_refusal_within_a_request_ends_the_connection() {
         (with("Content-Length: -1\r\n"), 400, "not a number"),
         (with("Content-Length: 18446744073709551616\r\n"), 400, "not a number"),
         (with(&"A: b\r\n".repeat(MAX_HEADERS + 1)), 431, "head_too_large"),
-        (with("Content-Length: 18446744073709551615\r\n") + "!", 400, "shout"),
+        (with("Content-Length: 18446744073709551615\r\n") + &"!".repeat(40_000), 400, "shout"),
         (post("/early", "body"), 405, "wrong_method"),
     ] {
         let mut rig = Rig::new();
@@ -173,7 +173,7 @@ fn a_client_that_reads_nothing_is_dropped() {
     let client = rig.connect("");
     rig.wires.clients[client].deaf = true;
     rig.send(client, post("/", "a").repeat(2));
-    assert_eq!(rig.world.instructions.get(), BEGIN_COST + BYTE_COST, "the second request must wait");
+    assert_eq!(rig.world.instructions.get(), BEGIN_COST + PIECE_COST + BYTE_COST, "the second request must wait");
     rig.pass(STALL_TIMEOUT);
     assert!(rig.wires.clients[client].released);
 }
@@ -224,11 +224,23 @@ fn a_cost_holds_the_request_and_one_formatting_but_no_other_work() {
     rig.world.spend(70);
     rig.connect(post("/", "another client"));
     rig.send(client, "cd");
-    let work = BEGIN_COST + 4 * BYTE_COST + ENDING_COST;
+    let work = BEGIN_COST + PIECE_COST + 4 * BYTE_COST + ENDING_COST;
     assert!(rig.read(client).ends_with(&format!("\r\n\r\nabcd[{work},70]\n")));
     rig.world.spend(3);
     rig.send(client, post("/cost", "efgh"));
     assert!(rig.read(client).ends_with(&format!("\r\n\r\nefgh[{work},3]\n")));
+}
+
+#[test]
+fn a_cost_does_not_depend_on_how_the_request_is_cut() {
+    let body = "x".repeat(70_000);
+    for segment in [1, 7, 1460, 32_767, 32_768, usize::MAX] {
+        let mut rig = Rig::new();
+        rig.wires.segment = segment;
+        let client = rig.connect(post("/cost", &body));
+        let work = BEGIN_COST + 3 * PIECE_COST + 70_000 * BYTE_COST + ENDING_COST;
+        assert!(rig.read(client).ends_with(&format!("\r\n\r\n{body}[{work},0]\n")), "{segment}");
+    }
 }
 
 #[test]

@@ -14,6 +14,7 @@ use crate::http::*;
 
 /// What each part of the handler adds to the instruction count.
 pub const BEGIN_COST: u64 = 1_000_000;
+pub const PIECE_COST: u64 = 300;
 pub const BYTE_COST: u64 = 1;
 pub const ENDING_COST: u64 = 10_000;
 /// A held request takes a second for each byte of its body.
@@ -65,7 +66,7 @@ impl Handler for Echo {
     }
 
     fn feed(&mut self, (_, body): &mut Self::Exchange, bytes: &[u8]) -> Result<(), Refusal> {
-        self.0.spend(BYTE_COST * bytes.len() as u64);
+        self.0.spend(PIECE_COST + BYTE_COST * bytes.len() as u64);
         body.extend(bytes);
         (!bytes.contains(&b'!')).then_some(()).ok_or(Refusal::new(Status::BAD_REQUEST, "shout", "no shouting"))
     }
