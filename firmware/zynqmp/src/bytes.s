@@ -128,7 +128,16 @@ bcmp:
     cset    w0, ne
     cneg    w0, w0, lo
     ret
-3:  mov     w3, #0                  // 0 to 7 bytes
+3:  tbz     x2, #2, 6f
+    add     x2, x2, #4              // 4 to 7 bytes: the first four, then the last four
+    ldr     w3, [x0]
+    ldr     w4, [x1]
+    ldr     w5, [x0, x2]
+    ldr     w6, [x1, x2]
+    orr     x3, x3, x5, lsl #32
+    orr     x4, x4, x6, lsl #32
+    b       2b
+6:  mov     w3, #0                  // 0 to 3
     adds    x2, x2, #8
     b.eq    5f
 4:  ldrb    w3, [x0], #1

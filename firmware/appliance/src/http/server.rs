@@ -94,9 +94,9 @@ impl<H: Handler, N: Network> Server<H, N> {
     /// Among the connections that are `ending` or not, drops the one that has been silent longest,
     /// if that is `age` or more.
     fn evict(&mut self, network: &mut N, ending: bool, age: Duration) -> bool {
-        let silences = self.connections.iter().enumerate().filter_map(|(index, (_, connection))| {
-            (connection.is_ending() == ending).then(|| (self.shared.now - connection.last_heard, index))
-        });
+        let candidates = self.connections.iter().map(|(_, connection)| connection).zip(0..);
+        let candidates = candidates.filter(|(connection, _)| connection.is_ending() == ending);
+        let silences = candidates.map(|(connection, index)| (self.shared.now - connection.last_heard, index));
         let longest = silences.max().filter(|&(silence, _)| silence >= age);
         longest.inspect(|&(_, index)| self.release(network, index)).is_some()
     }

@@ -1,17 +1,16 @@
 //! `POST /v1/qf/decrypt`.
 
 use alloc::format;
-use alloc::string::ToString;
 use alloc::vec::Vec;
-use core::mem;
 
+use itoa::Integer;
 use scotopic_protocol::api::{DecryptReply, INLINE_KEY};
 use scotopic_protocol::limits::{MAX_KEYS, within};
 use scotopic_protocol::{CiphertextView, Counts, KeyView, Kind, Stats, file};
 
 use super::route::Decrypt;
 use super::timeline::Timeline;
-use super::{Service, keys, sealed};
+use super::{ENDING_BYTES, OPENING, Service, append_rest, keys, sealed};
 use crate::FunctionKey;
 use crate::fabric::Fabric;
 use crate::http::{Clock, Cost, Refusal, Reply, Status};
@@ -53,14 +52,9 @@ impl<F: Fabric> Service<F> {
             let sealed = self.accelerator.decrypt_constant_time(&keys, &ciphertext)?;
             return Ok(sealed::reply(&sealed, start, self.accounts(setup, request)));
         }
-        let mut results: Vec<_> =
-            self.accelerator.decrypt(&keys, &ciphertext)?.iter().map(|result| Some(result.to_string())).collect();
+        let start = write_results(&self.accelerator.decrypt(&keys, &ciphertext)?);
         let accounts = self.accounts(setup, request);
-        Ok(Reply::with_cost(Status::OK, Vec::new(), move |body, cost| {
-            let reply = DecryptReply { results: mem::take(&mut results), ..accounts.reply(cost) };
-            *body = Reply::encode(&reply);
-            results = reply.results;
-        }))
+        Ok(Reply::with_cost(Status::OK, start, move |body, cost| append_rest(body, &accounts.reply(cost))))
     }
 
     fn accounts(&self, setup: Counts, request: &Decrypt) -> Accounts {
@@ -107,4 +101,17 @@ fn split_body(mut body: &[u8], expected: usize) -> Result<(Vec<&[u8]>, Ciphertex
         return Err(malformed(format!("the body has {} key files, but `keys` calls for {expected}", key_files.len())));
     }
     Ok((key_files, ciphertext))
+}
+
+/// The reply up to its last result.
+fn write_results(results: &[i64]) -> Vec<u8> {
+    let mut text = Vec::with_capacity(results.len() * (i64::MAX_STR_LEN + 3) + ENDING_BYTES);
+    text.extend_from_slice(OPENING);
+    for &result in results {
+        text.push(b'"');
+        text.extend_from_slice(itoa::Buffer::new().format(result).as_bytes());
+        text.extend_from_slice(b"\",");
+    }
+    text.pop();
+    text
 }

@@ -32,10 +32,15 @@ pub const MAX_STORED_KEYS: usize = 1024;
 /// Memory for the stored keys, and again for the keys that one request brings.
 pub const MAX_KEY_BYTES: usize = 128 << 20;
 
-/// How serde starts a reply that has results. Two routes write those themselves.
+/// How serde starts a reply that has results. The routes write those themselves, which is quicker.
 const OPENING: &[u8] = br#"{"results":["#;
 /// More than the rest of such a reply needs, so that adding it never moves the results.
 const ENDING_BYTES: usize = 512;
+
+/// Ends a body that holds [`OPENING`] and the results, given the reply without them.
+fn append_rest(body: &mut Vec<u8>, reply: &impl serde::Serialize) {
+    body.extend_from_slice(&Reply::encode(reply)[OPENING.len()..]);
+}
 
 pub struct Service<F> {
     accelerator: Accelerator<F>,

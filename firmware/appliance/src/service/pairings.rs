@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use scotopic_protocol::api::PairingsReply;
 use scotopic_protocol::{PairsView, Stats};
 
-use super::{ENDING_BYTES, OPENING, Service};
+use super::{ENDING_BYTES, OPENING, Service, append_rest};
 use crate::fabric::Fabric;
 use crate::http::{Refusal, Reply, Status};
 
@@ -16,13 +16,8 @@ impl<F: Fabric> Service<F> {
         let timeline = self.timeline(timeline);
         Ok(Reply::with_cost(Status::OK, start, move |body, cost| {
             let (stats, network_instructions) = (Stats::new(F::ENGINE, cost.work), cost.network_instructions);
-            let rest = Reply::encode(&PairingsReply {
-                results: Vec::new(),
-                stats,
-                network_instructions,
-                timeline: timeline.since(cost.origin),
-            });
-            body.extend_from_slice(&rest[OPENING.len()..]);
+            let timeline = timeline.since(cost.origin);
+            append_rest(body, &PairingsReply { results: Vec::new(), stats, network_instructions, timeline });
         }))
     }
 }

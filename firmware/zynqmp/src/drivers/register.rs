@@ -27,8 +27,8 @@ impl Register {
 /// Names registers by their offsets from a device's base address.
 macro_rules! registers {
     ($base:literal: $($name:ident = $offset:literal),+ $(,)?) => {$(
-        // SAFETY: The address comes from the register reference, and `memory` maps it.
         const $name: $crate::drivers::register::Register =
+            // SAFETY: The address comes from the register reference, and `memory` maps it.
             unsafe { $crate::drivers::register::Register::at($base + $offset) };
     )+};
 }
