@@ -5,4 +5,4 @@ WIDE_ENGINES ?= model rtl
 
 .PHONY: test-wide
 test-wide: build
-	tools/cli/tests/wide.sh target/release/scotopic $(WIDE_ENGINES)
+	scripts/test-wide.sh target/release/scotopic $(WIDE_ENGINES)

@@ -44,6 +44,10 @@ impl EmulatorArgs {
     pub fn start(&self, listen: Option<SocketAddr>, timeout: Option<Duration>, curve: Option<&str>) -> Result<Session> {
         let traced = self.firmware_log.is_some() || self.waveform.is_some();
         ensure!(!traced || self.engine == Engine::Rtl, "--firmware-log and --waveform need --engine rtl");
+        for path in self.firmware_log.iter().chain(&self.waveform) {
+            let name = files::name(path);
+            ensure!(!files::is_ours(path), "{name} is a Scotopic file, and a log or a waveform will not replace it");
+        }
         let tables = self.table.iter().map(|path| TableFile::open(path)).collect::<Result<Vec<_>>>()?;
         let log = |path: &PathBuf| match files::is_standard_stream(path) {
             true => LogDestination::Stderr,

@@ -6,6 +6,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use scotopic_protocol::file::MAGIC;
 use tempfile::NamedTempFile;
 use zeroize::Zeroizing;
 
@@ -22,6 +23,12 @@ pub fn is_standard_stream(path: &Path) -> bool {
 pub fn name(path: &Path) -> String {
     let escaped = |c: char| if c.is_control() { c.escape_default().collect() } else { c.to_string() };
     path.to_string_lossy().chars().map(escaped).collect()
+}
+
+/// Whether there is a binary key or ciphertext at `path`.
+pub fn is_ours(path: &Path) -> bool {
+    let mut start = [0; MAGIC.len()];
+    path.is_file() && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok() && start == MAGIC
 }
 
 /// Reads a whole file of at most `limit` bytes.

@@ -49,7 +49,7 @@ fn each_encryption_and_each_set_up_is_fresh() {
     let [first, second] = ["first", "second"].map(|name| {
         folder.run(&format!("{ENCRYPT} x y -o {name}")).ok();
         let ciphertext = Ciphertext::from_bytes(folder.read(name)).unwrap();
-        assert!(oracle::decrypts_to(&key, &ciphertext, 1600 - 1600 + 45).unwrap());
+        assert!(oracle::decrypts_to(&key, &ciphertext, 45).unwrap());
         ciphertext.view().points().to_vec()
     });
     assert!(first.chunks(32).all(|word| second.chunks(32).all(|other| other != word)));
@@ -71,6 +71,7 @@ fn secrets_are_private_and_nothing_is_overwritten_unasked() {
     folder.run(&format!("{ENCRYPT} x -o master")).refused("master exists");
     folder.run("qf setup -n 3 --bound 1 --master-key master --public-key nowhere/public --force").refused("nowhere");
     folder.run("qf setup -n 3 --bound 1 --master-key master --public-key ./master --force").refused("different files");
+    folder.run("key list --engine rtl --firmware-log master").refused("will not replace it");
     assert_eq!(folder.read("master"), master);
     assert_eq!(folder.list(), ["key", "key.json", "master", "public", "x", "y"]);
 }

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Usage: wide.sh SCOTOPIC ENGINE...
+# Usage: test-wide.sh SCOTOPIC ENGINE...
 # Builds a table of 2^27 entries, and decrypts a result of 54 bits with it on each engine.
 set -euo pipefail
 
