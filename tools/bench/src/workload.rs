@@ -36,7 +36,7 @@ impl Workload {
         work: "n = 40, 10 diagonal keys; mean of the first 8 test images",
         paper_ms: 86.6,
         target_ms: 0.866,
-        table_bits: Some(QUICK_TABLE_BITS),
+        table_bits: Some(FULL_TABLE_BITS),
         inputs: || Decryptions::images(Reference::Mnist, 8, Timing::Variable).map(Task::Decrypt),
     };
 

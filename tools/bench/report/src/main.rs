@@ -49,12 +49,12 @@ fn main() -> Result<()> {
 
 fn run(rig: &mut Rig, quick_table: &Path, full_table: &Path) -> Result<Results> {
     let row = |rig: &mut Rig, workload: Workload, suffix: &str| -> Result<Row> {
-        Ok(Row { workload, measured: rig.measure(format!("`{workload}`{suffix}"), &workload.task()?)? })
+        let measured = rig.measure(format!("`{workload}`{suffix}"), &workload.task()?)?;
+        Ok(Row { workload, target_ms: Some(workload.target_ms), measured })
     };
     rig.load_table(quick_table, QUICK_TABLE_BITS)?;
-    let quick = Workload::ALL.into_iter().filter(|workload| workload.table_bits == Some(QUICK_TABLE_BITS));
-    let suffix = format!(", 2^{QUICK_TABLE_BITS} table");
-    let quick = quick.map(|workload| row(rig, workload, &suffix)).collect::<Result<_>>()?;
+    let quick = row(rig, Workload::MNIST, &format!(", 2^{QUICK_TABLE_BITS} table"))?;
+    let quick = Row { target_ms: None, ..quick };
 
     // These go before the full table, because `table` replaces the one that is loaded.
     let tableless = Workload::ALL.into_iter().filter(|workload| workload.table_bits.is_none());

@@ -40,10 +40,9 @@ pub fn figures(results: &Results, machine: &str) -> Result<String> {
         writeln!(page, "**This run failed:**\n\n- {}\n", failures.join("\n- "))?;
     }
     writeln!(page, "![Each workload's speed as a multiple of the paper's](performance.svg)\n")?;
-    let rows = || results.workloads.iter().chain(&results.quick);
-    writeln!(page, "Times in milliseconds:\n\n{}", speeds(rows()))?;
-    writeln!(page, "The counts behind them:\n\n{}", counts(rows()))?;
-    writeln!(page, "What they leave out:\n\n{}", left_out(rows()))?;
+    writeln!(page, "Times in milliseconds:\n\n{}", speeds(results.rows()))?;
+    writeln!(page, "The counts behind them:\n\n{}", counts(results.rows()))?;
+    writeln!(page, "What they leave out:\n\n{}", left_out(results.rows()))?;
     writeln!(page, "### The paper's Table 3, variable time\n\n{}", table_3(&results.variable_time))?;
     writeln!(page, "### The paper's Table 3, constant time\n\n{}", table_3(&results.constant_time))?;
     writeln!(page, "### The paper's Table 4, general F\n\n{}", table_4(&results.table_4))?;
@@ -62,11 +61,11 @@ fn speeds<'a>(rows: impl Iterator<Item = &'a Row>) -> String {
         "Software",
         "Software / Scotopic",
     ];
-    let row = |Row { workload, measured }: &Row| {
+    let row = |Row { workload, target_ms, measured }: &Row| {
         [
             measured.name.clone(),
             format!("**{}**", figure(measured.device_ms)),
-            figure(workload.target_ms),
+            optional(target_ms.map(figure)),
             figure(measured.floor_ms),
             figure(workload.paper_ms),
             times(workload.paper_ms / measured.device_ms),

@@ -37,6 +37,8 @@ impl Measured {
 #[derive(Clone, Debug)]
 pub struct Row {
     pub workload: Workload,
+    /// None for a run with a smaller table than the target assumes.
+    pub target_ms: Option<f64>,
     pub measured: Measured,
 }
 
@@ -52,8 +54,8 @@ pub struct Setting<T> {
 pub struct Results {
     /// With the full table.
     pub workloads: Vec<Row>,
-    /// Those that `scotopic bench` runs with a smaller table, run with that.
-    pub quick: Vec<Row>,
+    /// `mnist` with the demo's table.
+    pub quick: Row,
     /// Table 3, beside the result bound in bits, and the paper's milliseconds.
     pub variable_time: Vec<Setting<(u32, f64)>>,
     pub constant_time: Vec<Setting<(u32, f64)>>,
@@ -69,9 +71,14 @@ impl Results {
         let mut require = |holds: bool, measured: &Measured, fault: String| {
             failures.extend((!holds).then(|| format!("{}: {fault}", measured.name)));
         };
-        for Row { workload, measured } in self.workloads.iter().chain(&self.quick) {
-            let (ms, target) = (measured.device_ms, workload.target_ms);
-            require(ms <= target, measured, format!("{} ms misses the target of {} ms", figure(ms), figure(target)));
+        for Row { workload, target_ms, measured } in self.rows() {
+            if let (ms, Some(target)) = (measured.device_ms, *target_ms) {
+                require(
+                    ms <= target,
+                    measured,
+                    format!("{} ms misses the target of {} ms", figure(ms), figure(target)),
+                );
+            }
             let drift = measured.drift();
             require(
                 drift.abs() <= MAX_DRIFT,
@@ -97,8 +104,12 @@ impl Results {
         failures
     }
 
+    pub fn rows(&self) -> impl Iterator<Item = &Row> {
+        self.workloads.iter().chain([&self.quick])
+    }
+
     fn all(&self) -> impl Iterator<Item = &Measured> {
-        let rows = self.workloads.iter().chain(&self.quick).map(|row| &row.measured);
+        let rows = self.rows().map(|row| &row.measured);
         rows.chain(self.variable_time.iter().chain(&self.constant_time).map(|setting| &setting.measured))
             .chain(self.table_4.iter().map(|setting| &setting.measured))
             .chain(self.scaling.iter().map(|setting| &setting.measured))
@@ -129,12 +140,16 @@ mod tests {
             mean_result: Some(2f64.powi(38)),
             ..Measured::default()
         };
-        let rows = Workload::ALL[..2].iter().map(|&workload| Row { workload, measured: measured.clone() });
+        let row = |workload: &Workload| Row {
+            workload: *workload,
+            target_ms: Some(workload.target_ms),
+            measured: measured.clone(),
+        };
         let beside = Memory { keys: 1, heap: 1, window: 1 };
         let scaling = SCALING.map(|inputs| Setting { inputs, beside, measured: measured.clone() }).into();
         Results {
-            workloads: rows.collect(),
-            quick: vec![],
+            workloads: Workload::ALL[..2].iter().map(row).collect(),
+            quick: row(&Workload::MNIST),
             variable_time: vec![],
             constant_time: vec![],
             table_4: vec![],

@@ -6,14 +6,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use scotopic_appliance::table::{MAX_FINGERPRINT_BITS, Table};
+use scotopic_bench::QUICK_TABLE_BITS;
 use scotopic_schemes::Curve;
 
 use crate::appliance::Session;
 use crate::commands::table::{build_file, build_table};
 use crate::{files, output};
 
-/// Larger tables are kept as files.
-const MOST_UNCACHED_BITS: u32 = 24;
 const DAMAGED: &str = "cannot load the cached table; if it is damaged, delete it";
 
 /// The size of the appliance's table for the paper's curve, if it has one.
@@ -37,7 +36,7 @@ pub fn provide(session: &Session, bits: u32) -> Result<(u32, Option<Loan<'_>>)> 
     if let Some(bits) = present(session)? {
         return Ok((bits, None));
     }
-    if bits <= MOST_UNCACHED_BITS {
+    if bits <= QUICK_TABLE_BITS {
         upload(session, &obtain(bits)?)?;
     } else {
         session.load_table(&cached(bits)?).context(DAMAGED)?;
@@ -47,7 +46,7 @@ pub fn provide(session: &Session, bits: u32) -> Result<(u32, Option<Loan<'_>>)> 
 
 /// A table of 2^`bits` entries in this process.
 pub fn obtain(bits: u32) -> Result<Table> {
-    match bits <= MOST_UNCACHED_BITS {
+    match bits <= QUICK_TABLE_BITS {
         true => build_table(Curve::default(), bits, MAX_FINGERPRINT_BITS),
         false => read(&cached(bits)?).context(DAMAGED),
     }

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use console::style;
 use scotopic_bench::figures::count;
 use scotopic_bench::inputs::{Timing, class_keys};
-use scotopic_bench::{Device, QUICK_TABLE_BITS, Remote, Workload};
+use scotopic_bench::{Device, FULL_TABLE_BITS, QUICK_TABLE_BITS, Remote, Workload};
 use scotopic_learn::{Model, Reference};
 use scotopic_protocol::Stats;
 use scotopic_schemes::Curve;
@@ -57,10 +57,10 @@ pub fn run(args: Args) -> Result<()> {
         Ok(((master.public_key(), keys), "made a public key, and a function key for each digit".into()))
     })?;
     let mut device = session.call(Remote::new)?;
-    let _loan = step("operator", || {
+    let (bits, _loan) = step("operator", || {
         let (bits, loan) = bench::table::provide(&session, QUICK_TABLE_BITS)?;
         session.call(|_| device.load_keys(&keys))?;
-        Ok((loan, format!("loaded the keys beside a table of 2^{bits} logarithms")))
+        Ok(((bits, loan), format!("loaded the keys beside a table of 2^{bits} logarithms")))
     })?;
     let ciphertext = step("data owner", || {
         let ciphertext = public.encrypt(&x, &x)?;
@@ -96,6 +96,12 @@ pub fn run(args: Args) -> Result<()> {
             "It leaves out {} instructions of TCP, as the paper has no network.",
             count(instructions as f64)
         ));
+    }
+    if bits < FULL_TABLE_BITS {
+        lines.push(format!(
+            "This table has 2^{bits} entries. The paper's has 2^{FULL_TABLE_BITS}, which shortens the search;"
+        ));
+        lines.push("`scotopic bench mnist --engine rtl` uses that size.".into());
     }
     output::print(lines.join("\n"))
 }
