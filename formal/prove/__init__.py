@@ -1,0 +1,1 @@
+"""Proves the generated RTL. docs/formal.md says what each proof shows."""

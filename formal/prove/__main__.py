@@ -1,0 +1,64 @@
+"""Runs the proofs and prints their table."""
+
+import argparse
+import os
+import shutil
+import sys
+import time
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+from . import catalogue
+from .design import ISA
+from .proof import ROOT, Failure, Outcome, Proof
+
+ROW = "{:<13}{:<66}{:>6}  {:<11}{:>7}{:>7}{:>8}"
+
+
+def attempt(proof: Proof, output: Path) -> tuple[Outcome | Failure, float]:
+    directory = output / proof.name
+    shutil.rmtree(directory, ignore_errors=True)
+    directory.mkdir(parents=True)
+    start = time.monotonic()
+    try:
+        return proof.run(directory), time.monotonic() - start
+    except Failure as failure:
+        return failure, time.monotonic() - start
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="prove", description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="PROOF", help="the proofs to run (default: all)")
+    parser.add_argument("--config", default="zcu102", choices=sorted(ISA["configs"]), help="the fabric to prove")
+    parser.add_argument("--jobs", type=int, default=len(os.sched_getaffinity(0)), help="proofs to run at once")
+    arguments = parser.parse_args()
+    if unknown := [name for name in arguments.names if name not in catalogue.PROOFS]:
+        parser.error(f"no proof is named {unknown[0]}; choose from {', '.join(catalogue.PROOFS)}")
+    if arguments.jobs < 1:
+        parser.error("--jobs must be at least 1")
+    try:
+        proofs = [
+            catalogue.PROOFS[name](arguments.config) for name in dict.fromkeys(arguments.names or catalogue.PROOFS)
+        ]
+    except FileNotFoundError as error:
+        parser.error(f"{error.filename} is missing; `make formal` generates it")
+
+    start, failures = time.monotonic(), []
+    print(ROW.format("proof", "property", "width", "extent", "covers", "faults", "seconds"), flush=True)
+    with ProcessPoolExecutor(arguments.jobs) as pool:
+        outputs = [ROOT / "build/formal" / arguments.config] * len(proofs)
+        for proof, (result, seconds) in zip(proofs, pool.map(attempt, proofs, outputs), strict=True):
+            if isinstance(result, Failure):
+                failures.append(f"{proof.name}: {result}")
+                cells: tuple[object, ...] = ("", "FAILED", "", "")
+            else:
+                cells = (result.width, result.extent, result.covers, result.faults)
+            print(ROW.format(proof.name, proof.claim, *cells, f"{seconds:.1f}"), flush=True)
+    print(f"{len(proofs) - len(failures)} of {len(proofs)} passed in {time.monotonic() - start:.0f} s", flush=True)
+    for failure in failures:
+        print(failure, file=sys.stderr)
+    return 1 if failures else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,250 @@
+"""Every proof, with the faults that it must catch. A fault's pattern is a regular expression on generated Verilog."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+
+from . import twin
+from .design import Design, Fault
+from .kernels import Kernels
+from .lemmas import Lemmas
+from .model_check import BITWUZLA, YICES, ModelCheck
+from .product import Product
+from .proof import Proof
+
+PROOFS: dict[str, Callable[[str], Proof]] = {}
+
+
+def listed(build: Callable[[Design], Proof]) -> None:
+    PROOFS[build.__name__] = lambda config: build(Design.shipped(config))
+
+
+@listed
+def scaler(design: Design) -> Proof:
+    stage = design.parameters()
+    faults = (Fault("early-scale", "Datapath", r"(\n +scale <= )\w+", r"\1io_issued_payload_scale"),)
+    start = ("io_issued_valid", "io_issued_payload_isMac")
+    factors = (("io_b", stage["OPERANDS"]), ("io_issued_payload_scale", 0))
+    claim = "the tiles give b * scale"
+    return Product("scaler", claim, design, "Datapath", start, factors, (("scaledB", stage["SCALED"]),), faults)
+
+
+@listed
+def multiplier(design: Design) -> Proof:
+    latency = design.parameters()["MULTIPLIER_LATENCY"]
+    faults = (
+        Fault("lost-carry", "Multiplier", r"(_io_high\w* = )lowSum\[\d+\]", r"\g<1>1'b0"),
+        Fault("wrong-sign", "Multiplier", r"\(z1 - ", "(z1 + "),
+        Fault("late-enable", "Multiplier", r"if\(\w+\)( begin\s+outerSum <=)", r"if(valid_past[0])\1"),
+    )
+    factors, result = (("io_x", 0), ("io_y", 0)), (("io_low", latency), ("io_high", latency + 1))
+    claim = "Karatsuba over the tiles gives x * y, at a fixed latency"
+    return Product("multiplier", claim, design, "Multiplier", ("io_valid",), factors, result, faults)
+
+
+@listed
+def accumulator(design: Design) -> Proof:
+    faults = (
+        Fault("lost-carry", "Accumulator", r"carry <= [^;]+", "carry <= 1'b0", "high_half"),
+        Fault("kept-across-runs", "Accumulator", r"previous_keep <= 1'b0;", "", "low_half"),
+    )
+    claim = "T is the signed sum of the products"
+    return ModelCheck("accumulator", claim, design, "Accumulator", "accumulator", faults, reach=9, induction=1)
+
+
+@listed
+def adder(design: Design) -> Proof:
+    faults = (Fault("ignored-carry", "ModularAdder", r"raw\[\d+\] \|\| ", "", "result"),)
+    claim = "a + b and a - b mod p, two cycles later"
+    return ModelCheck("adder", claim, design, "ModularAdder", "adder", faults, reach=5)
+
+
+NO_QUOTIENT_FIX = Fault("no-quotient-fix", "Datapath", r" \+ quotientFix", "", "third_pass")
+NO_LIFT = Fault("no-lift", "Datapath", r" \+ minuend_lift", "", "subtraction")
+
+
+def carried(design: Design) -> str:
+    """The registers that carry a and the quotient's fix from stage to stage, the last first."""
+    text = ""
+    for macro, names in {"HELD_A": r"io_a_reg\w+|heldA", "HELD_FIX": r"topProduct_reg\w+|quotientFix"}.items():
+        chain = re.findall(rf"^ +({names}) <=", design.modules["Datapath"], re.MULTILINE)
+        text += f"`define {macro} {{{', '.join(f'dut.{name}' for name in reversed(chain))}}}\n"
+    return text
+
+
+@listed
+def datapath(design: Design) -> Proof:
+    faults = (NO_QUOTIENT_FIX, NO_LIFT)
+    units = ("scaledB", "multiplier.io_low", "multiplier.io_high", "accumulator.io_low", "accumulator.io_high")
+    cuts = tuple(f"dut.{signal}" for signal in (*units, "adder.io_result"))
+    claim = "each unit gets the right words in the right cycle"
+    reach = design.timing["mac_latency"] + 1
+    return ModelCheck(
+        "datapath",
+        claim,
+        design,
+        "Datapath",
+        "datapath",
+        faults,
+        reach,
+        cover_engine=YICES,
+        cuts=cuts,
+        generate=carried,
+    )
+
+
+@listed
+def montgomery(design: Design) -> Proof:
+    return Lemmas("montgomery", "those steps give T / R mod p, below p, for every odd p", design)
+
+
+@listed
+def whole(_: Design) -> Proof:
+    design = Design.narrow()
+    faults = tuple(replace(fault, breaks="congruent") for fault in (NO_QUOTIENT_FIX, NO_LIFT))
+    claim = "the uncut datapath gives (s a b + s' a' b') / R mod p, below p"
+    return ModelCheck(
+        "whole", claim, design, "Datapath", "whole", faults, design.timing["mac_latency"] + 3, None, BITWUZLA
+    )
+
+
+def scoreboard_address(design: Design) -> str:
+    planes = (f"dut.scoreboard_planes_{bit}[k]" for bit in reversed(range(design.parameters()["ADDRESS_BITS"])))
+    return f"`define SCOREBOARD_ADDRESS(k) {{{', '.join(planes)}}}\n"
+
+
+@listed
+def issue(design: Design) -> Proof:
+    faults = (
+        Fault("missed-operand", "Issue", r"\(queue_next_b == head_dst\)", "1'b0", "no_hazard"),
+        Fault("no-gap-after-shift", "Issue", r" \|\| shifted_past\[0\]", "", "multiplier_is_free"),
+        Fault("repeated-entry", "Issue", r"queue_popped \+ 4'b0001", "queue_popped", "in_order"),
+    )
+    claim = "no hazard; in order; each result written once, at its latency"
+    reach = design.timing["mac_latency"] + 4
+    return ModelCheck(
+        "issue",
+        claim,
+        design,
+        "Issue",
+        "issue",
+        faults,
+        reach,
+        cover_engine=YICES,
+        fault_engine=YICES,
+        generate=scoreboard_address,
+    )
+
+
+#: With this cut, a core runs any program at all.
+FETCHED = "frontEnd.program_1_spinal_port1"
+
+
+@listed
+def core(design: Design) -> Proof:
+    faults = (
+        Fault("wrong-port", "Core", r"(data_b_words\[\w+_payload_)b\]", r"\1a]", "operand_b"),
+        Fault("early-finish", "Core", r"(events_running = \(\w+) \|\| \w+", r"\1", "idle_when_finished"),
+    )
+    claim = "operands are the last words written; a finished core is idle"
+    return ModelCheck(
+        "core",
+        claim,
+        design,
+        "Core",
+        "core",
+        faults,
+        16,
+        3,
+        fault_engine=BITWUZLA,
+        cuts=("dut.datapath.io_result", f"dut.{FETCHED}"),
+    )
+
+
+@listed
+def twins(design: Design) -> Proof:
+    faults = (
+        Fault("skips-zero", "Core", r"(\.io_hasRoom +\(\w+) *\), //i", r"\1 || data_a_word == 0), //i", "_agrees"),
+        Fault("data-address", "Core", r"(assign data_writeAddress = )", r"\1modulus_0[0] ^ ", "same_addresses"),
+        Fault("late-finish", "Core", r"(assign events_running = )", r"\1data_b_word[0] || ", "same_outputs"),
+    )
+    claim = "two cores on different data agree on all control and timing"
+    reads = (FETCHED, "data_a_words_spinal_port1", "data_b_words_spinal_port1")
+    cuts = tuple(f"{core}.{read}" for core in ("one", "two") for read in reads)
+    return ModelCheck("twins", claim, design, "Core", "twin", faults, reach=16, cuts=cuts, generate=twin.second_core)
+
+
+@listed
+def registers(design: Design) -> Proof:
+    faults = (
+        Fault("writes-first", "SingleAccess", r"writeWentLast <= 1'b1", "writeWentLast <= 1'b0", "reads_are_answered"),
+        Fault("dropped-answer", "SingleAccess", r"if\(io_inner_b_halfPipe_fire\)", "if(io_inner_b_rValid)", "holds"),
+        Fault("shifted-window", "Registers", r"(assign io_window_base = )", r"\g<1>1 + ", "window_as_written"),
+    )
+    claim = "AXI4-Lite; every access answered; the window is as written"
+    return ModelCheck("registers", claim, design, "Registers", "registers", faults, reach=24, engine="abc pdr")
+
+
+def finished_cores(design: Design) -> str:
+    events = (f"io_reports_events_{core}_finished" for core in reversed(range(design.cores)))
+    return f"`define FINISHED {{{', '.join(events)}}}\n"
+
+
+#: With these cuts, the sequencer's queues give any rows and any commands at all.
+CONTENTS = ("dut.writer.buffer.io_pop_payload", "dut.reader.prefetched.io_pop_payload_data")
+
+
+@listed
+def sequencer(design: Design) -> Proof:
+    faults = (
+        Fault("crosses-page", "Bursts", r"(assign moreToBoundary = )[^;]+", r"\g<1>8'hff", "write_bursts_are_legal"),
+        Fault("no-last-at-page", "DdrWriter", r" \|\| \(&pageOffset\)", "", "data_cut_at_pages"),
+        Fault("long-copy", "Decoder", r"io_window_beats <", "io_window_beats + 1 <", "writes_stay_inside"),
+        Fault("long-job", "Sequencer", r"(jobEnd <= )", r"\1-1 + ", "reads_stay_inside"),
+        Fault(
+            "skips-a-core",
+            "Sequencer",
+            r"(dispatch_started_regNext <= )dispatch_started",
+            r"\g<1>1 & dispatch_started",
+            "starts_every_named_core",
+        ),
+    )
+    parts = ("sums?0*chain", "sums?1*chain", "un*_end", "un*_extent", "*_inside", "promises", "rows_from_ddr", "*_left")
+    claim = "AXI4, 4 KiB pages; DMA inside the window; cores served in turn"
+    return ModelCheck(
+        "sequencer",
+        claim,
+        design,
+        "Sequencer",
+        "sequencer",
+        faults,
+        28,
+        parts=parts,
+        cuts=CONTENTS,
+        generate=finished_cores,
+    )
+
+
+@listed
+def progress(design: Design) -> Proof:
+    faults = (Fault("never-room", "DdrWriter", r"(io_hasRoom = \(reserved) !=", r"\1 ==", "never_stalls"),)
+    claim = "a job stalls only while DDR or a running core keeps it waiting"
+    cuts = tuple(f"given.{signal}" for signal in CONTENTS)
+    return ModelCheck(
+        "progress",
+        claim,
+        design,
+        "Sequencer",
+        "progress",
+        faults,
+        28,
+        9,
+        cuts=cuts,
+        given="given",
+        generate=finished_cores,
+    )
+
+
+@listed
+def kernels(design: Design) -> Proof:
+    return Kernels("kernels", "no uninitialised read, stray write or accumulator overflow", design)

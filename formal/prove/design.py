@@ -1,0 +1,100 @@
+"""The generated Verilog, its parameters, and faults seeded in it."""
+
+import re
+import tomllib
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from .proof import ROOT, Failure
+
+ISA: dict[str, Any] = tomllib.loads((ROOT / "microcode/isa/isa.toml").read_text())
+INSTANCE = re.compile(r"^  (\w+) (\w+) \($", re.MULTILINE)
+PORT = re.compile(r"^  (input|output) +(?:wire|reg) +(\[\d+:0\])? *(\w+)", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Fault:
+    """One replacement in one module, and the assertion that must then fail."""
+
+    name: str
+    module: str
+    pattern: str
+    replacement: str
+    breaks: str = ""
+
+
+@dataclass(frozen=True)
+class Design:
+    modules: dict[str, str]
+    width: int
+    cores: int
+    timing: dict[str, int]
+
+    @staticmethod
+    def shipped(config: str) -> "Design":
+        width, cores = (ISA["configs"][config][key] for key in ("width", "cores"))
+        return Design(read_modules(ROOT / "build" / config / "Fabric.v"), width, cores, ISA["timing"][str(width)])
+
+    @staticmethod
+    def narrow() -> "Design":
+        """The datapath alone, from the same SpinalHDL at a width that a solver can multiply."""
+        timing = tomllib.loads((ROOT / "build/narrow/timing.toml").read_text())
+        return Design(read_modules(ROOT / "build/narrow/Datapath.v"), timing.pop("width"), 1, timing)
+
+    def seeded(self, fault: Fault) -> "Design":
+        original = self.modules[fault.module]
+        text, count = re.subn(fault.pattern, fault.replacement, original)
+        if count != 1 or text == original:
+            raise Failure(f"seeded fault '{fault.name}' must change one place in {fault.module}, and matches {count}")
+        return replace(self, modules=self.modules | {fault.module: text})
+
+    def instances(self, module: str) -> list[tuple[str, str]]:
+        """The type and name of each instance in a module."""
+        return INSTANCE.findall(self.modules[module])
+
+    def verilog(self, top: str) -> str:
+        """A module and all that it instantiates."""
+        names = [top]
+        for name in names:
+            names += sorted({kind for kind, _ in self.instances(name)}.difference(names))
+        return "\n".join(self.modules[name] for name in names)
+
+    def ports(self, module: str) -> list[tuple[str, str, str]]:
+        """The direction, range and name of each port but the reset."""
+        return [port for port in PORT.findall(self.modules[module]) if not port[2].lower().endswith("reset")]
+
+    def parameters(self) -> dict[str, int]:
+        """Sizes, codes and stages. The stages follow from the timing that isa.toml promises, not from the RTL."""
+        timing, core = self.timing, ISA["core"]
+        adder = 2
+        multiplier = timing["product_slot"] - timing["quotient_slot"] - 1
+        subtrahend = timing["mac_latency"] - adder - 1
+        scaled = subtrahend - timing["product_slot"] - multiplier - 2
+        values = timing | {
+            "w": self.width,
+            "cores": self.cores,
+            "scale_bits": core["scale_bits"],
+            "radix_bits": self.width + core["scale_bits"],
+            "sum_bits": 2 * self.width + core["scale_bits"] + core["guard_bits"],
+            "address_bits": (core["data_words"] - 1).bit_length(),
+            "issue_queue": core["issue_queue"],
+            "beats_per_word": self.width // ISA["command"]["bits"],
+            "beat_index_bits": ISA["command"]["ops"]["copy"]["fields"]["source"][1],
+            "multiplier_latency": multiplier,
+            "operands": timing["add_latency"] - adder - 1,
+            "scaled": scaled,
+            "subtrahend": subtrahend,
+        }
+        for kind in ("finish", "space", "status"):
+            values |= {f"{kind}_{name}": code for name, code in ISA["enums"][kind].items()}
+        return {name.upper(): value for name, value in values.items()}
+
+
+def read_modules(path: Path) -> dict[str, str]:
+    """SpinalHDL numbers instances by configuration (`issue_16`). Dropping that number is the only change made."""
+    modules = re.finditer(r"^module (\w+) \(.*?^endmodule\n", path.read_text(), re.MULTILINE | re.DOTALL)
+    return {
+        module[1]: INSTANCE.sub(lambda m: f"  {m[1]} {re.sub(r'_[0-9]+$', '', m[2])} (", module[0])
+        for module in modules
+    }

@@ -1,0 +1,137 @@
+"""Evaluates a pipeline's Yosys netlist over polynomials, a word at a time.
+
+Time starts at cycle 0 with every register unknown, and every input is unknown unless it is given. A value that
+depends on anything unknown is an error. So a result holds whatever came before, and whatever else is in flight.
+"""
+
+import operator
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from .polynomial import Atom, Polynomial
+from .proof import Failure
+
+#: A net's number, or "0" or "1".
+Net = int | str
+ARITHMETIC: dict[str, Callable[[Any, Any], Any]] = {"$add": operator.add, "$sub": operator.sub, "$mul": operator.mul}
+
+
+@dataclass(frozen=True, eq=False)
+class Word:
+    """An unsigned number that equals `value` and is at most `maximum`."""
+
+    name: str
+    value: Polynomial
+    maximum: int
+
+    @staticmethod
+    def variable(name: str, bits: int) -> "Word":
+        return Word(name, Polynomial.of(Atom(name, 0, (1 << bits) - 1)), (1 << bits) - 1)
+
+    def above(self, position: int) -> Polynomial:
+        if self.maximum >> position == 0:
+            return Polynomial.of(0)
+        return Polynomial.of(Atom(self.name, position, self.maximum)) if position else self.value
+
+    def field(self, low: int, bits: int) -> tuple[Polynomial, int]:
+        """Some adjacent bits and their maximum. Adjacent fields add up to the word, because the quotients cancel."""
+        return self.above(low) - (self.above(low + bits) << bits), min(self.maximum >> low, (1 << bits) - 1)
+
+
+#: A constant, a bit of a word, or None for an unknown.
+Bit = int | tuple[Word, int] | None
+
+
+class Evaluation:
+    def __init__(self, module: dict[str, Any], inputs: dict[tuple[str, int], Word | int]) -> None:
+        """`module` comes from `write_json`. `inputs` gives some input ports' values in some cycles."""
+        self.module = module
+        self.drivers = {
+            net: (name, index)
+            for name, cell in module["cells"].items()
+            for port in ("Y", "Q")
+            for index, net in enumerate(cell["connections"].get(port, []))
+        }
+        self.words: dict[tuple[str, int], Word] = {}
+        self.bits: dict[tuple[Net, int], Bit] = {
+            (net, cycle): (value, index) if isinstance(value, Word) else value >> index & 1
+            for (port, cycle), value in inputs.items()
+            for index, net in enumerate(module["ports"][port]["bits"])
+        }
+
+    def signals(self, parts: list[tuple[str, int]]) -> Polynomial:
+        """The concatenation of named signals, lowest first, each in its own cycle."""
+        nets = [(net, cycle) for name, cycle in parts for net in self.module["netnames"][name]["bits"]]
+        return self._settle("result", *self._number([self._bit(*net) for net in nets]), len(nets)).value
+
+    def _bit(self, net: Net, cycle: int) -> Bit:
+        if isinstance(net, str):
+            return {"0": 0, "1": 1}.get(net)
+        if (net, cycle) not in self.bits:
+            self.bits[net, cycle] = self._drive(*self.drivers[net], cycle) if net in self.drivers else None
+        return self.bits[net, cycle]
+
+    def _drive(self, name: str, index: int, cycle: int) -> Bit:
+        cell = self.module["cells"][name]
+        kind, ports = cell["type"], cell["connections"]
+        if kind == "$dff":
+            if cycle == 0 or not int(cell["parameters"]["CLK_POLARITY"], 2):
+                return None
+            if ports["CLK"] != self.module["ports"]["aclk"]["bits"]:
+                return None
+            bit = self._bit(ports["D"][index], cycle - 1)
+            return (self._register(name, cycle), index) if isinstance(bit, tuple) else bit
+        if kind == "$mux":
+            select = self._bit(ports["S"][0], cycle)
+            return self._bit(ports["AB"[select]][index], cycle) if isinstance(select, int) else None
+        if kind == "$logic_and" and len(ports["A"]) == len(ports["B"]) == len(ports["Y"]) == 1:
+            left, right = (self._bit(ports[side][0], cycle) for side in "AB")
+            return 0 if 0 in (left, right) else 1 if left == right == 1 else None
+        if kind in ARITHMETIC and not any(int(cell["parameters"][f"{side}_SIGNED"], 2) for side in "AB"):
+            return self._operation(name, cycle), index
+        return None
+
+    def _register(self, name: str, cycle: int) -> Word:
+        if (name, cycle) not in self.words:
+            bits = [self._bit(net, cycle - 1) for net in self.module["cells"][name]["connections"]["D"]]
+            self.words[name, cycle] = self._settle(f"{name}/{cycle}", *self._number(bits), len(bits))
+        return self.words[name, cycle]
+
+    def _operation(self, name: str, cycle: int) -> Word:
+        if (name, cycle) not in self.words:
+            cell, label = self.module["cells"][name], f"{name}/{cycle}"
+            ports, apply = cell["connections"], ARITHMETIC[cell["type"]]
+            (a, a_most), (b, b_most) = (self._number([self._bit(net, cycle) for net in ports[side]]) for side in "AB")
+            value, maximum, width = apply(a, b), apply(a_most, b_most), len(ports["Y"])
+            if cell["type"] == "$sub" or maximum >> width:
+                value, maximum = value + (Polynomial.of(Atom(label, -1, 0, is_wrap=True)) << width), (1 << width) - 1
+            self.words[name, cycle] = self._settle(label, value, maximum, width)
+        return self.words[name, cycle]
+
+    @staticmethod
+    def _number(bits: list[Bit]) -> tuple[Polynomial, int]:
+        """The value of some bits, lowest first, and its maximum."""
+        value, maximum, start = Polynomial.of(0), 0, 0
+        while start < len(bits):
+            bit, end = bits[start], start + 1
+            if bit is None:
+                raise Failure("the result depends on an earlier state, another input or a cell that is not arithmetic")
+            if isinstance(bit, int):
+                part, most = Polynomial.of(bit), bit
+            else:
+                word, low = bit
+                while end < len(bits) and bits[end] == (word, low + end - start):
+                    end += 1
+                part, most = word.field(low, end - start)
+            value, maximum, start = value + (part << start), maximum + (most << start), end
+        return value, maximum
+
+    @staticmethod
+    def _settle(name: str, value: Polynomial, maximum: int, width: int) -> Word:
+        """Two numbers of `width` bits that are congruent modulo 2^width are equal, so the wraps between them go."""
+        exact = value.without_wraps(width)
+        bounds = exact.bounds()
+        if bounds and bounds[0] >= 0 and bounds[1] >> width == 0:
+            return Word(name, exact, min(maximum, bounds[1]))
+        return Word(name, value, maximum)

@@ -1,0 +1,48 @@
+"""Lists a core's control signals for harness/twin.sv.
+
+A register counts as control unless it is named here as data, so one that is added later is compared by default.
+"""
+
+import re
+from collections.abc import Iterator
+
+from .design import Design
+
+DATA = {
+    "Core": r"data_[ab]_word\w*|modulus_\d|io_requests_write_message_regNextWhen_content_row",
+    "Datapath": r"\w*(scaledB|io_a_|heldA|sumTop|topProduct|quotientFix)\w*|x|y|minuend_(lowWord|entering|value|ring)",
+    "Multiplier": r"(?!valid_past).*",
+    "Accumulator": r"low|high|carry",
+    "ModularAdder": r"raw|_zz_io_result",
+}
+ROW_IN, ROW_OUT = "io_requests_write_message_content_row", "io_reports_row_payload"
+PROGRAM = "program_1"
+REGISTER = re.compile(r"\breg +(?:\[\d+:0\] +)?(\w+)(?: \[0:(\d+)\])?;")
+
+
+def hierarchy(design: Design, module: str, path: str) -> Iterator[tuple[str, str]]:
+    yield module, path
+    for kind, name in design.instances(module):
+        yield from hierarchy(design, kind, f"{path}.{name}")
+
+
+def second_core(design: Design) -> str:
+    """The second core, and macros that gather a core's control state, enables, addresses and outputs."""
+    ports = design.ports("Core")
+    groups: dict[str, list[str]] = {"ENABLES": [], "ADDRESSES": []}
+    registers: list[str] = []
+    groups["OUTPUTS"] = [f"of.{name}" for direction, _, name in ports if direction == "output" and name != ROW_OUT]
+    for module, path in hierarchy(design, "Core", "of"):
+        text = design.modules[module]
+        groups["ENABLES"] += [f"{path}.{name}" for name in sorted(set(re.findall(r"\bif\((\w+)\)", text)))]
+        for name, last in REGISTER.findall(text):
+            if last:
+                groups["ADDRESSES"] += [f"{path}.{index}" for index in re.findall(rf"\b{name}\[(\w+)\]", text)]
+            if name != PROGRAM and not re.fullmatch(DATA.get(module, ""), name):
+                entries = [f"[{index}]" for index in range(int(last) + 1)] if last else [""]
+                registers += [f"{path}.{name}{entry}".removeprefix("of.") for entry in entries]
+    unconnected = "".join(f".{name}(), " for direction, _, name in ports if direction == "output")
+    macros = [f"`define {group}(of) {{{', '.join(signals)}}}\n" for group, signals in groups.items()]
+    comparisons = (f"`SAME({re.sub(r'[^a-zA-Z0-9]', '_', name)}_agrees, {name})" for name in registers)
+    macros.append(f"`define EACH_REGISTER {' '.join(comparisons)}\n")
+    return f"Core two ({unconnected}.{ROW_IN}(other_row), .*);\n" + "".join(macros)

@@ -1,0 +1,88 @@
+"""The runner's own guards, and the rewriting on netlists small enough to check by eye."""
+
+import json
+import tempfile
+import unittest
+from dataclasses import replace
+from itertools import product
+from pathlib import Path
+
+from prove.catalogue import PROOFS
+from prove.design import Design, Fault
+from prove.model_check import ModelCheck
+from prove.polynomial import Polynomial
+from prove.product import Product, yosys
+from prove.proof import Failure
+from prove.rewriting import Evaluation, Word
+
+CONFIG = "zcu102"
+X, Y = Word.variable("x", 4), Word.variable("y", 4)
+
+
+class Case(unittest.TestCase):
+    def setUp(self) -> None:
+        self.directory = Path(self.enterContext(tempfile.TemporaryDirectory()))
+
+
+class Rewriting(Case):
+    def equals(self, body: str, expected: Polynomial) -> bool:
+        """Whether z in cycle 1 is shown to be `expected`, for x and y in cycle 0."""
+        ports = "input aclk, other, input [3:0] x, y, output reg [7:0] z"
+        (self.directory / "m.v").write_text(f"module m({ports}); always @(posedge aclk) {body}; endmodule")
+        yosys(self.directory, "read_verilog m.v; proc; opt_clean; write_json m.json")
+        module = json.loads((self.directory / "m.json").read_text())["modules"]["m"]
+        return not (Evaluation(module, {("x", 0): X, ("y", 0): Y}).signals([("z", 1)]) - expected).terms
+
+    def test_tiles_add_up(self) -> None:
+        self.assertTrue(self.equals("z <= x[1:0] * y + {{2'b0, x[3:2]} * {2'b0, y}, 2'b0}", X.value * Y.value))
+
+    def test_a_dropped_carry_is_no_sum(self) -> None:
+        self.assertTrue(self.equals("z <= x + y", X.value + Y.value))
+        self.assertFalse(self.equals("z <= {4'b0, x + y}", X.value + Y.value))
+
+    def test_a_difference_is_exact_only_if_it_cannot_be_negative(self) -> None:
+        self.assertTrue(self.equals("z <= x - y + y", X.value))
+        self.assertFalse(self.equals("z <= x - y", X.value - Y.value))
+
+    def test_nothing_unknown_is_guessed(self) -> None:
+        for body in ("if (other) z <= x", "z <= z + x", "z <= x ^ y", "z <= $signed(x) * $signed(y)"):
+            with self.subTest(body), self.assertRaises(Failure):
+                self.equals(body, X.value)
+
+    def test_bounds_hold_every_value(self) -> None:
+        bounds = (X.value * Y.above(2) - (X.above(1) << 3) * Y.value + Polynomial.of(5)).bounds()
+        values = [x * (y >> 2) - 8 * (x >> 1) * y + 5 for x, y in product(range(16), repeat=2)]
+        assert bounds
+        self.assertLessEqual(bounds[0], min(values))
+        self.assertGreaterEqual(bounds[1], max(values))
+
+
+class Guards(Case):
+    def test_a_fault_must_change_exactly_one_place(self) -> None:
+        for pattern, replacement in (("absent", ""), ("io_valid", "1"), ("endmodule", "endmodule")):
+            with self.subTest(pattern), self.assertRaisesRegex(Failure, "must change one place"):
+                Design.shipped(CONFIG).seeded(Fault("any", "ModularAdder", pattern, replacement))
+
+    def test_the_slow_proofs_faults_still_apply(self) -> None:
+        for name in PROOFS.keys() - {"whole"}:
+            proof = PROOFS[name](CONFIG)
+            if isinstance(proof, ModelCheck | Product):
+                for fault in proof.faults:
+                    self.assertNotEqual(proof.design.seeded(fault), proof.design)
+
+    def test_a_failed_proof_leaves_a_waveform(self) -> None:
+        for name in ("scaler", "issue"):
+            proof, directory = PROOFS[name](CONFIG), self.directory / name
+            assert isinstance(proof, ModelCheck | Product)
+            directory.mkdir()
+            with self.subTest(name), self.assertRaisesRegex(Failure, r"waveform: .*\.vcd"):
+                replace(proof, design=proof.design.seeded(proof.faults[0])).run(directory)
+            self.assertTrue(any(directory.rglob("*.vcd")))
+
+    def test_parts_do_not_prove_each_other(self) -> None:
+        """The fault breaks several assertions at once. Assuming the others in that same cycle would hide it."""
+        proof = PROOFS["issue"](CONFIG)
+        assert isinstance(proof, ModelCheck)
+        broken = proof.design.seeded(Fault("any", "Issue", r"queue_held <= 5'h0", "queue_held <= 5'h1"))
+        with self.assertRaisesRegex(Failure, "part-0"):
+            replace(proof, design=broken, parts=("busy_until_done",)).run(self.directory)

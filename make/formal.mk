@@ -1,0 +1,31 @@
+# The proofs of docs/formal.md. `make formal PROOFS="adder issue" FORMAL_CONFIG=kv260` chooses among them.
+
+FORMAL_CONFIG := zcu102
+PROOFS :=
+QUICK_PROOFS := scaler multiplier montgomery issue
+NARROW_WIDTH := 4
+FORMAL_PYTHON := cd formal && ../.tools/formal/bin/python
+
+.PHONY: formal formal-tools test-formal lint-formal
+
+test: test-formal
+lint: lint-formal
+
+formal-tools:
+	scripts/setup-formal.sh
+
+# The SVD file stands for all that the Verilog is generated from.
+build/narrow/timing.toml: build/verilog/scotopic.svd make/formal.mk
+	$(MILL) spinal.runMain scotopic.GenerateNarrow $(NARROW_WIDTH) $(@D)
+
+formal: .tools/bin/yosys formal-tools rust build/$(FORMAL_CONFIG)/Fabric.v build/narrow/timing.toml
+	$(FORMAL_PYTHON) -m prove --config $(FORMAL_CONFIG) $(PROOFS)
+
+test-formal: formal-tools build/$(FORMAL_CONFIG)/Fabric.v
+	$(FORMAL_PYTHON) -m unittest --quiet
+	$(FORMAL_PYTHON) -m prove --config $(FORMAL_CONFIG) $(QUICK_PROOFS)
+
+lint-formal: formal-tools
+	$(FORMAL_PYTHON) -m ruff format --check --quiet
+	$(FORMAL_PYTHON) -m ruff check --quiet
+	$(FORMAL_PYTHON) -m mypy
