@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use scotopic_check::words::{EXPONENTIATION, FP12, G1, G2, PAIRING};
+use scotopic_check::words::{FP12, G1, G2, PAIRING};
 use scotopic_check::{FIRST_ARGUMENT, Kernel};
 use scotopic_isa::{DATA_WORDS, Word};
 use scotopic_protocol::PairsView;
@@ -12,7 +12,7 @@ use crate::job::Job;
 use crate::{Error, PointName, points};
 
 const PAIR: usize = G1 + G2;
-/// The most pairings that a core holds at once. They share one inversion.
+/// The most pairings that a core holds at once.
 const BATCH: usize = (DATA_WORDS - FIRST_ARGUMENT) / (PAIR + PAIRING);
 const PAIRS: usize = FIRST_ARGUMENT;
 const RESULTS: usize = PAIRS + BATCH * PAIR;
@@ -35,9 +35,7 @@ pub fn pairings<F: Fabric>(job: &mut Job<F>, view: &PairsView) -> Result<Vec<u8>
         let size = batch.min(count - first);
         let mut task = job.schedule.task();
         task.load(input + first * PAIR, PAIRS, size * PAIR);
-        task.repeat(size, Kernel::PairingStart, [PAIRS, 0, RESULTS]);
-        task.run(Kernel::PairingInvert, [0; 3]);
-        task.repeat(size, Kernel::PairingFinish, [0, 0, RESULTS + (size - 1) * PAIRING]);
+        task.repeat(size, Kernel::Pairing, [PAIRS, 0, RESULTS]);
         task.store(RESULTS, output + first * PAIRING, size * PAIRING);
     }
     job.run()?;
@@ -45,7 +43,7 @@ pub fn pairings<F: Fabric>(job: &mut Job<F>, view: &PairsView) -> Result<Vec<u8>
     let mut bytes = Vec::with_capacity(count * FP12 * size_of::<Word>());
     for (i, record) in job.memory.read(output, count * PAIRING).as_chunks::<PAIRING>().0.iter().enumerate() {
         points::check_g1(&record[PAIRING - 1]).map_err(|fault| fault.at(PointName::PairG1(i)))?;
-        points::check_g2(&record[EXPONENTIATION..]).map_err(|fault| fault.at(PointName::PairG2(i)))?;
+        points::check_g2(&record[FP12..]).map_err(|fault| fault.at(PointName::PairG2(i)))?;
         for word in &record[..FP12] {
             bytes.extend_from_slice(word.map(u64::to_le_bytes).as_flattened());
         }

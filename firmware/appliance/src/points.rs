@@ -1,5 +1,7 @@
 //! Points on their way to the cores, and the cores' verdicts on them.
 
+use core::hint::black_box;
+
 use scotopic_check::{Pack, words};
 use scotopic_isa::Word;
 
@@ -18,35 +20,52 @@ pub fn is_zero(word: &Word) -> bool {
     word.iter().fold(0, |any, limb| any | limb) == 0
 }
 
-/// Reads little-endian coordinates, and tells whether the point is finite.
+/// Whether a is below b, without a branch.
 #[inline]
-fn read_coordinates(pack: &Pack, bytes: &[u8], coordinates: &mut [Word]) -> Result<bool, PointFault> {
-    let (mut any, mut canonical) = (0, true);
-    for (word, limbs) in coordinates.iter_mut().zip(bytes.as_chunks().0.as_chunks().0) {
-        *word = limbs.map(u64::from_le_bytes);
-        any = word.iter().fold(any, |any, limb| any | limb);
-        canonical &= word.iter().zip(&pack.modulus[0]).fold(false, |borrow, (a, &b)| a.borrowing_sub(b, borrow).1);
-    }
-    if canonical { Ok(any != 0) } else { Err(PointFault::NotCanonical) }
+fn is_below(a: &Word, b: &Word) -> bool {
+    let wide = |&[low, high]: &[u64; 2]| u128::from(low) | u128::from(high) << 64;
+    let pairs = a.as_chunks().0.iter().map(wide).zip(b.as_chunks().0.iter().map(wide));
+    pairs.fold(false, |below, (a, b)| (a < b) | (below & (a == b)))
+}
+
+/// Reads `N` little-endian coordinates, and tells whether the point is finite.
+#[inline]
+fn read_coordinates<const N: usize>(pack: &Pack, bytes: &[u8]) -> Result<([Word; N], bool), PointFault> {
+    let encoded: &[[[u8; 8]; size_of::<Word>() / 8]; N] =
+        bytes.as_chunks().0.as_chunks().0.first_chunk().ok_or(PointFault::NotCanonical)?;
+    let words: [Word; N] = core::array::from_fn(|i| core::array::from_fn(|limb| u64::from_le_bytes(encoded[i][limb])));
+    let canonical = words.iter().fold(true, |all, word| all & is_below(word, &pack.modulus[0]));
+    let finite = words.as_flattened().iter().fold(0, |any, limb| any | limb) != 0;
+    if canonical { Ok((words, finite)) } else { Err(PointFault::NotCanonical) }
 }
 
 /// Fills [`words::G1`] words.
 #[inline]
 pub fn stage_g1(pack: &Pack, bytes: &[u8], point: &mut [Word]) -> Result<(), PointFault> {
-    point[2] = PLAIN_ONE;
-    if !read_coordinates(pack, bytes, &mut point[..2])? {
-        point.copy_from_slice(&G1_INFINITY);
-    }
+    let ([x, y], finite) = read_coordinates(pack, bytes)?;
+    point.copy_from_slice(&if finite { [x, y, PLAIN_ONE] } else { G1_INFINITY });
     Ok(())
 }
 
-/// Fills [`words::G2`] words. A key's point is secret, so infinity takes no branch.
+/// Fills [`words::G2`] words.
 #[inline]
 pub fn stage_g2(pack: &Pack, bytes: &[u8], point: &mut [Word]) -> Result<(), PointFault> {
-    let finite = core::hint::black_box(u64::from(read_coordinates(pack, bytes, &mut point[..4])?));
-    for (limb, generator) in point.as_flattened_mut().iter_mut().zip(pack.g2.as_flattened()) {
-        *limb |= generator & finite.wrapping_sub(1);
-    }
+    let (coordinates, finite) = read_coordinates(pack, bytes)?;
+    point[..4].copy_from_slice(&if finite { coordinates } else { pack.g2 });
+    point[4] = if finite { PLAIN_ONE } else { ZERO };
+    Ok(())
+}
+
+/// As [`stage_g2`], but infinity takes no branch.
+pub fn stage_secret_g2(pack: &Pack, bytes: &[u8], point: &mut [Word]) -> Result<(), PointFault> {
+    let (coordinates, finite) = read_coordinates::<4>(pack, bytes)?;
+    let (finite, infinite) = black_box((u64::from(finite), u64::from(finite).wrapping_sub(1)));
+    let limbs = coordinates.as_flattened().iter().zip(pack.g2.as_flattened());
+    point
+        .as_flattened_mut()
+        .iter_mut()
+        .zip(limbs)
+        .for_each(|(limb, (own, generator))| *limb = own | generator & infinite);
     point[4] = PLAIN_ONE.map(|limb| limb & finite);
     Ok(())
 }

@@ -17,10 +17,8 @@ pub mod words {
     pub const LINE: usize = 6;
     /// Two words that choose a term, its inverse or neither: each is zero or, at most once, one.
     pub const MASK: usize = 2;
-    /// An element in its final exponentiation, with two words of state.
-    pub const EXPONENTIATION: usize = FP12 + 2;
-    /// An exponentiation, the verdict on its G2 point, and the residual of its G1 point.
-    pub const PAIRING: usize = EXPONENTIATION + G2_VERDICT + 1;
+    /// An element of GT, the verdict on its G2 point, and the residual of its G1 point.
+    pub const PAIRING: usize = FP12 + G2_VERDICT + 1;
     /// The fingerprints of one window: those of x s^k and x s^-k, for k from 0 to `WINDOW / 2 - 1`.
     pub const WINDOW: usize = 64;
     /// s^0 to s^(`WINDOW / 2 - 1`), then s^(`WINDOW - 1`).
@@ -49,8 +47,8 @@ impl Argument {
         Argument { reads: 0..0, writes: 0..words, stride: 0 }
     }
 
-    const fn updated(reads: usize, writes: usize) -> Argument {
-        Argument { reads: 0..reads, writes: 0..writes, stride: 0 }
+    const fn updated(words: usize) -> Argument {
+        Argument { reads: 0..words, writes: 0..words, stride: 0 }
     }
 
     const fn advancing(self) -> Argument {
@@ -93,7 +91,7 @@ const FP12_PRODUCT: [Argument; 3] = [Argument::input(FP12), Argument::input(FP12
 const G1_SUM: [Argument; 3] = [Argument::input(2 * G1), Argument::input(2 * G1), Argument::output(2 * G1)];
 
 const fn masked(words: usize) -> [Argument; 3] {
-    [Argument::input(MASK).advancing(), Argument::input(words).advancing(), Argument::updated(words, words)]
+    [Argument::input(MASK).advancing(), Argument::input(words).advancing(), Argument::updated(words)]
 }
 
 kernels! { |lines|
@@ -119,18 +117,11 @@ kernels! { |lines|
     /// z = the Miller function of the point x and the lines y.
     KeyLoop = "key_loop", [Argument::input(G1), Argument::input(lines * LINE), Argument::output(FP12)];
     /// z = z^((p^12 - 1) / r).
-    FinalExponentiation = "final_exponentiation",
-        [Argument::NONE, Argument::NONE, Argument::updated(FP12, EXPONENTIATION)];
-    /// Takes the pairing of the two points at x as far as its inversion.
-    PairingStart = "pairing_start",
-        [Argument::input(G1 + G2).advancing(), Argument::NONE, Argument::output(PAIRING).advancing()];
-    /// One inversion for all the pairings that have started.
-    PairingInvert = "pairing_invert", [Argument::NONE, Argument::NONE, Argument::NONE];
-    /// Ends the pairing that started last, and leaves it in plain form.
-    PairingFinish = "pairing_finish",
-        [Argument::NONE, Argument::NONE, Argument { stride: -(PAIRING as isize), ..Argument::updated(EXPONENTIATION, FP12) }];
+    FinalExponentiation = "final_exponentiation", [Argument::NONE, Argument::NONE, Argument::updated(FP12)];
+    /// z = the pairing of the two points at x, in plain form, and the verdicts on them.
+    Pairing = "pairing", [Argument::input(G1 + G2).advancing(), Argument::NONE, Argument::output(PAIRING).advancing()];
     /// z = a window of fingerprints around x, by the step powers y; x moves on to the next window.
     /// A fingerprint is the plain constant coefficient.
     Fingerprints = "fingerprints",
-        [Argument::updated(FP12, FP12), Argument::input(STEP_POWERS), Argument::output(WINDOW).advancing()];
+        [Argument::updated(FP12), Argument::input(STEP_POWERS), Argument::output(WINDOW).advancing()];
 }

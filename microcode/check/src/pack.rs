@@ -32,8 +32,6 @@ pub struct Pack {
     pub lines: usize,
     /// The first data words. They begin with zero and one in Montgomery form.
     pub constants: Vec<Word>,
-    /// The first constant that kernels may change; each restores it, or its last step does.
-    pub first_variable: usize,
     /// Kernels keep their own values below this address, and callers their arguments from it on.
     pub reserved_words: usize,
     pub program: Vec<u64>,

@@ -60,7 +60,7 @@ impl CheckedPack {
         if pack.program.len() > PROGRAM_INSTRUCTIONS - FREE_INSTRUCTIONS {
             return Err(Error::Malformed("its program is too long"));
         }
-        let ascending = [Pack::ONE + 1, pack.first_variable, pack.constants.len(), pack.reserved_words];
+        let ascending = [Pack::ONE + 1, pack.constants.len(), pack.reserved_words];
         if !ascending.is_sorted() || pack.reserved_words > FIRST_ARGUMENT {
             return Err(Error::Malformed("its data words are too many or out of order"));
         }
@@ -117,7 +117,7 @@ impl State {
     fn entering(pack: &Pack, kernel: Kernel) -> (State, [usize; 3]) {
         let mut cells = [Cell::default(); DATA_WORDS];
         cells[..pack.constants.len()].iter_mut().for_each(|cell| cell.defined = true);
-        cells[pack.first_variable..pack.reserved_words].iter_mut().for_each(|cell| cell.writable = true);
+        cells[pack.constants.len()..pack.reserved_words].iter_mut().for_each(|cell| cell.writable = true);
         let mut next = pack.reserved_words;
         let bases = kernel.arguments(pack.lines).map(|argument| {
             let base = next;

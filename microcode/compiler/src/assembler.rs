@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::ops::Range;
 
 use num_bigint::BigUint;
-use scotopic_check::{Pack, Routine};
+use scotopic_check::Routine;
 use scotopic_isa::{Call, DATA_WORDS, Instruction, MODULUS_ROWS, Operand, Word};
 
 use crate::allocate::allocate;
@@ -13,9 +13,8 @@ use crate::constants::Constants;
 use crate::improve::improve;
 use crate::schedule::schedule;
 
-/// Data memory starts with constants, one variable, the blocks' scratch words, and the statics.
-const VARIABLE: usize = 31;
-const SCRATCH: Range<usize> = VARIABLE + 1..VARIABLE + 65;
+/// Data memory starts with constants, then the blocks' scratch words, then the statics.
+const SCRATCH: Range<usize> = 32..96;
 
 /// The entry of a block or routine.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,11 +36,10 @@ impl Calls {
     }
 }
 
-/// What an [`Assembler`] made. The fields are those of a [`Pack`].
+/// What an [`Assembler`] made. The fields are those of a [`scotopic_check::Pack`].
 pub struct Image {
     pub modulus: [Word; MODULUS_ROWS],
     pub constants: Vec<Word>,
-    pub first_variable: usize,
     pub reserved_words: usize,
     pub program: Vec<u64>,
     pub routines: Vec<Routine>,
@@ -56,9 +54,6 @@ pub struct Assembler {
 }
 
 impl Assembler {
-    /// A word that is one when the program is loaded, and keeps its value between calls.
-    pub const VARIABLE: Operand = Operand::at(VARIABLE);
-
     pub fn new(p: BigUint) -> Assembler {
         let constants = RefCell::new(Constants::new(p));
         Assembler { constants, reserved_words: SCRATCH.end, program: Vec::new(), routines: Vec::new() }
@@ -94,14 +89,11 @@ impl Assembler {
 
     pub fn finish(self) -> Image {
         let constants = self.constants.into_inner();
-        let (modulus, mut words) = (constants.modulus_rows(), constants.words);
-        assert!(words.len() <= VARIABLE, "there are too many constants");
-        words.resize(VARIABLE, Word::default());
-        words.push(words[Pack::ONE]);
+        let (modulus, words) = (constants.modulus_rows(), constants.words);
+        assert!(words.len() <= SCRATCH.start, "there are too many constants");
         Image {
             modulus,
             constants: words,
-            first_variable: VARIABLE,
             reserved_words: self.reserved_words,
             program: self.program.into_iter().map(Instruction::encode).collect(),
             routines: self.routines,

@@ -26,10 +26,11 @@ pub fn improve(plan: &Plan, mut code: Code) -> Code {
         let (moved, mut trial): (Code, Code) = code.iter().partition(|instruction| instruction.dst == value);
         let place = rng.gen_range(0..=trial.len() as u32) as usize;
         // A sum cannot start while another is in the accumulator.
-        let products = trial[..place].iter().enumerate().filter(|(_, other)| Unit::of(other.operation) != Unit::Adder);
+        let mut products =
+            trial[..place].iter().enumerate().filter(|(_, other)| Unit::of(other.operation) != Unit::Adder);
         let place = match Unit::of(moved[0].operation) {
             Unit::Adder => place,
-            _ => products.filter(|(_, other)| other.writes()).next_back().map_or(0, |(last, _)| last + 1),
+            _ => products.rfind(|(_, other)| other.writes()).map_or(0, |(last, _)| last + 1),
         };
         trial.splice(place..place, moved);
         if let Some(cycles) = cycles(plan, &carried, &trial).filter(|&cycles| cycles <= best) {

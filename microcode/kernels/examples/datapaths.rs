@@ -38,7 +38,12 @@ fn main() -> Result<(), scotopic_kernels::Error> {
     let pack = scotopic_kernels::compile(&Curve::built_in()[0])?;
     let network = |multiplications: f64, n: f64| {
         // A chain takes about three links for every two weights.
-        let calls = [(Kernel::MillerLoop, n), (Kernel::KeyLoop, 10.0), (Kernel::FinalExponentiation, 10.0), (Kernel::Multiply, 15.0 * n)];
+        let calls = [
+            (Kernel::MillerLoop, n),
+            (Kernel::KeyLoop, 10.0),
+            (Kernel::FinalExponentiation, 10.0),
+            (Kernel::Multiply, 15.0 * n),
+        ];
         calls.into_iter().fold(Work { multiplications, ..Work::default() }, |work, (kernel, count)| Work {
             products: work.products + count * pack.profile(kernel).products as f64,
             reductions: work.reductions + count * pack.profile(kernel).reductions as f64,
@@ -47,7 +52,8 @@ fn main() -> Result<(), scotopic_kernels::Error> {
     };
     // 65 transforms of 2^14 points. A butterfly's two additions take issue slots, like products.
     let butterflies = 65.0 * 14.0 * 8192.0;
-    let transforms = Work { multiplications: butterflies, products: 3.0 * butterflies, reductions: butterflies, raw: 0.0 };
+    let transforms =
+        Work { multiplications: butterflies, products: 3.0 * butterflies, reductions: butterflies, raw: 0.0 };
     // Exponentiations use windows of five bits.
     let workloads = [
         ("MNIST", 0.866, network(606e3, 40.0)),
@@ -59,8 +65,16 @@ fn main() -> Result<(), scotopic_kernels::Error> {
         ("YASHE multiplication", 20.0, transforms),
     ];
     let datapaths = [
-        Datapath { name: "Whole multipliers", units: (DSP_BUDGET / 381.0).floor(), cycles: |w| w.multiplications + w.raw },
-        Datapath { name: "Accumulate, own reducer", units: (DSP_BUDGET / 370.0).floor(), cycles: |w| w.products + w.raw },
+        Datapath {
+            name: "Whole multipliers",
+            units: (DSP_BUDGET / 381.0).floor(),
+            cycles: |w| w.multiplications + w.raw,
+        },
+        Datapath {
+            name: "Accumulate, own reducer",
+            units: (DSP_BUDGET / 370.0).floor(),
+            cycles: |w| w.products + w.raw,
+        },
         // Seventeen would fit, but would not shorten the three rounds of MNIST's forty loops.
         Datapath { name: "Accumulate, shared", units: 16.0, cycles: |w| w.products + 2.0 * w.reductions + w.raw },
     ];

@@ -1,169 +1,181 @@
-//! The power (p^12 - 1)/r, exactly, in three parts so that many elements can share one inversion.
+//! The power (p^12 - 1)/r, exactly.
+//!
+//! Its first factor, p^6 - 1, takes an inversion in Fp: a chain of dependent squarings that would
+//! leave the multiplier idle. So each element is kept as a numerator over a power of one
+//! denominator d, and the power of 1/d that the result needs is computed inside the squarings of
+//! the hard part.
 
+use num_bigint::BigUint;
 use scotopic_check::{Kernel, words};
-use scotopic_compiler::{Assembler, Calls, Label};
+use scotopic_compiler::{Assembler, Calls, Fp, Label};
 use scotopic_curves::{Curve, signed_digits};
+use scotopic_isa::Operand;
 
-use crate::fp2::{Fp2, Tower};
+use crate::fp2::Tower;
 use crate::{IN_PLACE, UNUSED, X, Y, Z, fp12, gt};
 
-/// An element's denominator, and the product of those before it, follow the element.
-const NORM: usize = words::FP12;
-const EARLIER: usize = NORM + 1;
-/// The product of the denominators of the elements in progress; after the inversion, its inverse.
-const PRODUCT: scotopic_isa::Operand = Assembler::VARIABLE;
+/// The most bits of d's exponent that one block takes.
+const DIGIT_BITS: usize = 3;
 
-/// Each part takes the element at z. Elements finish in the reverse of the order they start in.
-pub struct FinalExponentiation {
-    pub start: Label,
-    pub invert: Label,
-    pub finish: Label,
+/// Words that last through the kernel.
+#[derive(Clone, Copy)]
+struct State {
+    /// Of the running power.
+    denominator: Operand,
+    /// d^(2^k), after k bits of its exponent.
+    square: Operand,
+    /// For each digit, the product of the squares at which it stood: Yao's method.
+    buckets: Operand,
 }
 
-impl FinalExponentiation {
-    pub fn new(assembler: &mut Assembler, curve: &Curve, gt: &gt::Blocks) -> FinalExponentiation {
-        let parts = FinalExponentiation {
-            start: start(assembler, curve, gt),
-            invert: invert(assembler, curve),
-            finish: finish(assembler, curve, gt),
-        };
-        assembler.routine(Kernel::FinalExponentiation.name(), IN_PLACE, |calls| {
-            [parts.start, parts.invert, parts.finish]
-                .into_iter()
-                .for_each(|part| calls.call(part, [UNUSED, UNUSED, Z]));
+/// Blocks that square the element x this many times, and take this many bits into the bucket y.
+struct Squarings {
+    blocks: [(Label, u64); 3],
+    buckets: Operand,
+    /// What is left of d's exponent.
+    exponent: BigUint,
+}
+
+impl Squarings {
+    fn new(assembler: &mut Assembler, curve: &Curve, state: State, exponent: BigUint) -> Squarings {
+        // The second squaring starts with the part whose inputs the first finished earlier.
+        let orders = [[0, 1, 2], [0, 2, 1]];
+        let kinds =
+            [("inverse_digit", 0, DIGIT_BITS), ("cyclotomic_square", 1, 1), ("cyclotomic_fourth", 2, DIGIT_BITS)];
+        let blocks = kinds.map(|(name, count, bits)| {
+            let label = assembler.block(name, IN_PLACE, |block| {
+                let (tower, square) = (Tower { block, curve }, block.load(state.square));
+                block.store(Y, block.load(Y) * square);
+                block.store(state.square, (0..bits).fold(square, |power, _| (power * power).reduce()));
+                if count > 0 {
+                    let start = (tower.load(X), block.load(state.denominator));
+                    let (f, d) = orders[..count].iter().fold(start, |(f, d), &order| {
+                        let next = (d * d).reduce();
+                        (fp12::cyclotomic_square(f, d, order), next)
+                    });
+                    tower.store(X, f);
+                    block.store(state.denominator, d);
+                }
+            });
+            (label, bits as u64)
         });
-        parts
+        Squarings { blocks, buckets: state.buckets, exponent }
+    }
+
+    /// Squares up to twice.
+    fn call(&mut self, calls: &mut Calls, count: usize, element: Operand) {
+        let (label, bits) = self.blocks[count];
+        let digit = (0..bits).filter(|&bit| self.exponent.bit(bit)).map(|bit| 1 << bit).sum();
+        self.exponent >>= bits;
+        calls.call(label, [element, self.buckets + digit, UNUSED]);
     }
 }
 
-/// Leaves f^(p^6 - 1) = conj(f^2) / (f conj(f)) as an element over a denominator in Fp.
-fn start(assembler: &mut Assembler, curve: &Curve, gt: &gt::Blocks) -> Label {
-    let [norm, square] = assembler.statics([words::FP12; 2]);
-    // x lies in Fp6. It becomes its inverse times a denominator, which goes to the element z.
-    let adjugate = assembler.block("adjugate", IN_PLACE, |block| {
-        let tower = Tower { block, curve };
+/// The power of d that undoes the result's denominator, for an f over d.
+fn inverse_exponent(curve: &Curve, digits: &[i8]) -> BigUint {
+    // A negative digit conjugates the numerator, so its denominator counts like any other.
+    let t = digits.iter().fold(BigUint::from(1u8), |t, &digit| t * 2u8 + digit.unsigned_abs());
+    let (t2, t3) = (t.pow(2), t.pow(3));
+    let total = 3u8 + 2u8 + 6u8 * &t2 + 12u8 * &t + 18u8 * (&t + &t2) + 30u8 * &t2 + 72u8 * t3;
+    let order = &curve.p - 1u8;
+    &order - total % &order
+}
+
+/// The hard part is y0 y1^2 y2^6 y3^12 y4^18 y5^30 y6^36, by the chain of Scott and others (2009).
+pub fn kernel(assembler: &mut Assembler, curve: &Curve, gt: &gt::Blocks) -> Label {
+    let sizes = [1, 1, 1, 1 << DIGIT_BITS, words::FP12, words::FP12, words::FP12, words::FP12, words::FP12];
+    let [denominator, base_denominator, square, buckets, ft, ft2, ft3, a, b] = assembler.statics(sizes);
+    let digits: Vec<_> = signed_digits(curve.t.into()).into_iter().rev().skip(1).collect();
+    let state = State { denominator, square, buckets };
+    let mut squarings = Squarings::new(assembler, curve, state, inverse_exponent(curve, &digits));
+    let mut block = |name, body: &dyn Fn(Tower)| assembler.block(name, IN_PLACE, |block| body(Tower { block, curve }));
+
+    // x lies in Fp6. It becomes the numerator of its inverse.
+    let adjugate = block("adjugate", &|tower| {
         let (adjugate, determinant) = fp12::fp6_adjugate(fp12::halves(tower.load(X))[0]);
-        let (denominator, earlier) = (determinant.norm().reduce(), block.load(PRODUCT));
+        tower.block.store(square, determinant.norm());
         for (i, coefficient) in adjugate.into_iter().enumerate() {
             tower.store(X + 4 * i, [coefficient * determinant.conjugate()]);
         }
-        block.store(Z + NORM, denominator);
-        block.store(Z + EARLIER, earlier);
-        block.store(PRODUCT, earlier * denominator);
     });
-    assembler.routine("exponentiation_start", IN_PLACE, |calls| {
-        calls.call(gt.multiply_conjugate, [Z, Z, norm]);
-        calls.call(gt.square, [Z, UNUSED, square]);
-        calls.call(adjugate, [norm, UNUSED, Z]);
-        calls.call(gt.multiply_conjugate, [norm, square, Z]);
-    })
-}
-
-/// The power p - 2, from its low bit up: each product then runs beside a squaring.
-fn invert(assembler: &mut Assembler, curve: &Curve) -> Label {
-    let [base] = assembler.statics([1]);
-    let begin = assembler.block("invert_begin", IN_PLACE, |block| {
-        block.store(base, block.load(PRODUCT));
-        block.store(PRODUCT, block.integer(1));
+    // The power p^2 + 1 squares the denominator, which gives d.
+    let begin = block("begin_denominators", &|Tower { block, .. }| {
+        let d = block.load(square) * block.load(square);
+        block.store_all(buckets, [block.integer(1); 1 << DIGIT_BITS]);
+        [square, denominator].into_iter().for_each(|word| block.store(word, d));
     });
-    let [zero, one] = [("invert_zero_bit", false), ("invert_one_bit", true)].map(|(name, bit)| {
-        assembler.block(name, IN_PLACE, |block| {
-            let power = block.load(base);
-            if bit {
-                block.store(PRODUCT, block.load(PRODUCT) * power);
-            }
-            block.store(base, power * power);
-        })
+    let rebase = block("next_base", &|Tower { block, .. }| block.store(base_denominator, block.load(denominator)));
+    let grow = block("times_base", &|Tower { block, .. }| {
+        block.store(denominator, block.load(denominator) * block.load(base_denominator));
     });
-    let exponent = &curve.p - 2u8;
-    let bits: Vec<_> = (0..exponent.bits()).map(|i| exponent.bit(i)).collect();
-    assembler.routine(Kernel::PairingInvert.name(), IN_PLACE, |calls| {
-        calls.call(begin, [UNUSED; 3]);
-        bits.chunk_by(PartialEq::eq)
-            .for_each(|run| calls.repeat(run.len(), if run[0] { one } else { zero }, [UNUSED; 3]));
-    })
-}
-
-/// z = x^t in the cyclotomic subgroup, and the block that squares x in place.
-fn power_t(assembler: &mut Assembler, curve: &Curve, gt: &gt::Blocks) -> (Label, Label) {
-    // The second squaring starts with the part whose inputs the first finished earlier.
-    let orders = [[0, 1, 2], [0, 2, 1]];
-    let [once, twice] = [("cyclotomic_square", 1), ("cyclotomic_fourth", 2)].map(|(name, count)| {
-        assembler.block(name, IN_PLACE, |block| {
-            let tower = Tower { block, curve };
-            tower.store(X, orders.into_iter().take(count).fold(tower.load(X), fp12::cyclotomic_square));
-        })
+    let divide = block("divide", &|tower| {
+        let buckets: [Fp; 1 << DIGIT_BITS] = tower.block.load_array(buckets);
+        let inverse = (0..DIGIT_BITS).rev().fold(tower.block.integer(1), |power, bit| {
+            let with_bit = buckets.iter().enumerate().filter(|(digit, _)| digit >> bit & 1 == 1);
+            power * power * with_bit.fold(tower.block.integer(1), |product, (_, &bucket)| product * bucket)
+        });
+        tower.store::<6>(Z, tower.load(Z).map(|coefficient| coefficient * inverse));
     });
-    let digits: Vec<_> = signed_digits(curve.t.into()).into_iter().rev().skip(1).collect();
-    let power = assembler.routine("power_t", IN_PLACE, |calls| {
-        calls.call(gt.copy, [X, UNUSED, Z]);
-        for run in digits.split_inclusive(|&digit| digit != 0) {
-            calls.repeat(run.len() / 2, twice, [Z, UNUSED, UNUSED]);
-            calls.repeat(run.len() % 2, once, [Z, UNUSED, UNUSED]);
-            let digit = run[run.len() - 1];
-            calls.repeat(
-                usize::from(digit != 0),
-                if digit > 0 { gt.multiply } else { gt.multiply_conjugate },
-                [Z, X, Z],
-            );
-        }
-    });
-    (power, once)
-}
-
-/// Divides by the denominator, then takes the powers p^2 + 1 and (p^4 - p^2 + 1)/r. The second is
-/// y0 y1^2 y2^6 y3^12 y4^18 y5^30 y6^36, by the addition chain of Scott and others (2009).
-fn finish(assembler: &mut Assembler, curve: &Curve, gt: &gt::Blocks) -> Label {
-    let [ft, ft2, ft3, a, b] = assembler.statics([words::FP12; 5]);
-    let divide = assembler.block("divide", IN_PLACE, |block| {
-        let (tower, inverses) = (Tower { block, curve }, block.load(PRODUCT));
-        let inverse = (inverses * block.load(Y + EARLIER)).reduce();
-        block.store(PRODUCT, inverses * block.load(Y + NORM));
-        tower.store::<6>(Y, tower.load(Y).map(|coefficient: Fp2| coefficient * inverse));
-    });
-    let [frobenius, frobenius_squared] = [("frobenius", 1), ("frobenius_squared", 2)].map(|(name, power)| {
-        assembler.block(name, IN_PLACE, |block| {
-            let tower = Tower { block, curve };
-            tower.store(Z, fp12::frobenius(tower, tower.load(X), power));
-        })
-    });
-    let (power_t, square) = power_t(assembler, curve, gt);
+    let [frobenius, frobenius_squared] = [("frobenius", 1), ("frobenius_squared", 2)]
+        .map(|(name, power)| block(name, &|tower| tower.store(Z, fp12::frobenius(tower, tower.load(X), power))));
 
     let map = |calls: &mut Calls, label, from, to| calls.call(label, [from, UNUSED, to]);
     let times = |calls: &mut Calls, to, by| calls.call(gt.multiply, [to, by, to]);
     let over = |calls: &mut Calls, to, by| calls.call(gt.multiply_conjugate, [to, by, to]);
-    assembler.routine("exponentiation_finish", IN_PLACE, |calls| {
-        calls.call(divide, [UNUSED, Z, UNUSED]);
+    assembler.routine(Kernel::FinalExponentiation.name(), IN_PLACE, |calls| {
+        // f^(p^6 - 1) = conj(f^2) / (f conj(f))
+        calls.call(gt.multiply_conjugate, [Z, Z, a]);
+        map(calls, gt.square, Z, b);
+        map(calls, adjugate, a, UNUSED);
+        calls.call(gt.multiply_conjugate, [a, b, Z]);
+        calls.call(begin, [UNUSED; 3]);
         map(calls, frobenius_squared, Z, a);
         times(calls, Z, a);
-        map(calls, power_t, Z, ft);
-        map(calls, power_t, ft, ft2);
-        map(calls, power_t, ft2, ft3);
 
-        // From here ft3 and b hold the inverses of the chain's two running products.
+        for (base, power) in [(Z, ft), (ft, ft2), (ft2, ft3)] {
+            calls.call(rebase, [UNUSED; 3]);
+            map(calls, gt.copy, base, power);
+            for run in digits.split_inclusive(|&digit| digit != 0) {
+                run.chunks(2).for_each(|pair| squarings.call(calls, pair.len(), power));
+                if let Some(&digit @ (1 | -1)) = run.last() {
+                    if digit > 0 {
+                        times(calls, power, base)
+                    } else {
+                        over(calls, power, base)
+                    }
+                    calls.call(grow, [UNUSED; 3]);
+                }
+            }
+        }
+        while squarings.exponent.bits() > 0 {
+            squarings.call(calls, 0, UNUSED);
+        }
+
+        // The chain's two running products are kept as their inverses.
         map(calls, frobenius, ft3, a);
         map(calls, frobenius, ft2, b);
-        times(calls, ft3, a); // 1/y6
+        times(calls, a, ft3); // 1/y6
         times(calls, b, ft); // 1/y4
-        map(calls, square, ft3, UNUSED);
+        map(calls, gt.square, a, ft3);
         times(calls, b, ft2); // 1/(y4 y5)
         map(calls, frobenius, ft, a); // 1/y3
         times(calls, ft3, b);
-        calls.call(gt.multiply, [a, ft2, b]);
+        calls.call(gt.multiply, [a, ft2, ft]);
         map(calls, frobenius_squared, ft2, a); // y2
-        times(calls, b, ft3);
+        times(calls, ft, ft3);
         over(calls, ft3, a);
-        map(calls, square, b, UNUSED);
+        map(calls, gt.square, ft, ft2);
         map(calls, frobenius, Z, a);
-        times(calls, b, ft3);
+        times(calls, ft3, ft2);
         map(calls, frobenius_squared, Z, ft);
         map(calls, frobenius_squared, a, ft2);
-        map(calls, square, b, UNUSED);
+        map(calls, gt.square, ft3, b);
         times(calls, a, ft);
         calls.call(gt.multiply, [b, Z, ft3]); // f is 1/y1
         times(calls, a, ft2); // y0
-        map(calls, square, ft3, UNUSED);
+        map(calls, gt.square, ft3, ft);
         over(calls, a, b);
-        calls.call(gt.multiply_conjugate, [a, ft3, Z]);
+        calls.call(gt.multiply_conjugate, [a, ft, Z]);
+        calls.call(divide, [UNUSED, UNUSED, Z]);
     })
 }

@@ -3,6 +3,8 @@
 use std::array::from_fn;
 use std::ops::Add;
 
+use scotopic_compiler::Fp;
+
 use crate::fp2::{Fp2, Tower};
 
 pub type Fp6<'b> = [Fp2<'b>; 3];
@@ -65,17 +67,17 @@ pub fn frobenius<'b>(tower: Tower<'b>, f: Fp12<'b>, power: u32) -> Fp12<'b> {
     from_fn(|degree| if power % 2 == 1 { f[degree].conjugate() } else { f[degree] } * tower.frobenius(power, degree))
 }
 
-/// Granger and Scott's square in the cyclotomic subgroup, with f = A + B w + C w^2 over
+/// Granger and Scott's square of f/d in the cyclotomic subgroup, times d^2, with f = A + B w + C w^2 over
 /// Fp4 = Fp2[s]/(s^2 - xi), s = w^3. `order` lists the parts in the order to compute them.
-pub fn cyclotomic_square(f: Fp12, order: [usize; 3]) -> Fp12 {
+pub fn cyclotomic_square<'b>(f: Fp12<'b>, d: Fp<'b>, order: [usize; 3]) -> Fp12<'b> {
     let mut result = f;
     for part in order {
         // A feeds A, while B and C feed each other.
         let (a, b) = (f[(3 - part) % 3], f[(3 - part) % 3 + 3]);
         let (low, high) = (a * a + (b * b).times_xi(), a * b * 2);
         let (low, high, sign) = if part == 1 { (high.times_xi(), low, 2) } else { (low, high, -2) };
-        result[part] = (low * 3 + f[part] * sign).reduce();
-        result[part + 3] = (high * 3 - f[part + 3] * sign).reduce();
+        result[part] = (low * 3 + f[part] * d * sign).reduce();
+        result[part + 3] = (high * 3 - f[part + 3] * d * sign).reduce();
     }
     result
 }

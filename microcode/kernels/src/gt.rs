@@ -4,8 +4,8 @@ use scotopic_check::Kernel;
 use scotopic_compiler::{Assembler, Label};
 use scotopic_curves::Curve;
 
-use crate::fp2::Tower;
-use crate::masked::{self, Role};
+use crate::fp2::{Fp2, Tower};
+use crate::masked::Mask;
 use crate::{IN_PLACE, X, Y, Z, fp12, strides};
 
 pub struct Blocks {
@@ -30,9 +30,14 @@ impl Blocks {
                 tower.store(Z, fp12::product(tower.load(X), y));
             })
         });
-        let mut roles = [Role::Even, Role::Even, Role::Odd, Role::Odd].repeat(3);
-        roles[0] = Role::EvenUnit;
-        masked::kernel(assembler, Kernel::MaskedMultiply, multiply, &roles);
+        assembler.block(Kernel::MaskedMultiply.name(), strides(Kernel::MaskedMultiply), |block| {
+            let (tower, mask) = (Tower { block, curve }, Mask::load(block));
+            let [even, odd] = fp12::halves(tower.load(Y));
+            let mut chosen = [even.map(|part| part * mask.even), odd.map(|part| part * mask.odd)];
+            chosen[0][0].re = chosen[0][0].re + mask.absent;
+            let chosen = fp12::from_halves(chosen.map(|half| half.map(Fp2::reduce)));
+            tower.store(Z, fp12::product(tower.load(Z), chosen));
+        });
         let square = assembler.block("square", IN_PLACE, |block| {
             let tower = Tower { block, curve };
             tower.store(Z, fp12::square::<6>(tower.load(X)));

@@ -44,8 +44,8 @@ pub fn compile(curve: &Curve) -> Result<CheckedPack, Error> {
     let g1_check = g1::kernels(&mut assembler, curve);
     let miller = miller::Miller::new(&mut assembler, curve, &gt);
     miller.kernels(&mut assembler);
-    let exponentiation = final_exponentiation::FinalExponentiation::new(&mut assembler, curve, &gt);
-    pairing::kernels(&mut assembler, g1_check, &miller, &exponentiation);
+    let exponentiation = final_exponentiation::kernel(&mut assembler, curve, &gt);
+    pairing::kernel(&mut assembler, g1_check, &miller, exponentiation);
     fingerprints::kernel(&mut assembler, curve, &gt);
 
     let image = assembler.finish();
@@ -56,7 +56,6 @@ pub fn compile(curve: &Curve) -> Result<CheckedPack, Error> {
         g2: std::array::from_fn(|i| word(&curve.g2[i / 2][i % 2])),
         lines: miller.lines(),
         constants: image.constants,
-        first_variable: image.first_variable,
         reserved_words: image.reserved_words,
         program: image.program,
         routines: image.routines,

@@ -106,13 +106,13 @@ impl<'a> Miller<'a> {
     }
 
     pub fn kernels(&self, assembler: &mut Assembler) {
-        self.shared_loop(assembler, Kernel::MillerLoop.name(), 2, words::FP12);
+        self.shared_loop(assembler, Kernel::MillerLoop.name(), 2);
         self.key_lines(assembler);
         self.key_loop(assembler);
     }
 
-    /// z = the Miller function of `count` points x and y; their verdicts follow at this offset.
-    pub fn shared_loop(&self, assembler: &mut Assembler, name: &str, count: usize, verdicts: usize) -> Label {
+    /// z = the Miller function of `count` points x and y, then their verdicts.
+    pub fn shared_loop(&self, assembler: &mut Assembler, name: &str, count: usize) -> Label {
         let terms = &self.terms[..count];
         // Takes f from buffer zero, through the others, and back.
         let pass = |calls: &mut Calls, square: bool, step: Label| {
@@ -160,7 +160,7 @@ impl<'a> Miller<'a> {
             for (i, &term) in terms.iter().enumerate() {
                 let product = if i + 1 == count { Z } else { self.f[i + 1] };
                 calls.call(self.times_line, [term + term::LINE, self.f[i], product]);
-                calls.call(self.verdict, [term, UNUSED, Z + (verdicts + i * words::G2_VERDICT)]);
+                calls.call(self.verdict, [term, UNUSED, Z + (words::FP12 + i * words::G2_VERDICT)]);
             }
         })
     }

@@ -22,9 +22,11 @@ impl Job {
     pub(crate) fn name(&self, pack: &Pack, span: usize, call: Call) -> String {
         let routine = |target: u16| pack.routine_at(target.into()).map_or("unknown", |routine| &routine.name);
         match self.list(span).first().and_then(|&bits| Instruction::decode(bits)) {
-            Some(Instruction::Call(first)) if routine(first.target).starts_with("g1") => "list of g1 sums".into(),
-            Some(_) => "list of products".into(),
-            None => routine(call.target).into(),
+            // A chain adds and subtracts, and may start with either.
+            Some(Instruction::Call(first)) => {
+                format!("list: {}", routine(first.target).trim_end_matches("_conjugate").replace("subtract", "add"))
+            }
+            _ => routine(call.target).into(),
         }
     }
 

@@ -25,7 +25,7 @@ fn a_profile_accounts_for_every_cycle_and_its_timeline_for_the_derived_time() {
 
     let Breakdown { kernels, blocks, .. } = Breakdown::new(&pack, 4, &jobs);
     let calls = |rows: &[Row], name| rows.iter().find(|row| row.name == name).map(|row| row.calls);
-    assert_eq!(["miller_loop", "key_loop", "list of g1 sums"].map(|name| calls(&kernels, name)), [3, 1, 1].map(Some));
+    assert_eq!(["miller_loop", "key_loop", "list: g1_add"].map(|name| calls(&kernels, name)), [3, 1, 1].map(Some));
     assert_eq!(calls(&blocks, "g2_verdict"), Some(6));
     let cycles = |rows: &[Row]| rows.iter().map(|row| row.profile.cycles()).sum::<u64>();
     assert_eq!(cycles(&blocks), cycles(&kernels));

@@ -2,17 +2,19 @@
 //! the fingerprints and confirm each match; the firmware sorts and searches.
 
 pub mod baby_steps;
+mod confirm;
 mod powers;
 mod search;
+mod shortlist;
 mod solver;
 mod steps;
 mod sweep;
 
 use scotopic_check::{FIRST_ARGUMENT, words};
 
+pub use confirm::Masked;
 pub use powers::Powers;
 pub use solver::Solver;
-pub use sweep::Masked;
 
 /// A core's data memory while it takes steps.
 mod layout {

@@ -35,19 +35,38 @@ impl Powers {
             task.store(FIRST, output + row * ROW * FP12, ROW * FP12);
             task.run(Kernel::Multiply, [FIRST, entry(ROW - 1), FIRST]);
         }
-        drop(task);
         job.fetch(output, DIGITS * ROW * FP12).map(Powers)
     }
 
-    /// g^(2^bit).
-    pub fn of_bit(&self, bit: usize) -> &[Word; FP12] {
-        &self.0.as_chunks().0[bit / DIGIT_BITS * ROW + (1 << (bit % DIGIT_BITS)) - 1]
+    /// g to each of these powers.
+    pub fn of<F: Fabric>(&self, job: &mut Job<F>, exponents: &[i64]) -> Result<Vec<Word>, Error> {
+        let (one, output) = (job.memory.stage(&job.identity())?, job.memory.output(exponents.len() * FP12)?);
+        for (index, &exponent) in exponents.iter().enumerate() {
+            let mut task = job.schedule.task();
+            task.load(one, ELEMENT, FP12);
+            self.apply(&mut task, &mut job.memory, exponent)?;
+            task.store(ELEMENT, output + index * FP12, FP12);
+        }
+        job.fetch(output, exponents.len() * FP12)
     }
 
     /// Multiplies the core's element by g^exponent.
     pub fn apply<F: Fabric>(&self, task: &mut Task, memory: &mut Memory<F>, exponent: i64) -> Result<(), Error> {
+        let count = self.load_factors(task, memory, exponent.unsigned_abs())?;
+        let kernel = if exponent < 0 { Kernel::MultiplyConjugate } else { Kernel::Multiply };
+        task.repeat(count, kernel, [ELEMENT, REST, ELEMENT]);
+        Ok(())
+    }
+
+    /// Loads elements whose product is g^exponent behind the core's element, and returns their number.
+    pub fn load_factors<F: Fabric>(
+        &self,
+        task: &mut Task,
+        memory: &mut Memory<F>,
+        exponent: u64,
+    ) -> Result<usize, Error> {
         let (mut factors, mut count) = ([0; DIGITS], 0);
-        let (mut rest, mut row) = (exponent.unsigned_abs(), 0);
+        let (mut rest, mut row) = (exponent, 0);
         while rest != 0 {
             if let Some(index) = (rest as usize & ROW).checked_sub(1) {
                 factors[count] = row * ROW + index;
@@ -55,17 +74,14 @@ impl Powers {
             }
             (rest, row) = (rest >> DIGIT_BITS, row + 1);
         }
-        if count == 0 {
-            return Ok(());
+        if count > 0 {
+            let staged = memory.stage_with(count * FP12, |words| {
+                let elements = self.0.as_chunks::<FP12>().0;
+                words.as_chunks_mut().0.iter_mut().zip(&factors).for_each(|(slot, &factor)| *slot = elements[factor]);
+                Ok(())
+            })?;
+            task.load(staged, REST, count * FP12);
         }
-        let staged = memory.stage_with(count * FP12, |words| {
-            let elements = self.0.as_chunks::<FP12>().0;
-            words.as_chunks_mut().0.iter_mut().zip(factors).for_each(|(slot, factor)| *slot = elements[factor]);
-            Ok(())
-        })?;
-        task.load(staged, REST, count * FP12);
-        let kernel = if exponent < 0 { Kernel::MultiplyConjugate } else { Kernel::Multiply };
-        task.repeat(count, kernel, [ELEMENT, REST, ELEMENT]);
-        Ok(())
+        Ok(count)
     }
 }

@@ -6,9 +6,10 @@
 use alloc::vec::Vec;
 use core::ops::Range;
 
+use scotopic_check::Kernel;
 use scotopic_check::words::{FP12, WINDOW};
 
-use super::layout::ELEMENT;
+use super::layout::{ELEMENT, REST, STEP_POWERS};
 use super::solver::equal;
 use super::steps::{FIRST_SLOT, JOB_WINDOWS, SPAN, Walk, last_window, offset};
 use super::{Powers, Solver};
@@ -30,6 +31,14 @@ struct Search {
     /// Where to go on in the nearest one.
     next_slot: usize,
     result: Option<i64>,
+}
+
+/// A giant step whose fingerprint the table has for g^j.
+#[derive(Clone, Copy)]
+struct Match {
+    window: i64,
+    offset: i64,
+    j: u32,
 }
 
 impl Solver {
@@ -93,51 +102,74 @@ impl Solver {
         job.run()
     }
 
-    /// Probes each search up to its next match, and has the cores test the logarithms that it
-    /// suggests. Returns whether there were any.
+    /// Probes each search up to its next match, and has the cores test it. Returns whether there were any.
     fn confirm_next_matches<F: Fabric>(
         &self,
         job: &mut Job<F>,
         powers: &Powers,
         searches: &mut [&mut Search],
     ) -> Result<bool, Error> {
-        let mut candidates = Vec::with_capacity(2 * searches.len());
+        let mut matches = Vec::with_capacity(searches.len());
         for (index, search) in searches.iter_mut().enumerate().filter(|(_, search)| search.result.is_none()) {
-            let probes = self.probe(job, search, |logarithm| candidates.push((index, logarithm)));
+            let probes = self.probe(job, search, |found| matches.push((index, found)));
             job.count_probes(probes);
         }
-        if candidates.is_empty() {
+        if matches.is_empty() {
             return Ok(false);
         }
         let mark = job.memory.mark();
-        let quotients = job.memory.output(candidates.len() * FP12)?;
-        for (slot, &(index, logarithm)) in candidates.iter().enumerate() {
-            let mut task = job.schedule.task();
-            task.load(searches[index].element, ELEMENT, FP12);
-            powers.apply(&mut task, &mut job.memory, -logarithm)?;
-            task.store(ELEMENT, quotients + slot * FP12, FP12);
+        let quotients = job.memory.output(matches.len() * 2 * FP12)?;
+        for (slot, &(index, found)) in matches.iter().enumerate() {
+            self.divide(job, powers, searches[index].element, found, quotients + slot * 2 * FP12)?;
         }
         job.run()?;
         let one = job.identity();
-        let quotients = job.memory.read(quotients, candidates.len() * FP12).as_chunks().0;
-        for (&(index, logarithm), _) in candidates.iter().zip(quotients).filter(|(_, quotient)| equal(quotient, &one)) {
-            searches[index].result = Some(logarithm);
+        let quotients = job.memory.read(quotients, matches.len() * 2 * FP12).as_chunks().0;
+        for (&(index, found), quotients) in matches.iter().zip(quotients.as_chunks::<2>().0) {
+            for (logarithm, quotient) in self.logarithms(found.step(), found.j).into_iter().zip(quotients) {
+                if logarithm.abs() <= searches[index].limit && equal(quotient, &one) {
+                    searches[index].result = Some(logarithm);
+                }
+            }
         }
         job.memory.release(mark);
         Ok(true)
     }
 
+    /// Takes the element through the match's giant steps, and divides it by g^j and by g^-j.
+    fn divide<F: Fabric>(
+        &self,
+        job: &mut Job<F>,
+        powers: &Powers,
+        element: Place,
+        Match { window, offset, j }: Match,
+        quotients: Place,
+    ) -> Result<(), Error> {
+        let mut task = job.schedule.task();
+        task.load(element, ELEMENT, FP12);
+        powers.apply(&mut task, &mut job.memory, window * SPAN * self.giant.stride)?;
+        let factors = powers.load_factors(&mut task, &mut job.memory, j.into())?;
+        // The first step power is one.
+        let power = if factors == 0 { STEP_POWERS } else { REST };
+        task.repeat(factors.saturating_sub(1), Kernel::Multiply, [power, power + FP12, power]);
+        let kernel = if offset < 0 { Kernel::MultiplyConjugate } else { Kernel::Multiply };
+        task.run(kernel, [ELEMENT, STEP_POWERS + offset.unsigned_abs() as usize * FP12, ELEMENT]);
+        task.run(Kernel::MultiplyConjugate, [ELEMENT, power, REST + FP12]);
+        task.run(Kernel::Multiply, [ELEMENT, power, REST + 2 * FP12]);
+        task.store(REST + FP12, quotients, 2 * FP12);
+        Ok(())
+    }
+
     /// Stops after the first step that suggests a logarithm within the limit. Returns the probes.
-    fn probe<F: Fabric>(&self, job: &mut Job<F>, search: &mut Search, mut suggest: impl FnMut(i64)) -> u64 {
+    fn probe<F: Fabric>(&self, job: &mut Job<F>, search: &mut Search, mut suggest: impl FnMut(Match)) -> u64 {
         let (mut probes, mut matched, limit) = (0, false, search.limit);
-        while let Some(&(number, place)) = search.windows.last() {
+        while let Some(&(window, place)) = search.windows.last() {
             for (slot, word) in job.memory.read(place, WINDOW).iter().enumerate().skip(search.next_slot) {
                 probes += u64::from(self.table.lookup(word[0], |j| {
-                    for logarithm in self.logarithms(number * SPAN + offset(slot), j) {
-                        if logarithm.abs() <= limit {
-                            matched = true;
-                            suggest(logarithm);
-                        }
+                    let found = Match { window, offset: offset(slot), j };
+                    if self.logarithms(found.step(), j).iter().any(|logarithm| logarithm.abs() <= limit) {
+                        matched = true;
+                        suggest(found);
                     }
                 }));
                 if matched {
@@ -149,6 +181,12 @@ impl Solver {
             search.next_slot = FIRST_SLOT;
         }
         probes
+    }
+}
+
+impl Match {
+    fn step(self) -> i64 {
+        self.window * SPAN + self.offset
     }
 }
 

@@ -1,5 +1,7 @@
 //! A table, with the giant step that goes with it.
 
+use alloc::vec::Vec;
+
 use scotopic_check::words::FP12;
 use scotopic_isa::Word;
 
@@ -13,12 +15,17 @@ use crate::table::{self, Table};
 pub struct Solver {
     pub(super) table: Table,
     pub(super) giant: Steps,
+    /// g^(2^k) for each bit of an index, then the giant step to the same powers.
+    pub(super) bit_powers: Vec<Word>,
 }
 
 impl Solver {
     pub fn new<F: Fabric>(job: &mut Job<F>, powers: &Powers, table: Table) -> Result<Solver, Error> {
         // A table of N entries recognises g^j for |j| < N.
-        Ok(Solver { giant: Steps::compute(job, powers, (2 << table.bits()) - 1)?, table })
+        let stride = (2 << table.bits()) - 1;
+        let exponents: Vec<_> =
+            [1, stride].into_iter().flat_map(|base| (0..table.bits()).map(move |bit| base << bit)).collect();
+        Ok(Solver { giant: Steps::compute(job, powers, stride)?, bit_powers: powers.of(job, &exponents)?, table })
     }
 
     pub fn table(&self) -> &Table {

@@ -25,10 +25,20 @@ const WINDOWS_AT_ONCE: usize = (DATA_WORDS - REST) / WINDOW;
 pub const FIRST_SLOT: usize = 1;
 
 #[inline]
-pub fn offset(slot: usize) -> i64 {
+pub const fn offset(slot: usize) -> i64 {
     let k = (slot / 2) as i64;
     if slot.is_multiple_of(2) { k } else { -k }
 }
+
+/// A window's words, from its lowest step to its highest.
+pub const ASCENDING_SLOTS: [u8; SPAN as usize] = {
+    let (mut slots, mut slot) = ([0; SPAN as usize], FIRST_SLOT);
+    while slot < WINDOW {
+        slots[(RADIUS + offset(slot)) as usize] = slot as u8;
+        slot += 1;
+    }
+    slots
+};
 
 /// Each step's offset and fingerprint.
 #[inline]
@@ -57,14 +67,8 @@ pub struct Walk {
 
 impl Steps {
     pub fn compute<F: Fabric>(job: &mut Job<F>, powers: &Powers, stride: i64) -> Result<Steps, Error> {
-        let (one, output) = (job.memory.stage(&job.identity())?, job.memory.output(words::STEP_POWERS)?);
-        for (index, steps) in (0..=RADIUS).chain([SPAN]).enumerate() {
-            let mut task = job.schedule.task();
-            task.load(one, ELEMENT, FP12);
-            powers.apply(&mut task, &mut job.memory, steps * stride)?;
-            task.store(ELEMENT, output + index * FP12, FP12);
-        }
-        Ok(Steps { stride, powers: job.fetch(output, words::STEP_POWERS)? })
+        let exponents: Vec<_> = (0..=RADIUS).chain([SPAN]).map(|steps| steps * stride).collect();
+        Ok(Steps { stride, powers: powers.of(job, &exponents)? })
     }
 
     /// Must come before the first walk.

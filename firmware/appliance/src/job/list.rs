@@ -1,10 +1,13 @@
-//! Programs that the firmware builds from a key.
+//! Programs that the firmware builds.
 
 use alloc::vec;
 use alloc::vec::Vec;
 
 use scotopic_check::{CheckedPack, Kernel, Pack};
 use scotopic_isa::{Beat, Instruction, PROGRAM_ROWS};
+
+/// A count of at least one, a kernel, and its first arguments.
+pub type Loop = (usize, Kernel, [usize; 3]);
 
 /// Calls with their operand addresses, which a core runs from behind the pack's program.
 pub struct List {
@@ -17,16 +20,29 @@ impl List {
         pack.program.len().div_ceil(2)
     }
 
-    /// As many lists as the calls need.
-    pub fn split(pack: &CheckedPack, calls: &[(Kernel, [usize; 3])]) -> Vec<List> {
-        let list = |calls: &[(Kernel, [usize; 3])]| {
-            let mut rows = vec![[Instruction::Ret { strides: [0; 3] }.encode(); 2]; calls.len() / 2 + 1];
-            for (slot, &(kernel, arguments)) in rows.as_flattened_mut().iter_mut().zip(calls) {
-                *slot = Instruction::Call(pack.call(kernel, arguments)).encode();
-            }
-            List { rows, cycles: calls.iter().map(|&(kernel, _)| pack.profile(kernel).cycles()).sum() }
+    /// As many lists as the loops need.
+    pub fn split(pack: &CheckedPack, loops: &[Loop]) -> Vec<List> {
+        let list = |loops: &[Loop]| {
+            let mut rows = vec![Beat::default(); List::rows(loops.len())];
+            List { cycles: List::write(pack, loops, &mut rows), rows }
         };
-        calls.chunks(2 * (PROGRAM_ROWS - List::first_row(pack)) - 1).map(list).collect()
+        loops.chunks(2 * (PROGRAM_ROWS - List::first_row(pack)) - 1).map(list).collect()
+    }
+
+    /// For this many calls and a return.
+    pub(super) fn rows(calls: usize) -> usize {
+        calls / 2 + 1
+    }
+
+    /// Returns the list's cycles.
+    pub(super) fn write(pack: &CheckedPack, loops: &[Loop], rows: &mut [Beat]) -> u64 {
+        let (calls, end) = rows.as_flattened_mut().split_at_mut(loops.len());
+        end.fill(Instruction::Ret { strides: [0; 3] }.encode());
+        let write = |(slot, &(count, kernel, arguments)): (&mut u64, &Loop)| {
+            *slot = Instruction::Call(pack.call(kernel, arguments).times(count)).encode();
+            count as u64 * pack.profile(kernel).cycles()
+        };
+        calls.iter_mut().zip(loops).map(write).sum()
     }
 
     pub fn bytes(&self) -> usize {

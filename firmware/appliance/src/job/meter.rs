@@ -10,9 +10,9 @@ const TIMELINE_JOBS: usize = 256;
 /// Firmware instructions for a request, and for each of its commands, beats of the window and
 /// probes. Deadlines leave half as much again, so these need only be roughly right.
 const REQUEST_INSTRUCTIONS: u64 = 30_000;
-const COMMAND_INSTRUCTIONS: u64 = 100;
+const COMMAND_INSTRUCTIONS: u64 = 130;
 const BEAT_INSTRUCTIONS: u64 = 2;
-const PROBE_INSTRUCTIONS: u64 = 35;
+const PROBE_INSTRUCTIONS: u64 = 60;
 
 pub struct Meter {
     cycles: u64,

@@ -12,7 +12,8 @@ use alloc::vec::Vec;
 use scotopic_check::{CheckedPack, Pack, words};
 use scotopic_isa::{Beat, DATA_WORDS, Destination, Source, Status, Word};
 
-pub use list::List;
+pub use list::{List, Loop};
+pub use masks::fill_masks;
 pub use memory::{Memory, Place};
 pub use meter::Meter;
 pub use schedule::{Schedule, Task};

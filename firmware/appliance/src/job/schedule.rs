@@ -9,7 +9,7 @@ use scotopic_check::{CheckedPack, Kernel};
 use scotopic_isa::sequencer::DDR_READ;
 use scotopic_isa::{Beat, Call, Command, Destination, Operand, Source, WORD_BEATS};
 
-use super::{List, Memory, Place};
+use super::{List, Loop, Memory, Place};
 use crate::Error;
 use crate::fabric::Fabric;
 
@@ -17,23 +17,20 @@ use crate::fabric::Fabric;
 const TIMEOUT_FACTOR: u64 = 8;
 const TIMEOUT_SLACK: u64 = 100_000;
 /// Room to start with, which is enough for a small network's job.
-const COMMANDS: usize = 512;
-const SEGMENTS: usize = 256;
+const CORE_COMMANDS: usize = 32;
 
-/// A segment is commands for one core, of which only the last may be a run. Segments are merged by
-/// the time at which their core is idle, then by core, then by number, packed into one integer.
+/// A segment is a core's commands up to its next run. Segments are merged by the time at which
+/// their core is idle, then by core; those two and the segment's end are packed into one integer.
 const CORE_BITS: u32 = 5;
-const NUMBER_BITS: u32 = 24;
+const END_BITS: u32 = 24;
 
 pub struct Schedule<'a> {
     pack: &'a CheckedPack,
     /// When each core falls idle, counted from the last barrier, above the core's number.
     idle: Vec<u64>,
-    /// The tasks' commands since the last barrier.
-    pending: Vec<Beat>,
-    /// Each segment's place in the merge, and where in `pending` each starts and the last ends.
-    order: Vec<u64>,
-    bounds: Vec<u32>,
+    /// Each core's commands since the last barrier.
+    pending: Vec<Vec<Beat>>,
+    segments: Vec<u64>,
     merged: Vec<Beat>,
     /// The cycles of the tasks' copies since the last barrier, which the cores wait for in turn.
     transfers: u64,
@@ -56,15 +53,12 @@ fn transfer_cycles(rows: usize) -> u64 {
 
 impl<'a> Schedule<'a> {
     pub fn new(pack: &'a CheckedPack, cores: usize) -> Self {
-        let mut bounds = Vec::with_capacity(SEGMENTS);
-        bounds.push(0);
         Schedule {
             pack,
             idle: (0..cores as u64).collect(),
-            pending: Vec::with_capacity(COMMANDS),
-            order: Vec::with_capacity(SEGMENTS),
-            bounds,
-            merged: Vec::with_capacity(COMMANDS),
+            pending: (0..cores).map(|_| Vec::with_capacity(CORE_COMMANDS)).collect(),
+            segments: Vec::with_capacity(cores * CORE_COMMANDS / 2),
+            merged: Vec::with_capacity(cores * CORE_COMMANDS),
             transfers: 0,
             cycles: 0,
             serial_cycles: 0,
@@ -88,23 +82,29 @@ impl<'a> Schedule<'a> {
 
     /// Lets later tasks load what earlier ones stored.
     pub fn barrier(&mut self) {
-        if self.order.is_empty() {
+        if self.pending.iter().all(Vec::is_empty) {
             return;
         }
-        self.order.sort_unstable();
-        self.merged.reserve(self.pending.len());
-        for place in self.order.drain(..) {
-            let number = place as usize % (1 << NUMBER_BITS);
-            self.merged
-                .extend_from_slice(&self.pending[self.bounds[number] as usize..self.bounds[number + 1] as usize]);
+        (0..self.cores()).for_each(|core| self.end_segment(core));
+        self.segments.sort_unstable();
+        let mut starts = [0; 1 << CORE_BITS];
+        for segment in self.segments.drain(..) {
+            let (core, end) = ((segment >> END_BITS) as usize % starts.len(), segment as usize % (1 << END_BITS));
+            self.merged.extend_from_slice(&self.pending[core][core::mem::replace(&mut starts[core], end)..end]);
         }
-        self.pending.clear();
-        self.bounds.truncate(1);
+        self.pending.iter_mut().for_each(Vec::clear);
         let transfers = core::mem::take(&mut self.transfers);
         let busy = self.idle.iter().map(|idle| idle >> CORE_BITS);
         self.cycles += busy.clone().fold(transfers, u64::max);
         self.serial_cycles += busy.sum::<u64>() + transfers;
         self.idle.iter_mut().for_each(|idle| *idle %= 1 << CORE_BITS);
+    }
+
+    #[inline]
+    fn end_segment(&mut self, core: usize) {
+        if !self.pending[core].is_empty() {
+            self.segments.push(self.idle[core] << END_BITS | self.pending[core].len() as u64);
+        }
     }
 
     /// A copy that comes before every task since the last barrier.
@@ -152,7 +152,7 @@ impl<'a> Task<'_, 'a> {
 
     #[inline(always)]
     fn copy(&mut self, from: Source, to: Destination, rows: usize) {
-        self.schedule.pending.push(Command::Copy { from, to, length: rows as u16 }.encode());
+        self.schedule.pending[self.core].push(Command::Copy { from, to, length: rows as u16 }.encode());
         self.transfers += transfer_cycles(rows);
         self.schedule.transfers += transfer_cycles(rows);
     }
@@ -178,32 +178,30 @@ impl<'a> Task<'_, 'a> {
     }
 
     pub fn run_list<F: Fabric>(&mut self, memory: &mut Memory<F>, list: &List) -> Result<(), Error> {
-        let row = List::first_row(self.schedule.pack);
         let staged = memory.stage_beats(list.rows.len(), |beats| beats.copy_from_slice(&list.rows))?;
-        let to = Destination::Program { cores: 1 << self.core, address: row as u32 };
-        self.schedule.longest_list = self.schedule.longest_list.max(list.rows.len());
-        self.copy(Source::Ddr(staged), to, list.rows.len());
-        self.start(Call { target: 2 * row as u16, bases: [Operand::at(0); 3], count: 1 }, list.cycles);
+        self.start_list(staged, list.rows.len(), list.cycles);
         Ok(())
     }
 
+    /// Runs a few counted loops as one list, so that the core need not wait for the sequencer between them.
+    pub fn run_all<F: Fabric>(&mut self, memory: &mut Memory<F>, loops: &[Loop]) -> Result<(), Error> {
+        let (rows, mut cycles) = (List::rows(loops.len()), 0);
+        let staged = memory.stage_beats(rows, |rows| cycles = List::write(self.schedule.pack, loops, rows))?;
+        self.start_list(staged, rows, cycles);
+        Ok(())
+    }
+
+    fn start_list(&mut self, staged: u32, rows: usize, cycles: u64) {
+        let row = List::first_row(self.schedule.pack);
+        self.schedule.longest_list = self.schedule.longest_list.max(rows);
+        self.copy(Source::Ddr(staged), Destination::Program { cores: 1 << self.core, address: row as u32 }, rows);
+        self.start(Call { target: 2 * row as u16, bases: [Operand::at(0); 3], count: 1 }, cycles);
+    }
+
+    #[inline]
     fn start(&mut self, call: Call, cycles: u64) {
-        self.schedule.pending.push(Command::Run { cores: 1 << self.core, call }.encode());
-        self.close_segment();
+        self.schedule.pending[self.core].push(Command::Run { cores: 1 << self.core, call }.encode());
+        self.schedule.end_segment(self.core);
         self.schedule.idle[self.core] += (cycles + core::mem::take(&mut self.transfers)) << CORE_BITS;
-    }
-
-    fn close_segment(&mut self) {
-        let Schedule { idle, pending, order, bounds, .. } = self.schedule;
-        if bounds.last() != Some(&(pending.len() as u32)) {
-            order.push(idle[self.core] << NUMBER_BITS | order.len() as u64);
-            bounds.push(pending.len() as u32);
-        }
-    }
-}
-
-impl Drop for Task<'_, '_> {
-    fn drop(&mut self) {
-        self.close_segment();
     }
 }

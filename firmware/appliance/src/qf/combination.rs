@@ -40,7 +40,7 @@ impl Combination {
             let address = |term: usize| REST + group.words() * if in_place { terms[term].0.into() } else { term };
             let call = |Link { to, from, subtract }| {
                 let to = to.map_or(TOTAL, address);
-                (if subtract { group.subtract() } else { group.add() }, [to, address(from), to])
+                (1, if subtract { group.subtract() } else { group.add() }, [to, address(from), to])
             };
             let weights: Vec<_> = terms.iter().map(|&(_, weight)| weight).collect();
             Chunk { runs, lists: List::split(pack, &Vec::from_iter(chain(&weights).into_iter().map(call))) }

@@ -57,7 +57,7 @@ pub fn evaluate<F: Fabric>(
     let keys: Vec<_> = keys.collect::<Result<_, Error>>()?;
     let elements = job.memory.shared(keys.len() * FP12)?;
     let start = job.memory.mark();
-    let input = Input::stage(job, view)?;
+    let input = Input::stage(job, view, keys.iter().any(|(key, _)| !key.diagonal))?;
     let shared = keys.iter().any(|(key, _)| key.diagonal).then(|| diagonal_loops(job, &input)).transpose()?;
 
     let mut done = 0;
@@ -166,7 +166,7 @@ fn key_loop<F: Fabric>(job: &mut Job<F>, input: &Input, key: &FunctionKey, resul
     Ok(())
 }
 
-/// Applies a diagonal in parts, so that `keys` such keys give each core about two.
+/// Applies a diagonal in parts, of the length that ends `keys` such keys soonest.
 fn partial_products<'k, F: Fabric>(
     job: &mut Job<F>,
     weights: &Weights,
@@ -174,7 +174,9 @@ fn partial_products<'k, F: Fabric>(
     keys: usize,
 ) -> Result<Factors<'k>, Error> {
     let n = weights.values.len();
-    let length = n.div_ceil((2 * job.schedule.cores() / keys).max(1));
+    let cores = job.schedule.cores();
+    let steps = |parts: &usize| (keys * parts).div_ceil(cores) * (1 + n.div_ceil(*parts));
+    let length = n.div_ceil((1..=cores).min_by_key(steps).unwrap_or(1));
     let (identity, parts) = (job.memory.stage(&job.identity())?, job.memory.shared(n.div_ceil(length) * FP12)?);
     for (part, first) in (0..n).step_by(length).enumerate() {
         let mut task = job.schedule.task();

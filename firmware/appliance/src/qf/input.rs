@@ -22,7 +22,8 @@ pub struct Input {
 }
 
 impl Input {
-    pub fn stage<F: Fabric>(job: &mut Job<F>, view: &CiphertextView) -> Result<Input, Error> {
+    /// With `reused`, every column will load all the G1 points, so they go to global memory if they fit.
+    pub fn stage<F: Fabric>(job: &mut Job<F>, view: &CiphertextView, reused: bool) -> Result<Input, Error> {
         let (pack, n) = (job.pack, view.n());
         let a_words = (2 * n + 3) * G1;
         let staged = job.memory.stage_with(a_words + 2 * n * G2, |words| {
@@ -39,7 +40,7 @@ impl Input {
             }
             Ok(())
         })?;
-        let a = job.memory.global(a_words).map_or(staged, |global| {
+        let a = reused.then(|| job.memory.global(a_words)).flatten().map_or(staged, |global| {
             job.schedule.copy(staged.into(), global.into(), a_words);
             global
         });

@@ -73,7 +73,7 @@ impl FunctionKey {
             lines,
             diagonal,
             chains: (!view.constant_time()).then(|| Chains::new(job.pack, view, diagonal)),
-            weights: Weights::new(view, diagonal),
+            weights: Weights::new(job.pack, view, diagonal),
         })
     }
 
@@ -90,7 +90,7 @@ impl FunctionKey {
     /// An upper estimate of the memory that the key holds.
     pub fn bytes(&self) -> usize {
         let chains = self.chains.as_ref().map_or(0, |chains| chains.bytes);
-        let weights = self.weights.as_ref().map_or(0, |weights| size_of_val(weights.values.as_slice()));
+        let weights = self.weights.as_ref().map_or(0, Weights::bytes);
         size_of_val(self.lines.as_slice()) + chains + weights
     }
 
@@ -111,14 +111,13 @@ impl FunctionKey {
 
 fn lines<F: Fabric>(job: &mut Job<F>, point: &[u8]) -> Result<Vec<Word>, Error> {
     let (pack, refuse) = (job.pack, |fault: crate::PointFault| fault.at(PointName::Key));
-    let input = job.memory.stage_with(G2, |words| points::stage_g2(pack, point, words).map_err(refuse))?;
+    let input = job.memory.stage_with(G2, |words| points::stage_secret_g2(pack, point, words).map_err(refuse))?;
     let words = G2_VERDICT + pack.lines * LINE;
     let output = job.memory.output(words)?;
     let mut task = job.schedule.task();
     task.load(input, FIRST_ARGUMENT, G2);
     task.run(Kernel::KeyLines, [0, FIRST_ARGUMENT, FIRST_ARGUMENT + G2]);
     task.store(FIRST_ARGUMENT + G2, output, words);
-    drop(task);
     job.run()?;
     let (verdict, lines) = job.memory.read(output, words).split_at(G2_VERDICT);
     points::check_g2(verdict).map_err(refuse)?;

@@ -3,7 +3,9 @@
 
 use alloc::vec;
 use alloc::vec::Vec;
+use core::ops::Range;
 
+use scotopic_check::Pack;
 use scotopic_check::words::MASK;
 use scotopic_isa::{DATA_WORDS, Word};
 use scotopic_protocol::KeyView;
@@ -13,7 +15,10 @@ use super::group::Group;
 use super::layout::{REST, TOTAL};
 use crate::Error;
 use crate::fabric::Fabric;
-use crate::job::{Memory, Place, Task};
+use crate::job::{Memory, Place, Task, fill_masks};
+
+/// The most masks that a key keeps ready. Copying one is several times quicker than making it.
+const READY_MASKS: usize = 4096;
 
 /// All of F, zeros included.
 pub struct Weights {
@@ -21,6 +26,8 @@ pub struct Weights {
     pub values: Vec<i32>,
     /// Of the declared bound on their magnitudes.
     bits: u32,
+    /// For a small key with the policy: the masks of all the weights, for each bit from the lowest.
+    masks: Vec<Word>,
 }
 
 /// An array of elements, and the identity of their group.
@@ -33,9 +40,9 @@ pub struct Terms {
 
 impl Weights {
     /// `None` if there are too many.
-    pub fn new(view: &KeyView, diagonal: bool) -> Option<Weights> {
+    pub fn new(pack: &Pack, view: &KeyView, diagonal: bool) -> Option<Weights> {
         let n = view.n();
-        let values = match view.diagonal().or(view.dense()) {
+        let values: Vec<_> = match view.diagonal().or(view.dense()) {
             Some(stored) if diagonal == view.diagonal().is_some() => stored.iter().collect(),
             _ if !diagonal && n * n > MAX_ENTRIES => return None,
             // Only a key without the policy comes this way.
@@ -48,36 +55,73 @@ impl Weights {
                 values
             }
         };
-        Some(Weights { values, bits: u32::BITS - view.weight_bound().unwrap_or(u32::MAX).leading_zeros() })
+        let bits = u32::BITS - view.weight_bound().unwrap_or(u32::MAX).leading_zeros();
+        let count = Some(values.len() * bits as usize).filter(|&count| view.constant_time() && count <= READY_MASKS);
+        let mut masks = vec![Word::default(); count.unwrap_or(0) * MASK];
+        fill_masks(pack, &mut masks, (0..bits).flat_map(|bit| values.iter().map(move |&weight| (weight.into(), bit))));
+        Some(Weights { values, bits, masks })
     }
 
-    /// What the masks of all the weights take in the DMA window.
+    pub fn bytes(&self) -> usize {
+        size_of_val(self.values.as_slice()) + size_of_val(self.masks.as_slice())
+    }
+
+    /// Fills the masks for one bit of the weights from `first` on.
+    fn fill(&self, pack: &Pack, masks: &mut [Word], first: usize, bit: u32) {
+        if self.masks.is_empty() {
+            fill_masks(pack, masks, self.values[first..].iter().map(|&weight| (weight.into(), bit)));
+        } else {
+            masks.copy_from_slice(&self.masks[(bit as usize * self.values.len() + first) * MASK..][..masks.len()]);
+        }
+    }
+
+    /// At most what the masks of all the weights take in the DMA window.
     pub fn staged_bytes(&self) -> usize {
-        self.values.len() * self.bits as usize * MASK * size_of::<Word>()
+        2 * self.values.len() * self.bits as usize * MASK * size_of::<Word>()
     }
 
     /// Adds the terms, times the weights in this range, to the core's total.
     pub fn apply<F: Fabric>(
         &self,
-        range: core::ops::Range<usize>,
+        range: Range<usize>,
         task: &mut Task,
         memory: &mut Memory<F>,
         Terms { group, elements, identity }: Terms,
     ) -> Result<(), Error> {
         let size = group.words();
-        let (sum, first_element) = (REST, REST + size);
-        let capacity = (DATA_WORDS - first_element) / (size + MASK);
-        let masks = first_element + capacity * size;
-        for (first, weights) in (0..).step_by(capacity).zip(self.values[range].chunks(capacity)) {
-            task.load(identity, sum, size);
-            task.load(elements + first * size, first_element, weights.len() * size);
-            for bit in (0..self.bits).rev() {
-                let staged = memory.stage_masks(task.pack(), weights.iter().map(|&weight| (weight.into(), bit)))?;
-                task.load(staged, masks, weights.len() * MASK);
-                task.repeat(weights.len(), group.masked_add(), [masks, first_element, sum]);
-                task.repeat(usize::from(bit > 0), group.add(), [sum; 3]);
+        // The sum stands before the elements, so that each pass can start by adding it to itself.
+        let capacity = (DATA_WORDS - REST) / (size + MASK) - 1;
+        for first in (0..range.len()).step_by(capacity) {
+            let terms = 1 + capacity.min(range.len() - first);
+            let (masks, pass) = (REST + terms * size, terms * MASK);
+            let staged = memory.stage_with(self.bits as usize * pass, |passes| {
+                for (bit, masks) in (0..self.bits).rev().zip(passes.chunks_exact_mut(pass)) {
+                    let (doubling, weights) = masks.split_at_mut(MASK);
+                    doubling.copy_from_slice(&[task.pack().constants[Pack::ONE], Word::default()]);
+                    self.fill(task.pack(), weights, range.start + first, bit);
+                }
+                Ok(())
+            })?;
+            task.load(identity, REST, size);
+            task.load(elements + first * size, REST + size, (terms - 1) * size);
+            let (passes, at_once) = (self.bits as usize, (DATA_WORDS - masks) / pass);
+            let mut loops = Vec::with_capacity(passes + 1);
+            for first in (0..passes).step_by(at_once) {
+                let end = passes.min(first + at_once);
+                task.load(staged + first * pass, masks, (end - first) * pass);
+                loops.clear();
+                loops.extend((first..end).map(|number| {
+                    // The first pass has nothing to double.
+                    let skip = usize::from(number == 0);
+                    (
+                        terms - skip,
+                        group.masked_add(),
+                        [masks + (number - first) * pass + skip * MASK, REST + skip * size, REST],
+                    )
+                }));
+                loops.extend((end == passes).then_some((1, group.add(), [TOTAL, REST, TOTAL])));
+                task.run_all(memory, &loops)?;
             }
-            task.run(group.add(), [TOTAL, sum, TOTAL]);
         }
         Ok(())
     }

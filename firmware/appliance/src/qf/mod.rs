@@ -25,5 +25,5 @@ mod layout {
     /// The element or the two points that a combination adds to.
     pub const TOTAL: usize = FIRST_ARGUMENT;
     /// Everything else: a combination's terms, or another kernel's arguments.
-    pub const REST: usize = TOTAL + words::EXPONENTIATION;
+    pub const REST: usize = TOTAL + words::FP12;
 }

@@ -126,7 +126,9 @@ impl Loader {
         if let Some(table) = &mut self.table {
             let bucket =
                 |block: &[u8; BLOCK]| Bucket(core::array::from_fn(|i| u64::from_le_bytes(block.as_chunks().0[i])));
+            let first = table.buckets.len();
             table.buckets.extend(blocks.iter().map(bucket));
+            table.spilled += table.buckets[first..].iter().filter(|bucket| bucket.has_spilled()).count();
         }
         Ok(())
     }

@@ -9,6 +9,7 @@ mod file;
 
 use alloc::string::String;
 use alloc::vec::Vec;
+use core::hint::select_unpredictable;
 
 pub use file::{Header, Loader};
 
@@ -16,8 +17,9 @@ pub use file::{Header, Loader};
 pub const MIN_BITS: u32 = 8;
 pub const MAX_BITS: u32 = 27;
 /// The least and the most bits of a fingerprint that an entry keeps, beside those that choose its
-/// bucket. Fewer than the most serve only to provoke collisions.
-pub const MIN_FINGERPRINT_BITS: u32 = 2;
+/// bucket. Fewer than the most serve only to provoke collisions. Fewer than the least would leave
+/// a bucket too few others to spill into.
+pub const MIN_FINGERPRINT_BITS: u32 = 4;
 pub const MAX_FINGERPRINT_BITS: u32 = 34;
 const MAX_NAME_BYTES: usize = 32;
 
@@ -71,6 +73,18 @@ impl Bucket {
     }
 
     #[inline]
+    fn has_spilled(&self) -> bool {
+        self.0[0] & SPILLED != 0
+    }
+
+    /// Takes no branch.
+    #[inline]
+    fn holds(&self, tag: u64) -> bool {
+        // Only a matching entry leaves zero, and only zero less one has its top bit set.
+        self.0.iter().fold(0, |any, entry| any | (entry >> TAG_SHIFT ^ tag).wrapping_sub(1)) >> 63 == 1
+    }
+
+    #[inline]
     fn find(&self, tag: u64, found: &mut impl FnMut(u32)) {
         for &entry in self.0.iter().filter(|&&entry| entry >> TAG_SHIFT == tag) {
             found(index_of(entry));
@@ -88,6 +102,8 @@ pub struct Table {
     bits: u32,
     fingerprint_bits: u32,
     buckets: Vec<Bucket>,
+    /// Buckets with the spill flag.
+    spilled: usize,
 }
 
 fn bucket_count(bits: u32) -> usize {
@@ -127,7 +143,7 @@ impl Table {
         buckets
             .try_reserve_exact(bucket_count(bits))
             .map_err(|_| Error::OutOfMemory { bytes: BYTES_PER_ENTRY << bits })?;
-        Ok(Table { curve: curve.into(), bits, fingerprint_bits, buckets })
+        Ok(Table { curve: curve.into(), bits, fingerprint_bits, buckets, spilled: 0 })
     }
 
     pub fn curve(&self) -> &str {
@@ -165,6 +181,7 @@ impl Table {
     /// Moves an entry from a full bucket to its other one, where it may displace another.
     fn spill(&mut self, mut bucket: usize, mut entry: u64) -> Option<u32> {
         for probes in 2..MAX_EVICTIONS {
+            self.spilled += usize::from(!self.buckets[bucket].has_spilled());
             self.buckets[bucket].0[0] |= SPILLED;
             bucket = self.other(bucket, entry >> TAG_SHIFT);
             if self.buckets[bucket].push(entry) {
@@ -183,38 +200,50 @@ impl Table {
         let (home, tag) = (self.scale(fingerprint), self.tag(fingerprint));
         let bucket = &self.buckets[home];
         bucket.find(tag, &mut found);
-        if bucket.0[0] & SPILLED == 0 {
+        if !bucket.has_spilled() {
             return 1;
         }
         self.buckets[self.other(home, tag)].find(tag, &mut found);
         2
     }
 
-    /// Whether any entry matches, by two probes and no branch.
+    /// By one probe and no branch: whether the first bucket matches, and whether the second may.
     #[inline]
-    pub(crate) fn may_hold(&self, fingerprint: u64) -> bool {
-        let (home, tag) = (self.scale(fingerprint), self.tag(fingerprint));
-        // Only a matching entry leaves zero, and only zero less one has its top bit set.
-        let test = |any, &entry: &u64| any | (entry >> TAG_SHIFT ^ tag).wrapping_sub(1);
-        let any = self.buckets[home].0.iter().fold(0, test);
-        self.buckets[self.other(home, tag)].0.iter().fold(any, test) >> 63 == 1
+    pub(crate) fn probe_first(&self, fingerprint: u64) -> (bool, bool) {
+        let bucket = &self.buckets[self.scale(fingerprint)];
+        (bucket.holds(self.tag(fingerprint)), bucket.has_spilled())
     }
 
-    /// Calls `visit` with the index of each entry in both buckets and whether it matches, by two
-    /// probes and no branch.
+    /// By one probe and no branch: whether the second bucket matches, and is not also the first.
     #[inline]
-    pub(crate) fn for_each_candidate(&self, fingerprint: u64, mut visit: impl FnMut(u32, bool)) {
+    pub(crate) fn probe_second(&self, fingerprint: u64) -> bool {
         let (home, tag) = (self.scale(fingerprint), self.tag(fingerprint));
         let other = self.other(home, tag);
-        for (bucket, new) in [(home, true), (other, other != home)] {
-            self.buckets[bucket].0.iter().for_each(|&entry| visit(index_of(entry), new & (entry >> TAG_SHIFT == tag)));
-        }
+        self.buckets[other].holds(tag) & (other != home)
+    }
+
+    /// How many of these lookups need a second probe, on average.
+    pub(crate) fn expected_spills(&self, lookups: usize) -> usize {
+        (lookups * self.spilled).div_ceil(self.buckets.len())
+    }
+
+    /// The index of each entry in both buckets and whether it matches, by two probes and no branch.
+    #[inline]
+    pub(crate) fn candidates(&self, fingerprint: u64) -> impl Iterator<Item = (u32, bool)> {
+        let (home, tag) = (self.scale(fingerprint), self.tag(fingerprint));
+        let other = self.other(home, tag);
+        // No entry has this tag, so a bucket that comes twice matches once.
+        let second_tag = select_unpredictable(other == home, u64::MAX, tag);
+        let entries = |bucket: usize, tag| {
+            self.buckets[bucket].0.iter().map(move |&entry| (index_of(entry), entry >> TAG_SHIFT == tag))
+        };
+        entries(home, tag).chain(entries(other, second_tag))
     }
 
     /// Maps 64 uniform bits to a bucket, by the highest of them.
     #[inline]
     fn scale(&self, bits: u64) -> usize {
-        (((bits >> 32) * self.buckets.len() as u64) >> 32) as usize
+        (((bits >> 32) * u64::from(self.buckets.len() as u32)) >> 32) as usize
     }
 
     #[inline]
@@ -229,6 +258,6 @@ impl Table {
         // With a linear hash, short tags would give evenly spaced mirrors, and buckets few neighbours.
         let mixed = tag.wrapping_mul(GOLDEN_RATIO);
         let mirror = self.scale((mixed ^ mixed >> 32).wrapping_mul(GOLDEN_RATIO));
-        mirror + core::hint::select_unpredictable(mirror < bucket, self.buckets.len(), 0) - bucket
+        mirror + select_unpredictable(mirror < bucket, self.buckets.len(), 0) - bucket
     }
 }

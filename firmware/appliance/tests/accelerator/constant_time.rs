@@ -1,7 +1,7 @@
 use std::ops::Range;
 
 use scotopic_appliance::fabric::{Completion, Fabric, Geometry};
-use scotopic_appliance::table::MAX_FINGERPRINT_BITS;
+use scotopic_appliance::table::{MAX_FINGERPRINT_BITS, MIN_FINGERPRINT_BITS};
 use scotopic_appliance::{Accelerator, Error};
 use scotopic_emulator::Simulated;
 use scotopic_isa::{Beat, Command, Config};
@@ -144,7 +144,8 @@ fn false_matches_neither_hide_nor_replace_the_result() {
     let functions = values.map(|value| Function::diagonal(&[value]).unwrap());
     let results = Rig::new(Curve::default(), 1, 8, 8).run(&functions, sealed(1 << 16, None), true).unwrap().0;
     assert_eq!(results, values.map(|value| (value <= 1 << 16).then_some(value)));
-    let refusal = Rig::new(Curve::default(), 1, 8, 4).run(&functions, sealed(1 << 16, None), true).err();
+    let refusal =
+        Rig::new(Curve::default(), 1, 8, MIN_FINGERPRINT_BITS).run(&functions, sealed(1 << 16, None), true).err();
     assert_eq!(refusal, Some(Error::FingerprintsTooShort { key: 1 }));
 }
 
@@ -157,4 +158,15 @@ fn weights_and_steps_may_exceed_a_core_and_a_job() {
     let sum = |function: &Function| Some(function.terms().map(|(.., weight)| i64::from(weight)).sum());
     let (results, _) = Rig::new(Curve::default(), 110, 15, 34).run(&functions, sealed(1 << 30, Some(3)), true).unwrap();
     assert_eq!(results, Vec::from_iter(functions.iter().map(sum)));
+}
+
+#[test]
+fn entries_in_second_buckets_are_found_with_fewer_than_two_probes_a_step() {
+    // About one entry in thirteen stands in its second bucket.
+    let values: Vec<i64> = (0..64).map(|i| (i - 32) * 31_337).collect();
+    let functions: Vec<_> = values.iter().map(|&value| Function::diagonal(&[value]).unwrap()).collect();
+    let mut rig = Rig::new(Curve::default(), 1, 10, MAX_FINGERPRINT_BITS);
+    let (results, (_, counts)) = rig.run(&functions, sealed(1 << 20, Some(1 << 20)), true).unwrap();
+    assert_eq!(results, Vec::from_iter(values.into_iter().map(Some)));
+    assert!(counts.table_probes < 64 * 1025 * 3 / 2, "{counts:?}");
 }
