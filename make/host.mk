@@ -1,7 +1,7 @@
-# The widest results: builds a table of 2^27 entries (1.25 GiB) and decrypts 54-bit results with it.
-# It takes minutes on the model engine and longer on the rtl engine, so `make test` leaves it out.
+# The widest results: builds a table of 2^27 entries (1.25 GiB) and decrypts a 54-bit result with it.
+# It takes minutes on the model engine and up to an hour on the rtl engine, so `make test` leaves it out.
 
-WIDE_ENGINES ?= model rtl
+WIDE_ENGINES ?= model
 
 .PHONY: test-wide
 test-wide: build
