@@ -9,13 +9,13 @@ mod accelerator;
 mod dlog;
 mod error;
 pub mod fabric;
+pub mod http;
 mod job;
 mod pairings;
 mod points;
 mod qf;
 pub mod service;
 pub mod table;
-pub mod http;
 
 pub use accelerator::{Accelerator, Sealed};
 pub use dlog::Masked;
