@@ -12,7 +12,7 @@ from prove.design import Design, Fault
 from prove.model_check import ModelCheck
 from prove.polynomial import Polynomial
 from prove.product import Product, yosys
-from prove.proof import Failure
+from prove.proof import NATIVE_YOSYS, Failure
 from prove.rewriting import Evaluation, Word
 
 CONFIG = "zcu102"
@@ -71,7 +71,7 @@ class Guards(Case):
                     self.assertNotEqual(proof.design.seeded(fault), proof.design)
 
     def test_a_failed_proof_leaves_a_waveform(self) -> None:
-        for name in ("scaler", "issue"):
+        for name in ("scaler", "issue") if NATIVE_YOSYS.exists() else ("issue",):
             proof, directory = PROOFS[name](CONFIG), self.directory / name
             assert isinstance(proof, ModelCheck | Product)
             directory.mkdir()

@@ -2,7 +2,8 @@
 
 FORMAL_CONFIG := zcu102
 PROOFS :=
-QUICK_PROOFS := scaler multiplier montgomery issue
+# The last two need the native Yosys, which the set-up installs where it can.
+QUICK_PROOFS = issue montgomery $(shell test -x .tools/bin/yosys && echo scaler multiplier)
 NARROW_WIDTH := 4
 FORMAL_PYTHON := cd formal && ../.tools/formal/bin/python
 

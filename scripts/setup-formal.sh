@@ -7,7 +7,7 @@ environment=.tools/formal
 requirements=formal/requirements.txt
 
 if [ ! -x .tools/bin/yosys ] && ! scripts/setup-hardware.sh yosys; then
-    echo "setup-formal: using Yosys's WebAssembly build instead, which is enough for the quick proofs" >&2
+    echo "setup-formal: using Yosys's WebAssembly build instead, which can run only some of the proofs" >&2
 fi
 cmp -s "$requirements" "$environment/installed.txt" && exit 0
 

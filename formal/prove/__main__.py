@@ -1,6 +1,7 @@
 """Runs the proofs and prints their table."""
 
 import argparse
+import fcntl
 import os
 import shutil
 import sys
@@ -17,13 +18,17 @@ ROW = "{:<13}{:<66}{:>6}  {:<11}{:>7}{:>7}{:>8}"
 
 def attempt(proof: Proof, output: Path) -> tuple[Outcome | Failure, float]:
     directory = output / proof.name
-    shutil.rmtree(directory, ignore_errors=True)
-    directory.mkdir(parents=True)
-    start = time.monotonic()
-    try:
-        return proof.run(directory), time.monotonic() - start
-    except Failure as failure:
-        return failure, time.monotonic() - start
+    output.mkdir(parents=True, exist_ok=True)
+    with directory.with_suffix(".lock").open("w") as lock:
+        # `make -j test formal` asks for some proofs twice.
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        shutil.rmtree(directory, ignore_errors=True)
+        directory.mkdir()
+        start = time.monotonic()
+        try:
+            return proof.run(directory), time.monotonic() - start
+        except Failure as failure:
+            return failure, time.monotonic() - start
 
 
 def main() -> int:

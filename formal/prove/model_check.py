@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from .design import Design, Fault
-from .proof import NATIVE_YOSYS, ROOT, YOSYS, Failure, Outcome, execute
+from .proof import ROOT, YOSYS, Failure, Outcome, execute, require_native_yosys
 
 HARNESSES = ROOT / "formal/harness"
 SBY = ["yowasp-sby", "--yosys", YOSYS, *(f"--{tool}={YOSYS}-{tool}" for tool in ("abc", "smtbmc", "witness"))]
@@ -83,8 +83,8 @@ class ModelCheck:
     def _solve(
         self, directory: Path, design: Design, mode: str, depth: int, engine: str, edits: tuple[str, ...]
     ) -> tuple[str, str]:
-        if engine.startswith("abc") and not NATIVE_YOSYS.exists():
-            raise Failure("this proof needs ABC, and so the native Yosys: run `scripts/setup-hardware.sh yosys`")
+        if engine.startswith("abc"):
+            require_native_yosys()
         sources = directory / "sources"
         shutil.copytree(HARNESSES, sources)
         (sources / "rtl.v").write_text(design.verilog(self.module))

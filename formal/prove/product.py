@@ -9,7 +9,7 @@ from pathlib import Path
 
 from .design import Design, Fault
 from .polynomial import Polynomial
-from .proof import YOSYS, Failure, Outcome, execute
+from .proof import YOSYS, Failure, Outcome, execute, require_native_yosys
 from .rewriting import Evaluation, Word
 
 #: A signal's name and a cycle.
@@ -30,6 +30,7 @@ class Product:
     faults: tuple[Fault, ...]
 
     def run(self, directory: Path) -> Outcome:
+        require_native_yosys()
         proof = directory / "proof"
         if reason := self._refute(self.design, proof):
             waveform = self._simulate(self.design, proof)
