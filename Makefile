@@ -31,7 +31,7 @@ lint-rust: rust
 
 lint-shell:
 	scripts/setup-debian.sh shellcheck
-	shellcheck .ci/run scripts/*.sh
+	shellcheck .ci/run $(shell find scripts tools formal -name '*.sh')
 
 # Keeps the installed tools.
 clean:

@@ -26,6 +26,7 @@ mod host_commands;
 mod learning;
 mod manual;
 mod processes;
+mod profiling;
 mod refusals;
 mod rig;
 mod samples;
