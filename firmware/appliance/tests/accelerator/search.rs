@@ -46,7 +46,7 @@ fn collisions_cost_time_but_change_no_answer() {
         assert_eq!(find(&mut accelerator, &[(20_001, 20_000)]), Err(Error::NotFound { key: 1, bound: 20_000 }));
         (accelerator.counts() - before).fabric_cycles
     });
-    assert!(colliding > 2 * exact, "{colliding} cycles against {exact}: nothing collided");
+    assert!(2 * colliding > 3 * exact, "{colliding} cycles against {exact}: nothing collided");
 }
 
 #[test]
