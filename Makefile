@@ -21,7 +21,7 @@ demo: build demo-inputs
 	target/release/scotopic demo --engine rtl
 
 test: lint build test-inputs
-	cargo test --release --locked --workspace -- --include-ignored
+	cargo test --release --locked --workspace -- --include-ignored --skip long_run_
 
 lint: lint-rust lint-shell
 

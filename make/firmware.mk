@@ -4,21 +4,21 @@
 BARE_METAL := firmware/zynqmp tools/emulator/shim
 CARGO_AARCH64 := $(CURDIR)/.tools/bin/cargo-aarch64
 
-.PHONY: firmware lint-firmware qemu curl
+.PHONY: firmware lint-firmware clang qemu curl haproxy openssl python3
 
 build: firmware qemu
 lint: lint-firmware
-test-inputs: curl
+test-inputs: curl haproxy openssl python3
 
-firmware: rust
+firmware: rust clang
 	set -e; for crate in $(BARE_METAL); do (cd $$crate && "$(CARGO_AARCH64)" build --release --locked); done
 
-lint-firmware: rust
+lint-firmware: rust clang
 	set -e; for crate in $(BARE_METAL); do (cd $$crate && cargo fmt --check && \
 		"$(CARGO_AARCH64)" clippy --release --locked -- --deny warnings); done
 
+clang curl haproxy openssl python3:
+	command -v $@ >/dev/null || scripts/setup-debian.sh $@
+
 qemu:
 	command -v qemu-system-aarch64 >/dev/null || scripts/setup-debian.sh qemu-system-arm
-
-curl:
-	command -v curl >/dev/null || scripts/setup-debian.sh curl

@@ -48,8 +48,12 @@ pub enum Error {
     Limit(#[from] scotopic_protocol::Error),
     #[error("the request does not fit the DMA window")]
     WindowFull,
-    #[error("the fabric ended a job with the status {}", .0.name())]
+    #[error("a job ended with the status {}, and the fabric has been reset", .0.name())]
     Fabric(Status),
+    #[error("the fabric runs no job, even after a reset")]
+    FabricLost,
+    #[error("the fabric failed its self-test on {0}")]
+    SelfTest(String),
     #[error(transparent)]
     Pack(#[from] scotopic_check::Error),
 }
@@ -72,7 +76,7 @@ impl Error {
             Error::NoTable(_) => "no_table",
             Error::Table(table::Error::OutOfMemory { .. }) | Error::WindowFull => "out_of_memory",
             Error::Table(_) => "bad_table",
-            Error::Fabric(_) | Error::Pack(_) => "fabric_fault",
+            Error::Fabric(_) | Error::FabricLost | Error::SelfTest(_) | Error::Pack(_) => "fabric_fault",
         }
     }
 }

@@ -34,8 +34,12 @@ pub trait Fabric {
     /// Part of the window as the last job left it.
     fn read(&mut self, range: Range<usize>) -> &[Beat];
 
-    /// Runs the commands that stand in `commands` and sleeps until the job ends.
+    /// Runs the commands that stand in `commands` and sleeps until the job ends. A fabric that stays
+    /// silent for longer than its cycle limit allows also gives [`Status::Timeout`].
     fn run(&mut self, commands: Range<usize>, cycle_limit: u32) -> Completion;
+
+    /// Makes the fabric ready for a job after one has failed. Its memories need not change.
+    fn reset(&mut self) {}
 
     /// Instructions that the processor has retired, where it can count them.
     fn instructions(&self) -> Option<u64>;

@@ -6,6 +6,10 @@
 extern crate alloc;
 
 mod accelerator;
+mod boot;
+mod budget;
+mod curve;
+mod decryption;
 mod dlog;
 mod error;
 pub mod fabric;
@@ -14,10 +18,16 @@ mod job;
 mod pairings;
 mod points;
 mod qf;
+mod self_test;
 pub mod service;
 pub mod table;
+mod tables;
+pub mod tls;
 
-pub use accelerator::{Accelerator, Sealed};
+pub use accelerator::Accelerator;
+pub use boot::{BootError, Booted, boot};
+pub use decryption::{Decryption, Results, Sealed};
 pub use dlog::Masked;
 pub use error::{Error, PointFault, PointName};
-pub use qf::FunctionKey;
+pub use qf::{FunctionKey, Timing};
+pub use tables::TableBuild;

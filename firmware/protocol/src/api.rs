@@ -10,27 +10,50 @@ use crate::{Error, KeyView, Stats, limits};
 /// In the `keys` parameter, stands for the next key file of the body.
 pub const INLINE_KEY: &str = "-";
 
-/// Checks the name of a stored key. A valid one needs no escaping in a URL, a log or JSON.
-pub fn check_key_name(name: &str) -> Result<(), Error> {
+/// Checks the name of a key, a set or a credential. A valid one needs no escaping in a URL, a log or JSON.
+pub fn check_name(name: &str) -> Result<(), Error> {
     let plain = |c: char| c.is_ascii_alphanumeric() || matches!(c, '.' | '_' | '-');
-    let valid = name.len() <= limits::MAX_KEY_NAME
+    let valid = name.len() <= limits::MAX_NAME_BYTES
         && name.starts_with(|c: char| c.is_ascii_alphanumeric())
         && name.chars().all(plain);
-    valid.then_some(()).ok_or(Error::KeyName)
+    valid.then_some(()).ok_or(Error::Name)
+}
+
+/// Where an appliance is in its life. One that is unprovisioned does not join the network.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum State {
+    Locked,
+    Operational,
+    Failed,
+}
+
+impl State {
+    pub const ALL: [State; 3] = [State::Locked, State::Operational, State::Failed];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            State::Locked => "locked",
+            State::Operational => "operational",
+            State::Failed => "failed",
+        }
+    }
 }
 
 /// `GET /v1/health`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Health {
+    pub state: State,
     pub engine: String,
     pub cores: usize,
     pub curves: Vec<String>,
     pub limits: Limits,
-    /// Constant-time requests that have missed their deadline.
-    pub overruns: u64,
+    /// Why the appliance is not operational. The status is then 503.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub error: Option<Refusal>,
 }
 
-/// The [`limits`] of an appliance.
+/// The [`limits`] of the protocol, and those of an appliance.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Limits {
     pub dimension: usize,
@@ -39,23 +62,10 @@ pub struct Limits {
     pub pairs: usize,
     pub result_bound: String,
     pub stored_keys: usize,
-    /// For every body but a table's.
+    /// For every body but a table's and a backup's.
     pub body_bytes: usize,
-}
-
-impl Limits {
-    /// The protocol's limits, with the two that depend on an appliance's memory.
-    pub fn new(stored_keys: usize, body_bytes: usize) -> Limits {
-        Limits {
-            dimension: limits::MAX_DIMENSION,
-            key_entries: limits::MAX_ENTRIES,
-            keys_per_request: limits::MAX_KEYS,
-            pairs: limits::MAX_PAIRS,
-            result_bound: limits::MAX_RESULT_BOUND.to_string(),
-            stored_keys,
-            body_bytes,
-        }
-    }
+    pub connections: usize,
+    pub idle_seconds: u64,
 }
 
 /// What is public about a stored key.
@@ -102,13 +112,67 @@ pub struct KeyReply {
     pub stats: Stats,
 }
 
+/// What a set of keys lets a client learn.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Output {
+    /// Each key's result.
+    Scores,
+    /// Only which key has the largest.
+    Label,
+}
+
+impl Output {
+    pub fn name(self) -> &'static str {
+        match self {
+            Output::Scores => "scores",
+            Output::Label => "label",
+        }
+    }
+}
+
+/// The rules of a set of keys.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SetPolicy {
+    pub output: Output,
+    /// How many requests the set answers on this appliance. [`Output::Label`] needs one.
+    pub quota: Option<u32>,
+}
+
+/// What is public about a stored set of keys. It is also the reply to `PUT /v1/sets/NAME`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SetInfo {
+    pub name: String,
+    pub keys: usize,
+    pub curve: String,
+    pub n: usize,
+    pub output: Output,
+    pub constant_time: bool,
+    pub quota: Option<u32>,
+    /// Requests that have counted against the quota.
+    pub spent: u32,
+}
+
+/// `GET /v1/sets`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SetList {
+    pub sets: Vec<SetInfo>,
+}
+
+/// `POST /v1/qf/decrypt` with a set that gives only a label.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct LabelReply {
+    /// The first key with the largest result, counting from zero.
+    pub label: usize,
+}
+
 /// `POST /v1/qf/decrypt`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct DecryptReply {
     /// In the order of the keys. In constant time each has a sign and a fixed width, and `None`
     /// stands for no result within the key's bound; otherwise that is a refusal.
     pub results: Vec<Option<String>>,
-    /// Instructions spent on TCP, which `stats` leaves out.
+    /// Instructions spent on TCP and TLS, which `stats` leaves out.
     pub network_instructions: Option<u64>,
     /// The request's own work.
     pub stats: Stats,
@@ -135,7 +199,7 @@ pub struct PairingsReply {
     /// For each pair, the bytes of its element of GT in hex.
     pub results: Vec<String>,
     pub stats: Stats,
-    /// Instructions spent on TCP, which `stats` leaves out.
+    /// Instructions spent on TCP and TLS, which `stats` leaves out.
     pub network_instructions: Option<u64>,
     /// With `timeline=true`: the counts since the request began, at the start of each job.
     #[serde(default, skip_serializing_if = "Option::is_none")]

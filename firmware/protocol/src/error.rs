@@ -1,5 +1,5 @@
 use crate::Kind;
-use crate::limits::{MAX_KEY_NAME, MAX_RESULT_BOUND};
+use crate::limits::{MAX_NAME_BYTES, MAX_RESULT_BOUND};
 
 /// Why bytes are not the file they should be, or values cannot be written as one.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -30,9 +30,8 @@ pub enum Error {
     /// Names the entry by its position alone, because F may be secret.
     #[error("entry {index} of the key's matrix {fault}")]
     Entry { index: usize, fault: &'static str },
-    #[error(
-        "a key's name is 1 to {MAX_KEY_NAME} letters, digits, '.', '_' or '-', and starts with a \
-         letter or a digit"
-    )]
-    KeyName,
+    #[error("a name is 1 to {MAX_NAME_BYTES} letters, digits, '.', '_' or '-', and starts with a letter or a digit")]
+    Name,
+    #[error("a token is 64 hex digits in lower case")]
+    Token,
 }

@@ -13,6 +13,7 @@
 
 extern crate alloc;
 
+pub mod admin;
 pub mod api;
 mod ciphertext;
 mod error;

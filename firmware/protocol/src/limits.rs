@@ -12,8 +12,8 @@ pub const MAX_KEYS: usize = 128;
 pub const MAX_PAIRS: usize = 1024;
 /// The largest result bound that a key may declare.
 pub const MAX_RESULT_BOUND: u64 = 1 << 54;
-/// Bytes in the name of a stored key.
-pub const MAX_KEY_NAME: usize = 64;
+/// Bytes in the name of a key, a set or a credential.
+pub const MAX_NAME_BYTES: usize = 64;
 /// Bytes in a field element.
 pub const MAX_ELEMENT_BYTES: usize = 48;
 /// Bytes in one file: the largest key, rounded up.

@@ -1,4 +1,4 @@
-//! What ends the firmware: a fabric that it cannot use, a panic or an exception.
+//! What ends the firmware: a card or a fabric that it cannot use, a panic or an exception.
 
 use core::fmt::Display;
 use core::panic::PanicInfo;

@@ -12,7 +12,7 @@ use embedded_alloc::LlffHeap;
 
 use crate::memory::ARENAS;
 
-/// No key, body or reply is this large.
+/// No key, body or reply is this large. Argon2's memory can be, and wipes itself.
 const LARGE: usize = 64 << 20;
 const SMALLEST: usize = 16;
 /// Stocks hold blocks of up to 64 KiB.
@@ -38,6 +38,12 @@ pub fn init() {
         unsafe { heap.init(arena.start, arena.len()) };
     }
     restock();
+}
+
+/// Bytes that are allocated, not counting the blocks in stock.
+pub fn bytes_in_use() -> usize {
+    let in_stock = (0..SIZES).map(|class| HEAP.with_stock(class, |stock| stock.len()) * class_layout(class).size());
+    HEAP.arenas.iter().map(LlffHeap::used).sum::<usize>() - in_stock.sum::<usize>()
 }
 
 /// Fills the stocks that have run low, as they do when stored keys take blocks for good.

@@ -8,6 +8,7 @@
 
 extern crate alloc;
 
+mod address;
 mod bytes;
 mod clock;
 mod drivers;
@@ -16,16 +17,20 @@ mod heap;
 mod log;
 mod memory;
 mod network;
+mod random;
 mod stack;
 
-use defmt::Display2Format;
-use scotopic_appliance::Accelerator;
+use alloc::boxed::Box;
+
 use scotopic_appliance::fabric::Fabric;
 use scotopic_appliance::http::{Hooks, Server};
 use scotopic_appliance::service::Service;
+use scotopic_appliance::tls::Tls;
+use scotopic_appliance::{Accelerator, Booted};
 
 use clock::BoardClock;
 use drivers::fabric::Cores;
+use drivers::sd::Sd;
 use drivers::{interrupts, pmu, timer, uart};
 use network::Tcp;
 
@@ -44,21 +49,29 @@ fn main(_: u64, _: u64, _: u64, _: u64) -> ! {
     }
 
     // SAFETY: This is the only call.
+    let card = unsafe { Sd::new() }.unwrap_or_else(|fault| fault::halt(&scotopic_store::Error::Card(fault)));
+    let Booted { store, tls, mac, address } =
+        scotopic_appliance::boot(Box::new(card), random::install).unwrap_or_else(|error| fault::halt(&error));
+    let random = store.random().clone();
+
+    // SAFETY: This is the only call.
     let cores = unsafe { Cores::new() }.unwrap_or_else(|error| fault::halt(&error));
     let geometry = cores.geometry();
     defmt::info!("the fabric has {} cores and {} global words", geometry.cores, geometry.global_words);
     let accelerator = Accelerator::new(cores, scotopic_packs::BUILT_IN).unwrap_or_else(|error| fault::halt(&error));
-    let hooks = Hooks { log: log::refusal, wipe_stack: stack::wipe };
-    let mut server = Server::new(Service::new(accelerator), BoardClock::new(), hooks);
+    let service = Service::new(accelerator, store, Some(heap::bytes_in_use));
+    match service.failure() {
+        Some(cause) => defmt::error!("{=str}", cause),
+        None => defmt::info!("the self-tests have passed, and the appliance is locked"),
+    }
+    let mut server = Server::new(service, BoardClock::new(), Hooks { log: log::refusal, wipe_stack: stack::wipe });
 
     // SAFETY: This is the only call.
-    let mut tcp = unsafe { Tcp::new(server.now()) };
-    // The emulator waits for this line.
-    defmt::info!("listening on {}:{}", Display2Format(&network::ADDRESS), network::PORT);
+    let mut network = Tls::new(unsafe { Tcp::new(mac, address, &random, server.now()) }, tls, random);
     loop {
-        tcp.receive_frames(server.now());
-        let server_delay = server.poll(&mut tcp);
-        let delay = tcp.send_frames(server.now()).min(server_delay);
+        network.inner.receive_frames(server.now());
+        let server_delay = server.poll(&mut network);
+        let delay = network.inner.send_frames(server.now()).min(server_delay);
         if !delay.is_zero() {
             heap::restock();
             timer::set_alarm(delay);

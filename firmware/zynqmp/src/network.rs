@@ -1,27 +1,24 @@
 //! TCP over Ethernet, as the server's [`Network`].
 //!
 //! smoltcp has no backlog: each socket takes one connection. So there is a pool, and every socket
-//! that is not in use listens. Bytes are wiped from its buffers once they are read or acknowledged.
+//! that is not in use listens.
 
 use alloc::vec;
-use core::net::Ipv4Addr;
+use core::net::IpAddr;
 use core::time::Duration;
 
 use scotopic_appliance::http::{Closed, MAX_SOCKETS, Network, STALL_TIMEOUT};
+use scotopic_store::{Random, StaticAddress};
 use smoltcp::iface::{Config, Interface, PollIngressSingleResult, PollResult, SocketHandle, SocketSet};
 use smoltcp::socket::tcp::{Socket, SocketBuffer, State};
 use smoltcp::time::Instant;
-use smoltcp::wire::{EthernetAddress, IpCidr};
+use smoltcp::wire::EthernetAddress;
 
+use crate::address::Addressing;
 use crate::drivers::gem::{self, Gem};
 use crate::drivers::timer::Delay;
 
-// The addresses of QEMU's user network.
-pub const ADDRESS: Ipv4Addr = Ipv4Addr::new(10, 0, 2, 15);
-const PREFIX_BITS: u8 = 24;
-pub const PORT: u16 = 80;
-/// Locally administered.
-const MAC: EthernetAddress = EthernetAddress([0x02, 0x53, 0x43, 0x4f, 0x00, 0x01]);
+pub const PORT: u16 = 443;
 
 /// Those beyond the server's hold connections that are opening or closing.
 const SOCKETS: usize = 2 * MAX_SOCKETS;
@@ -32,10 +29,7 @@ enum Use {
     Listening,
     /// A handshake has begun, and must end by this time.
     Opening(Duration),
-    Serving {
-        /// Whether the transmit buffer has been used since it was last wiped.
-        dirty: bool,
-    },
+    Serving,
     /// The server has let go, and the connection must end by this time.
     Closing(Duration),
 }
@@ -43,6 +37,7 @@ enum Use {
 pub struct Tcp {
     gem: Gem,
     interface: Interface,
+    addressing: Addressing,
     sockets: SocketSet<'static>,
     pool: heapless::Vec<(SocketHandle, Use), SOCKETS>,
     now: Duration,
@@ -52,10 +47,14 @@ fn instant(time: Duration) -> Instant {
     Instant::from_micros(time.as_micros() as i64)
 }
 
+fn listen(socket: &mut Socket) {
+    socket.listen(PORT).expect("the socket is closed and the port is not zero");
+}
+
 fn listener() -> Socket<'static> {
     let buffer = || SocketBuffer::new(vec![0; BUFFER_BYTES]);
     let mut socket = Socket::new(buffer(), buffer());
-    socket.listen(PORT).expect("the socket is closed and the port is not zero");
+    listen(&mut socket);
     socket.set_nagle_enabled(false);
     socket.set_ack_delay(None);
     socket
@@ -65,17 +64,16 @@ impl Tcp {
     /// # Safety
     ///
     /// Call it only once: it takes the Ethernet controller.
-    pub unsafe fn new(now: Duration) -> Self {
+    pub unsafe fn new(mac: [u8; 6], address: Option<StaticAddress>, random: &Random, now: Duration) -> Self {
+        let mac = EthernetAddress(mac);
         // SAFETY: The caller's promise carries over.
-        let mut gem = unsafe { Gem::new(MAC, &mut Delay) };
-        let mut config = Config::new(MAC.into());
-        // The chip has no random source, so initial sequence numbers can be guessed.
-        config.random_seed = now.as_nanos() as u64;
-        let mut interface = Interface::new(config, &mut gem, instant(now));
-        interface.update_ip_addrs(|addresses| addresses.extend([IpCidr::new(ADDRESS.into(), PREFIX_BITS)]));
-        let mut sockets = SocketSet::new(vec![]);
-        let pool = (0..SOCKETS).map(|_| (sockets.add(listener()), Use::Listening));
-        Self { gem, interface, pool: pool.collect(), sockets, now }
+        let mut gem = unsafe { Gem::new(mac, &mut Delay) };
+        let mut config = Config::new(mac.into());
+        config.random_seed = u64::from_le_bytes(random.array());
+        let (mut interface, mut sockets) = (Interface::new(config, &mut gem, instant(now)), SocketSet::new(vec![]));
+        let pool = (0..SOCKETS).map(|_| (sockets.add(listener()), Use::Listening)).collect();
+        let addressing = Addressing::new(address, &mut interface, &mut sockets);
+        Self { gem, interface, addressing, pool, sockets, now }
     }
 
     /// Takes at most a ring of frames, so that a flood cannot starve the server.
@@ -93,6 +91,7 @@ impl Tcp {
     /// Sends what is due. Returns how long TCP can sleep if the controller does not interrupt.
     pub fn send_frames(&mut self, now: Duration) -> Duration {
         while self.interface.poll_egress(instant(now), &mut self.gem, &mut self.sockets) != PollResult::None {}
+        self.addressing.poll(&mut self.interface, &mut self.sockets);
         let next_expiry = self.recycle(now);
         if !self.gem.can_transmit() {
             return next_expiry;
@@ -111,15 +110,10 @@ impl Tcp {
         for (handle, usage) in &mut self.pool {
             let socket = self.sockets.get_mut::<Socket>(*handle);
             *usage = match (*usage, socket.state()) {
-                (Use::Serving { dirty: true }, _) if socket.send_queue() == 0 => {
-                    // An empty buffer is offered whole.
-                    Use::Serving { dirty: socket.send(|free| (0, free.fill(0))).is_err() }
-                }
-                (Use::Serving { .. }, _) => continue,
+                (Use::Serving, _) => continue,
                 (_, State::Listen) => Use::Listening,
                 (_, State::Closed | State::TimeWait) => {
-                    // The allocator wipes the old buffers, with whatever was never read.
-                    *socket = listener();
+                    listen(socket);
                     Use::Listening
                 }
                 (Use::Listening, _) => Use::Opening(now + STALL_TIMEOUT),
@@ -144,25 +138,24 @@ impl Network for Tcp {
     /// A place in the pool.
     type Socket = usize;
 
-    fn accept(&mut self) -> Option<usize> {
+    fn accept(&mut self) -> Option<(usize, IpAddr)> {
         let index = self.pool.iter().position(|&(handle, usage)| {
             matches!(usage, Use::Listening | Use::Opening(_)) && self.sockets.get::<Socket>(handle).may_send()
         })?;
-        self.pool[index].1 = Use::Serving { dirty: false };
-        Some(index)
+        let peer = self.socket(index).remote_endpoint()?.addr.into();
+        self.pool[index].1 = Use::Serving;
+        Some((index, peer))
     }
 
     fn receive(&mut self, index: &mut usize, take: impl FnOnce(&[u8]) -> usize) -> Result<usize, Closed> {
         let received = self.socket(*index).recv(|bytes| {
             let used = if bytes.is_empty() { 0 } else { take(bytes) };
-            bytes[..used].fill(0);
             (used, used)
         });
         received.map_err(|_| Closed)
     }
 
     fn send(&mut self, index: &mut usize, bytes: &[u8]) -> Result<usize, Closed> {
-        self.pool[*index].1 = Use::Serving { dirty: true };
         self.socket(*index).send_slice(bytes).map_err(|_| Closed)
     }
 

@@ -28,6 +28,8 @@ pub struct Pack {
     pub g1: [Word; 2],
     /// The generator of G2 as plain x and y.
     pub g2: [Word; 4],
+    /// The plain constant coefficient of e(g1, g2), for a self-test.
+    pub known_answer: Option<Word>,
     /// Lines in a Miller loop.
     pub lines: usize,
     /// The first data words. They begin with zero and one in Montgomery form.

@@ -31,6 +31,8 @@ pub struct Curve {
     pub g1: [BigUint; 2],
     /// The generator of G2, as `[x, y]`.
     pub g2: [Fp2; 2],
+    /// The constant coefficient of e(g1, g2), if the file gives it.
+    pub known_answer: Option<BigUint>,
 }
 
 const BUILT_IN: [&str; 2] =

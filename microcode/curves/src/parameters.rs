@@ -26,6 +26,7 @@ struct File {
     b: i8,
     beta: i8,
     xi: [i8; 2],
+    known_answer: Option<String>,
     g1: Point<String>,
     g2: Point<[String; 2]>,
 }
@@ -65,6 +66,7 @@ impl Curve {
             p,
             g1: pair([file.g1.x, file.g1.y])?,
             g2: [pair(file.g2.x)?, pair(file.g2.y)?],
+            known_answer: file.known_answer.as_deref().map(number).transpose()?,
         };
         require(curve.g1_on_curve(), "g1 is not on the curve")?;
         require(curve.g2_on_twist(), "g2 is not on the twist")?;

@@ -54,6 +54,7 @@ pub fn compile(curve: &Curve) -> Result<CheckedPack, Error> {
         modulus: image.modulus,
         g1: curve.g1.each_ref().map(word),
         g2: std::array::from_fn(|i| word(&curve.g2[i / 2][i % 2])),
+        known_answer: curve.known_answer.as_ref().map(word),
         lines: miller.lines(),
         constants: image.constants,
         reserved_words: image.reserved_words,

@@ -25,7 +25,7 @@ pub struct Outcome {
     pub stats: Stats<f64>,
     /// Loading the keys, which `stats` leaves out.
     pub key_loading: Counts,
-    /// Instructions spent on TCP for one item, which `stats` leaves out.
+    /// Instructions spent on TCP and TLS for one item, which `stats` leaves out.
     pub network_instructions: Option<f64>,
     /// One item's wait for its constant-time deadline, which `stats` leaves out.
     pub wait_ms: Option<f64>,

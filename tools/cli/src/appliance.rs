@@ -2,7 +2,6 @@
 
 use std::fs::File;
 use std::io::{Read, Seek};
-use std::net::SocketAddr;
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -10,10 +9,11 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use scotopic_appliance::table::Header;
-use scotopic_client::{Client, DEFAULT_TIMEOUT};
+use scotopic_client::Client;
 use scotopic_emulator::{Appliance, Engine, LogDestination, Options};
 use scotopic_protocol::api::TableReply;
 
+use crate::access::AccessArgs;
 use crate::{files, output};
 
 /// How to start an appliance.
@@ -41,7 +41,12 @@ pub struct EmulatorArgs {
 
 impl EmulatorArgs {
     /// Starts the appliance and loads its tables, which must be for `curve` if that is given.
-    pub fn start(&self, listen: Option<SocketAddr>, timeout: Option<Duration>, curve: Option<&str>) -> Result<Session> {
+    pub fn start(&self, timeout: Option<Duration>, curve: Option<&str>) -> Result<Session> {
+        self.start_with(Options::default(), timeout, curve)
+    }
+
+    /// As [`Self::start`], where `options` gives the address and the card.
+    pub fn start_with(&self, mut options: Options, timeout: Option<Duration>, curve: Option<&str>) -> Result<Session> {
         let traced = self.firmware_log.is_some() || self.waveform.is_some();
         ensure!(!traced || self.engine == Engine::Rtl, "--firmware-log and --waveform need --engine rtl");
         for path in self.firmware_log.iter().chain(&self.waveform) {
@@ -53,15 +58,14 @@ impl EmulatorArgs {
             true => LogDestination::Stderr,
             false => LogDestination::File(path.clone()),
         };
-        let mut options = Options::default();
-        options.listen = listen.unwrap_or(options.listen);
         options.engine = self.engine;
         options.config.clone_from(&self.config);
         options.firmware_log = self.firmware_log.as_ref().map(log);
         options.waveform.clone_from(&self.waveform);
         let appliance =
             Appliance::start(options).with_context(|| format!("cannot start the {} engine", self.engine))?;
-        let session = Session { client: Client::with_timeout(&appliance.url(), timeout)?, private: Some(appliance) };
+        let client = Client::with_timeout(&appliance.url(), appliance.access(), timeout)?;
+        let session = Session { client, private: Some(appliance) };
         let wanted = curve.filter(|&curve| tables.iter().all(|table| table.curve != curve));
         for table in tables {
             session.upload(table, wanted)?;
@@ -77,9 +81,8 @@ pub struct ApplianceArgs {
     /// The appliance's address; without it, a private one runs for this command
     #[arg(long, value_name = "URL", conflicts_with = "emulator")]
     pub appliance: Option<String>,
-    /// Give up on an appliance that is silent for this long [default: 600; none for a private one]
-    #[arg(long, value_name = "SECONDS", value_parser = clap::value_parser!(u32).range(1..))]
-    timeout: Option<u32>,
+    #[command(flatten)]
+    access: AccessArgs,
     #[command(flatten)]
     pub emulator: EmulatorArgs,
 }
@@ -91,12 +94,9 @@ impl ApplianceArgs {
 
     /// As [`Self::connect`], for work on one curve: tables that are all for others are a mistake.
     pub fn connect_for(&self, curve: Option<&str>) -> Result<Session> {
-        let timeout = self.timeout.map(|seconds| Duration::from_secs(seconds.into()));
         match &self.appliance {
-            Some(url) => {
-                Ok(Session { client: Client::with_timeout(url, timeout.or(Some(DEFAULT_TIMEOUT)))?, private: None })
-            }
-            None => self.emulator.start(None, timeout, curve),
+            Some(url) => Ok(Session { client: self.access.client(url)?, private: None }),
+            None => self.emulator.start(self.access.timeout(), curve),
         }
     }
 }

@@ -29,6 +29,20 @@ pub fn curve() -> impl TypedValueParser<Value = Curve> {
     PossibleValuesParser::new(Curve::all().map(Curve::name)).try_map(|name| name.parse::<Curve>())
 }
 
+/// Parses the name of a key, a set or a credential.
+pub fn name(text: &str) -> Result<String, scotopic_protocol::Error> {
+    scotopic_protocol::api::check_name(text).map(|()| text.into())
+}
+
+/// Parses one of `values` by its name, and lists them in the help.
+pub fn one_of<T: Copy + Send + Sync + 'static>(
+    values: &'static [T],
+    name: fn(T) -> &'static str,
+) -> impl TypedValueParser<Value = T> {
+    let find = move |text: String| values.iter().copied().find(|&value| name(value) == text).ok_or("it is unknown");
+    PossibleValuesParser::new(values.iter().map(|&value| name(value))).try_map(find)
+}
+
 /// Parses `4000` or `2^33`.
 pub fn bound(text: &str) -> Result<u64, &'static str> {
     let value = match text.strip_prefix("2^") {

@@ -25,10 +25,12 @@ pub fn name(path: &Path) -> String {
     path.to_string_lossy().chars().map(escaped).collect()
 }
 
-/// Whether there is a binary key or ciphertext at `path`.
+/// Whether there is a binary key, a ciphertext or a backup at `path`.
 pub fn is_ours(path: &Path) -> bool {
     let mut start = [0; MAGIC.len()];
-    path.is_file() && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok() && start == MAGIC
+    path.is_file()
+        && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
+        && [MAGIC, *scotopic_store::backup::MAGIC].contains(&start)
 }
 
 /// Reads a whole file of at most `limit` bytes.

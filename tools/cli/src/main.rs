@@ -1,11 +1,14 @@
 //! The `scotopic` command. Results go to standard output; progress and errors to standard error.
 
+mod access;
 mod appliance;
 mod arguments;
 mod commands;
 mod files;
+mod fleet;
 mod interrupt;
 mod output;
+mod secrets;
 
 use std::process::ExitCode;
 

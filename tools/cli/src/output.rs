@@ -14,6 +14,11 @@ pub fn print(line: impl Display) -> Result<()> {
     }
 }
 
+/// Prints fields that an appliance sent, parted by tabs.
+pub fn row(fields: &[&str]) -> Result<()> {
+    print(fields.iter().map(|field| field.escape_debug().to_string()).collect::<Vec<_>>().join("\t"))
+}
+
 /// Prints a line to standard error.
 pub fn note(line: impl Display) {
     // There is nowhere left to report a failure.

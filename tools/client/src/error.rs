@@ -11,6 +11,11 @@ pub enum Error {
     Request(#[from] scotopic_protocol::Error),
     #[error("the connection to the appliance at {url} failed: {cause}")]
     Connection { url: String, cause: String },
+    #[error("the certificates to trust must be in PEM form, and there is none")]
+    NoCertificate,
+    /// Usually the appliance's certificate is not trusted, or is not for this address.
+    #[error("no TLS connection could be made to the appliance at {url}: {cause}")]
+    Tls { url: String, cause: String },
     #[error("timed out: the appliance at {url} was silent for {after:?}")]
     Timeout { url: String, after: Duration },
     /// The appliance understood the request, and said no. `code` is stable; `message` is for people.

@@ -1,36 +1,44 @@
-//! A blocking client for the appliance's HTTP API.
+//! A blocking client for the appliance's API.
 //!
 //! Keys, ciphertexts and tables travel as their binary files, which the appliance checks.
 //!
 //! ```no_run
-//! use scotopic_client::{Client, Key};
+//! use scotopic_client::{Access, Client, Key};
 //!
-//! let client = Client::new("http://127.0.0.1:8080")?;
+//! let token = std::fs::read_to_string("admin.token")?.trim().parse()?;
+//! let access = Access { certificates: std::fs::read_to_string("ca.pem")?, token: Some(token) };
+//! let client = Client::new("https://127.0.0.1:8443", &access)?;
 //! client.put_key("sum", &std::fs::read("sum.key")?)?;
 //! let reply = client.decrypt(&[Key::Stored("sum")], &std::fs::read("data.ct")?)?;
 //! println!("{}", reply.results[0]);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod admin;
 mod error;
 mod replies;
 mod transport;
+mod url;
 
 use std::io::Read;
 use std::time::Duration;
 
-use scotopic_protocol::api::{self, Health, KeyInfo, KeyReply, TableInfo, TableReply};
+use scotopic_protocol::admin::Token;
+use scotopic_protocol::api::{self, Health, KeyInfo, KeyReply, SetInfo, SetPolicy, TableInfo, TableReply};
 use scotopic_protocol::limits::{MAX_KEYS, within};
 use scotopic_protocol::{PairsView, file};
 use ureq::http::Method;
 use zeroize::Zeroizing;
 
 pub use error::Error;
-pub use replies::{Decryption, Pairings};
-use transport::Transport;
+pub use replies::{Decryption, Pairings, Revealed};
+use transport::{Repeat, Transport};
+pub use url::normal_url;
 
 /// How long [`Client::new`] lets an appliance stay silent.
 pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(600);
+/// See [`Client::with_patience`].
+pub const DEFAULT_PATIENCE: Duration = Duration::from_secs(4);
 
 /// A key to decrypt with.
 #[derive(Clone, Copy)]
@@ -41,7 +49,19 @@ pub enum Key<'a> {
     File(&'a [u8]),
 }
 
-/// The address of an appliance. Each call makes its own connection, so a client outlives restarts.
+/// Whom to trust, and as whom to speak.
+#[derive(Clone, Debug)]
+pub struct Access {
+    /// In PEM: the appliances' own certificates, or their issuer's. Nothing else is trusted.
+    pub certificates: String,
+    /// Health checks and unlocking need none.
+    pub token: Option<Token>,
+}
+
+/// The address of an appliance. Its clones share their connections.
+///
+/// A call whose connection breaks, or that finds the appliance busy, is made again. So a client
+/// outlives restarts, and a call may spend more than one request of a quota.
 #[derive(Clone, Debug)]
 pub struct Client {
     http: Transport,
@@ -50,14 +70,28 @@ pub struct Client {
 }
 
 impl Client {
-    /// Takes `http://HOST:PORT` or `HOST:PORT`, and does not connect yet.
-    pub fn new(url: &str) -> Result<Client, Error> {
-        Client::with_timeout(url, Some(DEFAULT_TIMEOUT))
+    /// Takes `https://HOST:PORT` or `HOST:PORT`, and does not connect yet.
+    pub fn new(url: &str, access: &Access) -> Result<Client, Error> {
+        Client::with_timeout(url, access, Some(DEFAULT_TIMEOUT))
     }
 
     /// As [`Client::new`], giving up once the appliance has neither read nor written for `timeout`.
-    pub fn with_timeout(url: &str, timeout: Option<Duration>) -> Result<Client, Error> {
-        Ok(Client { http: Transport::new(url, timeout)?, constant_time: false, timeline: false })
+    pub fn with_timeout(url: &str, access: &Access, timeout: Option<Duration>) -> Result<Client, Error> {
+        Ok(Client { http: Transport::new(url, access, timeout)?, constant_time: false, timeline: false })
+    }
+
+    /// A client that pauses for at most this long in all between the attempts of one call.
+    pub fn with_patience(&self, patience: Duration) -> Client {
+        let mut client = self.clone();
+        client.http.patience = patience;
+        client
+    }
+
+    /// A client that speaks as another credential.
+    pub fn with_token(&self, token: Token) -> Client {
+        let mut client = self.clone();
+        client.http.token = Some(token);
+        client
     }
 
     /// A client whose decryptions run in constant time, whatever their keys' policy. Loading a key
@@ -75,8 +109,10 @@ impl Client {
         self.http.url()
     }
 
+    /// Succeeds for a locked or failed appliance too; see its `state`.
     pub fn health(&self) -> Result<Health, Error> {
-        self.http.get("/v1/health")
+        let (answer, _) = self.http.answer(Method::GET, "/v1/health", &[], Repeat::Freely)?;
+        serde_json::from_slice(&answer.body).or_else(|_| self.http.parse(&self.http.success(answer)?))
     }
 
     /// The stored keys.
@@ -86,11 +122,11 @@ impl Client {
 
     /// Stores a function key file.
     pub fn put_key(&self, name: &str, key: &[u8]) -> Result<KeyReply, Error> {
-        self.http.send(Method::PUT, &key_path(name)?, key)
+        self.http.send(Method::PUT, &member("keys", name)?, key)
     }
 
     pub fn delete_key(&self, name: &str) -> Result<(), Error> {
-        self.http.delete(&key_path(name)?)
+        self.http.delete(&member("keys", name)?)
     }
 
     /// Decrypts a ciphertext file with each key.
@@ -104,7 +140,7 @@ impl Client {
         let (mut names, mut files) = (Vec::new(), Vec::new());
         for key in keys {
             match *key {
-                Key::Stored(name) => names.push(api::check_key_name(name).map(|()| name)?),
+                Key::Stored(name) => names.push(api::check_name(name).map(|()| name)?),
                 Key::File(key) => {
                     names.push(api::INLINE_KEY);
                     files.push(key);
@@ -112,15 +148,50 @@ impl Client {
             }
         }
         files.push(ciphertext);
-        let path = format!("/v1/qf/decrypt?keys={}", names.join(","));
-        let path = flagged(flagged(path, "constant_time", self.constant_time), "timeline", self.timeline);
-        let reply: api::DecryptReply = self.http.send(Method::POST, &path, &Zeroizing::new(files.concat()))?;
+        let body = self.post_decryption(&format!("keys={}", names.join(",")), &Zeroizing::new(files.concat()))?;
+        self.decryption(self.http.parse(&body)?, keys.len())
+    }
+
+    /// The stored sets of keys.
+    pub fn sets(&self) -> Result<Vec<SetInfo>, Error> {
+        Ok(self.http.get::<api::SetList>("/v1/sets")?.sets)
+    }
+
+    /// Stores function key files as a set, with its whole quota unspent.
+    pub fn put_set(&self, name: &str, keys: &[&[u8]], policy: SetPolicy) -> Result<SetInfo, Error> {
+        let quota = policy.quota.map(|quota| format!("&quota={quota}")).unwrap_or_default();
+        let path = format!("{}?output={}{quota}", member("sets", name)?, policy.output.name());
+        self.http.send(Method::PUT, &path, &Zeroizing::new(keys.concat()))
+    }
+
+    pub fn delete_set(&self, name: &str) -> Result<(), Error> {
+        self.http.delete(&member("sets", name)?)
+    }
+
+    /// Decrypts a ciphertext file with a stored set.
+    pub fn decrypt_set(&self, name: &str, ciphertext: &[u8]) -> Result<Revealed, Error> {
+        api::check_name(name)?;
+        let body = self.post_decryption(&format!("set={name}"), ciphertext)?;
+        if let Ok(api::LabelReply { label }) = serde_json::from_slice(&body) {
+            return Ok(Revealed::Label(label));
+        }
+        let reply: api::DecryptReply = self.http.parse(&body)?;
+        let count = reply.results.len();
+        Ok(Revealed::Scores(self.decryption(reply, count)?.into()))
+    }
+
+    fn post_decryption(&self, query: &str, body: &[u8]) -> Result<Vec<u8>, Error> {
+        let path = flagged(format!("/v1/qf/decrypt?{query}"), "constant_time", self.constant_time);
+        self.http.call(Method::POST, &flagged(path, "timeline", self.timeline), body, Repeat::Freely)
+    }
+
+    fn decryption(&self, reply: api::DecryptReply, keys: usize) -> Result<Decryption<Option<i64>>, Error> {
         if self.constant_time && reply.hold.is_none() {
             return Err(self.http.unexpected("it did not run in constant time".into()));
         }
         let integer = |text: &Option<String>| text.as_deref().map(str::parse).transpose().ok();
         Ok(Decryption {
-            results: self.results(&reply.results, keys.len(), integer)?,
+            results: self.results(&reply.results, keys, integer)?,
             hold: reply.hold,
             timeline: reply.timeline,
             stats: reply.stats,
@@ -177,9 +248,9 @@ fn flagged(path: String, flag: &str, set: bool) -> String {
     if set { format!("{path}{separator}{flag}=true") } else { path }
 }
 
-fn key_path(name: &str) -> Result<String, Error> {
-    api::check_key_name(name)?;
-    Ok(format!("/v1/keys/{name}"))
+fn member(collection: &str, name: &str) -> Result<String, Error> {
+    api::check_name(name)?;
+    Ok(format!("/v1/{collection}/{name}"))
 }
 
 fn table_path(curve: &str) -> Result<String, Error> {

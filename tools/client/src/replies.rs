@@ -16,7 +16,7 @@ pub struct Decryption<T = i64> {
     pub stats: Stats,
     /// Loading the request's key files, and building a table if it needed one.
     pub setup: Stats,
-    /// Instructions spent on TCP, which `stats` leaves out.
+    /// Instructions spent on TCP and TLS, which `stats` leaves out.
     pub network_instructions: Option<u64>,
     /// Present exactly when the request ran in constant time.
     pub hold: Option<Hold>,
@@ -40,13 +40,21 @@ impl Decryption<Option<i64>> {
     }
 }
 
+/// What a set of keys reveals, as its policy decides.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Revealed {
+    Scores(Box<Decryption<Option<i64>>>),
+    /// The first key with the largest result, counting from zero.
+    Label(usize),
+}
+
 /// The reply to [`Client::pairings`].
 #[derive(Clone, Debug, PartialEq)]
 pub struct Pairings {
     /// For each pair, the bytes of its element of GT.
     pub results: Vec<Vec<u8>>,
     pub stats: Stats,
-    /// Instructions spent on TCP, which `stats` leaves out.
+    /// Instructions spent on TCP and TLS, which `stats` leaves out.
     pub network_instructions: Option<u64>,
     /// See [`Client::with_timeline`].
     pub timeline: Option<Vec<Stats>>,

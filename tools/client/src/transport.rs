@@ -1,43 +1,87 @@
-//! One HTTP exchange, and what its failures mean.
+//! One HTTPS exchange, what its failures mean, and when it is tried again.
 
 use std::io::Read;
+use std::sync::Arc;
+use std::thread;
 use std::time::Duration;
 
+use scotopic_protocol::admin::Token;
 use scotopic_protocol::api::ErrorReply;
 use serde::de::DeserializeOwned;
-use ureq::http::{Method, Request, Uri, header, request};
-use ureq::{Agent, AsSendBody, SendBody, Timeout};
+use ureq::http::{Method, Request, StatusCode, header};
+use ureq::tls::{PemItem, RootCerts, TlsConfig, parse_pem};
+use ureq::{Agent, SendBody, Timeout};
 
-use crate::Error;
+use crate::url::normal_url;
+use crate::{Access, DEFAULT_PATIENCE, Error};
 
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
-/// Above the largest reply, which is that of the most pairings on the widest curve.
-const MAX_REPLY_BYTES: u64 = 4 << 20;
+const RESOLVE_TIMEOUT: Duration = Duration::from_secs(10);
+/// With the handshake, which may have to wait for a slice of another request on an emulator.
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(60);
+/// Less than the appliance keeps an idle connection.
+const IDLE_AGE: Duration = Duration::from_secs(15);
+/// Above the largest reply, which is a backup.
+const MAX_REPLY_BYTES: u64 = 40 << 20;
 /// A longer body waits for the appliance's consent, so that a refusal comes before the upload.
 const ASK_FIRST_BYTES: u64 = 1 << 20;
+const FIRST_PAUSE: Duration = Duration::from_millis(50);
+const LONGEST_PAUSE: Duration = Duration::from_secs(1);
+
+/// What to do when a connection breaks, and the appliance may have acted.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Repeat {
+    Freely,
+    /// A refusal with this status then shows that the first attempt succeeded.
+    Until(u16),
+    Never,
+}
+
+pub(crate) struct Answer {
+    pub status: StatusCode,
+    pub body: Vec<u8>,
+    retry_after: Option<Duration>,
+}
 
 #[derive(Clone, Debug)]
 pub(crate) struct Transport {
     agent: Agent,
     url: String,
     timeout: Option<Duration>,
+    pub token: Option<Token>,
+    pub patience: Duration,
 }
 
 impl Transport {
-    pub fn new(url: &str, timeout: Option<Duration>) -> Result<Transport, Error> {
+    pub fn new(url: &str, access: &Access, timeout: Option<Duration>) -> Result<Transport, Error> {
+        let url = normal_url(url)?;
+        let items = parse_pem(access.certificates.as_bytes()).map_while(Result::ok);
+        let roots: Vec<_> =
+            items.filter_map(|item| if let PemItem::Certificate(root) = item { Some(root) } else { None }).collect();
+        if roots.is_empty() {
+            return Err(Error::NoCertificate);
+        }
+        #[expect(deprecated, reason = "the appliance has no post-quantum key exchange either")]
+        let mut provider = rustls::crypto::ring::default_provider();
+        provider.cipher_suites.retain(|suite| suite.tls13().is_some());
+        // QEMU runs ChaCha20 twice as fast as AES, which shows when a table is uploaded.
+        provider
+            .cipher_suites
+            .sort_by_key(|suite| suite.suite() != rustls::CipherSuite::TLS13_CHACHA20_POLY1305_SHA256);
+        let tls = TlsConfig::builder().unversioned_rustls_crypto_provider(Arc::new(provider));
         // A body may hold keys, so it goes to the address given: through no proxy and no redirect.
         let config = Agent::config_builder()
+            .tls_config(tls.root_certs(RootCerts::new_with_certs(&roots)).build())
             .proxy(None)
             .max_redirects(0)
-            .max_idle_connections(0)
+            .max_idle_age(IDLE_AGE)
             .http_status_as_error(false)
             .user_agent(concat!("scotopic/", env!("CARGO_PKG_VERSION")))
-            .timeout_resolve(Some(CONNECT_TIMEOUT))
-            .timeout_connect(Some(CONNECT_TIMEOUT))
+            .timeout_resolve(Some(RESOLVE_TIMEOUT))
+            .timeout_connect(timeout.map(|timeout| timeout.min(CONNECT_TIMEOUT)))
             .timeout_per_read(timeout)
             .timeout_per_write(timeout);
-        let url = base_url(url).map_err(|fault| Error::Url { url: url.into(), fault })?;
-        Ok(Transport { agent: config.build().new_agent(), url, timeout })
+        let (agent, token) = (config.build().new_agent(), access.token.clone());
+        Ok(Transport { agent, url, timeout, token, patience: DEFAULT_PATIENCE })
     }
 
     pub fn url(&self) -> &str {
@@ -45,44 +89,47 @@ impl Transport {
     }
 
     pub fn get<T: DeserializeOwned>(&self, path: &str) -> Result<T, Error> {
-        self.parse(&self.exchange(self.request(Method::GET, path), ())?)
+        self.send(Method::GET, path, &[])
     }
 
     pub fn delete(&self, path: &str) -> Result<(), Error> {
-        self.exchange(self.request(Method::DELETE, path), ()).map(drop)
+        self.call(Method::DELETE, path, &[], Repeat::Until(404)).map(drop)
     }
 
     pub fn send<T: DeserializeOwned>(&self, method: Method, path: &str, body: &[u8]) -> Result<T, Error> {
-        self.stream(method, path, body, body.len() as u64)
+        self.parse(&self.call(method, path, body, Repeat::Freely)?)
     }
 
+    /// The body of a successful reply.
+    pub fn call(&self, method: Method, path: &str, body: &[u8], repeat: Repeat) -> Result<Vec<u8>, Error> {
+        let (answer, broke) = self.answer(method, path, body, repeat)?;
+        match (self.success(answer), repeat) {
+            (Err(Error::Refused { status, .. }), Repeat::Until(done)) if broke && status == done => Ok(Vec::new()),
+            (outcome, _) => outcome,
+        }
+    }
+
+    /// The reply, whatever its status, and whether a connection broke before it.
+    pub fn answer(&self, method: Method, path: &str, body: &[u8], repeat: Repeat) -> Result<(Answer, bool), Error> {
+        self.persist(|| {
+            let outcome = self.exchange(method.clone(), path, &mut &*body, body.len() as u64);
+            let may_repeat = outcome.is_ok() || repeat != Repeat::Never;
+            (outcome, may_repeat)
+        })
+    }
+
+    /// It is tried again only for as long as none of the body has been read.
     pub fn stream<T>(&self, method: Method, path: &str, body: impl Read, length: u64) -> Result<T, Error>
     where
         T: DeserializeOwned,
     {
-        let mut request = self.request(method, path).header(header::CONTENT_LENGTH, length);
-        request = request.header(header::CONTENT_TYPE, "application/octet-stream");
-        if length > ASK_FIRST_BYTES {
-            request = request.header(header::EXPECT, "100-continue");
-        }
-        self.parse(&self.exchange(request, SendBody::from_reader(&mut Exact(body.take(length))))?)
+        let mut body = Exact(body.take(length));
+        let (answer, _) =
+            self.persist(|| (self.exchange(method.clone(), path, &mut body, length), body.0.limit() == length))?;
+        self.parse(&self.success(answer)?)
     }
 
-    pub fn unexpected(&self, fault: String) -> Error {
-        Error::Reply { url: self.url.clone(), fault: printable(&fault) }
-    }
-
-    fn request(&self, method: Method, path: &str) -> request::Builder {
-        Request::builder().method(method).uri(format!("{}{path}", self.url))
-    }
-
-    /// The body of a successful reply.
-    fn exchange(&self, request: request::Builder, body: impl AsSendBody) -> Result<Vec<u8>, Error> {
-        let request = request.body(body).map_err(|error| self.failure(error.into()))?;
-        let mut reply = self.agent.run(request).map_err(|error| self.failure(error))?;
-        let status = reply.status();
-        let body = reply.body_mut().with_config().limit(MAX_REPLY_BYTES).read_to_vec();
-        let body = body.map_err(|error| self.failure(error))?;
+    pub fn success(&self, Answer { status, body, .. }: Answer) -> Result<Vec<u8>, Error> {
         if status.is_success() {
             return Ok(body);
         }
@@ -94,15 +141,71 @@ impl Transport {
         })
     }
 
-    fn parse<T: DeserializeOwned>(&self, body: &[u8]) -> Result<T, Error> {
+    pub fn parse<T: DeserializeOwned>(&self, body: &[u8]) -> Result<T, Error> {
         serde_json::from_slice(body).map_err(|error| self.unexpected(format!("its JSON is wrong: {error}")))
+    }
+
+    pub fn unexpected(&self, fault: String) -> Error {
+        Error::Reply { url: self.url.clone(), fault: printable(&fault) }
+    }
+
+    /// Repeats an attempt that broke or found the appliance busy, while it says that it may be.
+    fn persist(&self, mut attempt: impl FnMut() -> (Result<Answer, Error>, bool)) -> Result<(Answer, bool), Error> {
+        let (mut patience, mut backoff, mut broke) = (self.patience, FIRST_PAUSE, false);
+        loop {
+            let (outcome, may_repeat) = attempt();
+            let pause = match &outcome {
+                Ok(answer) if answer.status == StatusCode::SERVICE_UNAVAILABLE => answer.retry_after,
+                Err(Error::Connection { .. }) => Some(backoff),
+                _ => None,
+            };
+            match pause.map(|pause| pause.max(backoff)).filter(|&pause| may_repeat && pause <= patience) {
+                Some(pause) => {
+                    thread::sleep(pause);
+                    (patience, backoff) = (patience - pause, LONGEST_PAUSE.min(2 * backoff));
+                    broke |= outcome.is_err();
+                }
+                None => return outcome.map(|answer| (answer, broke)),
+            }
+        }
+    }
+
+    fn exchange(&self, method: Method, path: &str, body: &mut dyn Read, length: u64) -> Result<Answer, Error> {
+        let has_body = method == Method::POST || method == Method::PUT;
+        let mut request = Request::builder().method(method).uri(format!("{}{path}", self.url));
+        if let Some(token) = &self.token {
+            request = request.header(header::AUTHORIZATION, format!("Bearer {}", token.as_str()));
+        }
+        if has_body {
+            request = request.header(header::CONTENT_LENGTH, length);
+        }
+        if length > ASK_FIRST_BYTES {
+            request = request.header(header::EXPECT, "100-continue");
+        }
+        let reply = match has_body {
+            true => request.body(SendBody::from_reader(body)).map(|request| self.agent.run(request)),
+            false => request.body(()).map(|request| self.agent.run(request)),
+        };
+        let reply = reply.unwrap_or_else(|error| Err(error.into()));
+        let mut reply = reply.map_err(|error| self.failure(error))?;
+        let seconds = reply.headers().get(header::RETRY_AFTER).and_then(|value| value.to_str().ok()?.parse().ok());
+        let body = reply.body_mut().with_config().limit(MAX_REPLY_BYTES).read_to_vec();
+        let body = body.map_err(|error| self.failure(error))?;
+        Ok(Answer { status: reply.status(), body, retry_after: seconds.map(Duration::from_secs) })
     }
 
     fn failure(&self, error: ureq::Error) -> Error {
         let url = self.url.clone();
         match error {
-            ureq::Error::Timeout(Timeout::Resolve | Timeout::Connect) => Error::Timeout { url, after: CONNECT_TIMEOUT },
+            ureq::Error::Timeout(Timeout::Resolve) => Error::Timeout { url, after: RESOLVE_TIMEOUT },
+            ureq::Error::Timeout(Timeout::Connect) => {
+                Error::Timeout { url, after: self.timeout.unwrap_or_default().min(CONNECT_TIMEOUT) }
+            }
             ureq::Error::Timeout(_) => Error::Timeout { url, after: self.timeout.unwrap_or_default() },
+            ureq::Error::Io(cause) if cause.get_ref().is_some_and(|inner| inner.is::<rustls::Error>()) => {
+                Error::Tls { url, cause: printable(&cause.to_string()) }
+            }
+            ureq::Error::Rustls(_) | ureq::Error::Tls(_) => Error::Tls { url, cause: printable(&error.to_string()) },
             ureq::Error::Io(cause) => Error::Connection { url, cause: cause.to_string() },
             ureq::Error::HostNotFound | ureq::Error::ConnectionFailed => {
                 Error::Connection { url, cause: error.to_string() }
@@ -124,28 +227,6 @@ impl<R: Read> Read for Exact<R> {
             count => Ok(count),
         }
     }
-}
-
-/// `http://HOST[:PORT]`, with any path under which a reverse proxy serves the appliance.
-fn base_url(url: &str) -> Result<String, &'static str> {
-    const FORM: &str = "write it as http://HOST:PORT";
-    let url = url.trim();
-    let rest = match url.split_once("://") {
-        Some((scheme, rest)) if scheme.eq_ignore_ascii_case("http") => rest,
-        Some(_) => return Err("this release speaks plain http:// only"),
-        None => url,
-    };
-    let url = format!("http://{}", rest.trim_end_matches('/'));
-    let uri: Uri = url.parse().map_err(|_| FORM)?;
-    let authority = uri.authority().filter(|authority| !authority.host().is_empty()).ok_or(FORM)?;
-    if url.contains(['?', '#', '@']) {
-        return Err(FORM);
-    }
-    // The parser takes a port that it cannot read for none at all.
-    if authority.as_str() != authority.host() && authority.port_u16().is_none() {
-        return Err("its port is not a number up to 65535");
-    }
-    Ok(url)
 }
 
 /// A server's text, made safe for a terminal.

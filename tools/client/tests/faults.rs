@@ -2,27 +2,91 @@
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpListener;
+use std::sync::Arc;
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use scotopic_client::{Client, Error, Key};
+use rustls::{ServerConfig, ServerConnection, StreamOwned};
+use scotopic_client::{Access, Client, Error, Key, normal_url};
 
-/// A client of a server that reads one request, sends `reply`, and waits for the client to leave.
-fn served(reply: String) -> Client {
-    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let url = listener.local_addr().unwrap().to_string();
-    let timeout = Duration::from_millis(if reply.is_empty() { 100 } else { 30_000 });
+const HANG_UP: &str = "hang up";
+
+/// A client of a server that, for each reply, takes a connection, reads a request's head, sends the
+/// reply and waits for the client to leave.
+fn served_in_turn(replies: Vec<String>) -> Client {
+    let (listener, identity) =
+        (TcpListener::bind("127.0.0.1:0").unwrap(), rcgen::generate_simple_self_signed(["127.0.0.1".into()]).unwrap());
+    let (url, access) =
+        (listener.local_addr().unwrap().to_string(), Access { certificates: identity.cert.pem(), token: None });
+    let key = identity.signing_key.serialize_der().try_into().unwrap();
+    #[expect(deprecated, reason = "ring is the only provider in this build")]
+    let config = Arc::new(
+        ServerConfig::builder().with_no_client_auth().with_single_cert(vec![identity.cert.der().clone()], key).unwrap(),
+    );
+    let timeout = Duration::from_millis(if replies[0].is_empty() { 100 } else { 30_000 });
     thread::spawn(move || {
-        let mut stream = BufReader::new(listener.accept().unwrap().0);
-        stream.by_ref().lines().map_while(Result::ok).find(String::is_empty);
-        stream.get_mut().write_all(reply.as_bytes()).unwrap();
-        drop(stream.read_to_end(&mut Vec::new()));
+        for reply in replies {
+            let mut stream = BufReader::new(StreamOwned::new(
+                ServerConnection::new(config.clone()).unwrap(),
+                listener.accept().unwrap().0,
+            ));
+            stream.by_ref().lines().map_while(Result::ok).find(String::is_empty);
+            if reply != HANG_UP && stream.get_mut().write_all(reply.as_bytes()).is_ok() {
+                drop(stream.read_to_end(&mut Vec::new()));
+            }
+        }
     });
-    Client::with_timeout(&url, Some(timeout)).unwrap()
+    Client::with_timeout(&url, &access, Some(timeout)).unwrap()
+}
+
+fn served(reply: String) -> Client {
+    served_in_turn(vec![reply])
+}
+
+fn reply(status: u16, header: &str, body: &str) -> String {
+    format!("HTTP/1.1 {status} Reason\r\nConnection: close\r\n{header}Content-Length: {}\r\n\r\n{body}", body.len())
+}
+
+fn refusal(status: u16, header: &str, code: &str) -> String {
+    reply(status, header, &format!(r#"{{"error": {{"code": "{code}", "message": "{code}"}}}}"#))
 }
 
 fn answering(status: u16, body: &str) -> Client {
-    served(format!("HTTP/1.1 {status} Reason\r\nContent-Length: {}\r\n\r\n{body}", body.len()))
+    served(reply(status, "", body))
+}
+
+#[test]
+fn a_call_outlasts_broken_connections_and_a_busy_appliance() {
+    let replies = vec![
+        HANG_UP.into(),
+        HANG_UP.into(),
+        refusal(503, "Retry-After: 1\r\n", "busy"),
+        reply(200, "", r#"{"keys": []}"#),
+    ];
+    let start = Instant::now();
+    assert_eq!(served_in_turn(replies).keys().unwrap(), []);
+    assert!(start.elapsed() > Duration::from_secs(1));
+}
+
+#[test]
+fn patience_has_an_end_and_some_calls_are_never_repeated() {
+    let then_success = |first: &str| served_in_turn(vec![first.into(), reply(204, "", "")]);
+    for (first, text) in [(refusal(503, "Retry-After: 60\r\n", "busy"), "busy"), (refusal(503, "", "locked"), "locked")]
+    {
+        assert!(then_success(&first).delete_key("k").unwrap_err().to_string().contains(text));
+    }
+    assert!(matches!(
+        then_success(HANG_UP).with_patience(Duration::ZERO).delete_key("k"),
+        Err(Error::Connection { .. })
+    ));
+    assert!(matches!(then_success(HANG_UP).change_passphrase("old", "new"), Err(Error::Connection { .. })));
+}
+
+#[test]
+fn a_deletion_whose_reply_was_lost_succeeds() {
+    let unknown = refusal(404, "", "unknown_key");
+    served_in_turn(vec![HANG_UP.into(), unknown.clone()]).delete_key("k").unwrap();
+    served(unknown).delete_key("k").unwrap_err();
 }
 
 #[test]
@@ -81,14 +145,13 @@ fn names_cannot_change_the_route() {
     assert!(matches!(client.delete_table("../keys/a"), Err(Error::Request(_))));
 }
 
-/// Making a client does not connect.
 #[test]
 fn addresses_are_read_as_people_write_them() {
-    for url in ["127.0.0.1:81", "http://127.0.0.1:81/", " HTTP://127.0.0.1:81\n"] {
-        assert_eq!(Client::new(url).unwrap().url(), "http://127.0.0.1:81");
+    for url in ["127.0.0.1:81", "https://127.0.0.1:81/", " HTTPS://127.0.0.1:81\n"] {
+        assert_eq!(normal_url(url).unwrap(), "https://127.0.0.1:81");
     }
-    assert_eq!(Client::new("[::1]:81").unwrap().url(), "http://[::1]:81");
-    for url in ["", "http://", "https://localhost", "localhost:65536", "local host", "localhost?x", "a:b@localhost"] {
-        assert!(matches!(Client::new(url), Err(Error::Url { .. })), "{url}");
+    assert_eq!(normal_url("[::1]:81").unwrap(), "https://[::1]:81");
+    for url in ["", "https://", "http://localhost", "localhost:65536", "local host", "localhost?x", "a:b@localhost"] {
+        assert!(matches!(normal_url(url), Err(Error::Url { .. })), "{url}");
     }
 }

@@ -12,7 +12,7 @@ pub enum Error {
     UnknownEngine(String),
     #[error("there is no configuration {0:?}; the configurations are {names}", names = config_names())]
     UnknownConfig(String),
-    #[error("{0} is not a loopback address, and the emulator has no TLS or credentials to serve any other")]
+    #[error("{0} is not a loopback address, and an emulator, which protects no key from its host, serves no other")]
     NotLoopback(SocketAddr),
     #[error("{0} needs the rtl engine")]
     NeedsRtl(&'static str),
@@ -27,6 +27,8 @@ pub enum Error {
          if that is elsewhere"
     )]
     NotBuilt { path: PathBuf, target: String },
+    #[error("QEMU needs a card whose size is a power of two, and this one has {0} bytes")]
+    CardSize(u64),
     #[error("could not {action}: {cause}")]
     System { action: String, cause: String },
     #[error("the appliance stopped: {0}")]

@@ -1,6 +1,7 @@
 //! Runs an appliance without a board, on a loopback address. `docs/emulator.md` describes the two
 //! engines.
 
+mod card;
 mod error;
 mod model;
 mod options;
@@ -8,40 +9,84 @@ mod options;
 mod rtl;
 mod worker;
 
+use std::fmt;
 use std::net::{SocketAddr, TcpListener};
 use std::time::Duration;
 
+use scotopic_client::{Access, Client};
 use scotopic_isa::Config;
 
+use card::Known;
 pub use error::Error;
 pub use model::Simulated;
-pub use options::{Engine, LogDestination, Options};
+pub use options::{Disturbance, Engine, LogDestination, Options};
 use worker::Worker;
 
-/// A running appliance. Dropping it stops it.
-#[derive(Debug)]
+/// A running appliance. Dropping it cuts its power.
 pub struct Appliance {
     address: SocketAddr,
+    engine: Engine,
+    known: Known,
     worker: Worker,
+}
+
+impl fmt::Debug for Appliance {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Appliance")
+            .field("address", &self.address)
+            .field("engine", &self.engine)
+            .finish_non_exhaustive()
+    }
 }
 
 impl Appliance {
     /// Starts an appliance, and returns once it answers requests.
     pub fn start(options: Options) -> Result<Self, Error> {
         let config = Config::named(&options.config).ok_or_else(|| Error::UnknownConfig(options.config.clone()))?;
-        if !options.listen.ip().is_loopback() {
-            return Err(Error::NotLoopback(options.listen));
+        let (engine, listen) = (options.engine, options.listen);
+        if !listen.ip().is_loopback() {
+            return Err(Error::NotLoopback(listen));
         }
-        let (worker, address) = match options.engine {
+        let (inserted, known) = options.card.as_deref().map_or_else(|| card::provision(listen.ip()), card::open)?;
+        let (worker, address) = match engine {
             Engine::Model if options.firmware_log.is_some() => return Err(Error::NeedsRtl("a firmware log")),
             Engine::Model if options.waveform.is_some() => return Err(Error::NeedsRtl("a waveform")),
-            Engine::Model => Worker::start(move |owner| model::run(config, options.listen, owner))?,
+            Engine::Model => Worker::start(move |owner| model::run(config, listen, inserted.card, owner))?,
             #[cfg(target_os = "linux")]
-            Engine::Rtl => Worker::start(move |owner| rtl::run(&options, owner))?,
+            Engine::Rtl => Worker::start(move |owner| rtl::run(&options, inserted, owner))?,
             #[cfg(not(target_os = "linux"))]
             Engine::Rtl => return Err(Error::NeedsLinux),
         };
-        Ok(Self { address, worker })
+        let appliance = Self { address, engine, known, worker };
+        if let Some(passphrase) = appliance.passphrase() {
+            let unlocked = appliance.client()?.unlock(passphrase).map_err(Error::while_trying("unlock the appliance"));
+            unlocked.map_err(|error| appliance.failure().unwrap_or(error))?;
+        }
+        Ok(appliance)
+    }
+
+    /// Its certificates, with its administrator's token if it provisioned itself.
+    pub fn access(&self) -> &Access {
+        &self.known.access
+    }
+
+    /// What unlocks it, if it provisioned itself.
+    pub fn passphrase(&self) -> Option<&str> {
+        self.known.passphrase.as_deref().map(String::as_str)
+    }
+
+    /// A client with that [access](Self::access). It has no time-out, since an emulator is slow.
+    pub fn client(&self) -> Result<Client, Error> {
+        Client::with_timeout(&self.url(), self.access(), None).map_err(Error::while_trying("make a client"))
+    }
+
+    /// It takes effect a moment after this returns.
+    pub fn disturb(&self, disturbance: Disturbance) -> Result<(), Error> {
+        if self.engine == Engine::Rtl {
+            self.worker.disturb(disturbance)
+        } else {
+            Err(Error::NeedsRtl("a disturbance"))
+        }
     }
 
     /// The address that it listens on.
@@ -49,9 +94,9 @@ impl Appliance {
         self.address
     }
 
-    /// Such as `http://127.0.0.1:41234`.
+    /// Such as `https://127.0.0.1:41234`.
     pub fn url(&self) -> String {
-        format!("http://{}", self.address)
+        format!("https://{}", self.address)
     }
 
     /// Why the appliance has stopped, if it has. Ask after a connection to it breaks: this waits a

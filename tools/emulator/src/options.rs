@@ -43,6 +43,23 @@ pub enum LogDestination {
     File(PathBuf),
 }
 
+/// A fault to bring about on the rtl engine, to see how the appliance and its clients cope.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Disturbance {
+    /// In the middle of the next job.
+    ResetFabric,
+    /// In the middle of the next job, until the firmware resets the fabric.
+    StopFabricClock,
+    /// Every packet is lost, both ways.
+    CutLink,
+    RestoreLink,
+}
+
+impl Disturbance {
+    pub(crate) const ALL: [Self; 4] = [Self::ResetFabric, Self::StopFabricClock, Self::CutLink, Self::RestoreLink];
+}
+
 /// How to start an appliance. The default is a private `zcu102` on the model engine.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Options {
@@ -51,6 +68,9 @@ pub struct Options {
     pub config: String,
     /// A loopback address. Port 0 picks a free port.
     pub listen: SocketAddr,
+    /// A provisioned card's image, with which the appliance starts locked. Without one, it provisions
+    /// and unlocks a card that ends with it.
+    pub card: Option<PathBuf>,
     /// For the rtl engine only.
     pub firmware_log: Option<LogDestination>,
     /// A file for the fabric's waveform; for the rtl engine only.
@@ -63,6 +83,7 @@ impl Default for Options {
             engine: Engine::default(),
             config: "zcu102".into(),
             listen: (Ipv4Addr::LOCALHOST, 0).into(),
+            card: None,
             firmware_log: None,
             waveform: None,
         }

@@ -1,6 +1,6 @@
 //! The thread that runs an engine, and the two ends of the line to it.
 
-use std::io::{self, PipeReader, PipeWriter};
+use std::io::{self, PipeReader, PipeWriter, Read, Write};
 use std::net::SocketAddr;
 use std::os::fd::{AsFd, BorrowedFd};
 use std::panic::{self, AssertUnwindSafe};
@@ -12,7 +12,7 @@ use std::time::Duration;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::Errno;
 
-use crate::Error;
+use crate::{Disturbance, Error};
 
 /// How long a drop waits for the thread. The model engine cannot stop within a request.
 const STOP_WAIT: Duration = Duration::from_secs(5);
@@ -21,7 +21,7 @@ const STACK_BYTES: usize = 8 << 20;
 /// The engine's end.
 pub struct Owner {
     ready: Sender<SocketAddr>,
-    /// Ends when the worker is dropped.
+    /// Carries disturbances, and ends when the worker is dropped.
     line: PipeReader,
 }
 
@@ -30,6 +30,7 @@ pub struct Owner {
 pub enum Wake {
     Event,
     Timeout,
+    Disturb(Disturbance),
     Stop,
 }
 
@@ -54,7 +55,11 @@ impl Owner {
                 Err(error) => Err(Error::while_trying("wait for input")(error)),
                 Ok(0) => Ok(Wake::Timeout),
                 Ok(_) if all[0].revents().is_empty() => Ok(Wake::Event),
-                Ok(_) => Ok(Wake::Stop),
+                Ok(_) => {
+                    let mut index = [0];
+                    let read = (&self.line).read_exact(&mut index);
+                    Ok(read.map_or(Wake::Stop, |()| Wake::Disturb(Disturbance::ALL[usize::from(index[0])])))
+                }
             };
         }
     }
@@ -92,6 +97,11 @@ impl Worker {
             Ok(address) => Ok((worker, address)),
             Err(_) => Err(worker.ending()),
         }
+    }
+
+    pub fn disturb(&self, disturbance: Disturbance) -> Result<(), Error> {
+        let written = self.line.as_ref().map(|mut line| line.write_all(&[disturbance as u8]));
+        written.transpose().map(drop).map_err(|_| self.ending())
     }
 
     pub fn ending_within(&self, limit: Duration) -> Option<Error> {

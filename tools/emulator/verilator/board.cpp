@@ -32,7 +32,11 @@ Board::Board(const Options& options) : ddr_(options.ddr_path, options.stall_seed
         throw std::runtime_error("this build writes no waveforms; fabric-traced does");
 #endif
     }
+    reset();
+}
 
+void Board::reset() {
+    ddr_.reset();
     fabric_->s_axi_awvalid = fabric_->s_axi_wvalid = fabric_->s_axi_arvalid = 0;
     fabric_->s_axi_awprot = fabric_->s_axi_arprot = 0;
     fabric_->s_axi_bready = fabric_->s_axi_rready = 1;

@@ -36,6 +36,7 @@ public:
     Access read(uint32_t offset);
     Access write(uint32_t offset, uint32_t value);
     void tick();
+    void reset();
 
     bool interrupting() const { return fabric_->irq; }
     bool busy() const { return fabric_->busy; }

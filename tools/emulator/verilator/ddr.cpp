@@ -38,6 +38,14 @@ Ddr::Ddr(const std::string& path, std::optional<uint64_t> stall_seed) {
     if (stall_seed) random_.emplace(*stall_seed);
 }
 
+void Ddr::reset() {
+    reads_ = writes_ = responses_ = {};
+    write_beats_.clear();
+    offering_beat_ = offering_response_ = false;
+    waiting_read_ = waiting_write_ = std::nullopt;
+    waiting_beat_.reset();
+}
+
 Ddr::~Ddr() { munmap(memory_, size_); }
 
 bool Ddr::proceeds() { return !frozen_ && (!random_ || (*random_)() % 100 >= stall_percent_); }

@@ -27,6 +27,8 @@ public:
     void fail_at(uint64_t address) { failing_address_ = address; }
     // A frozen DDR starts no handshake.
     void freeze(bool frozen) { frozen_ = frozen; }
+    // Forgets every transaction, as a reset of the port does.
+    void reset();
 
 private:
     static constexpr uint64_t read_latency = 40;

@@ -14,7 +14,7 @@
 
 namespace {
 
-enum class Operation : uint32_t { read, write, wait, fail_at, freeze };
+enum class Operation : uint32_t { read, write, wait, fail_at, freeze, reset };
 
 struct Request {
     Operation operation;
@@ -36,10 +36,18 @@ constexpr const char* usage = "usage: fabric --ddr FILE [--trace FILE.fst] [--st
 // A signal ends the process by the ordinary path, which completes the waveform file.
 volatile std::sig_atomic_t stopping = 0;
 
+// For tests of the watchdog. In the next job, SIGUSR1 resets the fabric and SIGUSR2 stops its clock.
+volatile std::sig_atomic_t disturbance = 0;
+constexpr uint64_t cycles_before_disturbance = 1000;
+bool clock_stopped = false;
+
 void handle_signals() {
     struct sigaction action {};
     action.sa_handler = [](int) { stopping = 1; };
     for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGPIPE}) sigaction(signal, &action, nullptr);
+    action.sa_handler = [](int signal) { disturbance = signal; };
+    action.sa_flags = SA_RESTART;
+    for (const int signal : {SIGUSR1, SIGUSR2}) sigaction(signal, &action, nullptr);
 }
 
 uint64_t parse_seed(std::string_view text) {
@@ -78,6 +86,12 @@ void wait_for_interrupt(Board& board, uint64_t limit) {
     constexpr uint64_t cycles_between_checks = 4096;
     for (uint64_t waited = 1; board.busy() && !board.interrupting() && !stopping; waited++) {
         board.tick();
+        if (disturbance && waited == cycles_before_disturbance) {
+            clock_stopped = disturbance == SIGUSR2;
+            if (!clock_stopped) board.reset();
+            disturbance = 0;
+            return;
+        }
         if (waited == limit) return;
         if (waited % cycles_between_checks == 0 && nobody_listens()) stopping = 1;
     }
@@ -85,7 +99,12 @@ void wait_for_interrupt(Board& board, uint64_t limit) {
 
 Access serve(Board& board, const Request& request) {
     if (request.offset >= register_bytes || request.offset % 4 != 0) return {0, true};
+    if (clock_stopped && request.operation != Operation::reset) return {};
     switch (request.operation) {
+    case Operation::reset:
+        board.reset();
+        clock_stopped = false;
+        return {};
     case Operation::read:
         return board.read(request.offset);
     case Operation::write:
@@ -111,7 +130,7 @@ int main(int count, char** arguments) try {
     Request request;
     while (!stopping && std::fread(&request, sizeof request, 1, stdin) == 1) {
         const Access access = serve(board, request);
-        const uint32_t flags = board.interrupting() | board.busy() << 1 | access.failed << 2;
+        const uint32_t flags = board.interrupting() | (board.busy() && !clock_stopped) << 1 | access.failed << 2;
         const Reply reply{access.data, flags, board.cycles()};
         if (stopping || write(STDOUT_FILENO, &reply, sizeof reply) != sizeof reply) break;
     }

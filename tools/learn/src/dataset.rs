@@ -34,14 +34,24 @@ impl Dataset {
 
     /// Reads a pair of IDX files of unsigned bytes, plain or gzipped.
     pub fn from_idx(samples: &Path, labels: &Path) -> Result<Self, Error> {
-        let wrong_shape = |path, kind, shape: &[usize]| {
-            Error::Idx(format!("its shape {shape:?} is not that of {kind}")).in_file(path)
+        Self::from_arrays((idx::open(samples)?, Some(samples)), (idx::open(labels)?, Some(labels)))
+    }
+
+    /// As [`Dataset::from_idx`], given the files' contents.
+    pub fn from_idx_bytes(samples: &[u8], labels: &[u8]) -> Result<Self, Error> {
+        Self::from_arrays((idx::read(samples)?, None), (idx::read(labels)?, None))
+    }
+
+    fn from_arrays(
+        (values, samples): (idx::Array, Option<&Path>),
+        (classes, labels): (idx::Array, Option<&Path>),
+    ) -> Result<Self, Error> {
+        let wrong_shape = |path: Option<&Path>, kind, shape: &[usize]| {
+            path.into_iter().fold(Error::Idx(format!("its shape {shape:?} is not that of {kind}")), Error::in_file)
         };
-        let values = idx::open(samples)?;
         if values.shape.len() < 2 {
             return Err(wrong_shape(samples, "samples; is it the label file?", &values.shape));
         }
-        let classes = idx::open(labels)?;
         if classes.shape.len() != 1 {
             return Err(wrong_shape(labels, "a list of labels", &classes.shape));
         }

@@ -25,7 +25,7 @@ pub(crate) fn open(path: &Path) -> Result<Array, Error> {
     read(BufReader::new(file)).map_err(|error| error.in_file(path))
 }
 
-fn read(mut source: impl BufRead) -> Result<Array, Error> {
+pub(crate) fn read(mut source: impl BufRead) -> Result<Array, Error> {
     if source.fill_buf().map_err(unreadable)?.starts_with(&GZIP_MAGIC) {
         parse(MultiGzDecoder::new(source))
     } else {

@@ -14,7 +14,9 @@ use scotopic_check::{FIRST_ARGUMENT, words};
 
 pub use confirm::Masked;
 pub use powers::Powers;
+pub use search::Searches;
 pub use solver::Solver;
+pub use sweep::Sweeps;
 
 /// A core's data memory while it takes steps.
 mod layout {

@@ -20,9 +20,16 @@ use crate::job::{Job, Place};
 /// How many times more rings a round takes than all those before it.
 const GROWTH: i64 = 2;
 
+/// How far the searches of a request have come.
+pub struct Searches {
+    each: Vec<Search>,
+    next_ring: i64,
+}
+
 /// The search for one logarithm.
 struct Search {
-    element: Place,
+    /// Where its element stands in their array.
+    offset: usize,
     /// The largest magnitude to accept, and the farthest ring that can find it.
     limit: i64,
     last_ring: i64,
@@ -42,41 +49,39 @@ struct Match {
 }
 
 impl Solver {
+    pub fn searches(&self, bounds: impl Iterator<Item = u64>) -> Searches {
+        let search = |(index, bound): (usize, u64)| {
+            let limit = bound.min(self.table.reach()) as i64;
+            let last_ring = last_window(self.last_step(limit));
+            Search { offset: index * FP12, limit, last_ring, windows: Vec::new(), next_slot: FIRST_SLOT, result: None }
+        };
+        Searches { each: bounds.enumerate().map(search).collect(), next_ring: 0 }
+    }
+
     /// The logarithm of each element of an array, if its magnitude is within the element's bound
-    /// and the table's reach.
+    /// and the table's reach. Gives `None` if the job is due to pause first.
     pub fn search<F: Fabric>(
         &self,
         job: &mut Job<F>,
         powers: &Powers,
         elements: Place,
-        bounds: impl Iterator<Item = u64>,
-    ) -> Result<Vec<Option<i64>>, Error> {
-        let search = |(index, bound): (usize, u64)| {
-            let limit = bound.min(self.table.reach()) as i64;
-            let last_ring = last_window(self.last_step(limit));
-            Search {
-                element: elements + index * FP12,
-                limit,
-                last_ring,
-                windows: Vec::new(),
-                next_slot: FIRST_SLOT,
-                result: None,
-            }
-        };
-        let mut searches: Vec<_> = bounds.enumerate().map(search).collect();
+        searches: &mut Searches,
+    ) -> Result<Option<Vec<Option<i64>>>, Error> {
         self.giant.load(job)?;
-        let mut first_ring = 0;
         loop {
-            let mut open: Vec<_> = searches.iter_mut().filter(|search| search.needs(first_ring)).collect();
+            let first_ring = searches.next_ring;
+            let mut open: Vec<_> = searches.each.iter_mut().filter(|search| search.needs(first_ring)).collect();
             if open.is_empty() {
-                return Ok(searches.iter().map(|search| search.result).collect());
+                return Ok(Some(searches.each.iter().map(|search| search.result).collect()));
+            } else if job.is_due() {
+                return Ok(None);
             }
             let count = (GROWTH * first_ring).min((JOB_WINDOWS / 2 / open.len()) as i64).max(1);
             let mark = job.memory.mark();
-            self.take_steps(job, powers, &mut open, first_ring..first_ring + count)?;
-            while self.confirm_next_matches(job, powers, &mut open)? {}
+            self.take_steps(job, powers, elements, &mut open, first_ring..first_ring + count)?;
+            while self.confirm_next_matches(job, powers, elements, &mut open)? {}
             job.memory.release(mark);
-            first_ring += count;
+            searches.next_ring += count;
         }
     }
 
@@ -84,14 +89,15 @@ impl Solver {
         &self,
         job: &mut Job<F>,
         powers: &Powers,
+        elements: Place,
         searches: &mut [&mut Search],
         rings: Range<i64>,
     ) -> Result<(), Error> {
         let share = (2 * searches.len() * rings.clone().count()).div_ceil(job.schedule.cores());
         for search in searches {
             let end = rings.end.min(search.last_ring + 1);
-            let mut walk =
-                |windows| self.giant.walk(job, powers, Walk { start: search.element, offset: 0, windows, share });
+            let start = elements + search.offset;
+            let mut walk = |windows| self.giant.walk(job, powers, Walk { start, offset: 0, windows, share });
             let (up, down) = (walk(rings.start..end)?, walk(1 - end..1 - rings.start.max(1))?);
             search.windows.reserve(2 * (end - rings.start) as usize);
             for (nearer, ring) in (rings.start..end).rev().enumerate() {
@@ -107,6 +113,7 @@ impl Solver {
         &self,
         job: &mut Job<F>,
         powers: &Powers,
+        elements: Place,
         searches: &mut [&mut Search],
     ) -> Result<bool, Error> {
         let mut matches = Vec::with_capacity(searches.len());
@@ -120,7 +127,7 @@ impl Solver {
         let mark = job.memory.mark();
         let quotients = job.memory.output(matches.len() * 2 * FP12)?;
         for (slot, &(index, found)) in matches.iter().enumerate() {
-            self.divide(job, powers, searches[index].element, found, quotients + slot * 2 * FP12)?;
+            self.divide(job, powers, elements + searches[index].offset, found, quotients + slot * 2 * FP12)?;
         }
         job.run()?;
         let one = job.identity();

@@ -8,6 +8,7 @@ use scotopic_isa::Word;
 use super::Powers;
 use super::steps::Steps;
 use crate::Error;
+use crate::budget::Share;
 use crate::fabric::Fabric;
 use crate::job::Job;
 use crate::table::{self, Table};
@@ -17,23 +18,21 @@ pub struct Solver {
     pub(super) giant: Steps,
     /// g^(2^k) for each bit of an index, then the giant step to the same powers.
     pub(super) bit_powers: Vec<Word>,
+    _memory: Share,
 }
 
 impl Solver {
-    pub fn new<F: Fabric>(job: &mut Job<F>, powers: &Powers, table: Table) -> Result<Solver, Error> {
+    pub fn new<F: Fabric>(job: &mut Job<F>, powers: &Powers, table: Table, memory: Share) -> Result<Solver, Error> {
         // A table of N entries recognises g^j for |j| < N.
         let stride = (2 << table.bits()) - 1;
         let exponents: Vec<_> =
             [1, stride].into_iter().flat_map(|base| (0..table.bits()).map(move |bit| base << bit)).collect();
-        Ok(Solver { giant: Steps::compute(job, powers, stride)?, bit_powers: powers.of(job, &exponents)?, table })
+        let (giant, bit_powers) = (Steps::compute(job, powers, stride)?, powers.of(job, &exponents)?);
+        Ok(Solver { table, giant, bit_powers, _memory: memory })
     }
 
     pub fn table(&self) -> &Table {
         &self.table
-    }
-
-    pub fn into_table(self) -> Table {
-        self.table
     }
 
     pub fn check_reach(&self, key: usize, bound: u64) -> Result<(), Error> {
@@ -43,6 +42,11 @@ impl Solver {
         } else {
             Err(Error::TableTooSmall { key, reach, bits, needed: table::bits_for(bound) })
         }
+    }
+
+    /// The most giant steps that a search within this bound takes.
+    pub fn steps(&self, bound: u64) -> u64 {
+        2 * self.last_step(bound.min(self.table.reach()) as i64) as u64 + 1
     }
 
     /// The farthest giant step that can find a logarithm of this magnitude.

@@ -18,8 +18,13 @@ use crate::fabric::Fabric;
 use crate::job::{Job, Place};
 use crate::table::CANDIDATES;
 
+/// How far the sweeps of a request have come.
+pub struct Sweeps {
+    each: Vec<Sweep>,
+    next_window: i64,
+}
+
 struct Sweep {
-    element: Place,
     bound: i64,
     last_step: i64,
     /// Steps, with their fingerprints.
@@ -47,47 +52,52 @@ impl Solver {
         )
     }
 
-    /// The logarithm of each element of an array, if it is within that element's bound.
+    pub fn sweeps(&self, bounds: impl Iterator<Item = u64>) -> Sweeps {
+        let sweep = |bound| {
+            let (bound, last_step) = (bound as i64, self.last_step(bound as i64));
+            Sweep { bound, last_step, hits: Shortlist::new(self.places_for_matches(last_step)) }
+        };
+        Sweeps { each: bounds.map(sweep).collect(), next_window: 0 }
+    }
+
+    /// The logarithm of each element of an array, if it is within that element's bound. Gives `None`
+    /// if the job is due to pause first.
     pub fn sweep<F: Fabric>(
         &self,
         job: &mut Job<F>,
         powers: &Powers,
         elements: Place,
-        bounds: &[u64],
-    ) -> Result<Vec<Masked>, Error> {
-        let sweep = |(index, &bound): (usize, &u64)| {
-            let (bound, last_step) = (bound as i64, self.last_step(bound as i64));
-            Sweep {
-                element: elements + index * FP12,
-                bound,
-                last_step,
-                hits: Shortlist::new(self.places_for_matches(last_step)),
-            }
-        };
-        let mut sweeps: Vec<_> = bounds.iter().enumerate().map(sweep).collect();
+        Sweeps { each: sweeps, next_window }: &mut Sweeps,
+    ) -> Result<Option<Vec<Masked>>, Error> {
         self.giant.load(job)?;
         let (most, per_job) = (sweeps.iter().map(Sweep::windows).max().unwrap_or(0), JOB_WINDOWS / sweeps.len());
-        for first in (0..most).step_by(per_job) {
-            self.take_all_steps(job, powers, &mut sweeps, first, most.min(first + per_job as i64))?;
+        while *next_window < most {
+            if job.is_due() {
+                return Ok(None);
+            }
+            let windows = *next_window..most.min(*next_window + per_job as i64);
+            *next_window = windows.end;
+            self.take_all_steps(job, powers, elements, sweeps, windows)?;
         }
-        let candidates: Vec<_> = sweeps.iter().map(|sweep| self.candidates(job, sweep)).collect();
-        self.confirm_masked(job, &candidates)
+        let candidates = |(index, sweep)| self.candidates(job, sweep, elements + index * FP12);
+        let candidates: Vec<_> = sweeps.iter().enumerate().map(candidates).collect();
+        self.confirm_masked(job, &candidates).map(Some)
     }
 
     fn take_all_steps<F: Fabric>(
         &self,
         job: &mut Job<F>,
         powers: &Powers,
+        elements: Place,
         sweeps: &mut [Sweep],
-        first: i64,
-        end: i64,
+        Range { start: first, end }: Range<i64>,
     ) -> Result<(), Error> {
         let mark = job.memory.mark();
         let share = (sweeps.len() * (end - first) as usize).div_ceil(job.schedule.cores());
         let mut walks = Vec::with_capacity(sweeps.len());
-        for sweep in sweeps.iter() {
+        for (index, sweep) in sweeps.iter().enumerate() {
             let (windows, offset) = (first..end.min(sweep.windows()), (RADIUS - sweep.last_step) * self.giant.stride);
-            let walk = Walk { start: sweep.element, offset, windows: windows.clone(), share };
+            let walk = Walk { start: elements + index * FP12, offset, windows: windows.clone(), share };
             walks.push((windows, self.giant.walk(job, powers, walk)?));
         }
         job.run()?;
@@ -120,7 +130,7 @@ impl Solver {
     }
 
     /// Looks the hits up again, entry by entry.
-    fn candidates<F: Fabric>(&self, job: &mut Job<F>, sweep: &Sweep) -> Candidates {
+    fn candidates<F: Fabric>(&self, job: &mut Job<F>, sweep: &Sweep, element: Place) -> Candidates {
         let length = sweep.hits.values().len();
         let mut matches = Shortlist::new(length);
         for ((step, fingerprint), wanted) in sweep.hits.values() {
@@ -130,6 +140,6 @@ impl Solver {
         }
         job.count_probes(2 * length as u64);
         let matches = matches.values().map(|(found, _)| found).collect();
-        Candidates { element: sweep.element, bound: sweep.bound, matches }
+        Candidates { element, bound: sweep.bound, matches }
     }
 }

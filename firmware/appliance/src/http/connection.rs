@@ -4,15 +4,17 @@ use alloc::boxed::Box;
 use alloc::format;
 use alloc::vec::Vec;
 use core::mem;
+use core::net::IpAddr;
 use core::time::Duration;
 
 use scotopic_protocol::Counts;
 
 use super::pieces::{Next, Partial};
 use super::{
-    Clock, Closed, Cost, Handler, Hold, Hooks, IDLE_TIMEOUT, MIN_BYTES_PER_SECOND, Network, Refusal, Reply, Request,
-    STALL_TIMEOUT, Status,
+    Clock, Closed, Cost, Event, Handler, Hold, Hooks, IDLE_TIMEOUT, MIN_BYTES_PER_SECOND, Network, Progress, Refusal,
+    Reply, Request, STALL_TIMEOUT, Status,
 };
+use crate::budget::Share;
 
 const CONTINUE: &[u8] = b"HTTP/1.1 100 Continue\r\n\r\n";
 
@@ -21,7 +23,7 @@ pub struct Shared<H> {
     pub handler: H,
     pub clock: Box<dyn Clock>,
     pub hooks: Hooks,
-    /// Time that stands still while requests run, so that no client pays for another's work.
+    /// Time that leaves out any long piece of work, so that no client pays for another's.
     pub now: Duration,
     /// The part of the handler's counts that went into requests.
     pub served: Counts,
@@ -40,6 +42,8 @@ enum State<E> {
         remaining: u64,
         length: u64,
     },
+    /// Between two slices of a request.
+    Running(E),
     /// The last reply is going out.
     Closing,
     /// Drops input until the client closes. Closing on unread input would reset the connection,
@@ -54,14 +58,17 @@ enum State<E> {
 pub enum Step {
     Waiting,
     Moved,
-    Answered,
+    /// It ran a slice of a request, perhaps the last.
+    Ran,
 }
 
 pub struct Connection<E> {
     state: State<E>,
+    peer: IpAddr,
     partial: Partial,
     /// A head and a body. No input is read until both have gone.
     output: [Vec<u8>; 2],
+    output_memory: Option<Share>,
     /// How much of the first has gone.
     sent: usize,
     hold: Option<Hold>,
@@ -76,11 +83,13 @@ pub struct Connection<E> {
 }
 
 impl<E> Connection<E> {
-    pub fn new<H: Handler>(shared: &Shared<H>) -> Self {
+    pub fn new<H: Handler>(shared: &Shared<H>, peer: IpAddr) -> Self {
         Self {
             state: State::Head,
+            peer,
             partial: Partial::default(),
             output: Default::default(),
+            output_memory: None,
             sent: 0,
             hold: None,
             keep_alive: true,
@@ -92,15 +101,23 @@ impl<E> Connection<E> {
         }
     }
 
-    /// Moves some bytes, and runs a request if they complete it. Fails when the connection is over.
+    /// Moves some bytes, and starts a request if they complete it. With `resume`, it runs the next
+    /// slice of a request that has paused. Fails when the connection is over.
     pub fn step<H: Handler<Exchange = E>, N: Network>(
         &mut self,
         shared: &mut Shared<H>,
         network: &mut N,
         socket: &mut N::Socket,
+        resume: bool,
     ) -> Result<Step, Closed> {
         let mut step = Step::Waiting;
-        if !self.has_output() {
+        if self.is_running() {
+            // This ends the request if its client has gone.
+            network.receive(socket, |_| 0)?;
+            if resume {
+                step = self.take(shared, &[]);
+            }
+        } else if !self.has_output() {
             match network.receive(socket, |bytes| self.gather(shared, bytes, &mut step)) {
                 Ok(0) => {}
                 Ok(bytes) => self.credit(shared.now, bytes),
@@ -126,7 +143,11 @@ impl<E> Connection<E> {
                 step = Step::Moved;
             }
         }
+        if !self.has_output() {
+            self.output_memory = None;
+        }
         match self.state {
+            State::Running(_) => self.last_heard = shared.now,
             State::Closing if !self.has_output() => {
                 network.shut_down(socket);
                 self.state = State::Draining { allowance: H::LARGEST_BODY };
@@ -151,6 +172,10 @@ impl<E> Connection<E> {
     /// Whether the connection has had its last request.
     pub fn is_ending(&self) -> bool {
         matches!(self.state, State::Closing | State::Draining { .. })
+    }
+
+    pub fn is_running(&self) -> bool {
+        matches!(self.state, State::Running(_))
     }
 
     fn has_output(&self) -> bool {
@@ -194,6 +219,7 @@ impl<E> Connection<E> {
         let next = match &mut self.state {
             State::Head => Next::Head,
             State::Body { remaining, .. } => Next::Body { remaining: *remaining },
+            State::Running(_) => return 0,
             State::Closing => return bytes.len(),
             State::Draining { allowance } => {
                 *allowance = allowance.saturating_sub(bytes.len() as u64);
@@ -216,11 +242,11 @@ impl<E> Connection<E> {
         let start = shared.handler.counts();
         if let Some(outcome) = self.advance(shared, piece).transpose() {
             self.answer(shared, outcome, start);
-            return Step::Answered;
+            return Step::Ran;
         }
         let work = shared.handler.counts() - start;
         (self.spent, shared.served) = (self.spent + work, shared.served + work);
-        Step::Moved
+        if self.is_running() { Step::Ran } else { Step::Moved }
     }
 
     fn advance<H: Handler<Exchange = E>>(
@@ -229,7 +255,11 @@ impl<E> Connection<E> {
         piece: &[u8],
     ) -> Result<Option<Reply>, Refusal> {
         // Until a request has been read to its end, a refusal leaves the stream out of step.
-        let (exchange, remaining, length) = match mem::replace(&mut self.state, State::Closing) {
+        let (mut exchange, remaining, length) = match mem::replace(&mut self.state, State::Closing) {
+            State::Running(exchange) => {
+                self.state = State::Head;
+                (exchange, 0, 0)
+            }
             State::Body { mut exchange, remaining, length } => {
                 let remaining = remaining - piece.len() as u64;
                 if remaining == 0 {
@@ -245,25 +275,36 @@ impl<E> Connection<E> {
                 if request.body_bytes == 0 {
                     self.state = State::Head;
                 }
-                let exchange = shared.handler.begin(&request)?;
+                let exchange = shared.handler.begin(&request, self.peer, &*shared.clock)?;
                 if request.expects_continue && request.body_bytes > 0 {
                     self.output[0] = CONTINUE.into();
                 }
                 (exchange, request.body_bytes, request.body_bytes)
             }
         };
-        if remaining == 0 {
-            return shared.handler.finish(exchange, &*shared.clock).map(Some);
+        if remaining > 0 {
+            self.state = State::Body { exchange, remaining, length };
+            return Ok(None);
         }
-        self.state = State::Body { exchange, remaining, length };
-        Ok(None)
+        match shared.handler.run(&mut exchange, &*shared.clock)? {
+            Progress::Done(reply) => Ok(Some(reply)),
+            Progress::Paused(hold) => {
+                (shared.hooks.wipe_stack)();
+                (self.state, self.hold) = (State::Running(exchange), hold);
+                Ok(None)
+            }
+        }
     }
 
     /// Queues a reply. The work since `start` has not been charged yet.
     fn answer<H: Handler>(&mut self, shared: &mut Shared<H>, outcome: Result<Reply, Refusal>, start: Counts) {
-        let mut reply = outcome.inspect_err(shared.hooks.log).unwrap_or_else(Reply::from);
+        let mut reply = outcome.unwrap_or_else(|refusal| {
+            (shared.hooks.log)(&refusal);
+            shared.handler.note(Event::Refused(&refusal));
+            refusal.into()
+        });
         (shared.hooks.wipe_stack)();
-        self.hold = reply.hold;
+        (self.hold, self.output_memory) = (reply.hold, reply.memory.take());
         if !self.keep_alive {
             self.state = State::Closing;
         }

@@ -2,7 +2,7 @@
 
 use core::time::Duration;
 
-use super::{Clock, Handler};
+use super::{Clock, Event, Handler};
 
 /// A reply leaves a whole number of periods after the start: one, unless the work overran.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,7 +25,7 @@ impl Hold {
         let elapsed = || clock.now(work).saturating_sub(self.start);
         let release = self.release(elapsed());
         if release > self.period {
-            handler.overran();
+            handler.note(Event::Overran);
         }
         while let Some(rest) = release.checked_sub(elapsed()).filter(|rest| !rest.is_zero()) {
             clock.sleep(rest);

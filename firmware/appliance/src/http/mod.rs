@@ -1,8 +1,8 @@
 //! An HTTP/1.1 server that does no input or output of its own. It reads and writes through a
 //! [`Network`], takes time from a [`Clock`], and gives each request to a [`Handler`].
 //!
-//! Requests run one at a time, but bodies arrive side by side, so a slow client holds up no other.
-//! Bodies need a `Content-Length`. TLS fits in as a `Network` that wraps another.
+//! Bodies arrive side by side, and long requests run in slices, so no client holds up another for
+//! long. Bodies need a `Content-Length`. TLS is a `Network` that wraps another.
 
 #![cfg_attr(not(test), deny(clippy::unwrap_used, clippy::expect_used))]
 
@@ -15,17 +15,18 @@ mod server;
 #[cfg(test)]
 mod tests;
 
+use core::net::IpAddr;
 use core::time::Duration;
 
 use scotopic_protocol::Counts;
 
 pub use hold::Hold;
-pub use reply::{Cost, Refusal, Reply, Status};
+pub use reply::{Cost, JSON, Refusal, Reply, Status};
 pub use request::Request;
 pub use server::{Hooks, Server};
 
 /// Connections that are served at once.
-pub const MAX_CONNECTIONS: usize = 32;
+pub const MAX_CONNECTIONS: usize = 64;
 /// Sockets that a server holds at most: the connections, and a few that it is turning away.
 pub const MAX_SOCKETS: usize = MAX_CONNECTIONS + 4;
 /// Bytes in a request line and its headers.
@@ -63,7 +64,8 @@ pub struct Closed;
 pub trait Network {
     type Socket;
 
-    fn accept(&mut self) -> Option<Self::Socket>;
+    /// A new connection, and the address that it comes from.
+    fn accept(&mut self) -> Option<(Self::Socket, IpAddr)>;
 
     /// If bytes have arrived, shows them to `take`, and drops as many as it returns.
     fn receive(&mut self, socket: &mut Self::Socket, take: impl FnOnce(&[u8]) -> usize) -> Result<usize, Closed>;
@@ -80,7 +82,7 @@ pub trait Network {
 
 /// What answers requests.
 pub trait Handler {
-    /// A request whose body is arriving. It is dropped if the rest never comes.
+    /// A request whose body is arriving, or that is running. It is dropped if its client goes.
     type Exchange;
 
     /// The most bytes that any request's body may have.
@@ -90,14 +92,29 @@ pub trait Handler {
     fn counts(&self) -> Counts;
 
     /// Decides on a request before its body arrives.
-    fn begin(&mut self, request: &Request<'_>) -> Result<Self::Exchange, Refusal>;
+    fn begin(&mut self, request: &Request<'_>, peer: IpAddr, clock: &dyn Clock) -> Result<Self::Exchange, Refusal>;
 
     /// Takes the next part of the body.
     fn feed(&mut self, exchange: &mut Self::Exchange, bytes: &[u8]) -> Result<(), Refusal>;
 
-    /// Runs a request whose body is complete.
-    fn finish(&mut self, exchange: Self::Exchange, clock: &dyn Clock) -> Result<Reply, Refusal>;
+    /// Runs the next slice of a request whose body is complete.
+    fn run(&mut self, exchange: &mut Self::Exchange, clock: &dyn Clock) -> Result<Progress, Refusal>;
 
-    /// Notes that a held reply was not ready by its deadline.
-    fn overran(&mut self);
+    fn note(&mut self, event: Event<'_>);
+}
+
+/// How a slice of a request ended.
+pub enum Progress {
+    Done(Reply),
+    /// More is to come. With a hold, nothing else runs until it has passed.
+    Paused(Option<Hold>),
+}
+
+/// What the server tells its handler, for the record.
+pub enum Event<'a> {
+    /// Held work was not done by its deadline.
+    Overran,
+    Refused(&'a Refusal),
+    /// This many connections are now open.
+    Connections(usize),
 }

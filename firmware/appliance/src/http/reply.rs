@@ -1,14 +1,19 @@
 //! Replies and refusals.
 
 use alloc::boxed::Box;
+use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
-use core::fmt::Write;
 
 use scotopic_protocol::{Counts, api};
 use serde::Serialize;
 
 use super::Hold;
+use crate::budget::{Budget, Share};
+
+pub const JSON: &str = "application/json";
+/// Every connection may hold a reply of this size.
+const FREE_BODY_BYTES: usize = 64 << 10;
 
 /// A status code and its reason phrase.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,16 +24,27 @@ impl Status {
     pub const CREATED: Self = Self("201 Created");
     pub const NO_CONTENT: Self = Self("204 No Content");
     pub const BAD_REQUEST: Self = Self("400 Bad Request");
+    pub const UNAUTHORIZED: Self = Self("401 Unauthorized");
+    pub const FORBIDDEN: Self = Self("403 Forbidden");
     pub const NOT_FOUND: Self = Self("404 Not Found");
     pub const METHOD_NOT_ALLOWED: Self = Self("405 Method Not Allowed");
     pub const REQUEST_TIMEOUT: Self = Self("408 Request Timeout");
+    pub const CONFLICT: Self = Self("409 Conflict");
     pub const LENGTH_REQUIRED: Self = Self("411 Length Required");
     pub const CONTENT_TOO_LARGE: Self = Self("413 Content Too Large");
     pub const UNPROCESSABLE: Self = Self("422 Unprocessable Content");
+    /// As long as [`Status::OK`].
+    pub const UNPROCESSABLE_IN_SHORT: Self = Self("422 NO");
+    pub const TOO_MANY_REQUESTS: Self = Self("429 Too Many Requests");
     pub const HEAD_TOO_LARGE: Self = Self("431 Request Header Fields Too Large");
     pub const INTERNAL_ERROR: Self = Self("500 Internal Server Error");
     pub const UNAVAILABLE: Self = Self("503 Service Unavailable");
     pub const INSUFFICIENT_STORAGE: Self = Self("507 Insufficient Storage");
+
+    /// For a PUT.
+    pub fn stored(replaced: bool) -> Self {
+        if replaced { Self::OK } else { Self::CREATED }
+    }
 }
 
 /// Why a request gets no result.
@@ -53,10 +69,24 @@ impl Refusal {
 
     /// For a request that may succeed in a moment.
     pub fn busy(message: impl Into<String>) -> Self {
-        Self { header: Some("Retry-After: 1".into()), ..Self::new(Status::UNAVAILABLE, "busy", message) }
+        Self::new(Status::UNAVAILABLE, "busy", message).retry_after(1)
     }
 
-    pub fn wrong_method(allowed: &'static str) -> Self {
+    /// Says what the refusal concerns.
+    pub fn about(self, subject: &str) -> Self {
+        Self { message: format!("{subject}: {}", self.message), ..self }
+    }
+
+    pub fn retry_after(self, seconds: u64) -> Self {
+        Self { header: Some(format!("Retry-After: {seconds}")), ..self }
+    }
+
+    pub fn unauthorized(message: &str) -> Self {
+        let refusal = Self::new(Status::UNAUTHORIZED, "unauthorized", message);
+        Self { header: Some("WWW-Authenticate: Bearer".into()), ..refusal }
+    }
+
+    pub fn wrong_method(allowed: &str) -> Self {
         let message = ["this route takes only ", allowed].concat();
         let refusal = Self::new(Status::METHOD_NOT_ALLOWED, "wrong_method", message);
         Self { header: Some(["Allow: ", allowed].concat()), ..refusal }
@@ -77,15 +107,18 @@ pub struct Cost {
 
 type Ending = Box<dyn FnMut(&mut Vec<u8>, Cost)>;
 
-/// A status and a JSON body.
+/// A status and a body.
 pub struct Reply {
     status: Status,
+    content_type: &'static str,
     header: Option<String>,
     body: Vec<u8>,
     /// The length of the body before its ending.
     start: usize,
     ending: Option<Ending>,
     pub(super) hold: Option<Hold>,
+    /// Kept until the body has gone out.
+    pub(super) memory: Option<Share>,
 }
 
 impl Reply {
@@ -97,6 +130,10 @@ impl Reply {
         let mut body = Self::encode(value);
         body.push(b'\n');
         Self::new(status, body, None)
+    }
+
+    pub fn other(status: Status, content_type: &'static str, body: Vec<u8>) -> Self {
+        Self { content_type, ..Self::new(status, body, None) }
     }
 
     /// A reply that states its own cost: `ending` appends what follows `start`. It runs twice, so
@@ -114,6 +151,16 @@ impl Reply {
         Self { hold: Some(hold), ..self }
     }
 
+    /// Charges a large body to a budget, since its client may be slow to read it.
+    pub(crate) fn charged_to(self, budget: &Budget) -> Result<Self, Refusal> {
+        if self.body.len() <= FREE_BODY_BYTES {
+            return Ok(self);
+        }
+        let memory =
+            budget.take(self.body.capacity()).ok_or_else(|| Refusal::busy("no memory is free for the reply"))?;
+        Ok(Self { memory: Some(memory), ..self })
+    }
+
     /// One of the API's types as JSON.
     pub fn encode(value: &impl Serialize) -> Vec<u8> {
         // Only a map whose keys are not strings can fail, and the API has none.
@@ -121,7 +168,7 @@ impl Reply {
     }
 
     fn new(status: Status, body: Vec<u8>, ending: Option<Ending>) -> Self {
-        Self { status, header: None, start: body.len(), body, ending, hold: None }
+        Self { status, content_type: JSON, header: None, start: body.len(), body, ending, hold: None, memory: None }
     }
 
     pub(super) fn states_cost(&self) -> bool {
@@ -138,8 +185,9 @@ impl Reply {
         let mut head = String::with_capacity(128);
         head.extend(["HTTP/1.1 ", self.status.0, "\r\n"]);
         if self.status != Status::NO_CONTENT {
-            // Writing to a string cannot fail.
-            _ = write!(head, "Content-Type: application/json\r\nContent-Length: {}\r\n", self.body.len());
+            let mut digits = itoa::Buffer::new();
+            let length = digits.format(self.body.len());
+            head.extend(["Content-Type: ", self.content_type, "\r\nContent-Length: ", length, "\r\n"]);
         }
         if let Some(header) = &self.header {
             head.extend([header, "\r\n"]);

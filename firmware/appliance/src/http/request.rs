@@ -14,6 +14,8 @@ pub struct Request<'a> {
     /// As it was sent, without the query.
     pub path: &'a str,
     pub body_bytes: u64,
+    /// The value of that header.
+    pub authorization: Option<&'a [u8]>,
     query: &'a str,
     pub(super) keep_alive: bool,
     pub(super) expects_continue: bool,
@@ -37,12 +39,13 @@ impl<'a> Request<'a> {
             Ok(httparse::Status::Complete(length)) => length,
             Ok(httparse::Status::Partial) if bytes.len() < MAX_HEAD_BYTES => return Ok(None),
             Ok(httparse::Status::Partial) | Err(httparse::Error::TooManyHeaders) => return Err(too_large()),
-            Err(error) => return Err(malformed(format!("the request is not plain HTTP/1.1: {error}"))),
+            Err(error) => return Err(malformed(format!("the request is not HTTP/1.1: {error}"))),
         };
         let target = head.path.unwrap_or_default();
         let (path, query) = target.split_once('?').unwrap_or((target, ""));
         let is_1_1 = head.version == Some(1);
         let (mut body_bytes, mut keep_alive, mut expects_continue) = (None, is_1_1, false);
+        let mut authorization = None;
         for header in head.headers.iter() {
             let is = |name: &str| header.name.eq_ignore_ascii_case(name);
             if is("content-length") {
@@ -52,6 +55,10 @@ impl<'a> Request<'a> {
             } else if is("transfer-encoding") {
                 let message = "send the body with a Content-Length, and no Transfer-Encoding";
                 return Err(Refusal::new(Status::LENGTH_REQUIRED, "length_required", message));
+            } else if is("authorization") {
+                if authorization.replace(header.value).is_some() {
+                    return Err(malformed("the request has two Authorization headers"));
+                }
             } else if is("connection") {
                 keep_alive &= !lists(header.value, "close");
             } else if is("expect") {
@@ -59,7 +66,7 @@ impl<'a> Request<'a> {
             }
         }
         let (method, body_bytes) = (head.method.unwrap_or_default(), body_bytes.unwrap_or(0));
-        Ok(Some((Request { method, path, body_bytes, query, keep_alive, expects_continue }, length)))
+        Ok(Some((Request { method, path, body_bytes, authorization, query, keep_alive, expects_continue }, length)))
     }
 
     /// The decoded values of the query's parameters, in the order of `names`. Any other parameter is

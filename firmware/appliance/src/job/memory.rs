@@ -18,6 +18,12 @@ pub struct Place {
     address: usize,
 }
 
+impl Place {
+    pub(super) fn is_global(self) -> bool {
+        self.global
+    }
+}
+
 impl Add<usize> for Place {
     type Output = Place;
 

@@ -5,7 +5,11 @@ use alloc::vec::Vec;
 use scotopic_protocol::Counts;
 
 /// The most jobs that a timeline shows.
-const TIMELINE_JOBS: usize = 256;
+pub const TIMELINE_JOBS: usize = 256;
+/// 8 ms: more than a small network needs, and too little for a waiting client to mind.
+const SLICE_CYCLES: u64 = 1_680_000;
+/// The fabric cycles that pass during a probe.
+const PROBE_CYCLES: u64 = 32;
 
 /// Firmware instructions for a request, and for each of its commands, beats of the window and
 /// probes. Deadlines leave half as much again, so these need only be roughly right.
@@ -15,6 +19,10 @@ const BEAT_INSTRUCTIONS: u64 = 2;
 const PROBE_INSTRUCTIONS: u64 = 60;
 
 pub struct Meter {
+    /// Jobs that have failed, each of which reset the fabric.
+    pub resets: u64,
+    /// Whether the next operation goes on with the last one's timeline.
+    pub keep_timeline: bool,
     cycles: u64,
     probes: u64,
     timeline: Vec<Counts>,
@@ -32,7 +40,8 @@ struct Expected {
 impl Default for Meter {
     fn default() -> Self {
         // A timeline that grew would make one request longer than the next.
-        Meter { cycles: 0, probes: 0, timeline: Vec::with_capacity(TIMELINE_JOBS), expected: Expected::default() }
+        let timeline = Vec::with_capacity(TIMELINE_JOBS);
+        Meter { resets: 0, keep_timeline: false, cycles: 0, probes: 0, timeline, expected: Expected::default() }
     }
 }
 
@@ -54,8 +63,14 @@ impl Meter {
         Counts { fabric_cycles: cycles, firmware_instructions: Some(instructions), table_probes: probes }
     }
 
+    pub(super) fn is_due(&self) -> bool {
+        self.expected.cycles + self.expected.probes * PROBE_CYCLES >= SLICE_CYCLES
+    }
+
     pub(super) fn begin(&mut self) {
-        self.timeline.clear();
+        if !self.keep_timeline {
+            self.timeline.clear();
+        }
         self.expected = Expected::default();
     }
 

@@ -15,7 +15,7 @@ use scotopic_isa::{Beat, DATA_WORDS, Destination, Source, Status, Word};
 pub use list::{List, Loop};
 pub use masks::fill_masks;
 pub use memory::{Memory, Place};
-pub use meter::Meter;
+pub use meter::{Meter, TIMELINE_JOBS};
 pub use schedule::{Schedule, Task};
 
 use crate::Error;
@@ -45,8 +45,9 @@ impl<F: Fabric> Device<F> {
         let schedule = Schedule::new(pack, self.fabric.geometry().cores);
         let mut job = Job { pack, memory: Memory::new(&mut self.fabric), schedule, meter: &mut self.meter };
         let result = job.load_pack().and_then(|()| operation(&mut job));
-        let wiped = job.wipe();
-        result.and_then(|value| wiped.map(|()| value))
+        // A wipe that fails has reset the fabric, so a second may succeed.
+        let wiped = job.wipe().or_else(|_| job.wipe()).map_err(|_| Error::FabricLost);
+        wiped.and(result)
     }
 }
 
@@ -95,12 +96,27 @@ impl<F: Fabric> Job<'_, F> {
         self.schedule.clear();
         match completion.status {
             Status::Done => Ok(()),
-            status => Err(Error::Fabric(status)),
+            status => {
+                self.memory.fabric().reset();
+                self.meter.resets += 1;
+                Err(Error::Fabric(status))
+            }
         }
     }
 
+    /// Whether the operation has had its slice of time, and should pause if it can. Only the
+    /// schedule decides that, so in constant time it is public.
+    pub fn is_due(&self) -> bool {
+        self.meter.is_due()
+    }
+
     /// Runs what has been scheduled, and returns these words.
-    pub fn fetch(&mut self, place: Place, words: usize) -> Result<Vec<Word>, Error> {
+    pub fn fetch(&mut self, mut place: Place, words: usize) -> Result<Vec<Word>, Error> {
+        if place.is_global() {
+            let global = core::mem::replace(&mut place, self.memory.output(words)?);
+            self.schedule.barrier();
+            self.schedule.copy(global.into(), place.into(), words);
+        }
         self.run()?;
         Ok(self.memory.read(place, words).to_vec())
     }

@@ -20,8 +20,10 @@ use crate::job::{Job, Place};
 
 /// Work is staged in batches of about this size.
 const BATCH_BYTES: usize = 8 << 20;
+/// And of about this many Miller loops, so that the operation can pause between batches.
+const BATCH_LOOPS: usize = 512;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Timing {
     Variable,
     Constant,
@@ -41,13 +43,15 @@ enum Factors<'k> {
     Plain(usize, Place),
 }
 
-/// Checks every point, and returns the keys' elements as an array.
+/// Checks every point, and writes the keys' elements to an array. It stops early when the job is due
+/// to pause, and returns how many it has written.
 pub fn evaluate<F: Fabric>(
     job: &mut Job<F>,
     keys: &[&FunctionKey],
     view: &CiphertextView,
     timing: Timing,
-) -> Result<Place, Error> {
+    elements: Place,
+) -> Result<usize, Error> {
     let keys = (1..).zip(keys).map(|(number, &key)| match timing {
         Timing::Variable => Ok((key, Form::Chains(key.chains.as_ref().ok_or(Error::Policy { key: number })?))),
         Timing::Constant => {
@@ -55,13 +59,12 @@ pub fn evaluate<F: Fabric>(
         }
     });
     let keys: Vec<_> = keys.collect::<Result<_, Error>>()?;
-    let elements = job.memory.shared(keys.len() * FP12)?;
     let start = job.memory.mark();
     let input = Input::stage(job, view, keys.iter().any(|(key, _)| !key.diagonal))?;
     let shared = keys.iter().any(|(key, _)| key.diagonal).then(|| diagonal_loops(job, &input)).transpose()?;
 
     let mut done = 0;
-    while done < keys.len() {
+    while done < keys.len() && !job.is_due() {
         let mark = job.memory.mark();
         let batch = next_batch(&keys[done..], input.n);
         let element = |index: usize| elements + (done + index) * FP12;
@@ -104,20 +107,22 @@ pub fn evaluate<F: Fabric>(
         done += batch.len();
     }
     job.memory.release(start);
-    Ok(elements)
+    Ok(done)
 }
 
 /// At least one key.
 fn next_batch<'a, 'k>(keys: &'a [(&'k FunctionKey, Form<'k>)], n: usize) -> &'a [(&'k FunctionKey, Form<'k>)] {
-    let totals = keys.iter().scan(0, |total, (key, form)| {
-        *total += size_of::<Word>() * (key.lines.len() + n * FP12);
-        *total += match form {
+    let (mut bytes, mut loops) = (0, 0);
+    let fitting = keys.iter().take_while(|(key, form)| {
+        loops += if key.diagonal { 0 } else { n };
+        bytes += size_of::<Word>() * (key.lines.len() + n * FP12);
+        bytes += match form {
             Form::Chains(chains) => chains.bytes,
             Form::Masked(weights) => weights.staged_bytes(),
         };
-        Some(*total)
+        bytes <= BATCH_BYTES && loops <= BATCH_LOOPS
     });
-    &keys[..totals.take_while(|&total| total <= BATCH_BYTES).count().max(1)]
+    &keys[..fitting.count().max(1)]
 }
 
 fn diagonal_loops<F: Fabric>(job: &mut Job<F>, input: &Input) -> Result<Place, Error> {

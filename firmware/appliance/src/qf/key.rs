@@ -77,9 +77,18 @@ impl FunctionKey {
         })
     }
 
+    pub fn curve(&self) -> &str {
+        &self.curve
+    }
+
     /// Whether the key may only be used in constant time.
     pub fn constant_time(&self) -> bool {
         self.chains.is_none()
+    }
+
+    /// Whether F is small enough for constant time.
+    pub fn fits_constant_time(&self) -> bool {
+        self.weights.is_some()
     }
 
     /// The largest magnitude of a result that this key decrypts.

@@ -1,117 +1,201 @@
 //! `POST /v1/qf/decrypt`.
 
+use alloc::boxed::Box;
 use alloc::format;
+use alloc::rc::{Rc, Weak};
+use alloc::string::String;
 use alloc::vec::Vec;
+use core::time::Duration;
 
-use itoa::Integer;
-use scotopic_protocol::api::{DecryptReply, INLINE_KEY};
+use scotopic_protocol::api::{INLINE_KEY, Output};
 use scotopic_protocol::limits::{MAX_KEYS, within};
-use scotopic_protocol::{CiphertextView, Counts, KeyView, Kind, Stats, file};
+use scotopic_protocol::{CiphertextView, Counts, KeyView, Kind, file};
 
-use super::route::Decrypt;
+use super::exchange::{Call, Work, too_many_running};
+use super::refusals::malformed;
+use super::results::{self, Accounts};
+use super::route::{Decrypt, Keys};
 use super::timeline::Timeline;
-use super::{ENDING_BYTES, OPENING, Service, append_rest, keys, sealed};
-use crate::FunctionKey;
+use super::{Service, keys, label, sealed};
+use crate::budget::Share;
 use crate::fabric::Fabric;
-use crate::http::{Clock, Cost, Refusal, Reply, Status};
+use crate::http::{Progress, Refusal, Status};
+use crate::{Decryption, Error, FunctionKey, Results, Timing};
+
+/// Every request may bring this much, so that large bodies cannot shut a small one out.
+const FREE_KEY_BYTES: usize = 512 << 10;
+
+/// A request whose keys have been found.
+pub struct Decrypting {
+    /// Weak, so that deleting a key wipes it at once.
+    keys: Vec<Weak<FunctionKey>>,
+    /// The keys that the request brought, and their memory.
+    inline: (Vec<Rc<FunctionKey>>, Share),
+    curve: String,
+    timing: Timing,
+    output: Output,
+    has_quota: bool,
+    /// Once the curve has its table.
+    decryption: Option<Decryption>,
+    /// What its earlier slices were held for, together.
+    held: Duration,
+    accounts: Accounts,
+}
 
 impl<F: Fabric> Service<F> {
-    pub(super) fn decrypt(&mut self, request: &Decrypt, body: &[u8], clock: &dyn Clock) -> Result<Reply, Refusal> {
-        let names: Vec<_> = request.keys.split(',').collect();
-        within("the number of keys", names.len(), 1, MAX_KEYS)?;
-        let (key_files, ciphertext) = split_body(body, names.iter().filter(|&&name| name == INLINE_KEY).count())?;
-
-        let mut setup =
-            Counts { firmware_instructions: self.accelerator.fabric().instructions().and(Some(0)), ..Counts::ZERO };
-        let mut inline_keys: Vec<FunctionKey> = Vec::new();
-        for key_file in key_files {
-            let start = self.accelerator.counts();
-            inline_keys.push(self.accelerator.load_key(&KeyView::parse(key_file)?)?);
-            keys::check_memory(inline_keys.iter().map(FunctionKey::bytes).sum())?;
-            setup = setup + (self.accelerator.counts() - start);
+    pub(super) fn decrypt(&mut self, request: &Decrypt, call: &mut Call) -> Result<Progress, Refusal> {
+        let (mut state, is_new) = match call.work.take() {
+            Some(Work::Decrypt(state)) => (state, false),
+            _ => (self.find_keys(request, call.body)?, true),
+        };
+        let held_keys: Option<Vec<_>> = state.keys.iter().map(Weak::upgrade).collect();
+        let held_keys = held_keys.ok_or_else(|| Refusal::busy("a key was replaced or deleted during the request"))?;
+        let keys: Vec<&FunctionKey> = held_keys.iter().map(Rc::as_ref).collect();
+        let ciphertext = split_body(call.body, state.inline.0.len()).map(|(_, ciphertext)| ciphertext);
+        let mut admitted = || -> Result<_, Refusal> {
+            let ciphertext = ciphertext.clone()?;
+            self.accelerator.admit(&keys, &ciphertext)?;
+            Ok(ciphertext)
+        };
+        let ciphertext = if is_new || state.output == Output::Label { admitted() } else { ciphertext };
+        // A request that is bound to fail must not wait for a table first, unless it has to pay.
+        if let (Output::Scores, Err(refusal)) = (state.output, &ciphertext) {
+            return Err(refusal.clone());
         }
-        let mut inline_keys = inline_keys.iter();
-        let mut keys = Vec::with_capacity(names.len());
-        for name in names {
-            keys.extend(if name == INLINE_KEY { inline_keys.next() } else { Some(self.keys.get(name)?) });
-        }
 
-        // A request that is bound to fail must not wait for a table first.
-        self.accelerator.admit(&keys, &ciphertext)?;
+        if state.decryption.is_none() {
+            state.decryption = self.start_decryption(&mut state, &keys, request, call)?;
+        }
+        let (Some(decryption), ciphertext) = (&mut state.decryption, ciphertext) else {
+            *call.work = Some(Work::Decrypt(state));
+            return Ok(Progress::Paused(None));
+        };
+        let Ok(ciphertext) = ciphertext else { return Ok(Progress::Done(label::refusal())) };
+
+        let before = self.accelerator.counts();
+        let start = (state.timing == Timing::Constant).then(|| call.clock.now(before));
+        let outcome = self.accelerator.continue_decryption(decryption, &keys, &ciphertext);
+        state.accounts.timeline.add_slice(before, &self.accelerator);
+        let hold = start.map(|start| sealed::hold(start, self.accelerator.estimate()));
+        state.held += hold.map_or(Duration::ZERO, |hold| hold.period);
+        let reply = match (outcome, state.output) {
+            (Err(Error::Point { .. }), Output::Label) => label::refusal(),
+            (Err(error), _) => return Err(error.into()),
+            (Ok(None), _) => {
+                *call.work = Some(Work::Decrypt(state));
+                return Ok(Progress::Paused(hold));
+            }
+            (Ok(Some(Results::Variable(results))), _) => results::reply(&results, state.accounts),
+            (Ok(Some(Results::Constant(results))), Output::Scores) => {
+                sealed::reply(&results, state.held, state.accounts)
+            }
+            (Ok(Some(Results::Constant(results))), Output::Label) => label::reply(&results),
+        };
+        Ok(Progress::Done(match hold {
+            Some(hold) => reply.held(hold),
+            None => reply,
+        }))
+    }
+
+    fn find_keys(&mut self, request: &Decrypt, body: &[u8]) -> Result<Box<Decrypting>, Refusal> {
+        let firmware_instructions = self.accelerator.fabric().instructions().and(Some(0));
+        let (mut setup, holdings) = (Counts { firmware_instructions, ..Counts::ZERO }, self.phase.holdings()?);
+        let (mut inline, mut inline_bytes) = (Vec::new(), 0);
+        let (keys, set): (Vec<&Rc<FunctionKey>>, _) = match &request.keys {
+            Keys::Set(name) => {
+                let set = holdings.set(name)?;
+                set.check_quota()?;
+                (set.keys.iter().collect(), Some(&set.info))
+            }
+            Keys::Named(names) => {
+                let names: Vec<_> = names.split(',').collect();
+                within("the number of keys", names.len(), 1, MAX_KEYS)?;
+                let expected = names.iter().filter(|&&name| name == INLINE_KEY).count();
+                for key_file in if expected > 0 { split_body(body, expected)?.0 } else { Vec::new() } {
+                    let start = self.accelerator.counts();
+                    let key = self.accelerator.load_key(&KeyView::parse(key_file)?)?;
+                    inline_bytes += key.bytes();
+                    keys::check_memory(inline_bytes)?;
+                    inline.push(Rc::new(key));
+                    setup = setup + (self.accelerator.counts() - start);
+                }
+                let (mut inline, mut keys) = (inline.iter(), Vec::with_capacity(names.len()));
+                for name in names {
+                    keys.extend(if name == INLINE_KEY { inline.next() } else { Some(holdings.key(name)?) });
+                }
+                (keys, None)
+            }
+        };
+        let output = set.map_or(Output::Scores, |set| set.output);
+        if output == Output::Label && request.timeline {
+            return Err(Refusal::bad_parameter("a set that gives a label gives no timeline"));
+        }
+        let constant = request.constant_time || output == Output::Label || keys.iter().any(|key| key.constant_time());
+        let memory = self
+            .request_memory
+            .take(inline_bytes.saturating_sub(FREE_KEY_BYTES))
+            .ok_or_else(|| Refusal::busy("no memory is free for the keys"))?;
+        Ok(Box::new(Decrypting {
+            curve: keys.first().map(|key| key.curve()).unwrap_or_default().into(),
+            keys: keys.into_iter().map(Rc::downgrade).collect(),
+            inline: (inline, memory),
+            timing: if constant { Timing::Constant } else { Timing::Variable },
+            output,
+            has_quota: set.is_some_and(|set| set.quota.is_some()),
+            decryption: None,
+            held: Duration::ZERO,
+            accounts: Accounts { engine: F::ENGINE, setup, timeline: Timeline::new(F::ENGINE, request.timeline) },
+        }))
+    }
+
+    /// Gives `None` after a slice of work on the table. It spends the quota last, and none of its
+    /// refusals depends on the ciphertext.
+    fn start_decryption(
+        &mut self,
+        state: &mut Decrypting,
+        keys: &[&FunctionKey],
+        request: &Decrypt,
+        call: &mut Call,
+    ) -> Result<Option<Decryption>, Refusal> {
         let bound = keys.iter().map(|key| key.result_bound()).max().unwrap_or_default();
         let start = self.accelerator.counts();
-        self.accelerator.cover(ciphertext.header().curve, bound)?;
-        let covering = self.accelerator.counts() - start;
-        // Finding that the table will do is the request's own work.
-        if covering.fabric_cycles > 0 {
-            setup = setup + covering;
+        if self.accelerator.continue_cover(&state.curve, bound)? {
+            state.accounts.setup = state.accounts.setup + (self.accelerator.counts() - start);
+            return Ok(None);
         }
-
-        if request.constant_time || keys.iter().any(|key| key.constant_time()) {
-            let start = clock.now(self.accelerator.counts());
-            let sealed = self.accelerator.decrypt_constant_time(&keys, &ciphertext)?;
-            return Ok(sealed::reply(&sealed, start, self.accounts(setup, request)));
+        let decryption = self.accelerator.start_decryption(&state.curve, keys, state.timing)?;
+        let (steps, limit) = (decryption.steps(), self.phase.holdings()?.settings.search_steps);
+        if steps > limit.into() {
+            let message = format!(
+                "the keys' bounds call for up to {steps} steps of search, and the limit is {limit}; a larger table needs fewer"
+            );
+            return Err(Refusal::new(Status::UNPROCESSABLE, "search_too_long", message));
         }
-        let start = write_results(&self.accelerator.decrypt(&keys, &ciphertext)?);
-        let accounts = self.accounts(setup, request);
-        Ok(Reply::with_cost(Status::OK, start, move |body, cost| append_rest(body, &accounts.reply(cost))))
-    }
-
-    fn accounts(&self, setup: Counts, request: &Decrypt) -> Accounts {
-        Accounts { engine: F::ENGINE, setup, timeline: self.timeline(request.timeline) }
-    }
-}
-
-/// What a reply says beside its results.
-pub struct Accounts {
-    engine: &'static str,
-    setup: Counts,
-    timeline: Timeline,
-}
-
-impl Accounts {
-    /// A reply with no results yet.
-    pub fn reply(&self, cost: Cost) -> DecryptReply {
-        DecryptReply {
-            results: Vec::new(),
-            network_instructions: cost.network_instructions,
-            stats: Stats::new(self.engine, cost.work - self.setup),
-            setup: Stats::new(self.engine, self.setup),
-            hold: None,
-            timeline: self.timeline.since(cost.origin.map(|origin| origin + self.setup)),
+        if let (Keys::Set(name), true) = (&request.keys, state.has_quota) {
+            if call.place.is_none() {
+                *call.place = Some(self.running.take(1).ok_or_else(too_many_running)?);
+            }
+            self.spend(name)?;
         }
+        Ok(Some(decryption))
     }
 }
 
 /// The key files, of which there must be `expected`, and the one ciphertext.
 fn split_body(mut body: &[u8], expected: usize) -> Result<(Vec<&[u8]>, CiphertextView<'_>), Refusal> {
-    let malformed = |message| Refusal::new(Status::BAD_REQUEST, "malformed", message);
     let (mut key_files, mut ciphertext) = (Vec::new(), None);
     while !body.is_empty() {
         let (kind, file, rest) = file::split(body)?;
         match kind {
             Kind::FunctionKey => key_files.push(file),
             _ if ciphertext.replace(CiphertextView::parse(file)?).is_none() => {}
-            _ => return Err(malformed("the body has more than one ciphertext".into())),
+            _ => return Err(malformed("the body has more than one ciphertext")),
         }
         body = rest;
     }
-    let ciphertext = ciphertext.ok_or_else(|| malformed("the body has no ciphertext".into()))?;
+    let ciphertext = ciphertext.ok_or_else(|| malformed("the body has no ciphertext"))?;
     if key_files.len() != expected {
         return Err(malformed(format!("the body has {} key files, but `keys` calls for {expected}", key_files.len())));
     }
     Ok((key_files, ciphertext))
-}
-
-/// The reply up to its last result.
-fn write_results(results: &[i64]) -> Vec<u8> {
-    let mut text = Vec::with_capacity(results.len() * (i64::MAX_STR_LEN + 3) + ENDING_BYTES);
-    text.extend_from_slice(OPENING);
-    for &result in results {
-        text.push(b'"');
-        text.extend_from_slice(itoa::Buffer::new().format(result).as_bytes());
-        text.extend_from_slice(b"\",");
-    }
-    text.pop();
-    text
 }

@@ -1,27 +1,30 @@
-//! The stored keys. They last until power goes, and no route gives one back.
+//! The stored keys. No route but the backup's gives one back.
 
-use alloc::collections::BTreeMap;
 use alloc::format;
-use alloc::string::String;
+use alloc::rc::Rc;
+use core::slice;
 
 use scotopic_protocol::api::{KeyInfo, KeyList, KeyReply};
 use scotopic_protocol::{KeyView, Stats};
 
-use super::{MAX_KEY_BYTES, MAX_STORED_KEYS, Service};
-use crate::FunctionKey;
+use super::audit::Act;
+use super::exchange::Call;
+use super::holdings::{Holdings, KEY};
+use super::{MAX_KEY_BYTES, Service};
 use crate::fabric::Fabric;
 use crate::http::{Refusal, Reply, Status};
+use crate::{Accelerator, FunctionKey};
 
-struct StoredKey {
-    key: FunctionKey,
+pub struct StoredKey {
+    pub key: Rc<FunctionKey>,
     info: KeyInfo,
 }
 
-#[derive(Default)]
-pub struct KeyStore(BTreeMap<String, StoredKey>);
-
-fn unknown(name: &str) -> Refusal {
-    Refusal::new(Status::NOT_FOUND, "unknown_key", format!("there is no stored key {name:?}"))
+impl StoredKey {
+    pub fn load<F: Fabric>(accelerator: &mut Accelerator<F>, name: &str, file: &[u8]) -> Result<StoredKey, Refusal> {
+        let view = KeyView::parse(file)?;
+        Ok(StoredKey { key: accelerator.load_key(&view)?.into(), info: KeyInfo::new(name, &view) })
+    }
 }
 
 /// Refuses keys that hold `bytes` of memory together, if that is too much.
@@ -33,41 +36,35 @@ pub fn check_memory(bytes: usize) -> Result<(), Refusal> {
     Err(Refusal::new(Status::INSUFFICIENT_STORAGE, "out_of_memory", message))
 }
 
-impl KeyStore {
-    pub fn get(&self, name: &str) -> Result<&FunctionKey, Refusal> {
-        self.0.get(name).map(|stored| &stored.key).ok_or_else(|| unknown(name))
-    }
-
-    /// Returns whether it replaced a key. A refusal leaves the old one in place.
-    fn insert(&mut self, name: String, stored: StoredKey) -> Result<bool, Refusal> {
-        let others = self.0.iter().filter(|(other, _)| **other != name).map(|(_, other)| other.key.bytes());
-        if others.clone().count() == MAX_STORED_KEYS {
-            let message = format!("the appliance holds {MAX_STORED_KEYS} keys already; delete one first");
-            return Err(Refusal::new(Status::INSUFFICIENT_STORAGE, "too_many_keys", message));
-        }
-        check_memory(others.sum::<usize>() + stored.key.bytes())?;
-        Ok(self.0.insert(name, stored).is_some())
+impl Holdings {
+    pub fn key(&self, name: &str) -> Result<&Rc<FunctionKey>, Refusal> {
+        let unknown = || Refusal::new(Status::NOT_FOUND, "unknown_key", format!("there is no stored key {name:?}"));
+        self.keys.get(name).map(|stored| &stored.key).ok_or_else(unknown)
     }
 }
 
 impl<F: Fabric> Service<F> {
-    pub(super) fn list_keys(&self) -> Reply {
-        Reply::json(Status::OK, &KeyList { keys: self.keys.0.values().map(|stored| stored.info.clone()).collect() })
+    pub(super) fn list_keys(&self, call: &Call) -> Result<Reply, Refusal> {
+        let visible = self.phase.holdings()?.keys.iter().filter(|(name, _)| call.caller.has_key(name));
+        Ok(Reply::json(Status::OK, &KeyList { keys: visible.map(|(_, stored)| stored.info.clone()).collect() }))
     }
 
-    pub(super) fn put_key(&mut self, name: String, body: &[u8]) -> Result<Reply, Refusal> {
-        let view = KeyView::parse(body)?;
-        let info = KeyInfo::new(&name, &view);
-        let replaced =
-            self.keys.insert(name, StoredKey { key: self.accelerator.load_key(&view)?, info: info.clone() })?;
-        let status = if replaced { Status::OK } else { Status::CREATED };
+    pub(super) fn put_key(&mut self, name: &str, call: &Call) -> Result<Reply, Refusal> {
+        let stored = StoredKey::load(&mut self.accelerator, name, call.body)?;
+        let (holdings, info) = (self.phase.holdings()?, stored.info.clone());
+        holdings
+            .check_room(slice::from_ref(&stored.key), holdings.key(name).map(slice::from_ref).unwrap_or_default())?;
+        let holdings = self.act(Act::Ordinary("key.put", name), call, &[(&[KEY, name].concat(), Some(call.body))])?;
+        let status = Status::stored(holdings.keys.insert(name.into(), stored).is_some());
         Ok(Reply::json_with_cost(status, move |cost| KeyReply {
             key: info.clone(),
             stats: Stats::new(F::ENGINE, cost.work),
         }))
     }
 
-    pub(super) fn delete_key(&mut self, name: &str) -> Result<Reply, Refusal> {
-        self.keys.0.remove(name).map(|_| Reply::empty()).ok_or_else(|| unknown(name))
+    pub(super) fn delete_key(&mut self, name: &str, call: &Call) -> Result<Reply, Refusal> {
+        self.phase.holdings()?.key(name)?;
+        self.act(Act::Essential("key.delete", name), call, &[(&[KEY, name].concat(), None)])?.keys.remove(name);
+        Ok(Reply::empty())
     }
 }

@@ -1,153 +1,151 @@
-//! The routes of the HTTP API, which `docs/api.md` describes.
+//! The routes of the HTTP API, which `docs/api.md` and `docs/openapi.yaml` describe.
 
 #![cfg_attr(not(test), deny(clippy::unwrap_used, clippy::expect_used))]
 
+mod access;
+mod audit;
+mod backup;
+mod body;
+mod credentials;
 mod decrypt;
+mod exchange;
+mod holdings;
 mod keys;
+mod label;
+mod life_cycle;
+mod metrics;
 mod pairings;
+mod provision;
 mod refusals;
+mod results;
 mod route;
 mod sealed;
+mod sets;
 mod tables;
+mod throttle;
 mod timeline;
 
-use alloc::format;
-use alloc::string::String;
-use alloc::vec::Vec;
-use core::hint::black_box;
+use alloc::boxed::Box;
+use alloc::string::{String, ToString};
 
-use scotopic_protocol::{Counts, api};
+use scotopic_store::{Store, Vault};
 
 use crate::Accelerator;
+use crate::budget::Budget;
 use crate::fabric::Fabric;
-use crate::http::{Clock, Handler, Refusal, Reply, Request, Status};
-use keys::KeyStore;
-use route::{Operation, Route};
-use tables::{Upload, UploadTurn};
+use crate::http::{Refusal, Status};
+pub use exchange::Exchange;
+use holdings::Holdings;
+use metrics::Metrics;
+pub use provision::{ProvisionError, provision};
+use throttle::Throttle;
 
-/// Bytes in any body but a table's.
+/// Bytes in a body of keys, ciphertexts or pairs.
 pub const MAX_BODY_BYTES: usize = 8 << 20;
-/// Keys that are stored at once.
+/// Bytes in a body of JSON.
+pub const MAX_JSON_BYTES: usize = 64 << 10;
+/// Keys that are stored at once, those in sets included.
 pub const MAX_STORED_KEYS: usize = 1024;
 /// Memory for the stored keys, and again for the keys that one request brings.
 pub const MAX_KEY_BYTES: usize = 128 << 20;
-
-/// How serde starts a reply that has results. The routes write those themselves, which is quicker.
-const OPENING: &[u8] = br#"{"results":["#;
-/// More than the rest of such a reply needs, so that adding it never moves the results.
-const ENDING_BYTES: usize = 512;
-
-/// Ends a body that holds [`OPENING`] and the results, given the reply without them.
-fn append_rest(body: &mut Vec<u8>, reply: &impl serde::Serialize) {
-    body.extend_from_slice(&Reply::encode(reply)[OPENING.len()..]);
-}
+/// Memory for the large bodies and replies of all requests together, and the keys that they bring.
+pub const MAX_REQUEST_BYTES: usize = 256 << 20;
+pub const MAX_CREDENTIALS: usize = 256;
+/// Keys and sets in one credential's grants.
+pub const MAX_GRANTS: usize = 256;
+/// Entries at which the audit log is full.
+pub const MAX_AUDIT_ENTRIES: u64 = 4096;
+/// Requests that are past their first slice. The other connections stay free for short ones.
+pub const MAX_LONG_REQUESTS: usize = 32;
+/// A request that spends quota must be sure of its place first, so it has a few more to choose from.
+const MAX_RUNNING_REQUESTS: usize = 48;
 
 pub struct Service<F> {
     accelerator: Accelerator<F>,
-    keys: KeyStore,
-    upload_turn: UploadTurn,
-    overruns: u64,
+    store: Store,
+    phase: Phase,
+    /// Counts changes to the phase and the holdings, so that a request under way can notice one.
+    revision: u64,
+    throttle: Throttle,
+    metrics: Metrics,
+    request_memory: Budget,
+    running: Budget,
+    /// For a table's upload, an unlock or a restore, each of which takes much memory.
+    sole_turn: Budget,
 }
 
-/// A request whose body is arriving.
-pub struct Exchange(Arriving);
-
-enum Arriving {
-    Whole(Operation, Body),
-    Table(Upload),
+enum Phase {
+    Locked,
+    Operational(Box<Unlocked>),
+    /// With the cause. Only a restart ends it.
+    Failed(String),
 }
 
-/// Wiped when dropped if it holds a key, since a host's allocator would not do that.
-struct Body {
-    bytes: Vec<u8>,
-    holds_keys: bool,
+/// All that locking forgets.
+struct Unlocked {
+    vault: Vault,
+    holdings: Holdings,
+    /// When the appliance started, in seconds since 1970.
+    started: Option<u64>,
 }
 
-impl Drop for Body {
-    fn drop(&mut self) {
-        if self.holds_keys {
-            self.bytes.fill(0);
-            black_box(&self.bytes);
+impl Phase {
+    /// For a request that needs another phase.
+    fn refusal(&self) -> Refusal {
+        match self {
+            Phase::Locked => Refusal::new(Status::UNAVAILABLE, "locked", "the appliance is locked"),
+            Phase::Operational(_) => Refusal::new(Status::CONFLICT, "not_locked", "the appliance is not locked"),
+            Phase::Failed(cause) => {
+                Refusal::new(Status::UNAVAILABLE, "failed", ["the appliance has failed: ", cause].concat())
+            }
         }
+    }
+
+    fn unlocked(&self) -> Result<&Unlocked, Refusal> {
+        match self {
+            Phase::Operational(unlocked) => Ok(unlocked),
+            other => Err(other.refusal()),
+        }
+    }
+
+    fn unlocked_mut(&mut self) -> Result<&mut Unlocked, Refusal> {
+        match self {
+            Phase::Operational(unlocked) => Ok(unlocked),
+            other => Err(other.refusal()),
+        }
+    }
+
+    fn holdings(&self) -> Result<&Holdings, Refusal> {
+        Ok(&self.unlocked()?.holdings)
     }
 }
 
 impl<F: Fabric> Service<F> {
-    pub fn new(accelerator: Accelerator<F>) -> Self {
-        Self { accelerator, keys: KeyStore::default(), upload_turn: UploadTurn::default(), overruns: 0 }
-    }
-
-    fn health(&self) -> Reply {
-        let health = api::Health {
-            engine: F::ENGINE.into(),
-            cores: self.accelerator.fabric().geometry().cores,
-            curves: self.accelerator.curves().map(String::from).collect(),
-            overruns: self.overruns,
-            limits: api::Limits::new(MAX_STORED_KEYS, MAX_BODY_BYTES),
-        };
-        Reply::json(Status::OK, &health)
-    }
-}
-
-impl<F: Fabric> Handler for Service<F> {
-    type Exchange = Exchange;
-
-    const LARGEST_BODY: u64 = tables::MAX_FILE_BYTES;
-
-    #[inline]
-    fn counts(&self) -> Counts {
-        self.accelerator.counts()
-    }
-
-    fn begin(&mut self, request: &Request<'_>) -> Result<Exchange, Refusal> {
-        let route = Route::of(request)?;
-        let limit = route.body_limit();
-        if request.body_bytes > limit {
-            let message = format!("the body has {} bytes, and this route takes at most {limit}", request.body_bytes);
-            return Err(Refusal::new(Status::CONTENT_TOO_LARGE, "body_too_large", message));
+    /// Starts locked, or failed if the fabric does not pass its self-test. `heap_bytes` tells the
+    /// metrics how much memory is in use, on a machine that knows.
+    pub fn new(mut accelerator: Accelerator<F>, store: Store, heap_bytes: Option<fn() -> usize>) -> Self {
+        Self {
+            phase: accelerator.self_test().map_or_else(|error| Phase::Failed(error.to_string()), |()| Phase::Locked),
+            accelerator,
+            store,
+            revision: 0,
+            throttle: Throttle::default(),
+            metrics: Metrics::new(heap_bytes),
+            request_memory: Budget::new(MAX_REQUEST_BYTES),
+            running: Budget::new(MAX_RUNNING_REQUESTS),
+            sole_turn: Budget::new(1),
         }
-        let operation = match route {
-            Route::Whole(operation) => operation,
-            Route::PutTable(curve) => {
-                return Ok(Exchange(Arriving::Table(self.begin_upload(&curve, request.body_bytes)?)));
-            }
-        };
-        let mut body = Body { bytes: Vec::new(), holds_keys: operation.brings_keys() };
-        body.bytes
-            .try_reserve_exact(request.body_bytes as usize)
-            .map_err(|_| Refusal::busy("no memory is free for the body"))?;
-        Ok(Exchange(Arriving::Whole(operation, body)))
     }
 
-    fn feed(&mut self, exchange: &mut Exchange, bytes: &[u8]) -> Result<(), Refusal> {
-        match &mut exchange.0 {
-            Arriving::Whole(_, body) => body.bytes.extend_from_slice(bytes),
-            Arriving::Table(upload) => upload.feed(bytes)?,
+    /// Why the appliance has failed, if it has.
+    pub fn failure(&self) -> Option<&str> {
+        match &self.phase {
+            Phase::Failed(cause) => Some(cause),
+            _ => None,
         }
-        Ok(())
     }
 
-    fn overran(&mut self) {
-        self.overruns += 1;
-    }
-
-    // Out of line, so that all of its stack lies below the frame that wipes it.
-    #[inline(never)]
-    fn finish(&mut self, exchange: Exchange, clock: &dyn Clock) -> Result<Reply, Refusal> {
-        let (operation, body) = match exchange.0 {
-            Arriving::Whole(operation, body) => (operation, body),
-            Arriving::Table(upload) => return self.finish_upload(upload),
-        };
-        match operation {
-            Operation::Health => Ok(self.health()),
-            Operation::ListKeys => Ok(self.list_keys()),
-            Operation::PutKey(name) => self.put_key(name, &body.bytes),
-            Operation::DeleteKey(name) => self.delete_key(&name),
-            Operation::Decrypt(request) => self.decrypt(&request, &body.bytes, clock),
-            Operation::Pairings { timeline } => self.pairings(&body.bytes, timeline),
-            Operation::ListTables => Ok(self.list_tables()),
-            Operation::BuildTable { table, timeline } => self.build_table(table, timeline),
-            Operation::DeleteTable(curve) => self.delete_table(&curve),
-        }
+    fn enter(&mut self, phase: Phase) {
+        (self.phase, self.revision) = (phase, self.revision + 1);
     }
 }

@@ -5,15 +5,18 @@ use alloc::vec::Vec;
 use scotopic_protocol::api::PairingsReply;
 use scotopic_protocol::{PairsView, Stats};
 
-use super::{ENDING_BYTES, OPENING, Service, append_rest};
+use super::Service;
+use super::results::{ENDING_BYTES, OPENING, append_rest};
+use super::timeline::Timeline;
 use crate::fabric::Fabric;
 use crate::http::{Refusal, Reply, Status};
 
 impl<F: Fabric> Service<F> {
     pub(super) fn pairings(&mut self, body: &[u8], timeline: bool) -> Result<Reply, Refusal> {
-        let pairs = PairsView::parse(body)?;
+        let (pairs, before) = (PairsView::parse(body)?, self.accelerator.counts());
         let start = write_results(&self.accelerator.pairings(&pairs)?, pairs.header().gt_bytes());
-        let timeline = self.timeline(timeline);
+        let mut timeline = Timeline::new(F::ENGINE, timeline);
+        timeline.add_slice(before, &self.accelerator);
         Ok(Reply::with_cost(Status::OK, start, move |body, cost| {
             let (stats, network_instructions) = (Stats::new(F::ENGINE, cost.work), cost.network_instructions);
             let timeline = timeline.since(cost.origin);

@@ -1,9 +1,28 @@
 //! The status that each error gets.
 
-use alloc::string::ToString;
+use alloc::string::{String, ToString};
 
 use crate::http::{Refusal, Status};
 use crate::{Error, table};
+
+pub fn malformed(message: impl Into<String>) -> Refusal {
+    Refusal::new(Status::BAD_REQUEST, "malformed", message)
+}
+
+impl From<scotopic_store::Error> for Refusal {
+    fn from(error: scotopic_store::Error) -> Self {
+        use scotopic_store::Error::*;
+        let (status, code) = match error {
+            Card(_) => (Status::INTERNAL_ERROR, "card_fault"),
+            Damaged(_) => (Status::INTERNAL_ERROR, "card_damaged"),
+            Full { .. } => (Status::INSUFFICIENT_STORAGE, "card_full"),
+            WrongPassphrase | BackupSealed => (Status::FORBIDDEN, "wrong_passphrase"),
+            OutOfMemory => return Refusal::busy(error.to_string()),
+            _ => return malformed(error.to_string()),
+        };
+        Refusal::new(status, code, error.to_string())
+    }
+}
 
 impl From<Error> for Refusal {
     fn from(error: Error) -> Self {

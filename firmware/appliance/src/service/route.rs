@@ -1,98 +1,147 @@
-//! What a request line asks for. Every request becomes a [`Route`] before its body is read, so this
-//! is the one place at which to decide who may do what.
+//! What a request line asks for.
 
 use alloc::borrow::Cow;
 use alloc::format;
 use alloc::string::String;
+use core::str::FromStr;
 
-use scotopic_protocol::api::{self, TableInfo};
+use scotopic_protocol::api::{self, Output, SetPolicy, TableInfo};
+use scotopic_store::backup;
 
-use super::{MAX_BODY_BYTES, tables};
+use super::{MAX_BODY_BYTES, MAX_JSON_BYTES, tables};
 use crate::http::{Refusal, Request, Status};
 use crate::table::MAX_FINGERPRINT_BITS;
 
 pub enum Route {
-    /// Runs once the whole body is in memory.
-    Whole(Operation),
-    /// Takes the body as it comes.
-    PutTable(String),
-}
-
-pub enum Operation {
     Health,
+    Metrics,
+    Unlock,
+    Lock,
+    Passphrase,
+    Backup,
+    Restore,
+    GetSettings,
+    PutSettings,
+    ReadAudit { after: u64 },
+    TrimAudit { through: u64 },
+    ListCredentials,
+    PutCredential(String),
+    DeleteCredential(String),
     ListKeys,
     PutKey(String),
     DeleteKey(String),
+    ListSets,
+    PutSet(String, SetPolicy),
+    DeleteSet(String),
     Decrypt(Decrypt),
     Pairings { timeline: bool },
     ListTables,
+    PutTable(String),
     BuildTable { table: TableInfo, timeline: bool },
     DeleteTable(String),
 }
 
 pub struct Decrypt {
-    /// Names, separated by commas.
-    pub keys: String,
-    /// A key's own policy can also call for it.
+    pub keys: Keys,
+    /// A key's or a set's own policy can also call for it.
     pub constant_time: bool,
     pub timeline: bool,
 }
 
-impl Operation {
-    pub fn brings_keys(&self) -> bool {
-        match self {
-            Operation::Decrypt(request) => request.keys.split(',').any(|name| name == api::INLINE_KEY),
-            other => matches!(other, Operation::PutKey(_)),
-        }
-    }
+pub enum Keys {
+    /// Names, separated by commas.
+    Named(String),
+    Set(String),
 }
 
 impl Route {
     pub fn of(request: &Request<'_>) -> Result<Route, Refusal> {
         let path = request.path.strip_prefix("/v1/").unwrap_or_default();
         let (collection, member) = path.split_once('/').map_or((path, None), |(first, rest)| (first, Some(rest)));
-        let plain = |route| request.parameters([]).map(|[]| route);
-        let operation = match (collection, member, request.method) {
-            ("qf", Some("decrypt"), "POST") => return decrypt(request).map(Route::Whole),
-            ("qf", Some("decrypt"), _) => return Err(Refusal::wrong_method("POST")),
-            ("pairings", None, "POST") => return pairings(request).map(Route::Whole),
-            ("pairings", None, _) => return Err(Refusal::wrong_method("POST")),
-            ("health", None, "GET" | "HEAD") => Operation::Health,
-            ("keys", None, "GET" | "HEAD") => Operation::ListKeys,
-            ("tables", None, "GET" | "HEAD") => Operation::ListTables,
-            ("health" | "keys" | "tables", None, _) => return Err(Refusal::wrong_method("GET, HEAD")),
-            ("keys", Some(name), "PUT") => Operation::PutKey(key_name(name)?),
-            ("keys", Some(name), "DELETE") => Operation::DeleteKey(key_name(name)?),
-            ("keys", Some(_), _) => return Err(Refusal::wrong_method("PUT, DELETE")),
-            ("tables", Some(curve), "PUT") => return plain(Route::PutTable(curve.into())),
-            ("tables", Some(curve), "POST") => return build_table(request, curve).map(Route::Whole),
-            ("tables", Some(curve), "DELETE") => Operation::DeleteTable(curve.into()),
-            ("tables", Some(_), _) => return Err(Refusal::wrong_method("PUT, POST, DELETE")),
-            _ => {
-                return Err(Refusal::new(
-                    Status::NOT_FOUND,
-                    "unknown_route",
-                    format!("there is no route {:?}", request.path),
-                ));
+        let route = match (collection, member, if request.method == "HEAD" { "GET" } else { request.method }) {
+            ("qf", Some("decrypt"), "POST") => return decrypt(request),
+            ("pairings", None, "POST") => {
+                return request.parameters(["timeline"]).and_then(|[on]| Ok(Route::Pairings { timeline: flag(on)? }));
             }
+            ("tables", Some(curve), "POST") => return build_table(request, curve),
+            ("sets", Some(set), "PUT") => return put_set(request, name(set)?),
+            ("audit", None, "GET") => {
+                let [after] = request.parameters(["after"])?;
+                return Ok(Route::ReadAudit { after: after.as_deref().map_or(Ok(0), number)? });
+            }
+            ("audit", None, "DELETE") => {
+                let [through] = request.parameters(["through"])?;
+                let through = required(through, "give the last entry to remove, as in ?through=100")?;
+                return Ok(Route::TrimAudit { through: number(&through)? });
+            }
+            ("health", None, "GET") => Route::Health,
+            ("metrics", None, "GET") => Route::Metrics,
+            ("unlock", None, "POST") => Route::Unlock,
+            ("lock", None, "POST") => Route::Lock,
+            ("passphrase", None, "POST") => Route::Passphrase,
+            ("backup", None, "POST") => Route::Backup,
+            ("restore", None, "POST") => Route::Restore,
+            ("settings", None, "GET") => Route::GetSettings,
+            ("settings", None, "PUT") => Route::PutSettings,
+            ("credentials", None, "GET") => Route::ListCredentials,
+            ("credentials", Some(member), "PUT") => Route::PutCredential(name(member)?),
+            ("credentials", Some(member), "DELETE") => Route::DeleteCredential(name(member)?),
+            ("keys", None, "GET") => Route::ListKeys,
+            ("keys", Some(key), "PUT") => Route::PutKey(name(key)?),
+            ("keys", Some(key), "DELETE") => Route::DeleteKey(name(key)?),
+            ("sets", None, "GET") => Route::ListSets,
+            ("sets", Some(set), "DELETE") => Route::DeleteSet(name(set)?),
+            ("tables", None, "GET") => Route::ListTables,
+            ("tables", Some(curve), "PUT") => Route::PutTable(curve.into()),
+            ("tables", Some(curve), "DELETE") => Route::DeleteTable(curve.into()),
+            _ => return Err(no_route(request.path, collection, member)),
         };
-        plain(Route::Whole(operation))
+        request.parameters([]).map(|[]| route)
     }
 
     pub fn body_limit(&self) -> u64 {
         match self {
             Route::PutTable(_) => tables::MAX_FILE_BYTES,
-            Route::Whole(Operation::PutKey(_) | Operation::Decrypt(_) | Operation::Pairings { .. }) => {
-                MAX_BODY_BYTES as u64
+            Route::Restore => (MAX_JSON_BYTES + backup::MAX_FILE_BYTES) as u64,
+            Route::PutKey(_) | Route::PutSet(..) | Route::Decrypt(_) | Route::Pairings { .. } => MAX_BODY_BYTES as u64,
+            Route::Unlock | Route::Passphrase | Route::Backup | Route::PutSettings | Route::PutCredential(_) => {
+                MAX_JSON_BYTES as u64
             }
-            Route::Whole(_) => 0,
+            _ => 0,
+        }
+    }
+
+    pub fn brings_secrets(&self) -> bool {
+        match self {
+            Route::Decrypt(Decrypt { keys: Keys::Named(names), .. }) => {
+                names.split(',').any(|name| name == api::INLINE_KEY)
+            }
+            other => !matches!(other, Route::Decrypt(_) | Route::Pairings { .. }),
         }
     }
 }
 
-fn key_name(name: &str) -> Result<String, Refusal> {
-    api::check_key_name(name).map_err(|error| Refusal::bad_parameter(format!("{error}")))?;
+fn no_route(path: &str, collection: &str, member: Option<&str>) -> Refusal {
+    Refusal::wrong_method(match (collection, member) {
+        ("qf", Some("decrypt")) | ("pairings" | "unlock" | "lock" | "passphrase" | "backup" | "restore", None) => {
+            "POST"
+        }
+        ("health" | "metrics" | "credentials" | "keys" | "sets" | "tables", None) => "GET, HEAD",
+        ("settings", None) => "GET, HEAD, PUT",
+        ("audit", None) => "GET, HEAD, DELETE",
+        ("credentials" | "keys" | "sets", Some(_)) => "PUT, DELETE",
+        ("tables", Some(_)) => "PUT, POST, DELETE",
+        _ => return Refusal::new(Status::NOT_FOUND, "unknown_route", format!("there is no route {path:?}")),
+    })
+}
+
+fn name(name: &str) -> Result<String, Refusal> {
+    api::check_name(name).map_err(|error| Refusal::bad_parameter(format!("{error}")))?;
     Ok(name.into())
+}
+
+fn required<'a>(value: Option<Cow<'a, str>>, advice: &str) -> Result<Cow<'a, str>, Refusal> {
+    value.filter(|value| !value.is_empty()).ok_or_else(|| Refusal::bad_parameter(advice))
 }
 
 fn flag(value: Option<Cow<'_, str>>) -> Result<bool, Refusal> {
@@ -101,32 +150,37 @@ fn flag(value: Option<Cow<'_, str>>) -> Result<bool, Refusal> {
     })
 }
 
-fn decrypt(request: &Request<'_>) -> Result<Operation, Refusal> {
-    let [keys, constant_time, timeline] = request.parameters(["keys", "constant_time", "timeline"])?;
-    let keys = keys.filter(|keys| !keys.is_empty()).ok_or_else(|| {
-        Refusal::bad_parameter("name the keys, as in ?keys=first,second; a - stands for a key file in the body")
-    })?;
-    Ok(Operation::Decrypt(Decrypt {
-        keys: keys.into(),
-        constant_time: flag(constant_time)?,
-        timeline: flag(timeline)?,
-    }))
+fn number<T: FromStr>(text: &str) -> Result<T, Refusal> {
+    let bits = 8 * size_of::<T>();
+    text.parse().map_err(|_| Refusal::bad_parameter(format!("{text:?} is not a whole number below 2^{bits}")))
 }
 
-fn pairings(request: &Request<'_>) -> Result<Operation, Refusal> {
-    let [timeline] = request.parameters(["timeline"])?;
-    Ok(Operation::Pairings { timeline: flag(timeline)? })
+fn decrypt(request: &Request<'_>) -> Result<Route, Refusal> {
+    const ADVICE: &str = "give either ?set=NAME or ?keys=first,second, where a - stands for a key file in the body";
+    let [keys, set, constant_time, timeline] = request.parameters(["keys", "set", "constant_time", "timeline"])?;
+    let keys = match (keys, set) {
+        (None, Some(set)) => Keys::Set(name(&set)?),
+        (keys, set) => Keys::Named(required(keys.filter(|_| set.is_none()), ADVICE)?.into()),
+    };
+    Ok(Route::Decrypt(Decrypt { keys, constant_time: flag(constant_time)?, timeline: flag(timeline)? }))
 }
 
-fn build_table(request: &Request<'_>, curve: &str) -> Result<Operation, Refusal> {
+fn put_set(request: &Request<'_>, name: String) -> Result<Route, Refusal> {
+    let [output, quota] = request.parameters(["output", "quota"])?;
+    let output = match output.as_deref() {
+        Some("scores") => Output::Scores,
+        Some("label") => Output::Label,
+        _ => return Err(Refusal::bad_parameter("say what the set reveals: ?output=scores or ?output=label")),
+    };
+    Ok(Route::PutSet(name, SetPolicy { output, quota: quota.as_deref().map(number).transpose()? }))
+}
+
+fn build_table(request: &Request<'_>, curve: &str) -> Result<Route, Refusal> {
     let [bits, fingerprint_bits, timeline] = request.parameters(["bits", "fingerprint_bits", "timeline"])?;
-    let bits = bits.ok_or_else(|| Refusal::bad_parameter("give the table's size, as in ?bits=16 for 2^16 entries"))?;
-    let number =
-        |text: &str| text.parse().map_err(|_| Refusal::bad_parameter(format!("{text:?} is not a number of bits")));
     let table = TableInfo {
         curve: curve.into(),
-        bits: number(&bits)?,
+        bits: number(&required(bits, "give the table's size, as in ?bits=16 for 2^16 entries")?)?,
         fingerprint_bits: fingerprint_bits.as_deref().map_or(Ok(MAX_FINGERPRINT_BITS), number)?,
     };
-    Ok(Operation::BuildTable { table, timeline: flag(timeline)? })
+    Ok(Route::BuildTable { table, timeline: flag(timeline)? })
 }

@@ -5,13 +5,13 @@ use alloc::vec::Vec;
 use core::hint::black_box;
 use core::time::Duration;
 
+use scotopic_protocol::Counts;
 use scotopic_protocol::api::{self, DecryptReply};
 use scotopic_protocol::limits::MAX_RESULT_BOUND;
 
-use super::decrypt::Accounts;
-use super::{ENDING_BYTES, OPENING};
+use super::results::{Accounts, ENDING_BYTES, OPENING};
+use crate::Masked;
 use crate::http::{Hold, Reply, Status, unseen_time};
-use crate::{Masked, Sealed};
 
 /// The deadline, as a multiple of the predicted work.
 const MARGIN: f64 = 1.5;
@@ -23,18 +23,23 @@ const NULL: [u8; WIDTH] = *b"null                ";
 const BEFORE_NETWORK: &[u8] = br#"],"network_instructions":"#;
 const SKIPPED_BYTES: usize = OPENING.len() + BEFORE_NETWORK.len() + b"null".len();
 
-/// For work that began at `start`.
-pub fn reply(sealed: &Sealed, start: Duration, accounts: Accounts) -> Reply {
-    let mut body = Vec::with_capacity(sealed.results.len() * (WIDTH + 1) + ENDING_BYTES);
+/// For a slice that began at `start`, and whose schedule predicts these counts.
+pub fn hold(start: Duration, estimate: Counts) -> Hold {
+    Hold { start, period: duration(MARGIN * estimate.device_ms().unwrap_or_default()) }
+}
+
+/// For work whose slices are held for `period` in all.
+pub fn reply(results: &[Masked], period: Duration, accounts: Accounts) -> Reply {
+    let mut body = Vec::with_capacity(results.len() * (WIDTH + 1) + ENDING_BYTES);
     body.extend_from_slice(OPENING);
-    for &result in &sealed.results {
+    for &result in results {
         body.extend(result_text(result));
         body.push(b',');
     }
     body.pop();
     body.extend_from_slice(BEFORE_NETWORK);
 
-    let hold = Hold { start, period: duration(MARGIN * sealed.estimate.device_ms().unwrap_or_default()) };
+    let hold = Hold { start: Duration::ZERO, period };
     let ending = move |body: &mut Vec<u8>, cost| {
         let reply = accounts.reply(cost);
         // The wait is derived from the counts. The true one would tell how long the probes took.
@@ -45,7 +50,7 @@ pub fn reply(sealed: &Sealed, start: Duration, accounts: Accounts) -> Reply {
         let rest = Reply::encode(&DecryptReply { network_instructions: None, hold: Some(hold), ..reply });
         body.extend_from_slice(&rest[SKIPPED_BYTES..]);
     };
-    Reply::with_cost(Status::OK, body, ending).held(hold)
+    Reply::with_cost(Status::OK, body, ending)
 }
 
 fn duration(milliseconds: f64) -> Duration {
@@ -57,7 +62,7 @@ fn milliseconds(time: Duration) -> f64 {
 }
 
 /// `first` if `condition` holds, and otherwise `second`.
-fn select(condition: bool, first: u8, second: u8) -> u8 {
+pub fn select(condition: bool, first: u8, second: u8) -> u8 {
     // A compiler that knew the mask to be all ones or all zeros could branch on it.
     let mask = black_box(u8::from(condition).wrapping_neg());
     second ^ (mask & (first ^ second))
@@ -75,7 +80,7 @@ fn result_text(Masked { value, found }: Masked) -> [u8; WIDTH] {
 }
 
 /// Spaces, then digits. The count varies with the network, and the reply's length must not.
-fn count_text(mut rest: u64) -> [u8; WIDTH] {
+pub fn count_text(mut rest: u64) -> [u8; WIDTH] {
     let mut text = [0; WIDTH];
     for (place, digit) in text.iter_mut().rev().enumerate() {
         (*digit, rest) = (select((rest != 0) | (place == 0), b'0' + (rest % 10) as u8, b' '), rest / 10);

@@ -107,7 +107,12 @@ pub struct Table {
 }
 
 fn bucket_count(bits: u32) -> usize {
-    (BYTES_PER_ENTRY << bits) / size_of::<Bucket>()
+    bytes_for(bits) / size_of::<Bucket>()
+}
+
+/// The memory of a table of 2^`bits` entries.
+pub const fn bytes_for(bits: u32) -> usize {
+    BYTES_PER_ENTRY << bits
 }
 
 /// The fewest bits of a table that reaches this bound.
@@ -140,9 +145,7 @@ impl Table {
     fn reserve(curve: &str, bits: u32, fingerprint_bits: u32) -> Result<Table, Error> {
         Table::check(curve, bits, fingerprint_bits)?;
         let mut buckets = Vec::new();
-        buckets
-            .try_reserve_exact(bucket_count(bits))
-            .map_err(|_| Error::OutOfMemory { bytes: BYTES_PER_ENTRY << bits })?;
+        buckets.try_reserve_exact(bucket_count(bits)).map_err(|_| Error::OutOfMemory { bytes: bytes_for(bits) })?;
         Ok(Table { curve: curve.into(), bits, fingerprint_bits, buckets, spilled: 0 })
     }
 

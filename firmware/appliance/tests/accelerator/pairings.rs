@@ -43,3 +43,15 @@ fn a_bad_point_is_named_even_opposite_infinity() {
         }
     }
 }
+
+#[test]
+fn the_self_test_passes_on_the_answers_that_arkworks_gives() {
+    for pack in scotopic_packs::BUILT_IN.iter().map(|bytes| scotopic_check::Pack::from_bytes(bytes).unwrap()) {
+        let bytes =
+            |words: &[scotopic_isa::Word]| Vec::from_iter(words.iter().flatten().flat_map(|limb| limb.to_le_bytes()));
+        let header = pack.curve.parse::<Curve>().unwrap().header(scotopic_protocol::SetupId::UNKNOWN);
+        let file = PairsView::write(header, &[Pair { g1: &bytes(&pack.g1), g2: &bytes(&pack.g2) }]).unwrap();
+        assert!(oracle::pairings(&file).unwrap()[0].starts_with(&bytes(&[pack.known_answer.unwrap()])));
+    }
+    assert_eq!(accelerator("kv260").self_test(), Ok(()));
+}

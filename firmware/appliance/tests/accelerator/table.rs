@@ -63,8 +63,6 @@ fn any_damage_to_a_file_is_refused() {
 fn a_table_with_the_right_name_and_wrong_entries_leaves_the_old_one() {
     let (curve, mut accelerator) = ("gofe-bn256", accelerator("small"));
     accelerator.build_table(curve, 9, 30).unwrap();
-    let built = accelerator.remove_table(curve).unwrap().unwrap();
-    accelerator.install_table(built).unwrap();
     assert_eq!(accelerator.install_table(random(curve, 8, 30).0), Err(Error::Contents(curve.into()).into()));
     assert_eq!(Vec::from_iter(accelerator.tables().map(Table::bits)), [9]);
 }

@@ -1,16 +1,20 @@
 //! The CP cores: their registers, their interrupt and their DMA window.
 
 use core::ops::Range;
+use core::time::Duration;
 
 use scotopic_appliance::fabric::{Completion, Fabric, Geometry};
 use scotopic_isa::{Beat, Status, WIDTH};
 
-use super::{cache, interrupts, pmu};
+use super::{cache, interrupts, pmu, reset, timer};
 use crate::memory::WINDOW;
 
 /// "SCO1": the register map that the PAC describes.
 const ID: u32 = 0x5343_4f31;
 const WINDOW_BEATS: usize = (WINDOW.end - WINDOW.start) / size_of::<Beat>();
+/// The watchdog lets a job have its cycle limit at 100 MHz, and this much more.
+const WATCHDOG_SLACK: Duration = Duration::from_millis(200);
+const SLOWEST_CYCLE_NANOS: u64 = 10;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -47,6 +51,13 @@ impl Cores {
             global_words: registers.global_words().read().bits() as usize,
             window_beats: WINDOW_BEATS,
         };
+        let cores = Self { registers, geometry, window: core::ptr::with_exposed_provenance_mut(WINDOW.start) };
+        cores.configure();
+        Ok(cores)
+    }
+
+    fn configure(&self) {
+        let registers = &self.registers;
         // SAFETY: Nothing but this driver uses the window.
         unsafe {
             registers.window_base_low().write(|w| w.bits(WINDOW.start as u32));
@@ -54,7 +65,6 @@ impl Cores {
             registers.window_beats().write(|w| w.bits(WINDOW_BEATS as u32));
         }
         registers.interrupt_enable().write(|w| w.enable().set_bit());
-        Ok(Self { registers, geometry, window: core::ptr::with_exposed_provenance_mut(WINDOW.start) })
     }
 
     fn beats(&mut self, range: Range<usize>) -> &mut [Beat] {
@@ -100,9 +110,16 @@ impl Fabric for Cores {
         }
         // Each `write` ended with a barrier, so DDR already holds the job.
         registers.job_submit().write(|w| w.submit().set_bit());
-        // The cycle limit ends every job.
+        timer::set_alarm(Duration::from_nanos(
+            WATCHDOG_SLACK.as_nanos() as u64 + u64::from(cycle_limit) * SLOWEST_CYCLE_NANOS,
+        ));
         loop {
-            interrupts::sleep(&[interrupts::FABRIC]);
+            interrupts::sleep(&[interrupts::FABRIC, interrupts::TIMER]);
+            // This comes first, because reading a fabric that has lost its clock would hang the bus.
+            if timer::alarm_has_rung() {
+                defmt::error!("the fabric has stopped answering");
+                return Completion { status: Status::Timeout, cycles: 0 };
+            }
             if registers.queue().read().completed().bit() {
                 break;
             }
@@ -117,6 +134,11 @@ impl Fabric for Cores {
         // The counter must be read before it wraps, however many jobs a request has.
         pmu::instructions();
         Completion { status, cycles }
+    }
+
+    fn reset(&mut self) {
+        reset::pulse();
+        self.configure();
     }
 
     fn instructions(&self) -> Option<u64> {

@@ -7,5 +7,7 @@ pub mod gem;
 pub mod interrupts;
 pub mod pmu;
 mod register;
+mod reset;
+pub mod sd;
 pub mod timer;
 pub mod uart;

@@ -30,13 +30,17 @@ pub fn set_alarm(delay: Duration) {
     isb(SY);
 }
 
+pub fn alarm_has_rung() -> bool {
+    CNTV_CTL_EL0.is_set(CNTV_CTL_EL0::ISTATUS)
+}
+
 /// Delays that sleep.
 pub struct Delay;
 
 impl DelayNs for Delay {
     fn delay_ns(&mut self, nanos: u32) {
         set_alarm(Duration::from_nanos(nanos.into()));
-        while !CNTV_CTL_EL0.is_set(CNTV_CTL_EL0::ISTATUS) {
+        while !alarm_has_rung() {
             interrupts::sleep(&[interrupts::TIMER]);
         }
     }

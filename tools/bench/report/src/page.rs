@@ -96,8 +96,12 @@ fn counts<'a>(rows: impl Iterator<Item = &'a Row>) -> String {
 }
 
 fn left_out<'a>(rows: impl Iterator<Item = &'a Row>) -> String {
-    let heads =
-        ["Workload", "TCP, instructions", "Loading the keys once, derived ms", "Wait for the deadline, derived ms"];
+    let heads = [
+        "Workload",
+        "TCP and TLS, instructions",
+        "Loading the keys once, derived ms",
+        "Wait for the deadline, derived ms",
+    ];
     let row = |Row { measured, .. }: &Row| {
         Some([
             measured.name.clone(),

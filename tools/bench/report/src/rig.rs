@@ -29,7 +29,7 @@ impl Rig {
         let options = Options { engine: Engine::Rtl, ..Options::default() };
         let config = Config::named(&options.config).context("the default configuration is unknown")?;
         let appliance = Appliance::start(options)?;
-        let client = Client::with_timeout(&appliance.url(), None)?;
+        let client = appliance.client()?;
         Ok(Rig { appliance, client, simulator: simulator::start(config)?, config })
     }
 

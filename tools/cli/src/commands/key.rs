@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use scotopic_protocol::api::{KeyInfo, check_key_name};
+use scotopic_protocol::api::KeyInfo;
 
 use crate::appliance::ApplianceArgs;
+use crate::arguments::name;
 use crate::output;
 
 #[derive(clap::Subcommand)]
@@ -36,10 +37,6 @@ pub enum Command {
     },
 }
 
-fn name(text: &str) -> Result<String, scotopic_protocol::Error> {
-    check_key_name(text).map(|()| text.into())
-}
-
 pub fn run(command: Command) -> Result<()> {
     match command {
         Command::Put { name, file, constant_time, stats, appliance } => {
@@ -60,6 +57,5 @@ fn print(key: &KeyInfo) -> Result<()> {
     let setup = key.setup_id.as_deref().unwrap_or("-");
     let weight_bound = key.weight_bound.map_or("-".into(), |bound| bound.to_string());
     let timing = if key.constant_time { "constant-time" } else { "variable-time" };
-    let fields = [&key.name, &key.curve, &key.n.to_string(), form, &key.result_bound, &weight_bound, timing, setup];
-    output::print(fields.map(|field| field.escape_debug().to_string()).join("\t"))
+    output::row(&[&key.name, &key.curve, &key.n.to_string(), form, &key.result_bound, &weight_bound, timing, setup])
 }

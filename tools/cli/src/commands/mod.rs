@@ -1,14 +1,20 @@
 //! One module a command.
 
+mod audit;
+mod backup;
 mod bench;
 mod convert;
+mod credential;
 mod demo;
 mod key;
+mod life_cycle;
 mod microcode;
 mod model;
 mod profile;
+mod provision;
 mod qf;
 mod serve;
+mod set;
 pub mod table;
 
 #[derive(clap::Subcommand)]
@@ -19,6 +25,9 @@ pub enum Command {
     /// Manage the function keys that an appliance stores
     #[command(subcommand)]
     Key(key::Command),
+    /// Manage the sets of keys that appliances store, each with an output policy and a quota
+    #[command(subcommand)]
+    Set(set::Command),
     /// Build and manage discrete-logarithm tables
     #[command(subcommand)]
     Table(table::Command),
@@ -26,6 +35,18 @@ pub enum Command {
     Convert(convert::Args),
     /// Run an emulated appliance until interrupted
     Serve(serve::Args),
+    /// Write an appliance's identity, first administrator, network settings and seed to its card
+    Provision(provision::Args),
+    #[command(flatten)]
+    LifeCycle(life_cycle::Command),
+    /// Manage who may use appliances, and for what
+    #[command(subcommand)]
+    Credential(credential::Command),
+    #[command(flatten)]
+    Backup(backup::Command),
+    /// Read and trim an appliance's log of administrative acts
+    #[command(subcommand)]
+    Audit(audit::Command),
     /// Train and evaluate the networks that classify encrypted data
     #[command(subcommand)]
     Model(model::Command),
@@ -45,6 +66,12 @@ impl Command {
         match self {
             Command::Qf(command) => qf::run(command),
             Command::Key(command) => key::run(command),
+            Command::Set(command) => set::run(command),
+            Command::Provision(args) => provision::run(args),
+            Command::LifeCycle(command) => life_cycle::run(command),
+            Command::Credential(command) => credential::run(command),
+            Command::Backup(command) => backup::run(command),
+            Command::Audit(command) => audit::run(command),
             Command::Table(command) => table::run(command),
             Command::Convert(args) => convert::run(args),
             Command::Serve(args) => serve::run(args),

@@ -75,7 +75,7 @@ fn simulate(config: Config, task: &Task, table: Option<Table>) -> Result<(Vec<Jo
 
 /// The same counts from the firmware itself, which schedules the same jobs.
 fn measure(emulator: &EmulatorArgs, task: &Task, table: Option<&Table>) -> Result<Vec<Counts>> {
-    let session = emulator.start(None, None, None)?;
+    let session = emulator.start(None, None)?;
     table.map(|table| bench::table::upload(&session, table)).transpose()?;
     let (timeline, total) = session.call(|client| -> Result<_> {
         let client = client.with_timeline();

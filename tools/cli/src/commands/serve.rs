@@ -1,30 +1,59 @@
 //! `scotopic serve`.
 
+use std::fs::DirBuilder;
 use std::net::SocketAddr;
+use std::os::unix::fs::DirBuilderExt;
+use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
+use scotopic_emulator::{Appliance, Options};
 
+use crate::access::Served;
 use crate::appliance::EmulatorArgs;
-use crate::output;
+use crate::{files, interrupt, output, secrets};
 
 #[derive(clap::Args)]
 pub struct Args {
     /// A loopback address; port 0 picks a free port
-    #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1:8080")]
+    #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1:8443")]
     listen: SocketAddr,
+    /// Boot, locked, from an image that `scotopic provision` wrote [default: a new, unlocked card
+    /// that ends with the command]
+    #[arg(long, value_name = "FILE", conflicts_with = "table")]
+    card: Option<PathBuf>,
     #[command(flatten)]
     emulator: EmulatorArgs,
 }
 
 /// Prints the appliance's URL once it answers and holds its tables.
-pub fn run(args: Args) -> Result<()> {
-    ensure!(
-        args.listen.ip().is_loopback(),
-        "--listen must be a loopback address, because the API has neither TLS nor credentials"
-    );
-    let session = args.emulator.start(Some(args.listen), None, None)?;
-    output::note(format_args!("serving on the {} engine; Ctrl-C stops it", args.emulator.engine));
-    output::print(session.url())?;
+pub fn run(Args { listen, card, emulator }: Args) -> Result<()> {
+    let session = emulator.start_with(Options { listen, card, ..Options::default() }, None, None)?;
     let appliance = session.into_private().context("no appliance was started")?;
-    Err(appliance.wait()).context("the appliance stopped")
+    let served = Served::at(appliance.address()).context("set HOME or XDG_STATE_HOME, where the token can be kept")?;
+    let outcome = publish(&served, &appliance).and_then(|()| {
+        output::note(format_args!("serving on the {} engine; Ctrl-C stops it", emulator.engine));
+        output::print(appliance.url())?;
+        Err(appliance.wait()).context("the appliance stopped")
+    });
+    served.remove();
+    outcome
+}
+
+fn publish(served: &Served, appliance: &Appliance) -> Result<()> {
+    let made = DirBuilder::new().recursive(true).mode(0o700).create(served.folder());
+    made.with_context(|| format!("cannot make {}", files::name(served.folder())))?;
+    // This command has the address, so any files for it are a dead appliance's.
+    served.remove();
+    let access = appliance.access();
+    for (what, path, text) in [
+        ("certificate", served.ca(), Some(access.certificates.trim_end())),
+        ("administrator's token", served.token(), access.token.as_ref().map(|token| token.as_str())),
+        ("passphrase", served.passphrase(), appliance.passphrase()),
+    ] {
+        let Some(text) = text else { continue };
+        interrupt::temporary_files().push(path.clone());
+        secrets::write(&path, text)?;
+        output::note(format_args!("{what}: {}", files::name(&path)));
+    }
+    Ok(())
 }

@@ -22,9 +22,12 @@ macro_rules! on_both_engines {
 mod authority;
 mod constant_time;
 mod decryption;
+mod fleet;
 mod host_commands;
 mod learning;
+mod limits;
 mod manual;
+mod operating;
 mod processes;
 mod profiling;
 mod refusals;

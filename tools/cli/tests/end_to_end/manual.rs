@@ -1,26 +1,85 @@
-//! Runs the `console` blocks of docs/cli.md, and compares what they print.
+//! Runs the `console` blocks of the manual, and compares what they print.
 
 use std::path::Path;
 use std::{env, fs};
 
-use crate::rig::{Outcome, Rig, SCOTOPIC, in_repository};
+use scotopic_testing::metric;
 
-on_both_engines!(the_walk_in_the_manual_prints_what_it_shows);
+use crate::rig::{Folder, Outcome, Rig, SCOTOPIC, in_repository};
+
+on_both_engines!(
+    the_walk_in_the_manual_prints_what_it_shows,
+    the_operators_guide_prints_what_it_shows,
+    every_alert_has_its_metrics
+);
+
+/// Each command of a page, and what it is shown to print.
+fn steps(page: &str) -> Vec<(String, String)> {
+    let page = fs::read_to_string(in_repository(page)).unwrap();
+    let blocks = page.split("```console").skip(1).map(|rest| rest.split_once("```").unwrap().0);
+    let steps =
+        blocks.flat_map(|block| block.split("\n$ ").skip(1)).map(|step| step.split_once('\n').unwrap_or((step, "")));
+    let steps: Vec<_> = steps.map(|(line, shown)| (line.into(), shown.trim().into())).collect();
+    assert!(steps.len() > 10);
+    steps
+}
+
+/// The appliances that the page puts on port 8443 and the next are at `urls`.
+fn run(folder: &Folder, urls: &[String], line: &str, shown: &str) {
+    let placed = |text: &str| {
+        (8443..)
+            .zip(urls)
+            .fold(text.to_owned(), |text, (port, url)| text.replace(&format!("https://127.0.0.1:{port}"), url))
+    };
+    let path = format!("{}:{}", Path::new(SCOTOPIC).parent().unwrap().display(), env::var("PATH").unwrap());
+    let mut shell = folder.program("sh");
+    shell.env("PATH", &path).env("no_proxy", "*").args(["-c", &placed(line)]);
+    let mut outcome = Outcome::of(shell);
+    if line.contains("scotopic status") && shown.starts_with("error:") {
+        assert!(std::mem::take(&mut outcome.stdout).ends_with("\tlocked\n"));
+    }
+    match shown.starts_with("error:") {
+        true => outcome.refused(shown),
+        false => assert_eq!(outcome.ok().trim(), placed(shown), "{line}"),
+    }
+}
 
 fn the_walk_in_the_manual_prints_what_it_shows(rig: &Rig) {
-    let page = fs::read_to_string(in_repository("docs/cli.md")).unwrap();
-    let blocks = page.split("```console").skip(1).map(|rest| rest.split_once("```").unwrap().0);
-    let steps: Vec<_> = blocks.flat_map(|block| block.split("\n$ ").skip(1)).collect();
-    assert!(steps.len() > 10);
-    let path = format!("{}:{}", Path::new(SCOTOPIC).parent().unwrap().display(), env::var("PATH").unwrap());
-    for step in steps {
-        let (line, shown) = step.split_once('\n').unwrap_or((step, ""));
-        let mut shell = rig.program("sh");
-        shell.env("PATH", &path).args(["-c", &line.replace("http://127.0.0.1:8080", rig.client.url())]);
-        let outcome = Outcome::of(shell);
-        match shown.starts_with("error:") {
-            true => outcome.refused(shown.trim()),
-            false => assert_eq!(outcome.ok().trim(), shown.trim(), "{line}"),
+    steps("docs/cli.md").iter().for_each(|(line, shown)| run(rig, &[rig.client.url().into()], line, shown));
+}
+
+fn the_operators_guide_prints_what_it_shows(rig: &Rig) {
+    let (mut servers, mut urls, mut exports) = (Vec::new(), Vec::new(), String::new());
+    for (line, shown) in steps("docs/operations.md") {
+        if let Some(rest) = line.strip_prefix("scotopic serve --card ") {
+            let card = rest.split(' ').next().unwrap();
+            let (server, url) = rig.serve(&format!("--card {card} --engine {} --config small", rig.engine));
+            servers.push(server);
+            urls.push(url);
+        } else if line.starts_with("export ") {
+            exports += &(line + "\n");
+        } else {
+            run(rig, &urls, &(exports.clone() + &line), &shown);
         }
     }
+
+    // What it stored survives a power cut.
+    servers.clear();
+    let (_server, url) = rig.serve(&format!("--card one.img --engine {} --config small", rig.engine));
+    let check = |line: &str, shown| {
+        run(rig, std::slice::from_ref(&url), &format!("{exports}scotopic {line} --appliance $one"), shown)
+    };
+    check("unlock --passphrase-file passphrase", "");
+    check("credential list", "admin\tadministrator\t-\t-\t-\nprometheus\tmonitor\t-\t-\t-");
+    check("qf decrypt --set larger data.ct", "1");
+    check("restore keys.backup --backup-passphrase-file backup-passphrase", "error: the appliance holds keys");
+}
+
+fn every_alert_has_its_metrics(rig: &Rig) {
+    let (alerts, page) =
+        (fs::read_to_string(in_repository("deploy/alerts.yml")).unwrap(), rig.client.metrics().unwrap());
+    let words = alerts.split(|c: char| !c.is_ascii_alphabetic() && c != '_');
+    let names: Vec<_> = words.filter(|word| word.starts_with("scotopic_")).collect();
+    assert!(names.len() > 5 && metric(&page, "credentials") == 1);
+    names.iter().for_each(|name| assert!(page.contains(&format!("# TYPE {name} ")), "{name}"));
 }

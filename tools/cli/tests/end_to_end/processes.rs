@@ -1,24 +1,17 @@
 //! Private appliances and `serve`: what they write, and that they leave nothing behind.
 
 use std::fs;
-use std::io::{BufRead, BufReader};
 use std::os::unix::process::ExitStatusExt;
-use std::process::{Child, Stdio};
-use std::thread::sleep;
-use std::time::{Duration, Instant};
 
 use scotopic_emulator::Engine;
 use scotopic_schemes::Curve;
 
 use crate::authority::with_results;
-use crate::rig::{Folder, Rig};
+use crate::rig::{Folder, Rig, Running, eventually};
 
 on_both_engines!(a_private_appliance_leaves_nothing, a_stopped_server_leaves_nothing);
 
 const SIGINT: i32 = 2;
-
-/// Kills a process that a failing test would leave running.
-struct Running(Child);
 
 impl Running {
     /// Signals this process alone; a terminal would also signal its children.
@@ -29,27 +22,12 @@ impl Running {
     }
 }
 
-impl Drop for Running {
-    fn drop(&mut self) {
-        drop(self.0.kill().and_then(|()| self.0.wait()));
-    }
-}
-
 /// How many processes descend from commands run in `folder`, which their environment names.
 fn processes(folder: &Folder) -> usize {
     let mark = format!("TMPDIR={}\0", folder.path("").components().as_path().display());
     let environments =
         fs::read_dir("/proc").unwrap().flatten().filter_map(|entry| fs::read(entry.path().join("environ")).ok());
     environments.filter(|environment| String::from_utf8_lossy(environment).contains(&mark)).count()
-}
-
-#[track_caller]
-fn eventually(what: &str, holds: impl Fn() -> bool) {
-    let start = Instant::now();
-    while !holds() {
-        assert!(start.elapsed() < Duration::from_secs(60), "never true: {what}");
-        sleep(Duration::from_millis(1));
-    }
 }
 
 fn write_request(folder: &Folder) {
@@ -68,15 +46,16 @@ fn a_private_appliance_leaves_nothing(rig: &Rig) {
 fn a_stopped_server_leaves_nothing(rig: &Rig) {
     write_request(rig);
     for signal in [SIGINT, 9] {
-        let mut command = rig.command(&format!("serve --engine {} --listen 127.0.0.1:0", rig.engine));
-        let mut server = Running(command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap());
-        let url = BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        let before = fs::read_dir(rig.state()).unwrap().count();
+        let (mut server, url) = rig.serve(&format!("--engine {}", rig.engine));
         assert_eq!(rig.run(&format!("qf decrypt --key a.key a.ct --appliance {url}")).results(), [77]);
         assert_eq!(processes(rig) > 1, rig.engine == Engine::Rtl);
-        rig.run(&format!("serve --listen {}", url.trim_start_matches("http://"))).refused("in use");
+        rig.run(&format!("serve --listen {}", url.trim_start_matches("https://"))).refused("in use");
         server.stop(rig, signal);
         eventually("the emulator's processes end", || processes(rig) == 0);
         assert_eq!(rig.list(), ["a.ct", "a.key"]);
+        // SIGKILL leaves the secrets of an appliance that no longer exists.
+        assert_eq!(fs::read_dir(rig.state()).unwrap().count() - before, if signal == SIGINT { 0 } else { 3 });
     }
 }
 

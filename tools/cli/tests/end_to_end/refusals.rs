@@ -1,8 +1,6 @@
 //! Requests that must be refused. A correct one follows each.
 
-use std::io::{Read, Write};
-use std::net::{Shutdown, TcpStream};
-use std::time::Duration;
+use std::net::Shutdown;
 
 use scotopic_client::Key;
 use scotopic_protocol::{KeyView, PairsView, SetupId};
@@ -186,15 +184,10 @@ fn truncated_bodies(rig: &Rig) {
     }
 
     // A client that stops sending before the length that it announced.
-    let mut stream = TcpStream::connect(rig.client.url().trim_start_matches("http://")).unwrap();
-    stream.set_read_timeout(Some(Duration::from_secs(60))).unwrap();
-    let head = "POST /v1/qf/decrypt?keys=bn254-beuchat HTTP/1.1\r\nHost: appliance\r\nContent-Length";
-    write!(stream, "{head}: {}\r\n\r\n", ciphertext.len()).unwrap();
-    stream.write_all(&ciphertext[..500]).unwrap();
-    stream.shutdown(Shutdown::Write).unwrap();
-    let mut reply = String::new();
-    stream.read_to_string(&mut reply).unwrap();
-    assert!(reply.starts_with("HTTP/1.1 400") && reply.contains("truncated"), "{reply}");
+    let mut wire = rig.target.connect();
+    wire.send("POST /v1/qf/decrypt?keys=bn254-beuchat", ciphertext.len(), &ciphertext[..500]);
+    wire.tcp().shutdown(Shutdown::Write).unwrap();
+    wire.reply().refused(400, "truncated_request", "truncated");
     request.succeeds();
 }
 

@@ -1,13 +1,15 @@
 //! A folder to run the command in, and an appliance to aim it at.
 
 use std::fs;
+use std::io::{BufRead, BufReader};
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::process::{Child, Command, Stdio};
+use std::sync::Mutex;
 
 use scotopic_client::Client;
 use scotopic_emulator::{Appliance, Engine, Options};
+use scotopic_testing::Target;
 use tempfile::TempDir;
 
 pub const SCOTOPIC: &str = env!("CARGO_BIN_EXE_scotopic");
@@ -17,12 +19,13 @@ pub fn in_repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(path)
 }
 
-/// An empty working directory. It also stands in for the system's temporary one.
-pub struct Folder(TempDir);
+/// An empty working directory. It also stands in for the system's temporary one. The user's
+/// home is a second.
+pub struct Folder(TempDir, TempDir);
 
 impl Folder {
     pub fn new() -> Folder {
-        Folder(TempDir::new().unwrap())
+        Folder(TempDir::new().unwrap(), TempDir::new().unwrap())
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -48,6 +51,7 @@ impl Folder {
     pub fn program(&self, program: &str) -> Command {
         let mut command = Command::new(program);
         command.current_dir(&self.0).env("TMPDIR", self.0.path()).stdin(Stdio::null());
+        command.env("XDG_STATE_HOME", self.1.path()).env_remove("SCOTOPIC_CA").env_remove("SCOTOPIC_TOKEN_FILE");
         command
     }
 
@@ -60,6 +64,37 @@ impl Folder {
 
     pub fn run(&self, arguments: &str) -> Outcome {
         Outcome::of(self.command(arguments))
+    }
+
+    /// Where `serve` keeps its certificate and its token.
+    pub fn state(&self) -> PathBuf {
+        self.1.path().join("scotopic")
+    }
+
+    /// Runs `serve` on a free port, and gives its URL.
+    pub fn serve(&self, flags: &str) -> (Running, String) {
+        let mut command = self.command(&format!("serve --listen 127.0.0.1:0 {flags}"));
+        let mut server = Running(command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap());
+        let url = BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        (server, url)
+    }
+}
+
+/// Kills its process when dropped.
+pub struct Running(pub Child);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        drop(self.0.kill().and_then(|()| self.0.wait()));
+    }
+}
+
+#[track_caller]
+pub fn eventually(what: &str, holds: impl Fn() -> bool) {
+    let start = std::time::Instant::now();
+    while !holds() {
+        assert!(start.elapsed().as_secs() < 60, "never true: {what}");
+        std::thread::sleep(std::time::Duration::from_millis(1));
     }
 }
 
@@ -107,24 +142,43 @@ impl Outcome {
 
 /// A folder, and the sole use of an appliance that holds no keys and no tables.
 ///
-/// The tests of an engine take turns on one appliance, which saves booting it for each.
+/// A test hands its appliance on to the next, which saves booting one for each.
 pub struct Rig {
     folder: Folder,
     pub engine: Engine,
     pub client: Client,
-    _turn: MutexGuard<'static, Option<Appliance>>,
+    pub target: Target,
+    appliance: Option<Appliance>,
+}
+
+fn spares(engine: Engine) -> &'static Mutex<Vec<Appliance>> {
+    static SPARES: [Mutex<Vec<Appliance>>; 2] = [const { Mutex::new(Vec::new()) }; 2];
+    &SPARES[usize::from(engine == Engine::Rtl)]
+}
+
+impl Drop for Rig {
+    fn drop(&mut self) {
+        spares(self.engine).lock().unwrap().extend(self.appliance.take().filter(|_| !std::thread::panicking()));
+    }
 }
 
 impl Rig {
     pub fn on(engine: Engine) -> Rig {
-        static APPLIANCES: [Mutex<Option<Appliance>>; 2] = [const { Mutex::new(None) }; 2];
-        let mut turn = APPLIANCES[usize::from(engine == Engine::Rtl)].lock().unwrap_or_else(PoisonError::into_inner);
-        let appliance = turn.get_or_insert_with(|| Appliance::start(Options { engine, ..Options::default() }).unwrap());
-        let client = Client::new(&appliance.url()).unwrap();
+        let spare = spares(engine).lock().unwrap().pop();
+        let appliance = spare.unwrap_or_else(|| Appliance::start(Options { engine, ..Options::default() }).unwrap());
+        let (target, folder) = (Target::of(&appliance), Folder::new());
+        let client = target.client();
         assert_eq!(client.health().unwrap().engine, engine.to_string());
         client.keys().unwrap().iter().for_each(|key| client.delete_key(&key.name).unwrap());
+        client.sets().unwrap().iter().for_each(|set| client.delete_set(&set.name).unwrap());
         client.tables().unwrap().iter().for_each(|table| client.delete_table(&table.curve).unwrap());
-        Rig { folder: Folder::new(), engine, client, _turn: turn }
+        client.trim_audit(client.audit(0).unwrap().last().unwrap().sequence).unwrap();
+        // Commands find it as they would a `serve`.
+        let stem = folder.state().join(target.address.to_string().replace(':', "-")).display().to_string();
+        fs::create_dir(folder.state()).unwrap();
+        fs::write(format!("{stem}.pem"), &target.access.certificates).unwrap();
+        fs::write(format!("{stem}.token"), target.token().unwrap()).unwrap();
+        Rig { folder, engine, client, target, appliance: Some(appliance) }
     }
 
     /// Runs a command against the appliance.

@@ -1,16 +1,41 @@
 //! Files that earlier releases wrote must keep working. `samples/README.md` describes them.
 
 use std::fs;
+use std::os::unix::fs::FileExt;
 
 use scotopic_schemes::oracle;
 
 use crate::rig::{Folder, Rig, in_repository};
 
-on_both_engines!(version_1_files_still_work);
+on_both_engines!(version_1_files_still_work, a_version_1_card_and_backup_still_open);
 
 fn copy_samples(version: &str, folder: &Folder) {
     for entry in fs::read_dir(in_repository("tools/cli/tests/samples").join(version)).unwrap().map(Result::unwrap) {
         folder.write(entry.file_name().to_str().unwrap(), fs::read(entry.path()).unwrap());
+    }
+}
+
+fn a_version_1_card_and_backup_still_open(rig: &Rig) {
+    copy_samples("v1", rig);
+    let card = fs::File::create(rig.path("card")).unwrap();
+    card.set_len(128 << 20).unwrap();
+    card.write_all_at(&rig.read("card.mbr"), 0).and(card.write_all_at(&rig.read("card.store"), 64 << 20)).unwrap();
+    let (_server, url) = rig.serve(&format!("--card card --engine {} --config small", rig.engine));
+    let ask = |command: &str, token: &str| {
+        rig.run(&format!("{command} --ca card.pem --token-file {token}.token --appliance {url}"))
+    };
+    ask("unlock --passphrase-file passphrase", "admin").ok();
+    assert_eq!(ask("audit list", "admin").ok().lines().count(), 8);
+    ask("table load bn254-beuchat.table", "admin").ok();
+    for _ in ["the card", "the backup"] {
+        assert_eq!(ask("set list", "client").ok(), "both\t2\tbn254-beuchat\t3\tlabel\tconstant-time\t1\t5\n");
+        assert_eq!(ask("qf decrypt --set both data.ct", "client").results(), [1]);
+        assert_eq!(ask("qf decrypt --key identity data.ct", "client").results(), [42]);
+        assert_eq!(ask("settings", "admin").ok(), "{\"search_steps\":100000}\n");
+        ask("key delete identity", "admin").ok();
+        ask("credential revoke client", "admin").ok();
+        ask("settings --search-steps 1", "admin").ok();
+        ask("restore keys.backup --backup-passphrase-file passphrase --force", "admin").ok();
     }
 }
 

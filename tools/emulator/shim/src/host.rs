@@ -20,6 +20,7 @@ pub enum Operation {
     Read = 0,
     Write = 1,
     Wait = 2,
+    Reset = 5,
 }
 
 #[repr(C)]

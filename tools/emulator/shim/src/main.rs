@@ -1,12 +1,14 @@
 //! A hypervisor that gives QEMU's ZynqMP a fabric. The firmware runs above it unchanged.
 //!
-//! Stage 2 leaves the fabric's addresses unmapped, and WFI traps. The shim forwards both to the
-//! Verilator process, and mirrors the interrupt line of each reply into the GIC.
+//! Stage 2 leaves the fabric's addresses and its reset pin unmapped, and WFI traps. The shim forwards
+//! those to the Verilator process, and mirrors the interrupt line of each reply into the GIC.
 
 #![no_std]
 #![no_main]
 
+mod gpio;
 mod host;
+mod stage_2;
 
 use core::arch::{asm, global_asm};
 use core::ops::Range;
@@ -16,6 +18,7 @@ use host::{Operation, Reply};
 global_asm!(include_str!("entry.s"), prepare = sym prepare, trap = sym trap);
 
 const REGISTERS: Range<u64> = 0xa000_0000..0xa000_1000;
+const GPIO: Range<u64> = 0xff0a_0000..0xff0a_1000;
 const INTERRUPT: usize = 121;
 const GICD_ISPENDR: usize = 0xf901_0200;
 const GICD_ICPENDR: usize = 0xf901_0280;
@@ -43,26 +46,9 @@ macro_rules! write {
     }};
 }
 
-#[repr(C, align(4096))]
-struct Table([u64; 512]);
-
-/// Maps each GiB to itself, but for the third, which is the programmable logic's.
-static STAGE_2: Table = {
-    // Accessed, inner shareable, read and write, write-back: stage 1's attributes then decide.
-    const BLOCK: u64 = 1 << 10 | 0b11 << 8 | 0b11 << 6 | 0b1111 << 2 | 0b01;
-    let mut table = [0; 512];
-    let mut gib = 0;
-    while gib < table.len() {
-        table[gib] = (gib as u64) << 30 | BLOCK;
-        gib += 1;
-    }
-    table[(REGISTERS.start >> 30) as usize] = 0;
-    Table(table)
-};
-
 extern "C" fn prepare() {
     host::connect();
-    write!("vttbr_el2", &raw const STAGE_2 as u64);
+    write!("vttbr_el2", stage_2::map_all_but(REGISTERS.start, GPIO.start));
     // A fixed one, 40 physical bits, a walk from level 1, and 39 input bits.
     write!("vtcr_el2", 1 << 31 | 2 << 16 | 1 << 6 | (64 - 39));
     // EL1 is AArch64, WFI traps, and stage 2 is on.
@@ -86,13 +72,17 @@ extern "C" fn trap(registers: &mut [u64; 32]) {
 
 /// Carries out a 32-bit LDR or STR. The syndrome would not describe the forms that write back.
 fn access(registers: &mut [u64; 32], instruction: u32, address: u64) {
-    let supported = instruction & 0xfe80_0000 == 0xb800_0000 && REGISTERS.contains(&address);
+    let supported =
+        instruction & 0xfe80_0000 == 0xb800_0000 && (REGISTERS.contains(&address) || GPIO.contains(&address));
     assert!(supported, "instruction {instruction:#010x} at address {address:#x} is no access to a register");
-    let offset = (address - REGISTERS.start) as u32;
+    let offset = address as u32 & 0xfff;
     let (data, base) = (instruction as usize & 31, instruction as usize >> 5 & 31);
-    match instruction >> 22 & 1 {
-        1 => registers[data] = exchange(Operation::Read, offset, 0).data.into(),
-        _ => _ = exchange(Operation::Write, offset, registers[data] & 0xffff_ffff),
+    match (GPIO.contains(&address), instruction >> 22 & 1) {
+        (false, 1) => registers[data] = exchange(Operation::Read, offset, 0).data.into(),
+        (false, _) => _ = exchange(Operation::Write, offset, registers[data] & 0xffff_ffff),
+        (true, 1) => registers[data] = gpio::read(offset).into(),
+        (true, _) if gpio::write(offset, registers[data] as u32) => _ = exchange(Operation::Reset, 0, 0),
+        (true, _) => {}
     }
     let is_indexed = instruction & 0x0120_0400 == 0x0000_0400;
     if is_indexed {

@@ -9,11 +9,13 @@ use std::rc::Rc;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use scotopic_appliance::Accelerator;
 use scotopic_appliance::http::{Clock, Hooks, Server, unseen_time};
 use scotopic_appliance::service::Service;
+use scotopic_appliance::tls::Tls;
+use scotopic_appliance::{Accelerator, Booted};
 use scotopic_isa::Config;
 use scotopic_protocol::Counts;
+use scotopic_provision::CardFile;
 
 use crate::Error;
 use crate::worker::{Owner, Wake};
@@ -36,17 +38,21 @@ impl Clock for IdleClock {
     }
 }
 
-pub fn run(config: Config, listen: SocketAddr, owner: &Owner) -> Result<(), Error> {
+pub fn run(config: Config, listen: SocketAddr, card: CardFile, owner: &Owner) -> Result<(), Error> {
     let (listener, address) = crate::bind(listen)?;
-    let mut sockets = Sockets::new(listener).map_err(Error::while_trying("set up the socket"))?;
+    let sockets = Sockets::new(listener).map_err(Error::while_trying("set up the socket"))?;
+    // Here ring draws on the host's random source.
+    let Booted { store, tls, .. } =
+        scotopic_appliance::boot(Box::new(card), |_| {}).map_err(Error::while_trying("boot"))?;
+    let mut network = Tls::new(sockets, tls, store.random().clone());
     let accelerator = Accelerator::new(Simulated::new(config), scotopic_packs::BUILT_IN)
         .map_err(Error::while_trying("load the microcode"))?;
     let clock = IdleClock::default();
-    let mut server = Server::new(Service::new(accelerator), clock.clone(), Hooks::default());
+    let mut server = Server::new(Service::new(accelerator, store, None), clock.clone(), Hooks::default());
     owner.announce(address);
     loop {
-        let (delay, asleep) = (server.poll(&mut sockets), Instant::now());
-        if owner.wait(sockets.awaited(), Some(delay))? == Wake::Stop {
+        let (delay, asleep) = (server.poll(&mut network), Instant::now());
+        if owner.wait(network.inner.awaited(), Some(delay))? == Wake::Stop {
             return Ok(());
         }
         clock.0.update(|idle| idle + asleep.elapsed());

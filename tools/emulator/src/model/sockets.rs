@@ -2,20 +2,18 @@
 
 use std::collections::HashMap;
 use std::io::{self, ErrorKind, Read, Write};
-use std::net::{Shutdown, TcpListener, TcpStream};
+use std::net::{IpAddr, Shutdown, TcpListener, TcpStream};
 use std::ops::Range;
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd, RawFd};
 
 use rustix::event::PollFlags;
 use scotopic_appliance::http::{Closed, Network};
-use zeroize::Zeroizing;
 
 const BUFFER_BYTES: usize = 64 << 10;
 
 struct Stream {
     tcp: TcpStream,
-    /// Bytes are wiped from here once they are taken, since they may be a key's.
-    buffer: Zeroizing<Vec<u8>>,
+    buffer: Vec<u8>,
     unread: Range<usize>,
     /// What the server last tried to do.
     awaited: PollFlags,
@@ -52,12 +50,12 @@ fn nothing_yet(error: io::Error) -> Result<usize, Closed> {
 impl Network for Sockets {
     type Socket = RawFd;
 
-    fn accept(&mut self) -> Option<RawFd> {
-        let (tcp, _) = self.listener.accept().ok()?;
+    fn accept(&mut self) -> Option<(RawFd, IpAddr)> {
+        let (tcp, peer) = self.listener.accept().ok()?;
         tcp.set_nonblocking(true).and_then(|()| tcp.set_nodelay(true)).ok()?;
-        let (socket, buffer) = (tcp.as_raw_fd(), vec![0; BUFFER_BYTES].into());
+        let (socket, buffer) = (tcp.as_raw_fd(), vec![0; BUFFER_BYTES]);
         self.streams.insert(socket, Stream { tcp, buffer, unread: 0..0, awaited: PollFlags::IN });
-        Some(socket)
+        Some((socket, peer.ip()))
     }
 
     fn receive(&mut self, socket: &mut RawFd, take: impl FnOnce(&[u8]) -> usize) -> Result<usize, Closed> {
@@ -69,9 +67,7 @@ impl Network for Sockets {
                 Err(error) => return nothing_yet(error),
             };
         }
-        let bytes = &mut stream.buffer[stream.unread.clone()];
-        let used = take(bytes);
-        bytes[..used].fill(0);
+        let used = take(&stream.buffer[stream.unread.clone()]);
         stream.unread.start += used;
         Ok(used)
     }

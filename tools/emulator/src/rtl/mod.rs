@@ -3,6 +3,7 @@
 mod log;
 mod processes;
 mod products;
+mod qemu;
 
 use std::io::Read;
 use std::net::SocketAddr;
@@ -10,7 +11,9 @@ use std::os::fd::AsFd;
 use std::time::Duration;
 
 use rustix::event::PollFlags;
+use scotopic_store::{Card, SECTOR};
 
+use crate::card::Inserted;
 use crate::worker::{Owner, Wake};
 use crate::{Error, Options};
 use log::Log;
@@ -18,14 +21,17 @@ use processes::Processes;
 use products::Products;
 
 /// The longest silence of a firmware that is starting.
-const BOOT_TIMEOUT: Duration = Duration::from_secs(60);
+const BOOT_TIMEOUT: Duration = Duration::from_secs(300);
 /// QEMU binds the port itself, so another program can take it after it was found free.
 const BIND_ATTEMPTS: usize = 3;
 const BIND_FAILURE: &str = "Could not set up host forwarding rule";
 
-pub fn run(options: &Options, owner: &Owner) -> Result<(), Error> {
+pub fn run(options: &Options, inserted: Inserted, owner: &Owner) -> Result<(), Error> {
     if !options.listen.is_ipv4() {
         return Err(Error::NeedsIpv4);
+    }
+    if !inserted.card.sectors().is_power_of_two() {
+        return Err(Error::CardSize(inserted.card.sectors() * SECTOR as u64));
     }
     let products = Products::find(options)?;
     let table = log::table(&products.firmware)?;
@@ -33,7 +39,7 @@ pub fn run(options: &Options, owner: &Owner) -> Result<(), Error> {
     let mut attempt = 1;
     loop {
         let (_, address) = crate::bind(options.listen)?;
-        let processes = Processes::start(&products, address, options.waveform.as_deref())?;
+        let processes = Processes::start(&products, address, &inserted, options.waveform.as_deref())?;
         match watch(processes, address, &mut log, owner) {
             Err(Error::Stopped(reason)) if reason.contains(BIND_FAILURE) && attempt < BIND_ATTEMPTS => attempt += 1,
             outcome => return outcome,
@@ -49,6 +55,10 @@ fn watch(mut processes: Processes, address: SocketAddr, log: &mut Log, owner: &O
         match owner.wait([(processes.uart.as_fd(), PollFlags::IN)], timeout)? {
             Wake::Stop => return Ok(()),
             Wake::Timeout => return Err(Error::Stopped(format!("the firmware did not start in {BOOT_TIMEOUT:?}"))),
+            Wake::Disturb(disturbance) => {
+                processes.disturb(disturbance).map_err(Error::while_trying("disturb the appliance"))?;
+                continue;
+            }
             Wake::Event => {}
         }
         match processes.uart.read(&mut bytes).map_err(Error::while_trying("read the firmware's log"))? {

@@ -4,12 +4,11 @@
 //! when the thread that started it ends, however that happens. The Verilator process then finds its
 //! input closed, finishes its waveform and exits.
 
-use std::ffi::OsString;
 use std::fs::File;
-use std::io::{self, ErrorKind, PipeReader, Read, Seek};
+use std::io::{self, ErrorKind, PipeReader, Read, Seek, Write};
 use std::net::SocketAddr;
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd};
-use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Child, Command};
@@ -18,14 +17,13 @@ use std::time::{Duration, Instant};
 
 use rustix::fs::{MemfdFlags, memfd_create};
 use rustix::io::{FdFlags, fcntl_setfd};
-use rustix::process::{Signal, getpid, getppid, set_parent_process_death_signal};
+use rustix::process::{Pid, Signal, getpid, getppid, kill_process, set_parent_process_death_signal};
 
 use super::products::Products;
-use crate::Error;
+use super::qemu::{self, DDR_BYTES, LINK, Plumbing};
+use crate::card::Inserted;
+use crate::{Disturbance, Error};
 
-/// The ZCU102's. Pages that the firmware never touches take no memory.
-const DDR_BYTES: u64 = 4 << 30;
-const FIRMWARE_PORT: u16 = 80;
 /// How long a process that is ending by itself may take.
 const GRACE: Duration = Duration::from_secs(3);
 
@@ -59,12 +57,18 @@ pub struct Processes {
     fabric: Process,
     /// Ends when QEMU does.
     pub uart: PipeReader,
+    monitor: UnixStream,
     /// The standard error of both.
     messages: File,
 }
 
 impl Processes {
-    pub fn start(products: &Products, address: SocketAddr, waveform: Option<&Path>) -> Result<Self, Error> {
+    pub fn start(
+        products: &Products,
+        address: SocketAddr,
+        inserted: &Inserted,
+        waveform: Option<&Path>,
+    ) -> Result<Self, Error> {
         let plumbing = || {
             let (ddr, messages) = (memory_file("scotopic-ddr")?, memory_file("scotopic-messages")?);
             ddr.set_len(DDR_BYTES)?;
@@ -72,9 +76,10 @@ impl Processes {
                 ddr,
                 [messages.try_clone()?, messages.try_clone()?, messages],
                 [io::pipe()?, io::pipe()?, io::pipe()?],
+                UnixStream::pair()?,
             ))
         };
-        let (ddr, [messages, fabric_errors, qemu_errors], [requests, replies, uart]) =
+        let (ddr, [messages, fabric_errors, qemu_errors], [requests, replies, uart], monitor) =
             plumbing().map_err(Error::while_trying("make the emulator's memory and pipes"))?;
 
         let mut command = Command::new(&products.fabric);
@@ -87,13 +92,29 @@ impl Processes {
         let fabric = child.map_err(Error::while_trying(format!("start {}", products.fabric.display())))?;
         let fabric = Process { child: fabric, grace: GRACE };
 
-        let mut command = qemu(products, address, &path_of(&ddr), &path_of(&uart.1));
+        let (card, monitor_fd) = (inserted.card.as_fd(), monitor.1.as_raw_fd());
+        let plumbing = Plumbing { ddr: path_of(&ddr), uart: path_of(&uart.1), card: path_of(&card), monitor_fd };
+        let mut command = qemu::command(products, address, inserted, &plumbing);
         command.stdin(replies.0).stdout(requests.1).stderr(qemu_errors);
-        let qemu = match spawn(command, &[ddr.as_fd(), uart.1.as_fd()], Some(Signal::KILL)) {
+        let qemu = match spawn(command, &[ddr.as_fd(), uart.1.as_fd(), card, monitor.1.as_fd()], Some(Signal::KILL)) {
             Err(error) if error.kind() == ErrorKind::NotFound => return Err(Error::QemuMissing),
             child => Process { child: child.map_err(Error::while_trying("start QEMU"))?, grace: Duration::ZERO },
         };
-        Ok(Self { qemu, fabric, uart: uart.0, messages })
+        Ok(Self { qemu, fabric, uart: uart.0, monitor: monitor.0, messages })
+    }
+
+    pub fn disturb(&mut self, disturbance: Disturbance) -> io::Result<()> {
+        let signal = |signal| Ok(kill_process(Pid::from_child(&self.fabric.child), signal)?);
+        let state = match disturbance {
+            Disturbance::ResetFabric => return signal(Signal::USR1),
+            Disturbance::StopFabricClock => return signal(Signal::USR2),
+            Disturbance::CutLink => "off",
+            Disturbance::RestoreLink => "on",
+        };
+        // The monitor echoes, and would stall if nobody read that.
+        self.monitor.set_nonblocking(true)?;
+        _ = io::copy(&mut self.monitor, &mut io::sink());
+        self.monitor.write_all(format!("set_link {LINK} {state}\n").as_bytes())
     }
 
     /// Why QEMU ended, given the error that ended the firmware's log, if one did.
@@ -106,30 +127,6 @@ impl Processes {
         let lines = firmware_error.into_iter().chain(messages.lines()).filter(|line| !line.contains("warning: "));
         lines.chain([statuses.as_str()]).collect::<Vec<_>>().join("; ")
     }
-}
-
-fn qemu(products: &Products, address: SocketAddr, ddr: &str, uart: &str) -> Command {
-    let mut command = Command::new("qemu-system-aarch64");
-    command.env("QEMU_AUDIO_DRV", "none").args(["-nodefaults", "-no-user-config", "-no-reboot", "-display", "none"]);
-    command.args(["-machine", "xlnx-zcu102,virtualization=on,memory-backend=ddr", "-m", &format!("{DDR_BYTES}B")]);
-    command.args(["-object", &format!("memory-backend-file,id=ddr,share=on,size={DDR_BYTES},mem-path={ddr}")]);
-    // Counting makes the PMU work. An idle processor's clock must follow the host's, or every
-    // time-out would pass at once.
-    command.args(["-icount", "shift=0,sleep=on", "-semihosting-config", "enable=on,target=native"]);
-    command.args(["-chardev", &format!("file,id=uart,path={uart}"), "-serial", "chardev:uart"]);
-    // The board's port is the fourth controller. The guest can open no connection of its own.
-    for hub in 0..3 {
-        command.args(["-nic", &format!("hubport,hubid={hub}")]);
-    }
-    command.args(["-nic", &format!("user,restrict=on,ipv6=off,hostfwd=tcp:{address}-:{FIRMWARE_PORT}")]);
-    command.arg("-kernel").arg(&products.shim).arg("-device").arg(option("loader,file=", &products.firmware));
-    command
-}
-
-/// QEMU reads two commas as one within a value.
-fn option(prefix: &str, path: &Path) -> OsString {
-    let parts: Vec<_> = path.as_os_str().as_bytes().split(|&byte| byte == b',').collect();
-    OsString::from_vec([prefix.as_bytes(), &parts.join(&b",,"[..])].concat())
 }
 
 fn memory_file(name: &str) -> io::Result<File> {

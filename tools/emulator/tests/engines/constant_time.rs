@@ -3,9 +3,10 @@
 use scotopic_emulator::Engine;
 use scotopic_schemes::Curve;
 use scotopic_schemes::qf::{Bounds, Function, KeyOptions, MasterKey, Matrix};
+use scotopic_testing::{metric, rng};
 use serde_json::json;
 
-use crate::rig::{TABLE, curl, rng, start};
+use crate::rig::{TABLE, curl, start};
 
 on_both_engines!(one_key_makes_the_whole_request_constant_time);
 
@@ -65,5 +66,5 @@ fn one_key_makes_the_whole_request_constant_time(engine: Engine) {
             assert!((work + wait - deadline).abs() < 1e-5, "{reply}");
         }
     }
-    assert_eq!(call("GET /v1/health", b"").with(200)["overruns"], 0);
+    assert_eq!(metric(&call("GET /v1/metrics", b"").text(), "overruns_total"), 0);
 }

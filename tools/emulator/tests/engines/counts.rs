@@ -2,9 +2,10 @@
 
 use scotopic_emulator::Engine;
 use scotopic_schemes::{Curve, oracle};
+use scotopic_testing::{Sample, rng};
 use serde_json::{Value, json};
 
-use crate::rig::{Sample, TABLE, curl, rng, start};
+use crate::rig::{TABLE, curl, start};
 
 on_both_engines!(keys_and_tables_count_as_set_up, a_timeline_lies_within_its_request);
 

@@ -1,30 +1,43 @@
-//! An rtl appliance in a process of its own, for tests that signal it or change its environment. The
-//! process is this test program, run again.
+//! An appliance in a process of its own, for tests that signal it, change its environment or weigh its
+//! memory. The process is this test program, run again.
 
-use std::io::{BufRead, BufReader, Lines};
+use std::alloc::System;
+use std::io::{self, BufRead, BufReader, Lines, Write};
 use std::process::{Child, ChildStdout, Command, Stdio};
-use std::{env, fs};
+use std::{env, fs, thread};
 
 use rustix::process::Pid;
+use scotopic_client::Access;
 use scotopic_emulator::{Appliance, Engine};
+use scotopic_testing::Target;
+use stats_alloc::{INSTRUMENTED_SYSTEM, StatsAlloc};
 
-use crate::connections::Client;
 use crate::rig::options;
 
-const AS_HOST: &str = "SCOTOPIC_TEST_HOST";
+/// Names the engine.
+pub const AS_HOST: &str = "SCOTOPIC_TEST_HOST";
 
-/// As a host, it starts an rtl appliance, and prints its address and then what stopped it.
+#[global_allocator]
+static ALLOCATOR: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
+
+/// As a host, it starts an appliance, and prints how to reach it and then what stopped it. It answers
+/// each line of input with the bytes that it has allocated.
 #[test]
 #[ignore = "needs make build"]
 fn starts_an_appliance() {
-    if env::var_os(AS_HOST).is_none() {
+    let Ok(engine) = env::var(AS_HOST) else {
         let mut host = Host::start(&[]);
-        let address = host.says();
-        return assert_eq!(Client::at(address.parse().unwrap()).call("GET /v1/health", b"").0, 200);
-    }
-    match Appliance::start(options(Engine::Rtl)) {
+        return assert_eq!(host.target().call("GET /v1/keys", b"").status, 200);
+    };
+    match Appliance::start(options(engine.parse().unwrap())) {
         Ok(appliance) => {
-            println!("\nhost: {}", appliance.address());
+            let Target { address, access } = Target::of(&appliance);
+            println!("\nhost: {}", serde_json::json!([address, access.certificates, access.token]));
+            thread::spawn(|| {
+                for _ in io::stdin().lines() {
+                    println!("host: {}", ALLOCATOR.stats().bytes_allocated - ALLOCATOR.stats().bytes_deallocated);
+                }
+            });
             println!("host: {}", appliance.wait());
         }
         Err(error) => println!("\nhost: {error}"),
@@ -37,15 +50,29 @@ pub struct Host {
 }
 
 impl Host {
+    /// On the rtl engine, unless the environment says otherwise.
     pub fn start(environment: &[(&str, &str)]) -> Host {
         let mut command = Command::new(env::current_exe().unwrap());
-        command.args(["--exact", "host::starts_an_appliance", "--ignored", "--nocapture"]).env(AS_HOST, "1");
-        let mut child = command.envs(environment.iter().copied()).stdout(Stdio::piped()).spawn().unwrap();
+        command.args(["--exact", "host::starts_an_appliance", "--ignored", "--nocapture"]);
+        command.env(AS_HOST, Engine::Rtl.to_string()).envs(environment.iter().copied());
+        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         Host { output: BufReader::new(child.stdout.take().unwrap()).lines(), child }
     }
 
     pub fn says(&mut self) -> String {
         self.output.find_map(|line| line.unwrap().strip_prefix("host: ").map(String::from)).unwrap()
+    }
+
+    /// Call it once, first.
+    pub fn target(&mut self) -> Target {
+        let line = self.says();
+        let (address, certificates, token) = serde_json::from_str(&line).expect(&line);
+        Target { address, access: Access { certificates, token } }
+    }
+
+    pub fn heap_bytes(&mut self) -> u64 {
+        writeln!(self.child.stdin.as_ref().unwrap()).unwrap();
+        self.says().parse().unwrap()
     }
 
     /// The Verilator process and QEMU.

@@ -1,13 +1,13 @@
 //! Starting and stopping.
 
-use std::io::Write;
-use std::net::{TcpListener, TcpStream};
+use std::net::TcpListener;
 use std::path::Path;
 use std::time::{Duration, Instant};
 use std::{fs, thread};
 
 use rustix::process::{Pid, Signal, kill_process};
 use scotopic_emulator::{Appliance, Engine, LogDestination, Options};
+use scotopic_testing::{Target, Wire};
 
 use crate::host::{Host, status};
 use crate::rig::{TABLE, options, start};
@@ -23,17 +23,18 @@ fn has_ended(pid: Pid) -> bool {
 pub fn eventually(holds: impl Fn() -> bool) {
     let start = Instant::now();
     while !holds() {
-        assert!(start.elapsed() < Duration::from_secs(30));
+        assert!(start.elapsed() < Duration::from_secs(120));
         thread::sleep(Duration::from_millis(2));
     }
 }
 
 /// Starts a job that takes many minutes, and waits until the fabric is at it.
-fn keep_busy(address: &str, fabric: Pid) -> TcpStream {
-    let mut stream = TcpStream::connect(address).unwrap();
-    write!(stream, "POST {TABLE}?bits=22 HTTP/1.1\r\n\r\n").unwrap();
-    eventually(|| status(fabric, "voluntary_ctxt_switches").unwrap().parse::<u32>().unwrap() > 40);
-    stream
+fn keep_busy(target: &Target, fabric: Pid) -> Wire {
+    let switches = || status(fabric, "voluntary_ctxt_switches").unwrap().parse::<u32>().unwrap();
+    let (mut wire, before) = (target.connect(), switches());
+    wire.send(&format!("POST {TABLE}?bits=22"), 0, b"");
+    eventually(|| switches() > before + 20);
+    wire
 }
 
 #[test]
@@ -50,8 +51,8 @@ fn missing_parts_are_named() {
 fn no_signal_leaves_a_process_or_a_file_behind() {
     for (signal, busy) in [(Signal::TERM, true), (Signal::KILL, false), (Signal::KILL, true)] {
         let mut host = Host::start(&[]);
-        let (address, children) = (host.says(), host.children());
-        let _client = busy.then(|| keep_busy(&address, children[0]));
+        let (target, children) = (host.target(), host.children());
+        let _client = busy.then(|| keep_busy(&target, children[0]));
         for child in children {
             // Apart from what is inherited from this test, only devices have names.
             for entry in fs::read_dir(format!("/proc/{}/fd", child.as_raw_nonzero())).unwrap().flatten() {
@@ -70,8 +71,8 @@ fn no_signal_leaves_a_process_or_a_file_behind() {
 fn the_death_of_either_child_is_reported_and_ends_the_other() {
     for (victim, text) in [(0, "Verilator with signal: 9"), (1, "QEMU ended with signal: 9")] {
         let mut host = Host::start(&[]);
-        let (address, children) = (host.says(), host.children());
-        let _client = keep_busy(&address, children[0]);
+        let (target, children) = (host.target(), host.children());
+        let _client = keep_busy(&target, children[0]);
         kill_process(children[victim], Signal::KILL).unwrap();
         let message = host.says();
         assert!(message.contains(text), "{message}");

@@ -20,13 +20,23 @@ macro_rules! on_both_engines {
     )+};
 }
 
+mod access;
 mod connections;
 mod constant_time;
 mod counts;
+mod credentials;
 mod deadlines;
+mod fairness;
+mod faults;
 mod host;
 mod lifetime;
+mod openapi;
+mod power_cuts;
 mod rig;
 mod routes;
+mod sets;
+mod soak;
+mod storage;
+mod tls;
 mod traces;
 mod wiping;

@@ -1,15 +1,13 @@
-//! Appliances to test, things to send them, and curl.
+//! Appliances to test, and curl.
 
 use std::io::Write;
 use std::process::{Command, Stdio};
 
-use rand::{Rng, SeedableRng};
-use rand_chacha::ChaCha8Rng;
-use scotopic_appliance::table::{MAX_FINGERPRINT_BITS, Table};
 use scotopic_emulator::{Appliance, Engine, Options};
-use scotopic_schemes::Curve;
-use scotopic_schemes::qf::{Bounds, Function, MasterKey};
-use serde_json::Value;
+use scotopic_testing::Answer;
+use tempfile::NamedTempFile;
+
+use crate::openapi;
 
 pub const TABLE: &str = "/v1/tables/bn254-beuchat";
 
@@ -21,72 +19,27 @@ pub fn start(engine: Engine) -> Appliance {
     Appliance::start(options(engine)).unwrap()
 }
 
-pub fn rng() -> ChaCha8Rng {
-    ChaCha8Rng::seed_from_u64(1)
-}
-
-/// A ciphertext, diagonal keys for it, and their results as a reply gives them.
-pub struct Sample {
-    pub ciphertext: Vec<u8>,
-    pub keys: Vec<Vec<u8>>,
-    pub results: Vec<String>,
-}
-
-impl Sample {
-    pub fn new(n: usize, keys: usize) -> Sample {
-        let mut rng = rng();
-        let master = MasterKey::generate_with(Curve::default(), n, Bounds { x: 9, y: 9 }, &mut rng).unwrap();
-        let mut vectors = (0..=keys).map(|_| (0..n).map(|_| rng.gen_range(-9..=9)).collect::<Vec<i64>>());
-        let (x, weights) = (vectors.next().unwrap(), vectors.collect::<Vec<_>>());
-        let key = |weights| master.function_key(&Function::diagonal(weights).unwrap(), None).unwrap();
-        let result = |weights: &Vec<i64>| weights.iter().zip(&x).map(|(weight, x)| weight * x * x).sum::<i64>();
-        Sample {
-            ciphertext: master.public_key().encrypt_with(&x, &x, &mut rng).unwrap().as_bytes().into(),
-            keys: weights.iter().map(|weights| key(weights).as_bytes().into()).collect(),
-            results: weights.iter().map(|weights| result(weights).to_string()).collect(),
-        }
-    }
-}
-
-/// A table file, computed with arkworks.
-pub fn table_file(bits: u32) -> Vec<u8> {
-    let mut table = Table::new(Curve::default().name(), bits, MAX_FINGERPRINT_BITS).unwrap();
-    let insert = |first: u32, batch: &[u64]| {
-        (first..).zip(batch).try_for_each(|(index, &fingerprint)| table.insert(index, fingerprint).map(drop))
-    };
-    scotopic_schemes::table::fingerprints(Curve::default(), 1 << bits, insert).unwrap();
-    let mut file = Vec::new();
-    table.write(|bytes| file.write_all(bytes)).unwrap();
+pub fn ca_file(appliance: &Appliance) -> NamedTempFile {
+    let mut file = NamedTempFile::new().unwrap();
+    file.write_all(appliance.access().certificates.as_bytes()).unwrap();
     file
 }
 
-#[derive(Debug)]
-pub struct Answer {
-    status: u16,
-    body: Value,
-}
-
-impl Answer {
-    #[track_caller]
-    pub fn with(self, status: u16) -> Value {
-        assert_eq!(self.status, status, "{}", self.body);
-        self.body
-    }
-
-    #[track_caller]
-    pub fn refused(self, status: u16, code: &str, text: &str) {
-        let error = &self.with(status)["error"];
-        assert_eq!(error["code"], code);
-        assert!(error["message"].as_str().unwrap().contains(text), "{error}");
-    }
-}
-
-/// Makes a request such as `GET /v1/health`.
-pub fn curl(appliance: &Appliance, request: &str, body: &[u8]) -> Answer {
-    let (method, path) = request.split_once(' ').unwrap();
+pub fn curl_command() -> Command {
     let mut command = Command::new("curl");
     command.args(["--disable", "--silent", "--show-error", "--noproxy", "*", "--max-time", "300"]);
-    command.args(["--write-out", "%{http_code}", "--request", method, &(appliance.url() + path)]);
+    command
+}
+
+/// Makes a request such as `GET /v1/health` as the administrator, and holds it to the OpenAPI file.
+#[track_caller]
+pub fn curl(appliance: &Appliance, request: &str, body: &[u8]) -> Answer {
+    let ((method, path), ca, mut command) = (request.split_once(' ').unwrap(), ca_file(appliance), curl_command());
+    command
+        .arg("--cacert")
+        .arg(ca.path())
+        .args(["--oauth2-bearer", appliance.access().token.as_ref().unwrap().as_str()]);
+    command.args(["--include", "--request", method, &(appliance.url() + path)]);
     if !body.is_empty() {
         command.args(["--data-binary", "@-"]);
     }
@@ -94,9 +47,9 @@ pub fn curl(appliance: &Appliance, request: &str, body: &[u8]) -> Answer {
     child.stdin.take().unwrap().write_all(body).unwrap();
     let output = child.wait_with_output().unwrap();
     assert!(output.status.success(), "{request}: {:?}", appliance.failure());
-    let (body, status) = output.stdout.split_at(output.stdout.len() - 3);
-    Answer {
-        status: str::from_utf8(status).unwrap().parse().unwrap(),
-        body: if body.is_empty() { Value::Null } else { serde_json::from_slice(body).unwrap() },
-    }
+    let mut replies = &output.stdout[..];
+    let answer =
+        std::iter::repeat_with(|| Answer::read(&mut replies).unwrap()).find(|answer| answer.status != 100).unwrap();
+    openapi::check(request, body, &answer);
+    answer
 }

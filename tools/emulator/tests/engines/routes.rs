@@ -4,10 +4,10 @@ use scotopic_appliance::service::{MAX_BODY_BYTES, MAX_STORED_KEYS};
 use scotopic_emulator::Engine;
 use scotopic_protocol::limits::MAX_KEYS;
 use scotopic_schemes::{Curve, oracle};
+use scotopic_testing::{Sample, Target, rng, table_file};
 use serde_json::json;
 
-use crate::connections::Client;
-use crate::rig::{Sample, TABLE, curl, rng, start, table_file};
+use crate::rig::{TABLE, curl, start};
 
 on_both_engines!(keys_are_stored_used_and_deleted, tables_come_and_go, pairings_match_arkworks, mistakes_are_named);
 
@@ -78,8 +78,8 @@ fn mistakes_are_named(engine: Engine) {
         ("GET /v1/pairings", none, 405, "wrong_method", "POST"),
         ("GET /v1/health?verbose", none, 400, "bad_parameter", "verbose"),
         ("GET /v1/health", key, 413, "body_too_large", "at most 0"),
-        ("PUT /v1/keys/-", key, 400, "bad_parameter", "a key's name"),
-        ("PUT /v1/keys/a/b", key, 400, "bad_parameter", "a key's name"),
+        ("PUT /v1/keys/-", key, 400, "bad_parameter", "a name is"),
+        ("PUT /v1/keys/a/b", key, 400, "bad_parameter", "a name is"),
         ("PUT /v1/keys/a", &ciphertext, 400, "malformed", "this is a ciphertext"),
         ("PUT /v1/keys/a", &b"{}".to_vec(), 400, "malformed", "not a Scotopic binary file"),
         ("POST /v1/pairings", &vec![0; MAX_BODY_BYTES], 400, "malformed", "not a Scotopic binary file"),
@@ -89,7 +89,13 @@ fn mistakes_are_named(engine: Engine) {
         (&too_many, &ciphertext, 400, "malformed", "the number of keys is 129"),
         ("POST /v1/qf/decrypt?keys=-", &ciphertext, 400, "malformed", "0 key files, but `keys` calls for 1"),
         ("POST /v1/qf/decrypt?keys=-", key, 400, "malformed", "no ciphertext"),
-        ("POST /v1/qf/decrypt?keys=a", &ciphertext.repeat(2), 400, "malformed", "more than one ciphertext"),
+        (
+            "POST /v1/qf/decrypt?keys=-",
+            &[key.clone(), ciphertext.repeat(2)].concat(),
+            400,
+            "malformed",
+            "more than one ciphertext",
+        ),
         ("POST /v1/qf/decrypt?keys=-", &other_dimension, 422, "wrong_dimension", "dimension 2"),
         ("POST /v1/tables/gofe-bn256", none, 400, "bad_parameter", "?bits="),
         ("POST /v1/tables/gofe-bn256?bits=many", none, 400, "bad_parameter", "many"),
@@ -105,9 +111,9 @@ fn mistakes_are_named(engine: Engine) {
 #[test]
 fn a_full_store_takes_a_replacement_but_no_new_key() {
     let (appliance, Sample { keys, .. }) = (start(Engine::Model), Sample::new(1, 1));
-    let mut client = Client::connect(&appliance);
+    let mut client = Target::of(&appliance).connect();
     for name in 0..MAX_STORED_KEYS {
-        assert_eq!(client.call(&format!("PUT /v1/keys/{name}"), &keys[0]).0, 201);
+        assert_eq!(client.call(&format!("PUT /v1/keys/{name}"), &keys[0]).status, 201);
     }
     curl(&appliance, "PUT /v1/keys/new", &keys[0]).refused(507, "too_many_keys", "1024 keys");
     curl(&appliance, "PUT /v1/keys/0", &keys[0]).with(200);

@@ -1,23 +1,23 @@
 //! Requests that differ only in secrets, compared instruction by instruction on the rtl engine.
 //!
-//! QEMU's monitor logs each instruction of a request. A script that stands in for QEMU adds the
-//! monitor, so the engine itself has no such door.
+//! QEMU's monitor logs each instruction of a request. A script that stands in for QEMU adds a
+//! monitor that the test can reach.
 
 use std::fs::{self, File, Permissions};
 use std::io::{BufRead, BufReader, Write};
-use std::net::SocketAddr;
 use std::os::unix::fs::PermissionsExt;
 use std::os::unix::net::UnixStream;
 use std::path::PathBuf;
 use std::{env, process};
 
 use scotopic_schemes::qf::Function;
+use scotopic_testing::{Answer, Target};
 use serde_json::Value;
 
-use crate::connections::Client;
 use crate::constant_time::{Authority, BOUND, diagonal, general};
 use crate::host::Host;
 use crate::rig::TABLE;
+use crate::sets::three_keys;
 
 /// The shim lies below this address.
 const FIRMWARE_START: u64 = 2 << 20;
@@ -43,7 +43,7 @@ impl Observation {
 
 struct Tracer {
     _host: Host,
-    address: SocketAddr,
+    target: Target,
     monitor: BufReader<UnixStream>,
     folder: PathBuf,
     authority: Authority,
@@ -59,11 +59,11 @@ impl Tracer {
                     exec qemu-system-aarch64 \"$@\" -monitor \"unix:${0%/*}/monitor,server=on,wait=off\"\n";
         fs::write(&script, text).and_then(|()| fs::set_permissions(&script, Permissions::from_mode(0o700))).unwrap();
         let mut host = Host::start(&[("PATH", &format!("{}:{path}", folder.display()))]);
-        let address = host.says().parse().unwrap();
+        let target = host.target();
         let monitor = BufReader::new(UnixStream::connect(folder.join("monitor")).unwrap());
-        let mut tracer = Tracer { _host: host, address, monitor, folder, authority: Authority::new(), calls: 0 };
+        let mut tracer = Tracer { _host: host, target, monitor, folder, authority: Authority::new(), calls: 0 };
         tracer.await_prompt();
-        assert_eq!(tracer.call(&format!("POST {TABLE}?bits=8"), b"").0, 200);
+        assert_eq!(tracer.target.call(&format!("POST {TABLE}?bits=8"), b"").status, 200);
         // QEMU 8.1 renamed this command.
         tracer.command("singlestep on");
         tracer.command("one-insn-per-tb on");
@@ -82,10 +82,20 @@ impl Tracer {
         self.await_prompt();
     }
 
-    /// Cuts each request differently, since that must not show either.
-    fn call(&mut self, request: &str, body: &[u8]) -> (u16, String) {
+    fn trace(&mut self, request: &str, body: &[u8]) -> (Answer, Vec<(u64, String)>) {
+        let log = self.folder.join("log");
+        self.command(&format!("logfile \"{}\"", log.display()));
+        // The handshake would only make the log long.
+        let mut wire = self.target.connect();
+        wire.call("GET /v1/health", b"").with(200);
+        self.command("log exec,nochain");
         self.calls += 1;
-        Client::at(self.address).call_in_segments(request, body, [1460, 70, 333, 512, 1000][self.calls % 5])
+        // Each request is cut differently, since that must not show either.
+        let answer = wire.call_in_segments(request, body, [1460, 70, 333, 512, 1000][self.calls % 5]);
+        self.command("log none");
+        let trace = request_trace(File::open(&log).unwrap());
+        fs::remove_file(log).unwrap();
+        (answer, trace)
     }
 
     /// Decrypts `result` with a key for `function`, and checks the answer.
@@ -93,21 +103,16 @@ impl Tracer {
         let (key, mut body) = (self.authority.key(function, mode != Mode::Variable), self.authority.ciphertext(result));
         match mode {
             Mode::Inline => body.extend(key),
-            _ => assert_eq!(self.call("PUT /v1/keys/k", &key).0 / 100, 2),
+            _ => assert_eq!(self.target.call("PUT /v1/keys/k", &key).status / 100, 2),
         }
-        let log = self.folder.join("log");
-        self.command(&format!("logfile \"{}\"", log.display()));
-        self.command("log exec,nochain");
         let keys = if mode == Mode::Inline { "-" } else { "k" };
-        let (_, text) = self.call(&format!("POST /v1/qf/decrypt?keys={keys}"), &body);
-        self.command("log none");
+        let (answer, trace) = self.trace(&format!("POST /v1/qf/decrypt?keys={keys}"), &body);
+        let text = answer.text();
 
         let reply: Value = serde_json::from_str(&text).unwrap();
         let expected = if function.terms().next().is_none() { 0 } else { result };
         let found = reply["results"][0].as_str().map(|text| text.parse().unwrap());
         assert_eq!(found, (expected.abs() <= BOUND).then_some(expected), "{text}");
-        let trace = request_trace(File::open(&log).unwrap());
-        fs::remove_file(log).unwrap();
         Observation {
             trace,
             accounts: ["stats", "setup", "hold"].map(|name| reply[name].clone()),
@@ -185,11 +190,39 @@ fn secrets_change_no_count_and_no_instruction() {
 
 #[test]
 #[ignore = "needs make build"]
+fn a_label_and_its_refusal_run_the_same_instructions() {
+    let mut tracer = Tracer::start("label");
+    let keys = three_keys(&tracer.authority);
+    let observations = [(7, 200), (-7, 200), (0, 200), (BOUND / 2 + 1, 422), (1 << 30, 422)].map(|(result, status)| {
+        // Storing the set again keeps the spent quota, which is public, the same.
+        assert_eq!(tracer.target.call("PUT /v1/sets/s?output=label&quota=9", &keys).status / 100, 2);
+        let (answer, trace) = tracer.trace("POST /v1/qf/decrypt?set=s", &tracer.authority.ciphertext(result));
+        assert!(answer.status == status && trace.len() > 10_000, "{}", answer.text());
+        // Writing the card comes first, and depends on how full its log is.
+        let start = trace.iter().position(|(_, function)| function.contains("continue_decryption")).unwrap();
+        let reply_bytes = answer.head.len() + answer.body.len();
+        Observation { trace: trace[start..].into(), accounts: Default::default(), reply_bytes }
+    });
+    observations.iter().for_each(|observation| observations[0].assert_same(observation));
+}
+
+#[test]
+#[ignore = "needs make build"]
 fn variable_time_shows_the_same_secrets() {
     let mut tracer = Tracer::start("variable");
     let cases = general_cases();
-    let observations: Vec<_> =
-        cases.iter().map(|(function, result)| tracer.observe(function, *result, Mode::Variable)).collect();
+    let mut observe = |(function, result): &(Function, i64)| {
+        let mut observation = tracer.observe(function, *result, Mode::Variable);
+        // The rest formats the network's count too, whose length varies from run to run.
+        let end = observation.trace.iter().position(|(_, function)| function.contains("serde_json"));
+        observation.trace.truncate(end.unwrap());
+        Observation {
+            accounts: [observation.accounts[0]["fabric_cycles"].clone(), Value::Null, Value::Null],
+            reply_bytes: 0,
+            ..observation
+        }
+    };
+    let observations: Vec<_> = cases.iter().map(&mut observe).collect();
     for (index, observation) in observations.iter().enumerate() {
         // The two that are not found take the same fruitless search.
         let is_refusal = observation.accounts[0].is_null();
@@ -198,6 +231,5 @@ fn variable_time_shows_the_same_secrets() {
             "{index}"
         );
     }
-    let (function, result) = &cases[0];
-    observations[0].assert_same(&tracer.observe(function, *result, Mode::Variable));
+    observations[0].assert_same(&observe(&cases[0]));
 }

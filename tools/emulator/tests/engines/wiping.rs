@@ -8,12 +8,14 @@ use object::{Object, ObjectSymbol};
 use rustix::fs::{SeekFrom, seek};
 use scotopic_protocol::KeyView;
 use scotopic_schemes::{Curve, oracle};
+use scotopic_testing::direct::unlock_body;
+use scotopic_testing::{rng, table_file};
 
-use crate::connections::Client;
 use crate::constant_time::{Authority, diagonal, general};
 use crate::host::Host;
 use crate::lifetime::eventually;
-use crate::rig::{TABLE, rng, table_file};
+use crate::rig::TABLE;
+use crate::sets::three_keys;
 
 /// The shim saves the processor's registers below this address. A board has no shim.
 const FIRMWARE_START: u64 = 2 << 20;
@@ -63,26 +65,39 @@ fn stack() -> Range<u64> {
 #[ignore = "needs make build"]
 fn no_key_and_no_result_stays_in_memory() {
     let (mut host, authority) = (Host::start(&[]), Authority::new());
-    let address = host.says().parse().unwrap();
-    let (ddr, mut client) = (Ddr::of(&host), Client::at(address));
+    let target = host.target();
+    let (ddr, mut client) = (Ddr::of(&host), target.connect());
     let key = authority.key(&general([[3, -2], [-3, 3]]), true);
     let point = &KeyView::parse(&key).unwrap().point()[..16];
-    assert_eq!(client.call(&format!("POST {TABLE}?bits=8"), b"").0, 200);
+    assert_eq!(client.call(&format!("POST {TABLE}?bits=8"), b"").status, 200);
 
     // The search finds the key while its request is unfinished, but not once that is abandoned.
-    let mut quitter = Client::at(address);
+    let mut quitter = target.connect();
     quitter.send("PUT /v1/keys/k", key.len() + 1, &key);
     eventually(|| ddr.find(point).is_some());
     drop(quitter);
     eventually(|| ddr.find(point).is_none());
 
     // A request that is refused before its body is read, and one that gets its result.
-    assert_eq!(Client::at(address).call("PUT /v1/nothing", &key).0, 404);
-    let (_, reply) = client.call("POST /v1/qf/decrypt?keys=-", &[key.clone(), authority.ciphertext(-4321)].concat());
+    assert_eq!(target.connect().call("PUT /v1/nothing", &key).status, 404);
+    let reply = client.call("POST /v1/qf/decrypt?keys=-", &[key.clone(), authority.ciphertext(-4321)].concat());
     let result = "-00000000000004321";
-    assert!(reply.contains(result));
+    assert!(reply.text().contains(result));
     for secret in [point, result.as_bytes(), &(-4321i64).to_le_bytes()] {
         eventually(|| ddr.find(secret).is_none());
+    }
+
+    // A stored key goes when it is deleted, and when the appliance is locked.
+    for act in ["DELETE /v1/keys/k", "POST /v1/lock"] {
+        client.call("PUT /v1/keys/k", &key).with(201);
+        assert!(ddr.find(point).is_some());
+        client.call(act, b"").with(204);
+        eventually(|| ddr.find(point).is_none());
+    }
+    let passphrase = "a guess, which may be near the truth";
+    client.call("POST /v1/unlock", &unlock_body(passphrase)).with(403);
+    for secret in [passphrase, &target.token().unwrap()[16..]] {
+        eventually(|| ddr.find(secret.as_bytes()).is_none());
     }
 }
 
@@ -90,8 +105,8 @@ fn no_key_and_no_result_stays_in_memory() {
 #[ignore = "needs make build"]
 fn no_request_goes_deeper_than_the_stack_is_wiped() {
     let (mut host, authority) = (Host::start(&[]), Authority::new());
-    let (mut client, ddr, stack) = (Client::at(host.says().parse().unwrap()), Ddr::of(&host), stack());
-    assert_eq!(client.call("GET /v1/health", b"").0, 200);
+    let (mut client, ddr, stack) = (host.target().connect(), Ddr::of(&host), stack());
+    assert_eq!(client.call("GET /v1/health", b"").status, 200);
     let unused = ddr.read(stack.clone()).windows(ZEROS.len()).rposition(|window| window == ZEROS).unwrap();
     let paint = vec![PAINT; unused - ZEROS.len()];
     let mut requests = vec![
@@ -104,9 +119,11 @@ fn no_request_goes_deeper_than_the_stack_is_wiped() {
             [general([[3, -2], [-3, 3]]), diagonal([1, 0])].map(|function| authority.key(&function, constant_time));
         requests.push(("POST /v1/qf/decrypt?keys=-,-".into(), [keys.concat(), authority.ciphertext(4321)].concat()));
     }
+    requests.push(("PUT /v1/sets/s?output=label&quota=1".into(), three_keys(&authority)));
+    requests.push(("POST /v1/qf/decrypt?set=s".into(), authority.ciphertext(1)));
     for (request, body) in requests {
         ddr.0.write_all_at(&paint, stack.start).unwrap();
-        assert_eq!(client.call(&request, &body).0, 200);
+        assert_eq!(client.call(&request, &body).status / 100, 2);
         // The deepest bytes to have lost their paint must be the wipe's, and not a frame's.
         let after = ddr.read(stack.clone());
         let deepest = after.iter().position(|&byte| byte != PAINT).unwrap();

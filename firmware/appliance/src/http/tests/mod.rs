@@ -81,7 +81,7 @@ fn a_refusal_of_a_whole_request_keeps_the_connection() {
 fn a_refusal_within_a_request_ends_the_connection() {
     let with = |headers: &str| format!("POST / HTTP/1.1\r\n{headers}\r\n");
     for (request, status, text) in [
-        ("\x16\x03\x01\x02".into(), 400, "not plain HTTP/1.1"),
+        ("\x16\x03\x01\x02".into(), 400, "not HTTP/1.1"),
         ("GET / HTTP/2.0\r\n\r\n".into(), 400, "version"),
         (with("Transfer-Encoding: chunked\r\n"), 411, "length_required"),
         (with("Content-Length: 1\r\nContent-Length: 1\r\n"), 400, "two Content-Length"),

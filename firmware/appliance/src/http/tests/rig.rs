@@ -6,6 +6,7 @@ use alloc::rc::Rc;
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::cell::Cell;
+use core::net::IpAddr;
 use core::time::Duration;
 
 use scotopic_protocol::Counts;
@@ -56,7 +57,7 @@ impl Handler for Echo {
         Counts { firmware_instructions: Some(self.0.instructions.get()), ..Counts::ZERO }
     }
 
-    fn begin(&mut self, request: &Request<'_>) -> Result<Self::Exchange, Refusal> {
+    fn begin(&mut self, request: &Request<'_>, _: IpAddr, _: &dyn Clock) -> Result<Self::Exchange, Refusal> {
         self.0.spend(BEGIN_COST);
         let [prefix] = request.parameters(["prefix"])?;
         match request.path {
@@ -71,7 +72,17 @@ impl Handler for Echo {
         (!bytes.contains(&b'!')).then_some(()).ok_or(Refusal::new(Status::BAD_REQUEST, "shout", "no shouting"))
     }
 
-    fn finish(&mut self, (path, body): Self::Exchange, clock: &dyn Clock) -> Result<Reply, Refusal> {
+    fn run(&mut self, exchange: &mut Self::Exchange, clock: &dyn Clock) -> Result<Progress, Refusal> {
+        self.answer(core::mem::take(exchange), clock).map(Progress::Done)
+    }
+
+    fn note(&mut self, event: Event<'_>) {
+        self.0.overruns.update(|count| count + u64::from(matches!(event, Event::Overran)));
+    }
+}
+
+impl Echo {
+    fn answer(&mut self, (path, body): (String, Vec<u8>), clock: &dyn Clock) -> Result<Reply, Refusal> {
         let world = Rc::clone(&self.0);
         match &*path {
             "/late" => return Err(Refusal::new(Status::UNPROCESSABLE, "late", "a \"quoted\"\nline")),
@@ -91,10 +102,6 @@ impl Handler for Echo {
             _ => {}
         }
         Ok(Reply::json(Status::OK, &String::from_utf8_lossy(&body)))
-    }
-
-    fn overran(&mut self) {
-        self.0.overruns.update(|count| count + 1);
     }
 }
 
@@ -119,10 +126,10 @@ pub struct Wires {
 impl Network for Wires {
     type Socket = usize;
 
-    fn accept(&mut self) -> Option<usize> {
+    fn accept(&mut self) -> Option<(usize, IpAddr)> {
         let next = (self.accepted < self.clients.len()).then_some(self.accepted)?;
         self.accepted += 1;
-        Some(next)
+        Some((next, [192, 0, 2, 1].into()))
     }
 
     fn receive(&mut self, socket: &mut usize, take: impl FnOnce(&[u8]) -> usize) -> Result<usize, Closed> {

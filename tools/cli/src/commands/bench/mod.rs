@@ -60,7 +60,7 @@ pub fn run(Args { workload, json, appliance }: Args) -> Result<()> {
     let outcome = session.call(|client| task.run(&mut Remote::new(client)?))?;
 
     if let Some(instructions) = outcome.network_instructions {
-        output::note(format_args!("left out: {} instructions of TCP", count(instructions)));
+        output::note(format_args!("left out: {} instructions of TCP and TLS", count(instructions)));
     }
     if let (Task::Decrypt(_), Some(ms)) = (&task, outcome.key_loading.device_ms()) {
         output::note(format_args!("left out: {} ms to load the keys, once", figure(ms)));

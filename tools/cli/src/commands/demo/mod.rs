@@ -93,7 +93,7 @@ pub fn run(args: Args) -> Result<()> {
     lines.push("paper's clocks; no board was timed.".into());
     if let Some(instructions) = cost.network_instructions {
         lines.push(format!(
-            "It leaves out {} instructions of TCP, as the paper has no network.",
+            "It leaves out {} instructions of TCP and TLS, as the paper has no network.",
             count(instructions as f64)
         ));
     }

@@ -3,18 +3,21 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
-use scotopic_client::{Decryption, Key};
-use scotopic_protocol::api::check_key_name;
+use scotopic_client::{Decryption, Key, Revealed};
+use scotopic_protocol::api::check_name;
 use scotopic_schemes::qf::FunctionKey;
 
 use crate::appliance::ApplianceArgs;
-use crate::output;
+use crate::{arguments, output};
 
 #[derive(clap::Args)]
 pub struct Args {
     /// A function key's file, which lasts for this request, or else the name of a stored key
-    #[arg(long = "key", value_name = "KEY", required = true)]
+    #[arg(long = "key", value_name = "KEY", required_unless_present = "set")]
     keys: Vec<PathBuf>,
+    /// A stored set of keys, which gives its scores or only the best key's position, from zero
+    #[arg(long, value_name = "NAME", value_parser = arguments::name, conflicts_with = "keys", requires = "appliance")]
+    set: Option<String>,
     /// A ciphertext, binary or JSON; - for standard input
     ciphertext: PathBuf,
     /// Run in constant time, even if no key has that policy
@@ -35,7 +38,7 @@ enum Source<'a> {
 impl Source<'_> {
     /// A private appliance has no stored keys, so there every argument is a file.
     fn of(argument: &Path, remote: bool, constant_time: bool) -> Result<Source<'_>> {
-        let name = argument.to_str().filter(|name| check_key_name(name).is_ok());
+        let name = argument.to_str().filter(|name| check_name(name).is_ok());
         match name.filter(|_| remote && (!argument.exists() || argument.is_dir())) {
             Some(name) => Ok(Source::Stored(name)),
             None => super::read_key(argument, constant_time).map(Source::File),
@@ -57,12 +60,22 @@ pub fn run(args: Args) -> Result<()> {
     let keys: Vec<_> = sources.iter().map(Source::key).collect();
     let ciphertext = super::read_ciphertext(&args.ciphertext)?;
     let session = args.appliance.connect_for(Some(ciphertext.view().header().curve))?;
-    let reply = session.call(|client| match args.constant_time {
-        true => client.in_constant_time().try_decrypt(&keys, ciphertext.as_bytes()),
-        false => client.try_decrypt(&keys, ciphertext.as_bytes()),
+    let revealed = session.call(|client| {
+        let client = if args.constant_time { client.in_constant_time() } else { client.clone() };
+        match &args.set {
+            Some(set) => client.decrypt_set(set, ciphertext.as_bytes()),
+            None => client.try_decrypt(&keys, ciphertext.as_bytes()).map(|reply| Revealed::Scores(reply.into())),
+        }
     })?;
     // Its log ends here, so that the counts come last.
     drop(session);
+    let reply = match revealed {
+        Revealed::Scores(reply) => *reply,
+        Revealed::Label(label) => {
+            args.stats.then(|| output::note("note: a set that gives a label gives no counts"));
+            return output::print(label);
+        }
+    };
     let stats = args.stats.then(|| stats_lines(&reply)).transpose()?;
     match (reply.complete(), stats) {
         (Ok(reply), stats) => {
@@ -78,7 +91,7 @@ pub fn run(args: Args) -> Result<()> {
 
 fn stats_lines<T>(reply: &Decryption<T>) -> Result<String> {
     let mut lines = vec![format!("counted apart, key files and table: {}", serde_json::to_string(&reply.setup)?)];
-    lines.extend(reply.network_instructions.map(|count| format!("counted apart, TCP: {count} instructions")));
+    lines.extend(reply.network_instructions.map(|count| format!("counted apart, TCP and TLS: {count} instructions")));
     lines.extend(reply.hold.map(|hold| {
         format!(
             "counted apart, constant time: a wait of {:.3} ms, for a deadline of {:.3} ms",

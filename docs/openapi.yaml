@@ -1,0 +1,588 @@
+openapi: 3.1.0
+info:
+  title: Scotopic
+  version: "1"
+  license: { name: Apache-2.0, identifier: Apache-2.0 }
+  description: >-
+    An appliance for computing on encrypted data. api.md explains these routes, and formats.md their binary
+    files. An operation's x-roles names all who may use it: "anyone" needs no token, and a client also needs
+    its grants. Every GET also answers HEAD.
+servers:
+  - url: https://{host}
+    variables:
+      host: { default: "127.0.0.1:8443" }
+security:
+  - token: []
+
+paths:
+  /v1/health:
+    get:
+      operationId: health
+      summary: Say whether the appliance can serve
+      x-roles: [anyone]
+      security: []
+      responses:
+        "200": { $ref: "#/components/responses/Health" }
+        "503":
+          description: Locked, failed, or out of connections
+          content:
+            application/json:
+              schema:
+                oneOf: [{ $ref: "#/components/schemas/Health" }, { $ref: "#/components/schemas/Refusal" }]
+        default: { $ref: "#/components/responses/Refusal" }
+  /v1/metrics:
+    get:
+      operationId: metrics
+      summary: Give metrics in Prometheus's text format
+      x-roles: [administrator, monitor]
+      responses:
+        "200":
+          description: The metrics
+          content: { text/plain: {} }
+        default: { $ref: "#/components/responses/Refusal" }
+
+  /v1/qf/decrypt:
+    post:
+      operationId: decrypt
+      summary: Decrypt a ciphertext with a list of keys, or with a set
+      x-roles: [administrator, client]
+      parameters:
+        - name: keys
+          in: query
+          description: Names of stored keys, parted by commas. Each - stands for the next key file in the body.
+          schema: { type: string }
+        - { name: set, in: query, description: In place of keys, schema: { $ref: "#/components/schemas/Name" } }
+        - { name: constant_time, in: query, schema: { type: boolean, default: false } }
+        - $ref: "#/components/parameters/Timeline"
+      requestBody: { $ref: "#/components/requestBodies/Files" }
+      responses:
+        "200":
+          description: The scores, or only a label
+          content:
+            application/json:
+              schema:
+                oneOf: [{ $ref: "#/components/schemas/Scores" }, { $ref: "#/components/schemas/Label" }]
+        default: { $ref: "#/components/responses/Refusal" }
+  /v1/pairings:
+    post:
+      operationId: pairings
+      summary: Compute each pairing of a pairs file
+      x-roles: [administrator, client]
+      parameters: [{ $ref: "#/components/parameters/Timeline" }]
+      requestBody: { $ref: "#/components/requestBodies/Files" }
+      responses:
+        "200":
+          description: Each pair's element of GT, in hex
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [results, stats, network_instructions]
+                properties:
+                  results: { type: array, items: { type: string, pattern: "^[0-9a-f]+$" } }
+                  stats: { $ref: "#/components/schemas/Counts" }
+                  network_instructions: { type: [integer, "null"] }
+                  timeline: { $ref: "#/components/schemas/Timeline" }
+        default: { $ref: "#/components/responses/Refusal" }
+
+  /v1/keys:
+    get:
+      operationId: listKeys
+      summary: List the stored keys that the caller may use
+      x-roles: [administrator, client]
+      responses:
+        "200":
+          description: The keys
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [keys]
+                properties:
+                  keys: { type: array, items: { $ref: "#/components/schemas/Key" } }
+        default: { $ref: "#/components/responses/Refusal" }
+  /v1/keys/{name}:
+    parameters: [{ $ref: "#/components/parameters/Name" }]
+    put:
+      operationId: putKey
+      summary: Check and store a function key
+      x-roles: [administrator]
+      requestBody: { $ref: "#/components/requestBodies/Files" }
+      responses:
+        "200": { $ref: "#/components/responses/Key" }
+        "201": { $ref: "#/components/responses/Key" }
+        default: { $ref: "#/components/responses/Refusal" }
+    delete:
+      operationId: deleteKey
+      summary: Delete a key
+      x-roles: [administrator]
+      responses:
+        "204": { $ref: "#/components/responses/Done" }
+        default: { $ref: "#/components/responses/Refusal" }
+
+  /v1/sets:
+    get:
+      operationId: listSets
+      summary: List the sets that the caller may use
+      x-roles: [administrator, client]
+      responses:
+        "200":
+          description: The sets
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [sets]
+                properties:
+                  sets: { type: array, items: { $ref: "#/components/schemas/Set" } }
+        default: { $ref: "#/components/responses/Refusal" }
+  /v1/sets/{name}:
+    parameters: [{ $ref: "#/components/parameters/Name" }]
+    put:
+      operationId: putSet
+      summary: Store function keys as a set, with its whole quota unspent
+      x-roles: [administrator]
+      parameters:
+        - { name: output, in: query, required: true, schema: { $ref: "#/components/schemas/Output" } }
+        - name: quota
+          in: query
+          description: Needed with output=label
+          schema: { type: integer, minimum: 0, maximum: 4294967295 }
+      requestBody: { $ref: "#/components/requestBodies/Files" }
+      responses:
+        "200": { $ref: "#/components/responses/Set" }
+        "201": { $ref: "#/components/responses/Set" }
+        default: { $ref: "#/components/responses/Refusal" }
+    delete:
+      operationId: deleteSet
+      summary: Delete a set
+      x-roles: [administrator]
+      responses:
+        "204": { $ref: "#/components/responses/Done" }
+        default: { $ref: "#/components/responses/Refusal" }
+
+  /v1/tables:
+    get:
+      operationId: listTables
+      summary: List the discrete-log tables
+      x-roles: [administrator]
+      responses:
+        "200":
+          description: The tables
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [tables]
+                properties:
+                  tables: { type: array, items: { $ref: "#/components/schemas/Table" } }
+        default: { $ref: "#/components/responses/Refusal" }
+  /v1/tables/{curve}:
+    parameters: [{ name: curve, in: path, required: true, schema: { type: string } }]
+    put:
+      operationId: putTable
+      summary: Check a table file, and make it the curve's table
+      x-roles: [administrator]
+      requestBody: { $ref: "#/components/requestBodies/Files" }
+      responses:
+        "200": { $ref: "#/components/responses/Table" }
+        default: { $ref: "#/components/responses/Refusal" }
+    post:
+      operationId: buildTable
+      summary: Build the curve's table on the cores
+      x-roles: [administrator]
+      parameters:
+        - { name: bits, in: query, required: true, schema: { type: integer, minimum: 8, maximum: 27 } }
+        - { name: fingerprint_bits, in: query, schema: { type: integer, minimum: 4, maximum: 34, default: 34 } }
+        - $ref: "#/components/parameters/Timeline"
+      responses:
+        "200": { $ref: "#/components/responses/Table" }
+        default: { $ref: "#/components/responses/Refusal" }
+    delete:
+      operationId: deleteTable
+      summary: Delete the curve's table
+      x-roles: [administrator]
+      responses:
+        "204": { $ref: "#/components/responses/Done" }
+        default: { $ref: "#/components/responses/Refusal" }
+
+  /v1/credentials:
+    get:
+      operationId: listCredentials
+      summary: List the credentials
+      x-roles: [administrator]
+      responses:
+        "200":
+          description: The credentials
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [credentials]
+                properties:
+                  credentials: { type: array, items: { $ref: "#/components/schemas/Credential" } }
+        default: { $ref: "#/components/responses/Refusal" }
+  /v1/credentials/{name}:
+    parameters: [{ $ref: "#/components/parameters/Name" }]
+    put:
+      operationId: putCredential
+      summary: Make a credential, or replace its role and grants
+      description: Without a token, a credential keeps its own, and a new one gets one from the appliance.
+      x-roles: [administrator]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [role]
+              properties:
+                role: { $ref: "#/components/schemas/Role" }
+                grants: { $ref: "#/components/schemas/Grants" }
+                token: { $ref: "#/components/schemas/Token" }
+      responses:
+        "200": { $ref: "#/components/responses/Credential" }
+        "201": { $ref: "#/components/responses/Credential" }
+        default: { $ref: "#/components/responses/Refusal" }
+    delete:
+      operationId: revoke
+      summary: Revoke a credential, and stop its requests
+      x-roles: [administrator]
+      responses:
+        "204": { $ref: "#/components/responses/Done" }
+        default: { $ref: "#/components/responses/Refusal" }
+
+  /v1/settings:
+    get:
+      operationId: settings
+      summary: Give the settings
+      x-roles: [administrator]
+      responses:
+        "200": { $ref: "#/components/responses/Settings" }
+        default: { $ref: "#/components/responses/Refusal" }
+    put:
+      operationId: putSettings
+      summary: Replace the settings; one that is left out returns to its default
+      x-roles: [administrator]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/Settings" }
+      responses:
+        "200": { $ref: "#/components/responses/Settings" }
+        default: { $ref: "#/components/responses/Refusal" }
+  /v1/audit:
+    get:
+      operationId: readAudit
+      summary: Give up to 200 entries of the audit log
+      x-roles: [administrator]
+      parameters: [{ name: after, in: query, schema: { type: integer, minimum: 0, default: 0 } }]
+      responses:
+        "200":
+          description: The entries that follow the one with that sequence number
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [entries, more]
+                properties:
+                  entries: { type: array, items: { $ref: "#/components/schemas/AuditEntry" } }
+                  more: { type: boolean }
+        default: { $ref: "#/components/responses/Refusal" }
+    delete:
+      operationId: trimAudit
+      summary: Remove the audit log's entries up to a sequence number
+      x-roles: [administrator]
+      parameters: [{ name: through, in: query, required: true, schema: { type: integer, minimum: 0 } }]
+      responses:
+        "204": { $ref: "#/components/responses/Done" }
+        default: { $ref: "#/components/responses/Refusal" }
+
+  /v1/unlock:
+    post:
+      operationId: unlock
+      summary: Open the store of a locked appliance
+      x-roles: [anyone]
+      security: []
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [passphrase, entropy]
+              properties:
+                passphrase: { $ref: "#/components/schemas/Passphrase" }
+                entropy: { $ref: "#/components/schemas/Entropy" }
+                time: { type: [integer, "null"], description: "Seconds since 1970, for the audit log" }
+      responses:
+        "204": { $ref: "#/components/responses/Done" }
+        default: { $ref: "#/components/responses/Refusal" }
+  /v1/lock:
+    post:
+      operationId: lock
+      summary: Forget all keys and credentials until the next unlock
+      x-roles: [administrator]
+      responses:
+        "204": { $ref: "#/components/responses/Done" }
+        default: { $ref: "#/components/responses/Refusal" }
+  /v1/passphrase:
+    post:
+      operationId: changePassphrase
+      summary: Encrypt the store afresh under a new passphrase
+      x-roles: [administrator]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [passphrase, new_passphrase]
+              properties:
+                passphrase: { $ref: "#/components/schemas/Passphrase" }
+                new_passphrase: { $ref: "#/components/schemas/Passphrase" }
+      responses:
+        "204": { $ref: "#/components/responses/Done" }
+        default: { $ref: "#/components/responses/Refusal" }
+  /v1/backup:
+    post:
+      operationId: backup
+      summary: Give the keys, sets, credentials and settings, encrypted
+      x-roles: [administrator]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [passphrase, backup_passphrase]
+              properties:
+                passphrase: { $ref: "#/components/schemas/Passphrase" }
+                backup_passphrase: { $ref: "#/components/schemas/Passphrase" }
+      responses:
+        "200":
+          description: The backup
+          content: { application/octet-stream: {} }
+        default: { $ref: "#/components/responses/Refusal" }
+  /v1/restore:
+    post:
+      operationId: restore
+      summary: Replace the keys, sets, settings and all credentials but the caller's
+      description: The body is a JSON object with backup_passphrase and entropy, and then the backup.
+      x-roles: [administrator]
+      requestBody: { $ref: "#/components/requestBodies/Files" }
+      responses:
+        "204": { $ref: "#/components/responses/Done" }
+        default: { $ref: "#/components/responses/Refusal" }
+
+components:
+  securitySchemes:
+    token: { type: http, scheme: bearer }
+
+  parameters:
+    Name: { name: name, in: path, required: true, schema: { $ref: "#/components/schemas/Name" } }
+    Timeline: { name: timeline, in: query, schema: { type: boolean, default: false } }
+
+  requestBodies:
+    Files:
+      description: Binary files, one after another
+      required: true
+      content: { application/octet-stream: {} }
+
+  responses:
+    Done: { description: It is done }
+    Refusal:
+      description: A refusal; api.md lists the statuses and codes
+      headers:
+        Retry-After: { description: With 429 and the code busy, schema: { type: integer } }
+      content:
+        application/json:
+          schema: { $ref: "#/components/schemas/Refusal" }
+    Health:
+      description: Operational
+      content:
+        application/json:
+          schema: { $ref: "#/components/schemas/Health" }
+    Key:
+      description: Stored; 201 if it is new
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [key, stats]
+            properties:
+              key: { $ref: "#/components/schemas/Key" }
+              stats: { $ref: "#/components/schemas/Counts" }
+    Set:
+      description: Stored; 201 if it is new
+      content:
+        application/json:
+          schema: { $ref: "#/components/schemas/Set" }
+    Table:
+      description: The curve's new table
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [table, stats]
+            properties:
+              table: { $ref: "#/components/schemas/Table" }
+              stats: { $ref: "#/components/schemas/Counts" }
+              timeline: { $ref: "#/components/schemas/Timeline" }
+    Credential:
+      description: Stored; 201 if it is new. It has a token only if the appliance made one.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [credential]
+            properties:
+              credential: { $ref: "#/components/schemas/Credential" }
+              token: { $ref: "#/components/schemas/Token" }
+    Settings:
+      description: The settings
+      content:
+        application/json:
+          schema: { $ref: "#/components/schemas/Settings" }
+
+  schemas:
+    Name: { type: string, pattern: "^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$" }
+    Token: { type: string, pattern: "^[0-9a-f]{64}$" }
+    Passphrase: { type: string, description: 12 to 1024 bytes of UTF-8 }
+    Entropy: { type: string, description: 32 to 1024 bytes of fresh random text }
+    Integer: { type: string, pattern: "^[+-]?[0-9]+$" }
+    Role: { enum: [administrator, client, monitor] }
+    Output: { enum: [scores, label] }
+    Cause:
+      type: object
+      required: [code, message]
+      properties:
+        code: { type: string, pattern: "^[a-z_]+$" }
+        message: { type: string }
+    Refusal:
+      type: object
+      additionalProperties: false
+      required: [error]
+      properties:
+        error: { $ref: "#/components/schemas/Cause" }
+    Health:
+      type: object
+      required: [state, engine, cores, curves, limits]
+      properties:
+        state: { enum: [locked, operational, failed] }
+        engine: { type: string }
+        cores: { type: integer }
+        curves: { type: array, items: { type: string } }
+        error: { $ref: "#/components/schemas/Cause" }
+        limits:
+          type: object
+          required:
+            [dimension, key_entries, keys_per_request, pairs, result_bound, stored_keys, body_bytes, connections, idle_seconds]
+          properties:
+            dimension: { type: integer }
+            key_entries: { type: integer }
+            keys_per_request: { type: integer }
+            pairs: { type: integer }
+            result_bound: { $ref: "#/components/schemas/Integer" }
+            stored_keys: { type: integer }
+            body_bytes: { type: integer }
+            connections: { type: integer }
+            idle_seconds: { type: integer }
+    Counts:
+      type: object
+      required: [engine, fabric_cycles, firmware_instructions, table_probes, device_ms]
+      properties:
+        engine: { type: string }
+        fabric_cycles: { type: integer }
+        firmware_instructions: { type: [integer, "null"] }
+        table_probes: { type: integer }
+        device_ms: { type: [number, "null"], description: Derived from the counts }
+    Timeline: { type: array, items: { $ref: "#/components/schemas/Counts" } }
+    Scores:
+      type: object
+      required: [results, network_instructions, stats, setup]
+      properties:
+        results:
+          type: array
+          items:
+            oneOf: [{ $ref: "#/components/schemas/Integer" }, { type: "null" }]
+        network_instructions: { type: [integer, "null"] }
+        stats: { $ref: "#/components/schemas/Counts" }
+        setup: { $ref: "#/components/schemas/Counts" }
+        timeline: { $ref: "#/components/schemas/Timeline" }
+        hold:
+          type: object
+          required: [deadline_ms, wait_ms]
+          properties:
+            deadline_ms: { type: number }
+            wait_ms: { type: number }
+    Label:
+      type: object
+      required: [label]
+      properties:
+        label: { type: integer, minimum: 0 }
+    Key:
+      type: object
+      required: [name, curve, "n", diagonal, result_bound, weight_bound, constant_time, setup_id]
+      properties:
+        name: { $ref: "#/components/schemas/Name" }
+        curve: { type: string }
+        "n": { type: integer }
+        diagonal: { type: boolean }
+        result_bound: { $ref: "#/components/schemas/Integer" }
+        weight_bound: { type: [integer, "null"] }
+        constant_time: { type: boolean }
+        setup_id: { type: [string, "null"] }
+    Set:
+      type: object
+      required: [name, keys, curve, "n", output, constant_time, quota, spent]
+      properties:
+        name: { $ref: "#/components/schemas/Name" }
+        keys: { type: integer }
+        curve: { type: string }
+        "n": { type: integer }
+        output: { $ref: "#/components/schemas/Output" }
+        constant_time: { type: boolean }
+        quota: { type: [integer, "null"] }
+        spent: { type: integer }
+    Table:
+      type: object
+      required: [curve, bits, fingerprint_bits]
+      properties:
+        curve: { type: string }
+        bits: { type: integer }
+        fingerprint_bits: { type: integer }
+    Grants:
+      type: object
+      additionalProperties: false
+      properties:
+        operations: { type: array, items: { enum: [decrypt, own_keys, pairings] } }
+        keys: { type: array, items: { $ref: "#/components/schemas/Name" } }
+        sets: { type: array, items: { $ref: "#/components/schemas/Name" } }
+    Credential:
+      type: object
+      required: [name, role, grants]
+      properties:
+        name: { $ref: "#/components/schemas/Name" }
+        role: { $ref: "#/components/schemas/Role" }
+        grants: { $ref: "#/components/schemas/Grants" }
+    Settings:
+      type: object
+      additionalProperties: false
+      properties:
+        search_steps: { type: integer, minimum: 1, maximum: 4294967295, default: 268435456 }
+    AuditEntry:
+      type: object
+      required: [sequence, time, actor, address, action, subject]
+      properties:
+        sequence: { type: integer }
+        time: { type: [integer, "null"] }
+        actor: { type: [string, "null"] }
+        address: { type: [string, "null"] }
+        action: { type: string }
+        subject: { type: string }

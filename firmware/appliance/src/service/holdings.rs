@@ -1,0 +1,113 @@
+//! The vault's entries, in the form that requests use. An entry is named `KIND/NAME`.
+
+use alloc::collections::BTreeMap;
+use alloc::format;
+use alloc::rc::Rc;
+use alloc::string::String;
+use core::ops::Bound;
+
+use scotopic_protocol::admin::Settings;
+use scotopic_protocol::api::check_name;
+use scotopic_store::Entries;
+
+use super::body::json;
+use super::credentials::{Credential, Id};
+use super::keys::{self, StoredKey};
+use super::refusals::malformed;
+use super::sets::Set;
+use super::{MAX_CREDENTIALS, MAX_STORED_KEYS};
+use crate::fabric::Fabric;
+use crate::http::{Refusal, Status};
+use crate::{Accelerator, FunctionKey};
+
+/// A function key's file.
+pub const KEY: &str = "key/";
+/// A set's key files, one after another.
+pub const SET: &str = "set/";
+/// A set's policy and spent quota. It is apart from the keys, because requests rewrite it.
+pub const POLICY: &str = "policy/";
+pub const CREDENTIAL: &str = "credential/";
+pub const SETTINGS: &str = "settings/all";
+/// Followed by the sequence number in 20 digits.
+pub const AUDIT: &str = "audit/";
+
+#[derive(Default)]
+pub struct Holdings {
+    pub credentials: BTreeMap<Id, Rc<Credential>>,
+    pub keys: BTreeMap<String, StoredKey>,
+    pub sets: BTreeMap<String, Set>,
+    pub settings: Settings,
+}
+
+impl Holdings {
+    /// Refuses new keys that would not fit, after the old ones that they replace have gone.
+    pub fn check_room(&self, new: &[Rc<FunctionKey>], old: &[Rc<FunctionKey>]) -> Result<(), Refusal> {
+        let single = self.keys.values().map(|stored| &stored.key);
+        let all = single.chain(self.sets.values().flat_map(|set| &set.keys)).chain(new);
+        if all.clone().count() - old.len() > MAX_STORED_KEYS {
+            let message = format!("the appliance holds at most {MAX_STORED_KEYS} keys; delete one first");
+            return Err(Refusal::new(Status::INSUFFICIENT_STORAGE, "too_many_keys", message));
+        }
+        keys::check_memory(all.map(|key| key.bytes()).sum::<usize>() - old.iter().map(|key| key.bytes()).sum::<usize>())
+    }
+}
+
+/// Makes holdings of entries, a slice at a time. It trusts nothing, since a backup can be any file.
+#[derive(Default)]
+pub struct Loader {
+    pub holdings: Holdings,
+    /// The last entry that has been read.
+    done: String,
+}
+
+impl Loader {
+    /// Reads entries up to one that needs the cores, and says whether all have been read.
+    pub fn advance<F: Fabric>(&mut self, accelerator: &mut Accelerator<F>, entries: &Entries) -> Result<bool, Refusal> {
+        for (entry, value) in entries.range::<str, _>((Bound::Excluded(self.done.as_str()), Bound::Unbounded)) {
+            let named = |refusal: Refusal| refusal.about(&format!("the entry {entry:?}"));
+            if read(&mut self.holdings, accelerator, entries, entry, value).map_err(named)? {
+                self.done.clone_from(entry);
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+}
+
+/// Says whether it used the cores.
+fn read<F: Fabric>(
+    holdings: &mut Holdings,
+    accelerator: &mut Accelerator<F>,
+    entries: &Entries,
+    entry: &str,
+    value: &[u8],
+) -> Result<bool, Refusal> {
+    let (kind, name) = entry.split_at(entry.find('/').map_or(0, |slash| slash + 1));
+    check_name(name)?;
+    match kind {
+        KEY => {
+            let stored = StoredKey::load(accelerator, name, value)?;
+            holdings.check_room(core::slice::from_ref(&stored.key), &[])?;
+            holdings.keys.insert(name.into(), stored);
+        }
+        SET => {
+            let policy = entries.get(&[POLICY, name].concat()).ok_or_else(|| malformed("it has no policy"))?;
+            let set = Set::load(accelerator, name, json("its policy", policy)?, value)?;
+            holdings.check_room(&set.keys, &[])?;
+            holdings.sets.insert(name.into(), set);
+        }
+        // A restore may add one to a full backup.
+        CREDENTIAL if holdings.credentials.len() > MAX_CREDENTIALS => return Err(malformed("there are too many")),
+        CREDENTIAL => {
+            let credential = Credential::decode(name, value)?;
+            if holdings.credentials.insert(credential.fingerprint.id, credential.into()).is_some() {
+                return Err(malformed("another credential has its token"));
+            }
+        }
+        POLICY if entries.contains_key(&[SET, name].concat()) => {}
+        AUDIT => {}
+        _ if entry == SETTINGS => holdings.settings = json("the settings", value)?,
+        _ => return Err(malformed("this release does not know its kind")),
+    }
+    Ok(matches!(kind, KEY | SET))
+}

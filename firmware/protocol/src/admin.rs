@@ -1,0 +1,228 @@
+//! The JSON of the routes that administer an appliance. A request refuses fields that it does not know.
+
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::fmt;
+use core::net::IpAddr;
+
+use serde::{Deserialize, Serialize};
+use zeroize::Zeroizing;
+
+use crate::Error;
+
+/// A passphrase, or other text that is wiped when dropped.
+pub type Secret = Zeroizing<String>;
+
+/// The secret of a credential, sent as `Authorization: Bearer TOKEN`.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(try_from = "Secret", into = "Secret")]
+pub struct Token(Secret);
+
+impl Token {
+    pub const DIGITS: usize = 64;
+
+    pub fn from_random(bytes: &[u8; Self::DIGITS / 2]) -> Token {
+        Token(hex(bytes))
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+/// Random bytes as text.
+pub fn hex(bytes: &[u8]) -> Secret {
+    let mut text = Secret::new(String::with_capacity(2 * bytes.len()));
+    let nibbles = bytes.iter().flat_map(|byte| [byte >> 4, byte & 15]);
+    text.extend(nibbles.map(|nibble| char::from(nibble + if nibble < 10 { b'0' } else { b'a' - 10 })));
+    text
+}
+
+impl TryFrom<Secret> for Token {
+    type Error = Error;
+
+    fn try_from(text: Secret) -> Result<Token, Error> {
+        let valid = text.len() == Self::DIGITS && text.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'));
+        valid.then_some(Token(text)).ok_or(Error::Token)
+    }
+}
+
+impl core::str::FromStr for Token {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Token, Error> {
+        Secret::new(text.into()).try_into()
+    }
+}
+
+impl From<Token> for Secret {
+    fn from(token: Token) -> Secret {
+        token.0
+    }
+}
+
+impl fmt::Debug for Token {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Token(..)")
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Role {
+    Administrator,
+    Client,
+    Monitor,
+}
+
+impl Role {
+    pub const ALL: [Role; 3] = [Role::Administrator, Role::Client, Role::Monitor];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Role::Administrator => "administrator",
+            Role::Client => "client",
+            Role::Monitor => "monitor",
+        }
+    }
+}
+
+/// What a client may be allowed to do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Operation {
+    Decrypt,
+    /// Sending key files with a decryption.
+    OwnKeys,
+    Pairings,
+}
+
+impl Operation {
+    pub const ALL: [Operation; 3] = [Operation::Decrypt, Operation::OwnKeys, Operation::Pairings];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Operation::Decrypt => "decrypt",
+            Operation::OwnKeys => "own_keys",
+            Operation::Pairings => "pairings",
+        }
+    }
+}
+
+/// All that a client may use. A name need not be stored yet.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Grants {
+    pub operations: Vec<Operation>,
+    pub keys: Vec<String>,
+    pub sets: Vec<String>,
+}
+
+/// The body of `PUT /v1/credentials/NAME`.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct CredentialRequest {
+    pub role: Role,
+    #[serde(default)]
+    pub grants: Grants,
+    /// Without it, a credential keeps its token, and a new one gets a token from the appliance.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub token: Option<Token>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct CredentialInfo {
+    pub name: String,
+    pub role: Role,
+    pub grants: Grants,
+}
+
+/// `PUT /v1/credentials/NAME`.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct CredentialReply {
+    pub credential: CredentialInfo,
+    /// Only when the appliance made it, and only this once.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub token: Option<Token>,
+}
+
+/// `GET /v1/credentials`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct CredentialList {
+    pub credentials: Vec<CredentialInfo>,
+}
+
+/// The body of `POST /v1/unlock`.
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Unlock {
+    pub passphrase: Secret,
+    /// Fresh random text, for the appliance's generator.
+    pub entropy: Secret,
+    /// Seconds since 1970, for the audit log. The appliance has no calendar of its own.
+    #[serde(default)]
+    pub time: Option<u64>,
+}
+
+/// The body of `POST /v1/passphrase`.
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct NewPassphrase {
+    pub passphrase: Secret,
+    pub new_passphrase: Secret,
+}
+
+/// The body of `POST /v1/backup`.
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Backup {
+    /// The one that unlocks the appliance, so that a stolen token cannot take the keys.
+    pub passphrase: Secret,
+    pub backup_passphrase: Secret,
+}
+
+/// What comes before the backup in the body of `POST /v1/restore`.
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Restore {
+    pub backup_passphrase: Secret,
+    /// As in [`Unlock`].
+    pub entropy: Secret,
+}
+
+/// `GET` and `PUT /v1/settings`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Settings {
+    /// The most giant steps that a request's keys may call for together.
+    pub search_steps: u32,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Settings { search_steps: 1 << 28 }
+    }
+}
+
+/// One administrative act.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct AuditEntry {
+    /// Counts from one without gaps.
+    pub sequence: u64,
+    /// Seconds since 1970, if whoever unlocked the appliance gave the time.
+    pub time: Option<u64>,
+    /// The credential's name. Provisioning and unlocking have none.
+    pub actor: Option<String>,
+    pub address: Option<IpAddr>,
+    pub action: String,
+    pub subject: String,
+}
+
+/// `GET /v1/audit`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct AuditPage {
+    pub entries: Vec<AuditEntry>,
+    /// Whether later entries follow.
+    pub more: bool,
+}

@@ -1,0 +1,56 @@
+//! Entries in a file, encrypted under a passphrase of its own.
+//!
+//! The header is `SCOTBACK`; the version and Argon2id's KiB and passes as little-endian u32; the
+//! salt; and the nonce. The encrypted changes follow, and then a tag that covers the header too.
+
+use alloc::vec::Vec;
+
+use zeroize::Zeroizing;
+
+use crate::changes::{self, Change, Entries};
+use crate::cipher::{self, NONCE_BYTES, Salt, TAG_BYTES};
+use crate::{Cost, Error, MAX_BYTES, Passphrase, Random};
+
+pub const MAGIC: &[u8; 8] = b"SCOTBACK";
+const VERSION: u32 = 1;
+const HEADER_BYTES: usize = MAGIC.len() + 3 * size_of::<u32>() + size_of::<Salt>() + NONCE_BYTES;
+pub const MAX_FILE_BYTES: usize = HEADER_BYTES + MAX_BYTES + TAG_BYTES;
+
+pub fn seal<'a>(
+    entries: impl Iterator<Item = (&'a str, &'a [u8])> + Clone,
+    (passphrase, cost): (Passphrase, Cost),
+    random: &Random,
+) -> Result<Vec<u8>, Error> {
+    let changes = entries.map(|(name, value)| -> Change { (name, Some(value)) });
+    let (salt, nonce) = (random.array(), random.array());
+    let key = passphrase.derive(cost, &salt)?;
+    let length = HEADER_BYTES + changes.clone().map(changes::bytes).sum::<usize>() + TAG_BYTES;
+    let mut file = Zeroizing::new(Vec::with_capacity(length));
+    let numbers = [VERSION, cost.memory_kib, cost.passes].map(u32::to_le_bytes);
+    file.extend([&MAGIC[..], numbers.as_flattened(), &salt, &nonce].concat());
+    changes::encode(changes, &mut file)?;
+    let (header, text) = file.split_at_mut(HEADER_BYTES);
+    let tag = cipher::seal(&key, nonce, header, text);
+    file.extend(tag);
+    Ok(core::mem::take(&mut *file))
+}
+
+pub fn open(file: &[u8], passphrase: Passphrase) -> Result<Entries, Error> {
+    let fields = || {
+        let (numbers, rest) = file.strip_prefix(MAGIC)?.split_first_chunk::<12>()?;
+        let (salt, rest) = rest.split_first_chunk()?;
+        let (&nonce, rest) = rest.split_first_chunk()?;
+        let (text, &tag) = rest.split_last_chunk()?;
+        Some(([0, 1, 2].map(|i| u32::from_le_bytes(numbers.as_chunks().0[i])), salt, nonce, text, tag))
+    };
+    let ([version, memory_kib, passes], salt, nonce, text, tag) = fields().ok_or(Error::NotBackup)?;
+    if version != VERSION {
+        return Err(Error::Version { what: "backup", version });
+    }
+    let key = passphrase.derive(Cost { memory_kib, passes }, salt)?;
+    let mut text = Zeroizing::new(Vec::from(text));
+    if !cipher::open(&key, nonce, &file[..HEADER_BYTES], &mut text, tag) {
+        return Err(Error::BackupSealed);
+    }
+    changes::entries_of(&text).ok_or(Error::NotBackup)
+}

@@ -1,0 +1,37 @@
+//! What the appliance keeps on its card. `docs/formats.md` gives the layouts.
+//!
+//! A [`Store`] gives the identity and the random seed, which are needed before anyone can type a
+//! passphrase. Its [`Vault`] holds the rest, encrypted. Every change survives a power cut at any
+//! write, whole or not at all.
+
+#![no_std]
+#![deny(clippy::unwrap_used, clippy::expect_used)]
+
+extern crate alloc;
+
+pub mod backup;
+mod card;
+mod changes;
+mod cipher;
+mod error;
+mod identity;
+mod memory;
+mod partition;
+mod random;
+mod root;
+mod self_test;
+mod slots;
+mod store;
+mod vault;
+
+pub use card::{Card, CardFault, SECTOR};
+pub use changes::{Change, Entries, MAX_ENTRIES, MAX_NAME_BYTES, bytes_of, entries_of};
+pub use cipher::{Cost, Passphrase, sha256};
+pub use error::Error;
+pub use identity::{Identity, StaticAddress};
+pub use memory::MemoryCard;
+pub use partition::{PARTITION_TYPE, write_partition_table};
+pub use random::Random;
+pub use self_test::self_test;
+pub use store::Store;
+pub use vault::{MAX_BYTES, Vault};

@@ -1,0 +1,177 @@
+//! The store on a card in memory. The appliance's tests cut the power at each write.
+
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+use scotopic_store::*;
+
+const PASSPHRASE: &str = "correct horse battery";
+/// Of the store's partition on a new card.
+const FIRST: u64 = 131_072;
+
+fn passphrase() -> Passphrase<'static> {
+    Passphrase::new(PASSPHRASE).unwrap()
+}
+
+fn identity() -> Identity {
+    Identity { mac: [2; 6], address: None, certificates: vec![vec![1; 500]], private_key: vec![2; 100].into() }
+}
+
+fn provisioned() -> MemoryCard {
+    let mut card = MemoryCard::new(FIRST + 5 * 2048);
+    write_partition_table(&mut card).unwrap();
+    let entries = Entries::from([("first".into(), b"a secret value".to_vec().into())]);
+    Store::provision(Box::new(card.clone()), &identity(), (passphrase(), Cost::LEAST), entries, Random::new(b"seed"))
+        .unwrap();
+    card
+}
+
+fn boot(card: &MemoryCard) -> Result<Store, Error> {
+    Ok(Store::boot(Box::new(card.clone()))?.0)
+}
+
+fn unlock(card: &MemoryCard) -> Result<(Store, Vault), Error> {
+    let mut store = boot(card)?;
+    Vault::unlock(&mut store, passphrase()).map(|vault| (store, vault))
+}
+
+fn damage(card: &MemoryCard, sector: u64, byte: usize) {
+    let mut bytes = card.contents()[&sector];
+    bytes[byte] ^= 0x10;
+    card.clone().write(sector, &bytes).unwrap();
+}
+
+#[test]
+fn the_primitives_give_their_known_answers() {
+    assert_eq!(self_test(), Ok(()));
+}
+
+#[test]
+fn random_changes_match_a_map_through_restarts_and_rewrites() {
+    let (card, mut rng) = (provisioned(), ChaCha8Rng::seed_from_u64(1));
+    let (mut store, mut vault) = unlock(&card).unwrap();
+    let (mut expected, mut refused) = (vault.entries().clone(), 0);
+    for step in 0..400 {
+        let name = format!("name-{}", rng.gen_range(0..40));
+        let most = [100, 400_000][usize::from(rng.gen_bool(0.5))];
+        let value = rng.gen_bool(0.8).then(|| vec![rng.r#gen(); rng.gen_range(0..most)]);
+        match (vault.commit(&mut store, &[(&name, value.as_deref())]), value) {
+            (Ok(()), Some(value)) => drop(expected.insert(name, value.into())),
+            (Ok(()), None) => drop(expected.remove(&name)),
+            (Err(Error::Full { .. }), Some(_)) => refused += 1,
+            (Err(error), _) => panic!("{error}"),
+        }
+        if step % 20 == 0 {
+            (store, vault) = unlock(&card).unwrap();
+        }
+        assert!(*vault.entries() == expected);
+    }
+    assert!(refused > 0, "the card never filled");
+}
+
+#[test]
+fn no_damaged_byte_gives_other_entries() {
+    let card = provisioned();
+    let (mut store, mut vault) = unlock(&card).unwrap();
+    vault.commit(&mut store, &[("second", Some(&[5; 700]))]).unwrap();
+    vault.commit(&mut store, &[("first", None)]).unwrap();
+    let (mut rng, mut refusals) = (ChaCha8Rng::seed_from_u64(2), 0);
+    for sector in card.contents().into_keys() {
+        for byte in (0..20).chain((0..20).map(|_| rng.gen_range(0..SECTOR))) {
+            let copy = card.duplicate();
+            damage(&copy, sector, byte);
+            match unlock(&copy) {
+                Ok((_, opened)) => assert!(opened.entries() == vault.entries(), "{sector} {byte}"),
+                Err(_) if (FIRST + 32..FIRST + 64).contains(&sector) => panic!("a slot has a second copy"),
+                Err(_) => refusals += 1,
+            }
+        }
+    }
+    assert!(refusals > 1000);
+}
+
+#[test]
+fn the_card_holds_no_entry_in_the_clear() {
+    let bytes = provisioned().contents().into_values().collect::<Vec<_>>().concat();
+    let holds = |text: &[u8]| bytes.windows(text.len()).any(|window| window == text);
+    assert!(holds(b"SCOTCARD") && !holds(b"secret") && !holds(b"first"));
+}
+
+#[test]
+fn only_the_newest_passphrase_unlocks() {
+    let (card, new) = (provisioned(), Passphrase::new("another passphrase").unwrap());
+    let (mut store, mut vault) = unlock(&card).unwrap();
+    assert_eq!(
+        (vault.check_passphrase(passphrase()), vault.check_passphrase(new)),
+        (Ok(()), Err(Error::WrongPassphrase))
+    );
+    vault.rekey(&mut store, (new, Cost::LEAST), &[("more", Some(b"1"))]).unwrap();
+    assert_eq!(unlock(&card).err(), Some(Error::WrongPassphrase));
+    assert_eq!(Vault::unlock(&mut store, new).unwrap().entries().keys().collect::<Vec<_>>(), ["first", "more"]);
+    assert!(matches!(Passphrase::new("short"), Err(Error::PassphraseLength { found: 5, .. })));
+}
+
+#[test]
+fn a_changed_identity_does_not_unlock() {
+    let (card, mut other) = (provisioned(), provisioned());
+    let forged = Identity { mac: [4; 6], ..identity() };
+    Store::provision(Box::new(other.clone()), &forged, (passphrase(), Cost::LEAST), Entries::new(), Random::new(b"x"))
+        .unwrap();
+    let mut area = vec![0; 32 * SECTOR];
+    other.read(FIRST, &mut area).unwrap();
+    card.clone().write(FIRST, &area).unwrap();
+    assert!(unlock(&card).err().unwrap().to_string().contains("identity has been changed"));
+}
+
+#[test]
+fn boots_draw_different_numbers_and_entropy_parts_clones() {
+    let card = provisioned();
+    let draw = |card: &MemoryCard| boot(card).unwrap().random().array::<16>();
+    let clone = card.duplicate();
+    let first = draw(&card);
+    assert_eq!(draw(&clone), first);
+    boot(&card).unwrap().reseed(b"one").unwrap();
+    boot(&clone).unwrap().reseed(b"two").unwrap();
+    let later = [draw(&card), draw(&card), draw(&clone)];
+    assert!(!later.contains(&first) && later[0] != later[1] && later[0] != later[2]);
+}
+
+#[test]
+fn a_card_without_a_seed_or_a_store_does_not_boot() {
+    let card = provisioned();
+    damage(&card, FIRST + 32, 3);
+    boot(&card.duplicate()).unwrap();
+    damage(&card, FIRST + 40, 3);
+    assert_eq!(boot(&card).err(), Some(Error::NoSeed));
+
+    let mut blank = MemoryCard::new(1 << 19);
+    assert_eq!(boot(&blank).err(), Some(Error::NoPartition));
+    write_partition_table(&mut blank).unwrap();
+    assert_eq!(boot(&blank).err(), Some(Error::Unprovisioned));
+    assert!(matches!(write_partition_table(&mut MemoryCard::new(FIRST + 9)), Err(Error::TooSmall { .. })));
+}
+
+#[test]
+fn a_backup_opens_only_whole_and_with_its_passphrase() {
+    let entries = [("a", &b"one"[..]), ("b", &[][..])];
+    let file = backup::seal(entries.into_iter(), (passphrase(), Cost::LEAST), &Random::new(b"seed")).unwrap();
+    let opened = backup::open(&file, passphrase()).unwrap();
+    assert!(opened.iter().map(|(name, value)| (name.as_str(), value.as_slice())).eq(entries));
+    assert_eq!(backup::open(&file, Passphrase::new("another passphrase").unwrap()).err(), Some(Error::BackupSealed));
+    for at in 0..file.len() {
+        let mut damaged = file.clone();
+        damaged[at] ^= 2;
+        assert!(backup::open(&damaged, passphrase()).is_err() && backup::open(&file[..at], passphrase()).is_err());
+    }
+}
+
+#[test]
+fn unusable_addresses_are_refused() {
+    let check = |address: &str, prefix_bits, gateway: &str| {
+        StaticAddress { address: address.parse().unwrap(), prefix_bits, gateway: gateway.parse().ok() }.check().is_ok()
+    };
+    assert!(check("192.168.1.50", 24, "192.168.1.1") && check("10.0.0.1", 30, ""));
+    for (address, bits) in [("10.0.0.0", 24), ("10.0.0.255", 24), ("224.0.0.1", 8), ("10.0.0.1", 0), ("10.0.0.1", 33)] {
+        assert!(!check(address, bits, ""), "{address}/{bits}");
+    }
+    assert!(!check("10.0.0.5", 24, "10.0.1.1") && !check("10.0.0.5", 24, "10.0.0.5"));
+}

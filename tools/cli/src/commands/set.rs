@@ -1,0 +1,62 @@
+//! `scotopic set`.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use scotopic_protocol::api::{Output, SetInfo, SetPolicy};
+
+use crate::arguments::{name, one_of};
+use crate::fleet::{Fleet, One};
+use crate::output;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Store function keys as a set on one appliance or several, with its whole quota unspent
+    Put {
+        #[arg(value_parser = name)]
+        name: String,
+        /// Function keys, binary or JSON, in the order of their results
+        #[arg(required = true)]
+        files: Vec<PathBuf>,
+        /// scores: each key's result. label: only which key has the largest, in constant time
+        #[arg(long, value_name = "OUTPUT", value_parser = one_of(&[Output::Scores, Output::Label], Output::name))]
+        reveal: Output,
+        /// How many requests the set answers on each appliance
+        #[arg(long, value_name = "REQUESTS", required_if_eq("reveal", "label"))]
+        quota: Option<u32>,
+        /// Give scores in constant time
+        #[arg(long)]
+        constant_time: bool,
+        #[command(flatten)]
+        fleet: Fleet,
+    },
+    /// List the sets: name, keys, curve, dimension, output, timing, requests spent and quota
+    List(One),
+    /// Delete a set
+    Delete {
+        #[arg(value_parser = name)]
+        name: String,
+        #[command(flatten)]
+        fleet: Fleet,
+    },
+}
+
+pub fn run(command: Command) -> Result<()> {
+    match command {
+        Command::Put { name, files, reveal, quota, constant_time, fleet } => {
+            let read = |file: &PathBuf| super::qf::read_key(file, constant_time || reveal == Output::Label);
+            let keys = files.iter().map(read).collect::<Result<Vec<_>>>()?;
+            let keys: Vec<_> = keys.iter().map(|key| key.as_bytes()).collect();
+            fleet.clients()?.each(|client| client.put_set(&name, &keys, SetPolicy { output: reveal, quota }))
+        }
+        Command::List(appliance) => appliance.client()?.sets()?.iter().try_for_each(print),
+        Command::Delete { name, fleet } => fleet.clients()?.each(|client| client.delete_set(&name)),
+    }
+}
+
+fn print(set: &SetInfo) -> Result<()> {
+    let timing = if set.constant_time { "constant-time" } else { "variable-time" };
+    let quota = set.quota.map_or("-".into(), |quota| quota.to_string());
+    let [keys, n, spent] = [set.keys, set.n, set.spent as usize].map(|number| number.to_string());
+    output::row(&[&set.name, &keys, &set.curve, &n, set.output.name(), timing, &spent, &quota])
+}

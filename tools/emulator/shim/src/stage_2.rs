@@ -1,0 +1,27 @@
+//! The second stage of address translation, whose holes make accesses trap.
+
+use core::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+/// Accessed, inner shareable, read and write, write-back: stage 1's attributes then decide.
+const ATTRIBUTES: u64 = 1 << 10 | 0b11 << 8 | 0b11 << 6 | 0b1111 << 2;
+const BLOCK: u64 = 0b01;
+const TABLE_OR_PAGE: u64 = 0b11;
+
+#[repr(C, align(4096))]
+struct Table([AtomicU64; 512]);
+
+/// With entries of 1 GiB, 2 MiB and 4 KiB.
+static LEVELS: [Table; 3] = [const { Table([const { AtomicU64::new(0) }; 512]) }; 3];
+
+/// Maps every address to itself, but for the GiB around `gib` and the page at `page`. Returns the root.
+pub fn map_all_but(gib: u64, page: u64) -> u64 {
+    for (level, (table, shift)) in LEVELS.iter().zip([30, 21, 12]).enumerate() {
+        let (first, next) = (page >> shift & !511, LEVELS.get(level + 1));
+        let kind = if next.is_some() { BLOCK } else { TABLE_OR_PAGE };
+        (first..).zip(&table.0).for_each(|(index, entry)| entry.store(index << shift | ATTRIBUTES | kind, Relaxed));
+        let onward = next.map_or(0, |next| &raw const *next as u64 | TABLE_OR_PAGE);
+        table.0[(page >> shift & 511) as usize].store(onward, Relaxed);
+    }
+    LEVELS[0].0[(gib >> 30) as usize].store(0, Relaxed);
+    &raw const LEVELS[0] as u64
+}

@@ -1,0 +1,67 @@
+//! QEMU's command line.
+
+use std::ffi::OsString;
+use std::net::{Ipv4Addr, SocketAddr};
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::path::Path;
+use std::process::Command;
+
+use scotopic_store::StaticAddress;
+
+use super::products::Products;
+use crate::card::Inserted;
+
+/// The ZCU102's. Pages that the firmware never touches take no memory.
+pub const DDR_BYTES: u64 = 4 << 30;
+/// The name of the network's link, for the monitor.
+pub const LINK: &str = "link";
+const FIRMWARE_PORT: u16 = 443;
+
+/// What QEMU inherits, by the names that it can open.
+pub struct Plumbing {
+    pub ddr: String,
+    pub uart: String,
+    pub card: String,
+    pub monitor_fd: i32,
+}
+
+pub fn command(products: &Products, address: SocketAddr, inserted: &Inserted, plumbing: &Plumbing) -> Command {
+    let Plumbing { ddr, uart, card, monitor_fd } = plumbing;
+    let mut command = Command::new("qemu-system-aarch64");
+    command.env("QEMU_AUDIO_DRV", "none").args(["-nodefaults", "-no-user-config", "-no-reboot", "-display", "none"]);
+    command.args(["-machine", "xlnx-zcu102,virtualization=on,memory-backend=ddr", "-m", &format!("{DDR_BYTES}B")]);
+    command.args(["-object", &format!("memory-backend-file,id=ddr,share=on,size={DDR_BYTES},mem-path={ddr}")]);
+    // Counting makes the PMU work. An idle processor's clock must follow the host's, or every
+    // time-out would pass at once.
+    command.args(["-icount", "shift=0,sleep=on", "-semihosting-config", "enable=on,target=native"]);
+    command.args(["-chardev", &format!("file,id=uart,path={uart}"), "-serial", "chardev:uart"]);
+    command.args(["-chardev", &format!("socket,id=monitor,fd={monitor_fd}"), "-mon", "chardev=monitor"]);
+    // The board's slot is the second controller.
+    let cache = if inserted.card.is_lasting() { "writethrough" } else { "unsafe" };
+    command.args(["-drive", &format!("if=sd,index=1,format=raw,cache={cache},file={card}")]);
+    // The board's port is the fourth controller. The guest can open no connection of its own.
+    for hub in 0..3 {
+        command.args(["-nic", &format!("hubport,hubid={hub}")]);
+    }
+    let (subnet, guest) = inserted.address.map(subnet).unwrap_or_default();
+    let forwarding = format!("hostfwd=tcp:{address}-{guest}:{FIRMWARE_PORT}");
+    command.args(["-nic", &format!("user,id={LINK},restrict=on,ipv6=off,{subnet}{forwarding}")]);
+    command.arg("-kernel").arg(&products.shim).arg("-device").arg(option("loader,file=", &products.firmware));
+    command
+}
+
+/// Settings that put QEMU's own addresses beside a card's static one, and that address.
+fn subnet(own: StaticAddress) -> (String, String) {
+    let (guest, bits) = (own.address, own.prefix_bits.max(24));
+    let network = guest.to_bits() & u32::MAX << (32 - bits);
+    let others: Vec<_> =
+        [1, 2, 3].map(|host| Ipv4Addr::from_bits(network + host)).into_iter().filter(|&other| other != guest).collect();
+    let network = Ipv4Addr::from_bits(network);
+    (format!("net={network}/{bits},host={},dns={},dhcpstart={guest},", others[0], others[1]), guest.to_string())
+}
+
+/// QEMU reads two commas as one within a value.
+fn option(prefix: &str, path: &Path) -> OsString {
+    let parts: Vec<_> = path.as_os_str().as_bytes().split(|&byte| byte == b',').collect();
+    OsString::from_vec([prefix.as_bytes(), &parts.join(&b",,"[..])].concat())
+}

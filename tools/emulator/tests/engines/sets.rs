@@ -1,0 +1,98 @@
+//! Output policies and quotas.
+
+use scotopic_emulator::Engine;
+use scotopic_testing::direct::{LARGE_CARD, provisioned};
+use scotopic_testing::{Answer, Direct, Sample};
+use serde_json::json;
+
+use crate::constant_time::{Authority, BOUND, diagonal};
+use crate::rig::{TABLE, curl, start};
+
+on_both_engines!(a_label_set_gives_a_label_or_one_refusal_and_both_spend_quota);
+
+/// For the scores r, 2r and -r.
+pub fn three_keys(authority: &Authority) -> Vec<u8> {
+    [1, 2, -1].map(|weight| authority.key(&diagonal([weight, 0]), true)).concat()
+}
+
+fn a_label_set_gives_a_label_or_one_refusal_and_both_spend_quota(engine: Engine) {
+    let (appliance, authority) = (start(engine), Authority::new());
+    let call = |request: &str, body: &[u8]| curl(&appliance, request, body);
+    let classify = |body: &[u8]| call("POST /v1/qf/decrypt?set=s", body);
+    call(&format!("POST {TABLE}?bits=8"), b"").with(200);
+    assert_eq!(call("PUT /v1/sets/s?output=label&quota=9", &three_keys(&authority)).with(201)["constant_time"], true);
+    assert_eq!(call("GET /v1/keys", b"").with(200), json!({ "keys": [] }));
+
+    let labels = [7, -7, 0].map(|result| classify(&authority.ciphertext(result)));
+    assert_eq!(labels.each_ref().map(|answer| answer.with(200)), [1, 2, 0].map(|label| json!({ "label": label })));
+
+    let good = authority.ciphertext(7);
+    let mut bad_point = good.clone();
+    *bad_point.last_mut().unwrap() ^= 1;
+    // In the first, only one of the three scores is out of its bound.
+    let refusal = classify(&authority.ciphertext(BOUND / 2 + 1));
+    refusal.refused(422, "no_label", "counts against its quota");
+    let with_key = [authority.key(&diagonal([1, 0]), false), good.clone()].concat();
+    for body in [&bad_point, &good[..99], &Sample::new(1, 0).ciphertext, &with_key, b"nonsense"] {
+        assert_eq!(classify(body), refusal);
+    }
+    let bytes = |answer: &Answer| answer.head.len() + answer.body.len();
+    assert!(labels.iter().all(|label| bytes(label) == bytes(&refusal)));
+
+    classify(&good).refused(403, "quota_spent", "9 requests");
+    assert_eq!(call("GET /v1/sets", b"").with(200)["sets"][0]["spent"], 9);
+    assert_eq!(call("PUT /v1/sets/s?output=label&quota=1", &three_keys(&authority)).with(200)["spent"], 0);
+    call("POST /v1/qf/decrypt?set=s&timeline=true", &good).refused(400, "bad_parameter", "no timeline");
+    assert_eq!(call("POST /v1/qf/decrypt?set=s&constant_time=false", &good).with(200), json!({ "label": 1 }));
+}
+
+#[test]
+fn a_label_and_a_score_out_of_bounds_leave_at_the_same_moment_and_no_metric_tells_them_apart() {
+    let (mut direct, authority) = (Direct::start(), Authority::new());
+    direct.call(&format!("POST {TABLE}?bits=8"), b"").with(200);
+    // Even keys without the constant-time policy.
+    let keys = [1, -1].map(|weight| authority.key(&diagonal([weight, 0]), false)).concat();
+    direct.call("PUT /v1/sets/s?output=label&quota=9", &keys).with(201);
+    let outcomes = [0, BOUND, -BOUND, BOUND + 1].map(|result| {
+        let start = direct.now();
+        (direct.call("POST /v1/qf/decrypt?set=s", &authority.ciphertext(result)).status, direct.now() - start)
+    });
+    assert_eq!(outcomes, [200, 200, 200, 422].map(|status| (status, outcomes[0].1)));
+    assert!(!direct.call("GET /v1/metrics", b"").text().contains("refusals_total{"));
+    assert_eq!(direct.metric("quota_left{set=\"s\"}"), 5);
+}
+
+#[test]
+fn a_set_of_scores_spends_only_on_work_and_remembers_it() {
+    let (card, Sample { ciphertext, keys, results }) = (provisioned(LARGE_CARD), Sample::new(2, 3));
+    let (mut direct, request) = (Direct::unlocked(&card), "POST /v1/qf/decrypt?set=s");
+    direct.call("PUT /v1/sets/s?output=scores&quota=2", &keys.concat()).with(201);
+    direct.call(request, b"nonsense").refused(400, "malformed", "not a Scotopic");
+    assert_eq!(direct.call(request, &ciphertext).with(200)["results"], json!(results));
+
+    // Two requests race for the last of the quota, while the table is built again.
+    let mut direct = Direct::unlocked(&card);
+    let clients = [(); 2].map(|()| direct.send(Some(scotopic_testing::direct::ADMINISTRATOR), request, &ciphertext));
+    let mut statuses = clients.map(|client| direct.reply(client).status);
+    statuses.sort();
+    assert_eq!(statuses, [200, 403]);
+}
+
+#[test]
+fn unsound_sets_are_refused() {
+    let (mut direct, Sample { keys, ciphertext, .. }) = (Direct::start(), Sample::new(2, 2));
+    let mixed = [&keys[0][..], &Sample::new(1, 1).keys[0]].concat();
+    for (query, body, status, code, text) in [
+        ("", keys.concat(), 400, "bad_parameter", "?output="),
+        ("?output=label", keys.concat(), 422, "bad_set", "must have a quota"),
+        ("?output=label&quota=1", keys[0].clone(), 422, "bad_set", "two keys"),
+        ("?output=scores&quota=-1", keys.concat(), 400, "bad_parameter", "below 2^32"),
+        ("?output=scores", Vec::new(), 422, "bad_set", "needs a key"),
+        ("?output=scores", mixed, 422, "bad_set", "dimension"),
+        ("?output=scores", ciphertext, 400, "malformed", "this is a ciphertext"),
+        ("?output=scores", keys[0].repeat(129), 400, "malformed", "1 to 128"),
+    ] {
+        direct.call(&format!("PUT /v1/sets/s{query}"), &body).refused(status, code, text);
+    }
+    assert_eq!(direct.call("GET /v1/sets", b"").with(200), json!({ "sets": [] }));
+}

@@ -1,0 +1,31 @@
+//! The host's readers of keys and ciphertexts, binary and JSON.
+
+use scotopic_schemes::qf::{Ciphertext, File, FunctionKey, MasterKey, PublicKey};
+
+pub fn seeds() -> Vec<Vec<u8>> {
+    let json = ["data.json", "diagonal.json", "general.json", "constant-time.json"];
+    [crate::samples(&json), crate::samples(&["master.key", "public.key", "projected.ct", "general.key"])].concat()
+}
+
+/// Whatever is read can be written in the other form, and read again the same. JSON takes a
+/// curve's name in any case.
+pub fn check(bytes: &[u8]) -> bool {
+    match File::read(bytes) {
+        Ok(File::Ciphertext(text)) => {
+            let json = text.to_json();
+            Ciphertext::from_bytes(json.clone().into())
+                .inspect(|again| assert!(again.to_json().eq_ignore_ascii_case(&json)))
+                .is_ok()
+        }
+        Ok(File::FunctionKey(key)) => {
+            let json = key.to_json();
+            FunctionKey::from_bytes(json.clone().into())
+                .inspect(|again| assert!(again.to_json().eq_ignore_ascii_case(&json)))
+                .is_ok()
+        }
+        Err(_) => {
+            MasterKey::from_bytes(bytes).inspect(|key| assert!(*key.to_bytes() == bytes)).is_ok()
+                || PublicKey::from_bytes(bytes).inspect(|key| assert!(key.to_bytes() == bytes)).is_ok()
+        }
+    }
+}

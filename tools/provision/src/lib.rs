@@ -1,0 +1,122 @@
+//! Prepares an appliance's card on a host: its identity, its first administrator, its network
+//! settings and its seed. All randomness comes from the operating system.
+
+mod card;
+mod certificate;
+
+use std::time::SystemTime;
+
+use rand::RngCore;
+use rand::rngs::OsRng;
+use scotopic_appliance::service::{self, ProvisionError};
+use scotopic_protocol::admin::{Secret, Token, hex};
+use scotopic_store::{Card, Cost, Identity, Passphrase, SECTOR, StaticAddress, Store};
+use zeroize::Zeroizing;
+
+pub use card::CardFile;
+pub use certificate::{Certificate, to_pem};
+
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    #[error(transparent)]
+    Io(#[from] std::io::Error),
+    #[error("the card is in use by another program")]
+    InUse,
+    #[error("{0}")]
+    Certificate(String),
+    #[error(transparent)]
+    Store(#[from] scotopic_store::Error),
+    #[error(transparent)]
+    Provision(#[from] ProvisionError),
+}
+
+/// What goes on a card.
+pub struct Plan<'a> {
+    pub certificate: &'a Certificate,
+    /// `None` gives a random, locally administered one.
+    pub mac: Option<[u8; 6]>,
+    /// `None` stands for DHCP.
+    pub address: Option<StaticAddress>,
+    pub passphrase: Passphrase<'a>,
+    pub cost: Cost,
+    pub administrator: &'a str,
+    pub token: &'a Token,
+}
+
+/// What provisioning a card would destroy.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Contents {
+    Nothing,
+    /// A store, perhaps a damaged one.
+    Store,
+    /// Something else, with no partition for a store.
+    Other,
+}
+
+fn random<const N: usize>() -> Zeroizing<[u8; N]> {
+    let mut bytes = Zeroizing::new([0; N]);
+    OsRng.fill_bytes(&mut *bytes);
+    bytes
+}
+
+pub fn new_token() -> Token {
+    Token::from_random(&random())
+}
+
+/// 256 random bits, which need no stretching.
+pub fn new_passphrase() -> Secret {
+    hex(&*random::<32>())
+}
+
+pub fn contents(card: &CardFile) -> Result<Contents, Error> {
+    match Store::identity(Box::new(card.clone())) {
+        Err(scotopic_store::Error::Unprovisioned) => Ok(Contents::Nothing),
+        Err(scotopic_store::Error::NoPartition) => {
+            Ok(if card.starts_blank()? { Contents::Nothing } else { Contents::Other })
+        }
+        Err(fault @ scotopic_store::Error::Card(_)) => Err(fault.into()),
+        _ => Ok(Contents::Store),
+    }
+}
+
+impl Plan<'_> {
+    /// Overwrites the card's store. A card with no partition for one gets a new partition table.
+    pub fn write(&self, card: &CardFile) -> Result<(), Error> {
+        self.check(card.sectors())?;
+        if matches!(Store::identity(Box::new(card.clone())), Err(scotopic_store::Error::NoPartition)) {
+            scotopic_store::write_partition_table(&mut card.clone())?;
+        }
+        self.write_store(Box::new(card.clone()), self.cost)
+    }
+
+    /// Finds any fault of the plan on a card in memory, where it destroys nothing.
+    pub fn check(&self, sectors: u64) -> Result<(), Error> {
+        let mut rehearsal = scotopic_store::MemoryCard::new(sectors);
+        scotopic_store::write_partition_table(&mut rehearsal)?;
+        self.write_store(Box::new(rehearsal), Cost::LEAST)
+    }
+
+    /// Writes to a card that has its partition.
+    pub fn write_store(&self, card: Box<dyn Card>, cost: Cost) -> Result<(), Error> {
+        let [_, b, c, d, e, f] = *random();
+        let identity = Identity {
+            mac: self.mac.unwrap_or([0x02, b, c, d, e, f]),
+            address: self.address,
+            certificates: self.certificate.chain.clone(),
+            private_key: self.certificate.private_key.clone(),
+        };
+        let time = SystemTime::UNIX_EPOCH.elapsed().ok().map(|time| time.as_secs());
+        Ok(service::provision(
+            card,
+            &identity,
+            (self.passphrase, cost),
+            (self.administrator, self.token),
+            &random(),
+            time,
+        )?)
+    }
+}
+
+/// The sectors of an image that [`CardFile::create`] makes.
+pub const IMAGE_SECTORS: u64 = (256 << 20) / SECTOR as u64;

@@ -1,0 +1,79 @@
+//! A simulated fabric and an exact clock, both under a test's control.
+
+use std::cell::Cell;
+use std::ops::Range;
+use std::rc::Rc;
+use std::time::Duration;
+
+use scotopic_appliance::fabric::{Completion, Fabric, Geometry};
+use scotopic_appliance::http::{Clock, unseen_time};
+use scotopic_emulator::Simulated;
+use scotopic_isa::{Beat, Status};
+use scotopic_protocol::Counts;
+
+#[derive(Default)]
+pub struct Controls {
+    /// Time that has passed beside the appliance's work.
+    pub idle: Cell<Duration>,
+    pub delay_per_probe: Cell<Duration>,
+    /// This many of the next jobs time out.
+    pub failing_jobs: Cell<u32>,
+    /// Whether each read of the fabric's output has one bit wrong.
+    pub corrupting: Cell<bool>,
+    pub jobs: Cell<u64>,
+}
+
+impl Controls {
+    pub fn pass(&self, time: Duration) {
+        self.idle.update(|idle| idle + time);
+    }
+}
+
+pub struct ExactClock(pub Rc<Controls>);
+
+impl Clock for ExactClock {
+    fn now(&self, work: Counts) -> Duration {
+        unseen_time(work) + self.0.idle.get()
+    }
+
+    fn sleep(&self, time: Duration) {
+        self.0.pass(time);
+    }
+}
+
+pub struct Rigged(pub Simulated, pub Rc<Controls>);
+
+impl Fabric for Rigged {
+    const ENGINE: &'static str = Simulated::ENGINE;
+
+    fn geometry(&self) -> Geometry {
+        self.0.geometry()
+    }
+
+    fn write<T>(&mut self, range: Range<usize>, fill: impl FnOnce(&mut [Beat]) -> T) -> T {
+        self.0.write(range, fill)
+    }
+
+    fn read(&mut self, range: Range<usize>) -> &[Beat] {
+        if self.1.corrupting.get() {
+            self.0.write(range.clone(), |beats| beats[0][0] ^= 1);
+        }
+        self.0.read(range)
+    }
+
+    fn run(&mut self, commands: Range<usize>, cycle_limit: u32) -> Completion {
+        self.1.jobs.update(|jobs| jobs + 1);
+        match self.1.failing_jobs.replace(self.1.failing_jobs.get().saturating_sub(1)) {
+            0 => self.0.run(commands, cycle_limit),
+            _ => Completion { status: Status::Timeout, cycles: 0 },
+        }
+    }
+
+    fn instructions(&self) -> Option<u64> {
+        None
+    }
+
+    fn probed(&mut self, probes: u64) {
+        self.1.pass(self.1.delay_per_probe.get() * probes as u32);
+    }
+}
