@@ -10,18 +10,21 @@ include $(sort $(wildcard make/*.mk))
 # Leaves target/release/scotopic, ready for both engines.
 build: cli
 
-# The whole workspace, so that this build and the tests' choose the same features of each library.
 cli: rust
-	cargo build --release --locked --workspace
+	cargo build --release --locked --workspace $(CARGO_TARGETS)
+
+# The tests' libraries turn on more features of the command's, so building the two apart would compile most of them twice.
+test test-long: CARGO_TARGETS := --all-targets
 
 rust:
 	scripts/setup-rust.sh
 
-demo: build demo-inputs
+demo: cli demo-inputs
 	target/release/scotopic demo --engine rtl
 
 test: lint build test-inputs
-	cargo test --release --locked --workspace -- --include-ignored --skip long_run_
+	cargo test --release --locked --workspace -- --include-ignored --skip long_run_ $(if $(SCOTOPIC_VECTORS),,--skip outside::)
+	$(if $(SCOTOPIC_VECTORS),,@echo "skipped: the tests of outside vectors, since SCOTOPIC_VECTORS is not set")
 
 lint: lint-rust lint-shell
 

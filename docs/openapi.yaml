@@ -68,7 +68,7 @@ paths:
       operationId: pairings
       summary: Compute each pairing of a pairs file
       x-roles: [administrator, client]
-      parameters: [{ $ref: "#/components/parameters/Timeline" }]
+      parameters: [{ $ref: "#/components/parameters/Pack" }, { $ref: "#/components/parameters/Timeline" }]
       requestBody: { $ref: "#/components/requestBodies/Files" }
       responses:
         "200":
@@ -83,6 +83,60 @@ paths:
                   stats: { $ref: "#/components/schemas/Counts" }
                   network_instructions: { type: [integer, "null"] }
                   timeline: { $ref: "#/components/schemas/Timeline" }
+        default: { $ref: "#/components/responses/Refusal" }
+  /v1/pairings/check:
+    post:
+      operationId: checkProduct
+      summary: Tell whether the product of a pairs file's pairings is one
+      x-roles: [administrator, client]
+      parameters: [{ $ref: "#/components/parameters/Pack" }]
+      requestBody: { $ref: "#/components/requestBodies/Files" }
+      responses:
+        "200":
+          description: The answer
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [is_one, stats]
+                properties:
+                  is_one: { type: boolean }
+                  stats: { $ref: "#/components/schemas/Counts" }
+        default: { $ref: "#/components/responses/Refusal" }
+
+  /v1/packs:
+    get:
+      operationId: listPacks
+      summary: List the loaded microcode packs
+      x-roles: [administrator, client]
+      responses:
+        "200":
+          description: The packs
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [packs]
+                properties:
+                  packs: { type: array, items: { $ref: "#/components/schemas/Pack" } }
+        default: { $ref: "#/components/responses/Refusal" }
+  /v1/packs/{name}:
+    parameters: [{ $ref: "#/components/parameters/Name" }]
+    put:
+      operationId: putPack
+      summary: Check a pack for pairings, and store it
+      x-roles: [administrator]
+      requestBody: { $ref: "#/components/requestBodies/Files" }
+      responses:
+        "200": { $ref: "#/components/responses/Pack" }
+        "201": { $ref: "#/components/responses/Pack" }
+        default: { $ref: "#/components/responses/Refusal" }
+    delete:
+      operationId: deletePack
+      summary: Delete a loaded pack
+      x-roles: [administrator]
+      responses:
+        "204": { $ref: "#/components/responses/Done" }
         default: { $ref: "#/components/responses/Refusal" }
 
   /v1/keys:
@@ -140,7 +194,7 @@ paths:
     parameters: [{ $ref: "#/components/parameters/Name" }]
     put:
       operationId: putSet
-      summary: Store function keys as a set, with its whole quota unspent
+      summary: Store function keys as a set, with its whole quota unspent; a projection may come first
       x-roles: [administrator]
       parameters:
         - { name: output, in: query, required: true, schema: { $ref: "#/components/schemas/Output" } }
@@ -388,6 +442,7 @@ components:
     Name: { name: name, in: path, required: true, schema: { $ref: "#/components/schemas/Name" } }
     Timeline: { name: timeline, in: query, schema: { type: boolean, default: false } }
 
+    Pack: { name: pack, in: query, description: Run on this loaded pack, schema: { $ref: "#/components/schemas/Name" } }
   requestBodies:
     Files:
       description: Binary files, one after another
@@ -422,7 +477,17 @@ components:
       description: Stored; 201 if it is new
       content:
         application/json:
-          schema: { $ref: "#/components/schemas/Set" }
+          schema:
+            type: object
+            required: [set, stats]
+            properties:
+              set: { $ref: "#/components/schemas/Set" }
+              stats: { $ref: "#/components/schemas/Counts" }
+    Pack:
+      description: Stored; 201 if it is new
+      content:
+        application/json:
+          schema: { $ref: "#/components/schemas/Pack" }
     Table:
       description: The curve's new table
       content:
@@ -540,16 +605,24 @@ components:
         setup_id: { type: [string, "null"] }
     Set:
       type: object
-      required: [name, keys, curve, "n", output, constant_time, quota, spent]
+      required: [name, keys, curve, "n", projected_n, output, constant_time, quota, spent]
       properties:
         name: { $ref: "#/components/schemas/Name" }
         keys: { type: integer }
         curve: { type: string }
         "n": { type: integer }
+        projected_n: { type: [integer, "null"] }
         output: { $ref: "#/components/schemas/Output" }
         constant_time: { type: boolean }
         quota: { type: [integer, "null"] }
         spent: { type: integer }
+    Pack:
+      type: object
+      required: [name, curve, pairing_cycles]
+      properties:
+        name: { $ref: "#/components/schemas/Name" }
+        curve: { type: string }
+        pairing_cycles: { type: integer }
     Table:
       type: object
       required: [curve, bits, fingerprint_bits]

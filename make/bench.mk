@@ -11,12 +11,14 @@ data-mnist:
 data: data-mnist
 	scripts/setup-data.sh fashion
 
-BENCH_TABLES := build/tables/bn254-beuchat-24.table build/tables/bn254-beuchat-27.table
+BENCH_TABLES := $(patsubst %,build/tables/%.table,bn254-beuchat-24 bn254-beuchat-27 bls12-381-24)
 
 # Rewrites the results in docs/performance.md, and its chart.
 bench: build data $(BENCH_TABLES)
-	target/release/scotopic-report $(BENCH_TABLES) docs/performance.md
+	target/release/scotopic-report build/tables docs/performance.md
 
-build/tables/bn254-beuchat-%.table: | cli
+# The name is the curve's, and then the bits.
+build/tables/%.table: BITS = $(lastword $(subst -, ,$*))
+build/tables/%.table: | cli
 	mkdir -p $(@D)
-	target/release/scotopic table build --curve bn254-beuchat --bits $* --output $@
+	target/release/scotopic table build --curve $(*:-$(BITS)=) --bits $(BITS) --output $@

@@ -6,7 +6,7 @@ CARGO_AARCH64 := $(CURDIR)/.tools/bin/cargo-aarch64
 
 .PHONY: firmware lint-firmware clang qemu curl haproxy openssl python3
 
-build: firmware qemu
+build demo-inputs: firmware qemu
 lint: lint-firmware
 test-inputs: curl haproxy openssl python3
 

@@ -27,6 +27,6 @@ test-formal: formal-tools build/$(FORMAL_CONFIG)/Fabric.v
 	$(FORMAL_PYTHON) -m prove --config $(FORMAL_CONFIG) $(QUICK_PROOFS)
 
 lint-formal: formal-tools
-	$(FORMAL_PYTHON) -m ruff format --check --quiet --config pyproject.toml . ../tools/emulator/tests
-	$(FORMAL_PYTHON) -m ruff check --quiet --config pyproject.toml . ../tools/emulator/tests
+	$(FORMAL_PYTHON) -m ruff format --check --quiet
+	$(FORMAL_PYTHON) -m ruff check --quiet
 	$(FORMAL_PYTHON) -m mypy

@@ -6,7 +6,8 @@ HARNESS := $(wildcard tools/emulator/verilator/*)
 
 .PHONY: verilog pac test-pac test-hardware lint-hardware synth $(CONFIGS:%=fabric-%) $(CONFIGS:%=traced-%)
 
-build: fabric-zcu102
+build: fabric-zcu102 fabric-zcu102-384
+demo-inputs: fabric-zcu102
 lint: lint-hardware
 test: test-pac
 test-inputs: fabric-small traced-small
@@ -55,14 +56,15 @@ build/%/fabric-traced: build/%/Fabric.v $(HARNESS)
 $(CONFIGS:%=fabric-%): fabric-%: build/%/fabric
 $(CONFIGS:%=traced-%): traced-%: build/%/fabric-traced
 
-test-hardware: test-pac fabric-small traced-small fabric-zcu102 | rust
+test-hardware: test-pac fabric-small traced-small fabric-zcu102 fabric-zcu102-384 | rust
 	cargo test --release --locked -p scotopic-fabric-tests -p scotopic-synth -- --include-ignored
 
 lint-hardware: verilog | .tools/bin/mill
 	$(MILL) spinal.checkFormat
 	scripts/setup-hardware.sh verilator
-	verilator --lint-only -Wall -Wno-DECLFILENAME -Wno-UNUSEDSIGNAL --top-module Fabric build/zcu102/Fabric.v
+	set -e; for config in zcu102 zcu102-384; do \
+		verilator --lint-only -Wall -Wno-DECLFILENAME -Wno-UNUSEDSIGNAL --top-module Fabric build/$$config/Fabric.v; done
 
-synth: build/zcu102/Fabric.v build/kv260/Fabric.v | rust .tools/bin/yosys
+synth: build/zcu102/Fabric.v build/zcu102-384/Fabric.v build/kv260/Fabric.v | rust .tools/bin/yosys
 	cargo test --release --locked --quiet -p scotopic-synth --features yosys-tests --test yosys
-	cargo run --release --locked --quiet -p scotopic-synth -- zcu102 kv260
+	cargo run --release --locked --quiet -p scotopic-synth -- zcu102 zcu102-384 kv260

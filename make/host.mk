@@ -7,7 +7,7 @@ WIDE_ENGINES ?= model
 test-wide: build
 	scripts/test-wide.sh target/release/scotopic $(WIDE_ENGINES)
 
-# The tests that need that table in an appliance. Uploading it to QEMU takes minutes.
+# The tests that need that table in an appliance, and those of 400 encrypted images.
 .PHONY: test-long
 test-long: build test-inputs build/tables/bn254-beuchat-27.table
 	cargo test --release --locked --workspace -- --include-ignored long_run_

@@ -7,7 +7,7 @@ from pathlib import Path
 from .design import Design
 from .proof import ROOT, Failure, Outcome, execute
 
-TESTS = ROOT / "microcode/kernels/tests/seeded_faults.rs"
+TESTS = ROOT / "microcode/packs/tests/seeded_faults.rs"
 
 
 @dataclass(frozen=True)
@@ -18,9 +18,10 @@ class Kernels:
 
     def run(self, directory: Path) -> Outcome:
         log = directory / "cargo.log"
-        command = ["cargo", "test", "--release", "--locked", "--package", "scotopic-kernels", "--test", TESTS.stem]
+        command = ["cargo", "test", "--release", "--locked", "--package", "scotopic-packs", "--test", TESTS.stem]
         status = execute([*command, "--", "--show-output"], ROOT, log)
-        checked, caught = (len(re.findall(f"^{verb} ", log.read_text(), re.MULTILINE)) for verb in ("passed", "caught"))
+        starts = (f"passed {self.design.width}", "caught")
+        checked, caught = (len(re.findall(f"^{start} ", log.read_text(), re.MULTILINE)) for start in starts)
         if status or not checked or not caught:
             raise Failure(f"the checker's tests failed or did not run; see {log}")
         return Outcome(str(self.design.width), "unbounded", checked, caught)

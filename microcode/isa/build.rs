@@ -5,9 +5,6 @@ use std::{env, fs, path::Path};
 
 use toml::{Table, Value};
 
-/// The field width that the Rust crates are built for.
-const WIDTH: i64 = 256;
-
 fn entries(value: &Value) -> &Table {
     value.as_table().expect("a table")
 }
@@ -62,9 +59,32 @@ fn enumeration(out: &mut String, name: &str, values: &Value) -> Result {
     )
 }
 
+/// The field widths are those that have a timing.
+fn widths(out: &mut String, timings: &Value) -> Result {
+    let (mut variants, mut all, mut arms) = (String::new(), String::new(), String::new());
+    for (bits, timing) in entries(timings) {
+        let fields = entries(timing).iter().map(|(name, cycles)| format!("{name}: {cycles}"));
+        write!(variants, "W{bits} = {bits},")?;
+        write!(all, "Width::W{bits},")?;
+        write!(arms, "Width::W{bits} => crate::Timing {{ {} }},", Vec::from_iter(fields).join(", "))?;
+    }
+    writeln!(
+        out,
+        "/// The size of a data word.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub enum Width {{ {variants} }}
+        impl Width {{
+            /// From the narrowest.
+            pub const ALL: &[Width] = &[{all}];
+            #[inline]
+            pub const fn timing(self) -> crate::Timing {{ match self {{ {arms} }} }}
+        }}"
+    )
+}
+
 fn generate(isa: &Table) -> std::result::Result<String, std::fmt::Error> {
     let out = &mut String::new();
-    writeln!(out, "pub const WIDTH: usize = {WIDTH};")?;
+    widths(out, &isa["timing"])?;
     constants(out, &isa["core"], "usize")?;
     for (name, values) in entries(&isa["enums"]) {
         enumeration(out, name, values)?;
@@ -76,16 +96,16 @@ fn generate(isa: &Table) -> std::result::Result<String, std::fmt::Error> {
     writeln!(out, "}}")?;
     encodings(out, "instruction", &isa["instruction"])?;
     encodings(out, "command", &isa["command"])?;
-    writeln!(out, "}} pub mod timing {{")?;
-    constants(out, &isa["timing"][WIDTH.to_string()], "u64")?;
+
     writeln!(out, "}} pub mod sequencer {{")?;
     constants(out, &isa["sequencer"], "u64")?;
     writeln!(out, "}} pub const CONFIGS: &[crate::Config] = &[")?;
     for (name, config) in entries(&isa["configs"]) {
-        if config["width"].as_integer() == Some(WIDTH) {
-            let (cores, words) = (&config["cores"], &config["global_words"]);
-            writeln!(out, "crate::Config {{ name: {name:?}, cores: {cores}, global_words: {words} }},")?;
-        }
+        let (width, cores, words) = (&config["width"], &config["cores"], &config["global_words"]);
+        writeln!(
+            out,
+            "crate::Config {{ name: {name:?}, width: Width::W{width}, cores: {cores}, global_words: {words} }},"
+        )?;
     }
     writeln!(out, "];")?;
     Ok(std::mem::take(out))

@@ -4,14 +4,17 @@ use std::fmt::Write;
 use std::path::Path;
 use std::{env, fs};
 
-use num_bigint::BigUint;
-use scotopic_curves::{Curve, Fp2};
+use num_bigint::{BigUint, Sign};
+use scotopic_curves::{Curve, Family, Fp2, Relation, signed_digits};
 
 fn main() {
     let (mut code, mut names, mut arms) = (String::new(), Vec::new(), String::new());
     for curve in Curve::built_in() {
         let name = type_name(&curve.name);
-        code += &configuration(&curve, &name);
+        // BLS12-381 is arkworks' own.
+        if curve.family == Family::Bn {
+            code += &configuration(&curve, &name);
+        }
         let arm = format!("{{ type $E = $crate::ark::{name}; $body }}");
         write!(arms, "{:?} => {arm},", curve.name).unwrap();
         names.push(curve.name);
@@ -43,32 +46,36 @@ fn configuration(curve: &Curve, name: &str) -> String {
         let factors = (0..count).map(|power| fp2(&curve.frobenius(power, degree)));
         factors.collect::<Vec<_>>().join(", ")
     };
+    let count = Relation::optimal_ate(curve).count.into_parts().1;
     let module = curve.name.replace('-', "_");
     format!(
         "bn_curve! {{
             {module}::{name} = {:?},
-            p: \"{}\" / \"{}\", r: \"{}\" / \"{}\", t: {}, ate: {:?},
+            p: \"{}\" / \"{}\", r: \"{}\" / \"{}\", t: {} / {}, ate: {:?},
             beta: {}, xi: {},
-            w1: [{}], w2: [{}], w3: {}, w4: [{}],
+            w1: [{}], w2: [{}], psi: [{}, {}], w4: [{}],
             b: {}, g1: [{}, {}],
-            twist_b: {}, cofactor: {:?}, cofactor_inverse: {}, g2: [{}, {}],
+            twist: {:?} / {}, cofactor: {:?}, cofactor_inverse: {}, g2: [{}, {}],
         }}\n",
         curve.name,
         curve.p,
         non_residue(&curve.p),
         curve.r,
         non_residue(&curve.r),
-        curve.t,
-        curve.ate_digits(),
+        curve.t.magnitude(),
+        curve.t.sign() == Sign::Minus,
+        Vec::from_iter(signed_digits(&count.into()).into_iter().rev()),
         fp(&curve.fp(curve.beta)),
         fp2(&curve.xi.map(|part| curve.fp(part))),
         frobenius(12, 1),
         frobenius(6, 2),
-        fp2(&curve.frobenius(1, 3)),
+        fp2(&curve.psi()[0]),
+        fp2(&curve.psi()[1]),
         frobenius(6, 4),
         fp(&curve.fp(curve.b)),
         fp(&curve.g1[0]),
         fp(&curve.g1[1]),
+        curve.twist,
         fp2(&curve.twist_b()),
         curve.twist_cofactor().to_u64_digits(),
         fp(&(curve.twist_cofactor().modinv(&curve.r)).expect("r is prime")),

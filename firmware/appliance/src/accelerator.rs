@@ -1,19 +1,20 @@
 //! The operations of the appliance, on one fabric.
 //!
 //! Those that can be long run in slices, and keep nothing on the fabric between them. They are in
-//! [`decryption`](crate::decryption) and [`tables`](crate::tables).
+//! [`decryption`](crate::decryption) and [`tables`](crate::tables). Packs from outside are in [`loaded`](crate::loaded).
 
 use alloc::vec::Vec;
 
-use scotopic_check::{CheckedPack, Pack};
-use scotopic_protocol::{Counts, KeyView, PairsView};
+use scotopic_check::{CheckedPack, Pack, Purpose};
+use scotopic_protocol::{CiphertextView, Counts, KeyView, PairsView, ProjectionView};
+use zeroize::Zeroizing;
 
 use crate::budget::Budget;
-use crate::curve::{Curve, of_file};
+use crate::curve::{Curve, find, of_file};
 use crate::fabric::Fabric;
 use crate::job::{Device, Meter};
 use crate::tables::MAX_TABLE_BYTES;
-use crate::{Error, FunctionKey, pairings, self_test};
+use crate::{Error, FunctionKey, Projecting, Projection, Timing, pairings, product, qf, self_test};
 
 pub struct Accelerator<F> {
     pub(crate) device: Device<F>,
@@ -22,10 +23,17 @@ pub struct Accelerator<F> {
 }
 
 impl<F: Fabric> Accelerator<F> {
-    /// Checks each pack file. It runs nothing on the fabric.
+    /// Checks each pack file of the fabric's width; a curve's pack for decryption comes first. It runs
+    /// nothing on the fabric.
     pub fn new(fabric: F, packs: &[&[u8]]) -> Result<Self, Error> {
-        let curve = |bytes: &&[u8]| Ok(Curve::new(CheckedPack::new(Pack::from_bytes(bytes)?)?));
-        let curves = packs.iter().map(curve).collect::<Result<_, Error>>()?;
+        let mut curves = Vec::new();
+        for bytes in packs {
+            match Pack::from_bytes(bytes)? {
+                pack if pack.width != fabric.geometry().width => {}
+                pack if pack.purpose == Purpose::Decryption => curves.push(Curve::new(CheckedPack::new(pack)?)),
+                pack => _ = find(&mut curves, &pack.curve)?.projector.insert(CheckedPack::new(pack)?),
+            }
+        }
         let device = Device { fabric, meter: Meter::default() };
         Ok(Accelerator { device, curves, table_memory: Budget::new(MAX_TABLE_BYTES) })
     }
@@ -73,6 +81,41 @@ impl<F: Fabric> Accelerator<F> {
     pub fn pairings(&mut self, pairs: &PairsView) -> Result<Vec<u8>, Error> {
         let curve = of_file(&mut self.curves, pairs.header())?;
         self.device.with(&curve.pack, |job| pairings::pairings(job, pairs))
+    }
+
+    /// Whether the product of the pairings is one.
+    pub fn check_product(&mut self, pairs: &PairsView) -> Result<bool, Error> {
+        let curve = of_file(&mut self.curves, pairs.header())?;
+        self.device.with(&curve.pack, |job| product::is_one(job, pairs))
+    }
+
+    /// It runs nothing on the fabric.
+    pub fn load_projection(&mut self, view: &ProjectionView) -> Result<Projection, Error> {
+        Ok(Projection::new(of_file(&mut self.curves, view.header)?.projector()?, view))
+    }
+
+    /// Runs one slice, and gives the projected ciphertext's file after the last. In constant time its
+    /// jobs and instructions depend on public values alone.
+    pub fn continue_projection(
+        &mut self,
+        projection: &Projection,
+        state: &mut Projecting,
+        ciphertext: &CiphertextView,
+        timing: Timing,
+    ) -> Result<Option<Zeroizing<Vec<u8>>>, Error> {
+        projection.admit(ciphertext)?;
+        let pack = of_file(&mut self.curves, ciphertext.header())?.projector()?;
+        self.device.with(pack, |job| qf::project(job, projection, state, ciphertext, timing))
+    }
+
+    pub fn project(
+        &mut self,
+        projection: &Projection,
+        ciphertext: &CiphertextView,
+        timing: Timing,
+    ) -> Result<Zeroizing<Vec<u8>>, Error> {
+        let mut state = Projecting::default();
+        self.run_to_end(|accelerator| accelerator.continue_projection(projection, &mut state, ciphertext, timing))
     }
 
     /// Runs every slice of an operation, with one timeline.

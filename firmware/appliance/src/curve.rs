@@ -3,7 +3,6 @@
 use alloc::rc::Rc;
 
 use scotopic_check::CheckedPack;
-use scotopic_isa::Word;
 use scotopic_protocol::Header;
 
 use crate::dlog::{Powers, Solver};
@@ -11,6 +10,7 @@ use crate::{Error, TableBuild};
 
 pub struct Curve {
     pub pack: CheckedPack,
+    pub projector: Option<CheckedPack>,
     /// Computed for the first table.
     pub powers: Option<Powers>,
     /// A decryption keeps the one that it started with.
@@ -23,7 +23,11 @@ pub struct Curve {
 
 impl Curve {
     pub fn new(pack: CheckedPack) -> Curve {
-        Curve { pack, powers: None, solver: None, chosen: false, covering: None }
+        Curve { pack, projector: None, powers: None, solver: None, chosen: false, covering: None }
+    }
+
+    pub fn projector(&self) -> Result<&CheckedPack, Error> {
+        self.projector.as_ref().ok_or_else(|| Error::UnknownCurve(self.pack.curve.clone()))
     }
 
     pub fn no_table(&self) -> Error {
@@ -36,6 +40,12 @@ pub fn find<'a>(curves: &'a mut [Curve], name: &str) -> Result<&'a mut Curve, Er
 }
 
 pub fn of_file<'a>(curves: &'a mut [Curve], header: Header) -> Result<&'a mut Curve, Error> {
-    let curve = find(curves, header.curve)?;
-    if header.element_bytes == size_of::<Word>() { Ok(curve) } else { Err(Error::ElementSize) }
+    let bits = 8 * header.element_bytes;
+    let fits = curves.iter().any(|curve| curve.pack.width.bits() == bits);
+    match find(curves, header.curve) {
+        Ok(curve) if fits => Ok(curve),
+        Ok(_) => Err(Error::ElementSize),
+        Err(unknown) if fits => Err(unknown),
+        Err(_) => Err(Error::OtherWidth { curve: header.curve.into(), bits }),
+    }
 }

@@ -4,7 +4,6 @@ use alloc::rc::Rc;
 use alloc::vec::Vec;
 
 use scotopic_check::words::FP12;
-use scotopic_isa::Word;
 use scotopic_protocol::limits::{MAX_KEYS, within};
 use scotopic_protocol::{CiphertextView, Counts};
 use zeroize::Zeroizing;
@@ -20,7 +19,7 @@ pub struct Decryption {
     solver: Rc<Solver>,
     logarithms: Logarithms,
     /// The keys' elements of GT, once it has paused.
-    elements: Zeroizing<Vec<Word>>,
+    elements: Zeroizing<Vec<u64>>,
     /// How many of those are known.
     evaluated: usize,
     steps: u64,

@@ -14,12 +14,22 @@ use crate::table;
 pub enum Error {
     #[error("this appliance has no curve {0:?}")]
     UnknownCurve(String),
+    #[error("this appliance has no curve {curve:?}, which needs the {bits}-bit build")]
+    OtherWidth { curve: String, bits: usize },
+    #[error("the pack is for the curve {expected}, but the pairs are on {found}")]
+    WrongPack { expected: String, found: String },
+    #[error("only a pack for pairings can be loaded, and this one is for {}", .0.name())]
+    PackPurpose(scotopic_check::Purpose),
+    #[error("the pack fails its self-test: its generators are not in their groups, or give another answer")]
+    PackTest,
     #[error("the file's field elements are not of its curve's size")]
     ElementSize,
     #[error("key {key} is for the curve {expected}, but the ciphertext is on {found}")]
     WrongCurve { key: usize, expected: String, found: String },
     #[error("key {key} has dimension {expected}, but the ciphertext has dimension {found}")]
     WrongDimension { key: usize, expected: usize, found: usize },
+    #[error("the projection takes dimension {expected}, but the ciphertext has dimension {found}")]
+    WrongColumns { expected: usize, found: usize },
     #[error("wrong key: key {key} and the ciphertext come from different set-ups")]
     WrongSetup { key: usize },
     #[error("{point} {fault}")]
@@ -62,10 +72,10 @@ impl Error {
     /// A stable name for programs.
     pub fn code(&self) -> &'static str {
         match self {
-            Error::UnknownCurve(_) => "unknown_curve",
+            Error::UnknownCurve(_) | Error::OtherWidth { .. } => "unknown_curve",
             Error::ElementSize | Error::Limit(_) => "malformed",
-            Error::WrongCurve { .. } => "wrong_curve",
-            Error::WrongDimension { .. } => "wrong_dimension",
+            Error::WrongCurve { .. } | Error::WrongPack { .. } => "wrong_curve",
+            Error::WrongDimension { .. } | Error::WrongColumns { .. } => "wrong_dimension",
             Error::WrongSetup { .. } => "wrong_key",
             Error::Point { .. } => "bad_point",
             Error::NotFound { .. } => "no_result",
@@ -76,7 +86,8 @@ impl Error {
             Error::NoTable(_) => "no_table",
             Error::Table(table::Error::OutOfMemory { .. }) | Error::WindowFull => "out_of_memory",
             Error::Table(_) => "bad_table",
-            Error::Fabric(_) | Error::FabricLost | Error::SelfTest(_) | Error::Pack(_) => "fabric_fault",
+            Error::Fabric(_) | Error::FabricLost | Error::SelfTest(_) => "fabric_fault",
+            Error::Pack(_) | Error::PackPurpose(_) | Error::PackTest => "bad_pack",
         }
     }
 }

@@ -2,11 +2,12 @@
 
 use core::ops::Range;
 
-use scotopic_isa::{Beat, Status};
+use scotopic_isa::{Beat, Status, Width};
 
 /// The size of the fabric, as its registers report it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Geometry {
+    pub width: Width,
     pub cores: usize,
     pub global_words: usize,
     /// The size of the DMA window in beats.

@@ -2,13 +2,14 @@
 
 use alloc::vec::Vec;
 
-use scotopic_check::words::{FP12, G1, G2, PAIRING};
-use scotopic_check::{FIRST_ARGUMENT, Kernel};
-use scotopic_isa::{DATA_WORDS, Word};
+use scotopic_check::words::{FP12, G1, G2, G2_VERDICT, PAIRING};
+use scotopic_check::{FIRST_ARGUMENT, Kernel, Pack};
+use scotopic_isa::DATA_WORDS;
 use scotopic_protocol::PairsView;
 
 use crate::fabric::Fabric;
 use crate::job::Job;
+use crate::points::Stager;
 use crate::{Error, PointName, points};
 
 const PAIR: usize = G1 + G2;
@@ -21,9 +22,10 @@ const RESULTS: usize = PAIRS + BATCH * PAIR;
 pub fn pairings<F: Fabric>(job: &mut Job<F>, view: &PairsView) -> Result<Vec<u8>, Error> {
     let (pack, count) = (job.pack, view.count());
     let input = job.memory.stage_with(count * PAIR, |staged| {
-        for (i, (pair, words)) in view.pairs().zip(staged.as_chunks_mut::<PAIR>().0).enumerate() {
-            points::stage_g1(pack, pair.g1, &mut words[..G1]).map_err(|fault| fault.at(PointName::PairG1(i)))?;
-            points::stage_g2(pack, pair.g2, &mut words[G1..]).map_err(|fault| fault.at(PointName::PairG2(i)))?;
+        let mut stager = Stager::new(pack, staged);
+        for (i, pair) in view.pairs().enumerate() {
+            stager.g1(pair.g1).map_err(|fault| fault.at(PointName::PairG1(i)))?;
+            stager.g2(pair.g2).map_err(|fault| fault.at(PointName::PairG2(i)))?;
         }
         Ok(())
     })?;
@@ -40,13 +42,18 @@ pub fn pairings<F: Fabric>(job: &mut Job<F>, view: &PairsView) -> Result<Vec<u8>
     }
     job.run()?;
 
-    let mut bytes = Vec::with_capacity(count * FP12 * size_of::<Word>());
-    for (i, record) in job.memory.read(output, count * PAIRING).as_chunks::<PAIRING>().0.iter().enumerate() {
-        points::check_g1(&record[PAIRING - 1]).map_err(|fault| fault.at(PointName::PairG1(i)))?;
-        points::check_g2(&record[FP12..]).map_err(|fault| fault.at(PointName::PairG2(i)))?;
-        for word in &record[..FP12] {
-            bytes.extend_from_slice(word.map(u64::to_le_bytes).as_flattened());
-        }
+    let (limbs, mut bytes) = (pack.width.limbs(), Vec::with_capacity(count * FP12 * pack.width.bytes()));
+    for (i, record) in job.memory.read(output, count * PAIRING).chunks_exact(PAIRING * limbs).enumerate() {
+        points::append(&mut bytes, element(pack, record, i)?);
     }
     Ok(bytes)
+}
+
+/// The element of GT in the [`PAIRING`] words of this pair, if its points are sound.
+pub fn element<'a>(pack: &Pack, record: &'a [u64], pair: usize) -> Result<&'a [u64], Error> {
+    let (element, verdicts) = record.split_at(FP12 * pack.width.limbs());
+    let (of_g2, of_g1) = verdicts.split_at(G2_VERDICT * pack.width.limbs());
+    points::check_g1(pack, of_g1, |_, fault| Err(fault.at(PointName::PairG1(pair))))?;
+    points::check_g2(pack, of_g2, |_, fault| Err(fault.at(PointName::PairG2(pair))))?;
+    Ok(element)
 }

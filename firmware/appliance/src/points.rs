@@ -1,97 +1,138 @@
 //! Points on their way to the cores, and the cores' verdicts on them.
 
+use alloc::vec;
+use alloc::vec::Vec;
 use core::hint::black_box;
 
-use scotopic_check::{Pack, words};
-use scotopic_isa::Word;
+use scotopic_check::Pack;
+use scotopic_check::words::{G1, G1_VERDICT, G2, G2_VERDICT, PROJECTIVE_G2};
+use scotopic_isa::{Width, with_limbs};
 
 use crate::PointFault;
 
-const ZERO: Word = [0; _];
-const PLAIN_ONE: Word = {
-    let mut one = ZERO;
-    one[0] = 1;
-    one
-};
-pub const G1_INFINITY: [Word; words::G1] = [ZERO, PLAIN_ONE, ZERO];
+/// As a file has it, in either group and on any curve.
+pub const INFINITY: &[u8] = &[0; 4 * Width::WIDEST.bytes()];
 
 #[inline]
-pub fn is_zero(word: &Word) -> bool {
-    word.iter().fold(0, |any, limb| any | limb) == 0
+fn is_zero(limbs: &[u64]) -> bool {
+    limbs.iter().fold(0, |any, limb| any | limb) == 0
 }
 
 /// Whether a is below b, without a branch.
 #[inline]
-fn is_below(a: &Word, b: &Word) -> bool {
+fn is_below<const L: usize>(a: &[u64; L], b: &[u64; L]) -> bool {
     let wide = |&[low, high]: &[u64; 2]| u128::from(low) | u128::from(high) << 64;
     let pairs = a.as_chunks().0.iter().map(wide).zip(b.as_chunks().0.iter().map(wide));
     pairs.fold(false, |below, (a, b)| (a < b) | (below & (a == b)))
 }
 
-/// Reads `N` little-endian coordinates, and tells whether the point is finite.
-#[inline]
-fn read_coordinates<const N: usize>(pack: &Pack, bytes: &[u8]) -> Result<([Word; N], bool), PointFault> {
-    let encoded: &[[[u8; 8]; size_of::<Word>() / 8]; N] =
-        bytes.as_chunks().0.as_chunks().0.first_chunk().ok_or(PointFault::NotCanonical)?;
-    let words: [Word; N] = core::array::from_fn(|i| core::array::from_fn(|limb| u64::from_le_bytes(encoded[i][limb])));
-    let canonical = words.iter().fold(true, |all, word| all & is_below(word, &pack.modulus[0]));
-    let finite = words.as_flattened().iter().fold(0, |any, limb| any | limb) != 0;
-    if canonical { Ok((words, finite)) } else { Err(PointFault::NotCanonical) }
+/// Writes points from a file as the kernels take them, one after another. Infinity takes no branch,
+/// since in a key, or after a projection, it would tell of the weights.
+pub struct Stager<'a> {
+    pack: &'a Pack,
+    rest: &'a mut [u64],
 }
 
-/// Fills [`words::G1`] words.
-#[inline]
-pub fn stage_g1(pack: &Pack, bytes: &[u8], point: &mut [Word]) -> Result<(), PointFault> {
-    let ([x, y], finite) = read_coordinates(pack, bytes)?;
-    point.copy_from_slice(&if finite { [x, y, PLAIN_ONE] } else { G1_INFINITY });
-    Ok(())
-}
+impl<'a> Stager<'a> {
+    pub fn new(pack: &'a Pack, limbs: &'a mut [u64]) -> Self {
+        Stager { pack, rest: limbs }
+    }
 
-/// Fills [`words::G2`] words.
-#[inline]
-pub fn stage_g2(pack: &Pack, bytes: &[u8], point: &mut [Word]) -> Result<(), PointFault> {
-    let (coordinates, finite) = read_coordinates(pack, bytes)?;
-    point[..4].copy_from_slice(&if finite { coordinates } else { pack.g2 });
-    point[4] = if finite { PLAIN_ONE } else { ZERO };
-    Ok(())
-}
+    /// Puts `N` little-endian coordinates in the next `WORDS` words, before zeros. Gives those words,
+    /// and one if the point is finite or else zero.
+    #[inline(always)]
+    fn take<const L: usize, const N: usize, const WORDS: usize>(
+        &mut self,
+        bytes: &[u8],
+    ) -> Result<(&'a mut [[u64; L]], u64), PointFault> {
+        let encoded: &[[[u8; 8]; L]; N] =
+            bytes.as_chunks().0.as_chunks().0.first_chunk().ok_or(PointFault::NotCanonical)?;
+        let words: [[u64; L]; N] =
+            core::array::from_fn(|i| core::array::from_fn(|limb| u64::from_le_bytes(encoded[i][limb])));
+        let p = &self.pack.modulus.as_chunks().0[0];
+        if !words.iter().fold(true, |all, word| all & is_below(word, p)) {
+            return Err(PointFault::NotCanonical);
+        }
+        let (point, rest) = core::mem::take(&mut self.rest).split_at_mut(WORDS * L);
+        self.rest = rest;
+        let point = point.as_chunks_mut().0;
+        point[..N].copy_from_slice(&words);
+        point[N..].fill([0; L]);
+        Ok((point, u64::from(!is_zero(words.as_flattened()))))
+    }
 
-/// As [`stage_g2`], but infinity takes no branch.
-pub fn stage_secret_g2(pack: &Pack, bytes: &[u8], point: &mut [Word]) -> Result<(), PointFault> {
-    let (coordinates, finite) = read_coordinates::<4>(pack, bytes)?;
-    let (finite, infinite) = black_box((u64::from(finite), u64::from(finite).wrapping_sub(1)));
-    let limbs = coordinates.as_flattened().iter().zip(pack.g2.as_flattened());
-    point
-        .as_flattened_mut()
-        .iter_mut()
-        .zip(limbs)
-        .for_each(|(limb, (own, generator))| *limb = own | generator & infinite);
-    point[4] = PLAIN_ONE.map(|limb| limb & finite);
-    Ok(())
-}
-
-pub fn g1_generator(pack: &Pack) -> [Word; words::G1] {
-    [pack.g1[0], pack.g1[1], PLAIN_ONE]
-}
-
-pub fn g2_generator(pack: &Pack) -> [Word; words::G2] {
-    core::array::from_fn(|i| *pack.g2.get(i).unwrap_or(&PLAIN_ONE))
-}
-
-/// Every point of a BN curve is in G1, so there is no subgroup to test.
-#[inline]
-pub fn check_g1(residual: &Word) -> Result<(), PointFault> {
-    if is_zero(residual) { Ok(()) } else { Err(PointFault::OffCurve) }
-}
-
-/// Takes [`words::G2_VERDICT`] words.
-#[inline]
-pub fn check_g2(verdict: &[Word]) -> Result<(), PointFault> {
-    if !is_zero(&verdict[0]) {
-        Err(PointFault::OffCurve)
-    } else if !is_zero(&verdict[1]) || is_zero(&verdict[2]) {
-        Err(PointFault::OutsideSubgroup)
-    } else {
+    /// Infinity is (0, 1, 0).
+    #[inline(always)]
+    fn projective<const L: usize, const N: usize, const WORDS: usize>(
+        &mut self,
+        bytes: &[u8],
+    ) -> Result<(), PointFault> {
+        let (point, finite) = self.take::<L, N, WORDS>(bytes)?;
+        point[N / 2][0] |= 1 - finite;
+        point[N][0] = finite;
         Ok(())
     }
+
+    /// Fills [`G1`] words.
+    pub fn g1(&mut self, bytes: &[u8]) -> Result<(), PointFault> {
+        with_limbs!(self.pack.width, L => self.projective::<L, 2, G1>(bytes))
+    }
+
+    /// Fills [`PROJECTIVE_G2`] words.
+    pub fn projective_g2(&mut self, bytes: &[u8]) -> Result<(), PointFault> {
+        with_limbs!(self.pack.width, L => self.projective::<L, 4, PROJECTIVE_G2>(bytes))
+    }
+
+    /// Fills [`G2`] words.
+    pub fn g2(&mut self, bytes: &[u8]) -> Result<(), PointFault> {
+        with_limbs!(self.pack.width, L => {
+            let (point, finite) = self.take::<L, 4, G2>(bytes)?;
+            let infinite = black_box(finite.wrapping_sub(1));
+            let limbs = point.as_flattened_mut().iter_mut().zip(&self.pack.g2[..4 * L]);
+            limbs.for_each(|(limb, generator)| *limb |= generator & infinite);
+            point[4][0] = finite;
+        });
+        Ok(())
+    }
+}
+
+/// The words of g1, those of infinity in G1, and those of g2.
+pub fn generators(pack: &Pack) -> [Vec<u64>; 3] {
+    let zero = vec![0; pack.width.limbs()];
+    let one = [&[1], &zero[1..]].concat();
+    [[&pack.g1[..], &one].concat(), [&zero[..], &one, &zero].concat(), [&pack.g2[..], &one].concat()]
+}
+
+/// Calls `found` with the index and the fault of each point of G1 that has one.
+#[inline]
+pub fn check_g1<E>(pack: &Pack, verdicts: &[u64], found: impl Fn(usize, PointFault) -> Result<(), E>) -> Result<(), E> {
+    with_limbs!(pack.width, L => {
+        for (index, verdict) in verdicts.as_chunks::<{ L * G1_VERDICT }>().0.iter().enumerate() {
+            if !is_zero(verdict) {
+                found(index, if is_zero(&verdict[..L]) { PointFault::OutsideSubgroup } else { PointFault::OffCurve })?;
+            }
+        }
+    });
+    Ok(())
+}
+
+/// The same for G2.
+#[inline]
+pub fn check_g2<E>(pack: &Pack, verdicts: &[u64], found: impl Fn(usize, PointFault) -> Result<(), E>) -> Result<(), E> {
+    with_limbs!(pack.width, L => {
+        for (index, verdict) in verdicts.as_chunks::<{ L * G2_VERDICT }>().0.iter().enumerate() {
+            if !is_zero(&verdict[..2 * L]) || is_zero(&verdict[2 * L..]) {
+                found(index, if is_zero(&verdict[..L]) { PointFault::OutsideSubgroup } else { PointFault::OffCurve })?;
+            }
+        }
+    });
+    Ok(())
+}
+
+/// Adds words to a file's bytes.
+#[inline]
+pub fn append(bytes: &mut Vec<u8>, limbs: &[u64]) {
+    let start = bytes.len();
+    bytes.resize(start + size_of_val(limbs), 0);
+    bytes[start..].as_chunks_mut().0.iter_mut().zip(limbs).for_each(|(bytes, limb)| *bytes = limb.to_le_bytes());
 }

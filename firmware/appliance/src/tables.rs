@@ -15,7 +15,7 @@ use crate::{Accelerator, Error};
 /// Two tables of the largest size, and some small ones.
 pub const MAX_TABLE_BYTES: usize = 2 * table::bytes_for(table::MAX_BITS) + (64 << 20);
 /// The sizes of the tables that [`Accelerator::cover`] builds.
-const AUTOMATIC_BITS: (u32, u32) = (12, 20);
+const AUTOMATIC_BITS: (u32, u32) = (12, table::MAX_AUTOMATIC_BITS);
 
 /// A table that the cores are filling.
 pub struct TableBuild {

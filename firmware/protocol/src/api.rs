@@ -139,18 +139,28 @@ pub struct SetPolicy {
     pub quota: Option<u32>,
 }
 
-/// What is public about a stored set of keys. It is also the reply to `PUT /v1/sets/NAME`.
+/// What is public about a stored set of keys.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SetInfo {
     pub name: String,
     pub keys: usize,
     pub curve: String,
+    /// The dimension of the ciphertexts that it takes.
     pub n: usize,
+    /// What its projection takes them to, if it has one.
+    pub projected_n: Option<usize>,
     pub output: Output,
     pub constant_time: bool,
     pub quota: Option<u32>,
     /// Requests that have counted against the quota.
     pub spent: u32,
+}
+
+/// `PUT /v1/sets/NAME`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SetReply {
+    pub set: SetInfo,
+    pub stats: Stats,
 }
 
 /// `GET /v1/sets`.
@@ -204,6 +214,29 @@ pub struct PairingsReply {
     /// With `timeline=true`: the counts since the request began, at the start of each job.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub timeline: Option<Vec<Stats>>,
+}
+
+/// `POST /v1/pairings/check`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CheckReply {
+    /// Whether the product of the pairings is one.
+    pub is_one: bool,
+    pub stats: Stats,
+}
+
+/// A loaded microcode pack, and the reply to `PUT /v1/packs/NAME`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct PackInfo {
+    pub name: String,
+    pub curve: String,
+    /// For one pairing on one core.
+    pub pairing_cycles: u64,
+}
+
+/// `GET /v1/packs`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct PackList {
+    pub packs: Vec<PackInfo>,
 }
 
 /// A discrete-logarithm table of 2^`bits` entries.

@@ -23,9 +23,9 @@ pub enum Error {
     Limit { what: &'static str, found: usize, least: usize, most: usize },
     #[error("the result bound {0} exceeds the limit of 2^{bits}", bits = MAX_RESULT_BOUND.ilog2())]
     ResultBound(u64),
-    #[error("a weight exceeds the key's weight bound of {0}")]
+    #[error("a weight exceeds the file's weight bound of {0}")]
     WeightBound(u32),
-    #[error("the key sets flags {0:#x}, which this release does not know")]
+    #[error("the file sets flags {0:#x}, which this release does not know")]
     Flags(u32),
     /// Names the entry by its position alone, because F may be secret.
     #[error("entry {index} of the key's matrix {fault}")]

@@ -25,12 +25,15 @@ pub enum Kind {
     PublicKey = 4,
     /// Read only on the host.
     MasterKey = 5,
+    Projection = 6,
+    /// Read only on the host.
+    Features = 7,
 }
 
 impl Kind {
     fn decode(code: u16) -> Result<Kind, Error> {
         use Kind::*;
-        [Ciphertext, FunctionKey, Pairs, PublicKey, MasterKey]
+        [Ciphertext, FunctionKey, Pairs, PublicKey, MasterKey, Projection, Features]
             .into_iter()
             .find(|&kind| kind as u16 == code)
             .ok_or(Error::UnknownKind(code))
@@ -45,6 +48,8 @@ impl fmt::Display for Kind {
             Kind::Pairs => "pairs",
             Kind::PublicKey => "public key",
             Kind::MasterKey => "master key",
+            Kind::Projection => "projection",
+            Kind::Features => "features",
         })
     }
 }

@@ -84,3 +84,10 @@ pub(crate) fn check_entries(n: usize, entries: &[[u8; 8]]) -> Result<(), Error> 
     }
     Ok(())
 }
+
+/// No weight steers a branch.
+pub(crate) fn check_bound(weights: impl Iterator<Item = i32>, bound: u32) -> Result<(), Error> {
+    // A magnitude above the bound borrows, which sets the top bit.
+    let borrows = weights.fold(0, |any, weight| any | u64::from(bound).wrapping_sub(weight.unsigned_abs().into()));
+    if borrows >> 63 == 0 { Ok(()) } else { Err(Error::WeightBound(bound)) }
+}

@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 
 use crate::file::{self, sized};
-use crate::function::{DENSE, DIAGONAL, ENTRIES, check_entries};
+use crate::function::{DENSE, DIAGONAL, ENTRIES, check_bound, check_entries};
 use crate::limits::{MAX_DIMENSION, MAX_ENTRIES, MAX_RESULT_BOUND, within};
 use crate::{Entry, Error, Function, Header, Kind, Weights};
 
@@ -77,11 +77,7 @@ impl<'a> KeyView<'a> {
         let weights = Weights(weights);
         if let Some(bound) = weight_bound {
             let all = weights.iter().chain(entries.iter().map(|entry| Entry::decode(entry).weight));
-            // A magnitude above the bound borrows, which sets the top bit.
-            let borrows = all.fold(0, |any, weight| any | u64::from(bound).wrapping_sub(weight.unsigned_abs().into()));
-            if borrows >> 63 != 0 {
-                return Err(Error::WeightBound(bound));
-            }
+            check_bound(all, bound)?;
         }
         Ok(Self { header, n, policy, point, form, weights, entries })
     }

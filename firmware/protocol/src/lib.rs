@@ -22,6 +22,7 @@ mod function;
 mod key;
 pub mod limits;
 mod pairs;
+mod projection;
 mod stats;
 
 pub use ciphertext::{CiphertextView, Coordinate};
@@ -30,4 +31,5 @@ pub use file::{Header, Kind, SetupId};
 pub use function::{Entry, Function, Weights};
 pub use key::{KeyView, Policy};
 pub use pairs::{Pair, PairsView};
+pub use projection::{ProjectionView, Shape};
 pub use stats::{Counts, Stats};

@@ -35,19 +35,24 @@ pub fn seal<'a>(
     Ok(core::mem::take(&mut *file))
 }
 
+/// What opening it costs. Nothing else can be told without its passphrase.
+pub fn cost(file: &[u8]) -> Result<Cost, Error> {
+    let (numbers, _) = file.strip_prefix(MAGIC).and_then(<[u8]>::split_first_chunk::<12>).ok_or(Error::NotBackup)?;
+    match [0, 1, 2].map(|i| u32::from_le_bytes(numbers.as_chunks().0[i])) {
+        [VERSION, memory_kib, passes] => Ok(Cost { memory_kib, passes }),
+        [version, ..] => Err(Error::Version { what: "backup", version }),
+    }
+}
+
 pub fn open(file: &[u8], passphrase: Passphrase) -> Result<Entries, Error> {
     let fields = || {
-        let (numbers, rest) = file.strip_prefix(MAGIC)?.split_first_chunk::<12>()?;
-        let (salt, rest) = rest.split_first_chunk()?;
+        let (salt, rest) = file.get(MAGIC.len() + 12..)?.split_first_chunk()?;
         let (&nonce, rest) = rest.split_first_chunk()?;
         let (text, &tag) = rest.split_last_chunk()?;
-        Some(([0, 1, 2].map(|i| u32::from_le_bytes(numbers.as_chunks().0[i])), salt, nonce, text, tag))
+        Some((salt, nonce, text, tag))
     };
-    let ([version, memory_kib, passes], salt, nonce, text, tag) = fields().ok_or(Error::NotBackup)?;
-    if version != VERSION {
-        return Err(Error::Version { what: "backup", version });
-    }
-    let key = passphrase.derive(Cost { memory_kib, passes }, salt)?;
+    let (salt, nonce, text, tag) = fields().ok_or(Error::NotBackup)?;
+    let key = passphrase.derive(cost(file)?, salt)?;
     let mut text = Zeroizing::new(Vec::from(text));
     if !cipher::open(&key, nonce, &file[..HEADER_BYTES], &mut text, tag) {
         return Err(Error::BackupSealed);

@@ -57,7 +57,12 @@ fn main(_: u64, _: u64, _: u64, _: u64) -> ! {
     // SAFETY: This is the only call.
     let cores = unsafe { Cores::new() }.unwrap_or_else(|error| fault::halt(&error));
     let geometry = cores.geometry();
-    defmt::info!("the fabric has {} cores and {} global words", geometry.cores, geometry.global_words);
+    defmt::info!(
+        "the fabric has {} cores of {} bits and {} global words",
+        geometry.cores,
+        geometry.width.bits(),
+        geometry.global_words
+    );
     let accelerator = Accelerator::new(cores, scotopic_packs::BUILT_IN).unwrap_or_else(|error| fault::halt(&error));
     let service = Service::new(accelerator, store, Some(heap::bytes_in_use));
     match service.failure() {

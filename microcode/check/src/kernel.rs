@@ -11,14 +11,22 @@ pub mod words {
     pub const G1: usize = 3;
     /// Plain x and y, then one; or any point of G2, then zero, for infinity.
     pub const G2: usize = 5;
+    /// Projective X, Y and Z in Fp2. As in G1, plain integers serve as they are.
+    pub const PROJECTIVE_G2: usize = 6;
+    /// The points of G2 that one call tests.
+    pub const CHECKED_AT_ONCE: usize = 4;
+    /// Two points of G1 and two of G2 as a file holds them.
+    pub const AFFINE: usize = 12;
+    /// Zero if a point is on the curve, and zero if it is in G1.
+    pub const G1_VERDICT: usize = 2;
     /// Zero if a point is on the twist; zero if it is in G2; and a word that must not be zero.
     pub const G2_VERDICT: usize = 3;
     /// The three non-zero coefficients of a line.
     pub const LINE: usize = 6;
     /// Two words that choose a term, its inverse or neither: each is zero or, at most once, one.
     pub const MASK: usize = 2;
-    /// An element of GT, the verdict on its G2 point, and the residual of its G1 point.
-    pub const PAIRING: usize = FP12 + G2_VERDICT + 1;
+    /// An element of GT, and the verdicts on its point of G2 and on its point of G1.
+    pub const PAIRING: usize = FP12 + G2_VERDICT + G1_VERDICT;
     /// The fingerprints of one window: those of x s^k and x s^-k, for k from 0 to `WINDOW / 2 - 1`.
     pub const WINDOW: usize = 64;
     /// s^0 to s^(`WINDOW / 2 - 1`), then s^(`WINDOW - 1`).
@@ -62,7 +70,7 @@ impl Argument {
 
 macro_rules! kernels {
     (|$lines:ident| $($(#[$doc:meta])* $kernel:ident = $name:literal, $arguments:expr;)*) => {
-        /// An entry point that every pack has.
+        /// An entry point that every pack of some [`Purpose`] has.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub enum Kernel {
             $($(#[$doc])* $kernel,)*
@@ -90,6 +98,9 @@ macro_rules! kernels {
 const FP12_PRODUCT: [Argument; 3] = [Argument::input(FP12), Argument::input(FP12).advancing(), Argument::output(FP12)];
 const G1_SUM: [Argument; 3] = [Argument::input(2 * G1), Argument::input(2 * G1), Argument::output(2 * G1)];
 
+const G2_SUM: [Argument; 3] =
+    [Argument::input(2 * PROJECTIVE_G2), Argument::input(2 * PROJECTIVE_G2), Argument::output(2 * PROJECTIVE_G2)];
+
 const fn masked(words: usize) -> [Argument; 3] {
     [Argument::input(MASK).advancing(), Argument::input(words).advancing(), Argument::updated(words)]
 }
@@ -107,8 +118,9 @@ kernels! { |lines|
     MaskedMultiply = "masked_multiply", masked(FP12);
     /// z = z + y, z - y or z, by the mask x, for two points of G1 at once.
     G1MaskedAdd = "g1_masked_add", masked(2 * G1);
-    /// z is zero if the point x is on the curve.
-    G1Check = "g1_check", [Argument::input(G1).advancing(), Argument::NONE, Argument::output(1).advancing()];
+    /// z = a verdict on each of the two points x.
+    G1Check = "g1_check",
+        [Argument::input(2 * G1).advancing(), Argument::NONE, Argument::output(2 * G1_VERDICT).advancing()];
     /// z = the product of the Miller functions of two points x and two points y, then a verdict on each y.
     MillerLoop = "miller_loop",
         [Argument::input(2 * G1), Argument::input(2 * G2), Argument::output(FP12 + 2 * G2_VERDICT)];
@@ -124,4 +136,55 @@ kernels! { |lines|
     /// A fingerprint is the plain constant coefficient.
     Fingerprints = "fingerprints",
         [Argument::updated(FP12), Argument::input(STEP_POWERS), Argument::output(WINDOW).advancing()];
+    /// z = x + y for two points of G2 at once. Arguments may coincide.
+    G2Add = "g2_add", G2_SUM;
+    /// z = x - y for two points of G2 at once. Arguments may coincide.
+    G2Subtract = "g2_subtract", G2_SUM;
+    /// z = z + y, z - y or z, by the mask x, for two points of G2 at once.
+    G2MaskedAdd = "g2_masked_add", masked(2 * PROJECTIVE_G2);
+    /// z = a verdict on each of the points x, which must be plain with a Z of one.
+    G2Check = "g2_check", [
+        Argument::input(CHECKED_AT_ONCE * PROJECTIVE_G2).advancing(),
+        Argument::NONE,
+        Argument::output(CHECKED_AT_ONCE * G2_VERDICT).advancing(),
+    ];
+    /// z = the two points of G1 at x and the two of G2 at y, plain and affine.
+    Affine = "affine", [Argument::input(2 * G1), Argument::input(2 * PROJECTIVE_G2), Argument::output(AFFINE)];
+}
+
+/// Which kernels a pack has. One program memory would not hold them all.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub enum Purpose {
+    Decryption,
+    Projection,
+    /// Pairings of public points alone. No other kind of pack can be loaded at run time.
+    Pairing,
+}
+
+impl Purpose {
+    /// A built-in curve has a pack for each of these.
+    pub const BUILT_IN: [Purpose; 2] = [Purpose::Decryption, Purpose::Projection];
+
+    pub const fn name(self) -> &'static str {
+        match self {
+            Purpose::Decryption => "decryption",
+            Purpose::Projection => "projection",
+            Purpose::Pairing => "pairing",
+        }
+    }
+
+    pub fn has(self, kernel: Kernel) -> bool {
+        use Kernel::*;
+        match kernel {
+            G1Check => true,
+            Multiply | MillerLoop | FinalExponentiation | Pairing => self != Purpose::Projection,
+            G1Add | G1Subtract | G1MaskedAdd => self != Purpose::Pairing,
+            G2Add | G2Subtract | G2MaskedAdd | G2Check | Affine => self == Purpose::Projection,
+            MultiplyConjugate | MaskedMultiply | KeyLines | KeyLoop | Fingerprints => self == Purpose::Decryption,
+        }
+    }
+
+    pub fn kernels(self) -> impl Iterator<Item = Kernel> {
+        Kernel::ALL.iter().copied().filter(move |&kernel| self.has(kernel))
+    }
 }

@@ -9,6 +9,6 @@ mod kernel;
 mod pack;
 mod validate;
 
-pub use kernel::{Argument, Kernel, words};
+pub use kernel::{Argument, Kernel, Purpose, words};
 pub use pack::{Pack, Routine};
 pub use validate::{CheckedPack, Error, FIRST_ARGUMENT, Fault};

@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 use core::ops::Deref;
 
 use scotopic_isa::{
-    Arithmetic, Call, Clock, DATA_WORDS, Event, Finish, Instruction, MAX_WEIGHT, Operand, Operation,
+    Arithmetic, Call, Clock, DATA_WORDS, Event, Finish, Instruction, MAX_WEIGHT, MODULUS_ROWS, Operand, Operation,
     PROGRAM_INSTRUCTIONS, Profile, Status, Trace,
 };
 
@@ -34,6 +34,8 @@ pub enum Error {
 pub enum Fault {
     #[error("stops with {}", .0.name())]
     Stops(Status),
+    #[error("runs for more than 2^{} cycles", MAX_CYCLES.ilog2())]
+    TooLong,
     #[error("reads a word that has no value")]
     UninitialisedRead,
     #[error("writes outside its results and its own words")]
@@ -53,6 +55,7 @@ pub enum Fault {
 pub struct CheckedPack {
     pack: Pack,
     kernels: Vec<(u16, Profile)>,
+    identity: Vec<u64>,
 }
 
 impl CheckedPack {
@@ -60,7 +63,21 @@ impl CheckedPack {
         if pack.program.len() > PROGRAM_INSTRUCTIONS - FREE_INSTRUCTIONS {
             return Err(Error::Malformed("its program is too long"));
         }
-        let ascending = [Pack::ONE + 1, pack.constants.len(), pack.reserved_words];
+        let limbs = pack.width.limbs();
+        let sizes = [
+            (&pack.modulus, MODULUS_ROWS),
+            (&pack.g1, 2),
+            (&pack.g2, 4),
+            (&pack.constants, pack.constants.len() / limbs),
+        ];
+        if sizes
+            .into_iter()
+            .chain(pack.known_answer.iter().map(|word| (word, 1)))
+            .any(|(all, words)| all.len() != words * limbs)
+        {
+            return Err(Error::Malformed("its words are not of its width"));
+        }
+        let ascending = [Pack::ONE + 1, pack.constants.len() / limbs, pack.reserved_words];
         if !ascending.is_sorted() || pack.reserved_words > FIRST_ARGUMENT {
             return Err(Error::Malformed("its data words are too many or out of order"));
         }
@@ -69,12 +86,24 @@ impl CheckedPack {
         }
         let program: Vec<_> = pack.program.iter().map(|&bits| Instruction::decode(bits)).collect();
         let check = |&kernel: &Kernel| {
+            if !pack.purpose.has(kernel) {
+                // A call of it ends the job, as it leads out of any program.
+                return Ok((PROGRAM_INSTRUCTIONS as u16 - 1, Profile::default()));
+            }
             let routine = pack.routines.iter().find(|routine| routine.name == kernel.name());
             let entry = routine.ok_or(Error::Missing(kernel))?.entry;
             Ok((entry, walk(&pack, &program, kernel, entry)?))
         };
         let kernels = Kernel::ALL.iter().map(check).collect::<Result<_, _>>()?;
-        Ok(CheckedPack { pack, kernels })
+        let mut identity = alloc::vec![0; words::FP12 * limbs];
+        identity[..limbs].copy_from_slice(&pack.constants[Pack::ONE * limbs..][..limbs]);
+        Ok(CheckedPack { pack, kernels, identity })
+    }
+
+    /// One in Fp12, whose first word is one in Fp.
+    #[inline]
+    pub fn identity(&self) -> &[u64] {
+        &self.identity
     }
 
     /// A call of a kernel on arguments at these addresses.
@@ -116,8 +145,9 @@ impl State {
     /// The state on entry, and the arguments' addresses.
     fn entering(pack: &Pack, kernel: Kernel) -> (State, [usize; 3]) {
         let mut cells = [Cell::default(); DATA_WORDS];
-        cells[..pack.constants.len()].iter_mut().for_each(|cell| cell.defined = true);
-        cells[pack.constants.len()..pack.reserved_words].iter_mut().for_each(|cell| cell.writable = true);
+        let constants = pack.constants.len() / pack.width.limbs();
+        cells[..constants].iter_mut().for_each(|cell| cell.defined = true);
+        cells[constants..pack.reserved_words].iter_mut().for_each(|cell| cell.writable = true);
         let mut next = pack.reserved_words;
         let bases = kernel.arguments(pack.lines).map(|argument| {
             let base = next;
@@ -163,7 +193,7 @@ impl State {
 fn walk(pack: &Pack, program: &[Option<Instruction>], kernel: Kernel, entry: u16) -> Result<Profile, Error> {
     let (mut state, bases) = State::entering(pack, kernel);
     let mut trace = Trace::new(program, Call { target: entry, bases: bases.map(Operand::at), count: 1 });
-    let mut clock = Clock::default();
+    let mut clock = Clock::new(pack.width);
     let at = |address, fault| Error::Kernel { kernel, address, fault };
     let mut last = trace.pc();
     while let (address, Some(event)) = (trace.pc(), trace.next()) {
@@ -171,7 +201,7 @@ fn walk(pack: &Pack, program: &[Option<Instruction>], kernel: Kernel, entry: u16
         let event = event.map_err(|status| at(address, Fault::Stops(status)))?;
         clock.advance(&event);
         if clock.cycles() > MAX_CYCLES {
-            return Err(at(address, Fault::Stops(Status::Timeout)));
+            return Err(at(address, Fault::TooLong));
         }
         if let Event::Arithmetic(arithmetic) = event {
             state.apply(&arithmetic).map_err(|fault| at(address, fault))?;

@@ -7,8 +7,12 @@ use scotopic_isa::{Arithmetic, Operand};
 
 use crate::graph::Value;
 
-/// A word is free again at its last read, since a core reads operands as it issues.
-pub fn allocate(code: &[Arithmetic<Value>], homes: &[Option<Operand>], scratch: Range<usize>) -> Vec<Arithmetic> {
+/// A word is free again at its last read, since a core reads operands as it issues. Gives `None` if there are too few.
+pub fn allocate(
+    code: &[Arithmetic<Value>],
+    homes: &[Option<Operand>],
+    scratch: Range<usize>,
+) -> Option<Vec<Arithmetic>> {
     let mut last_read = vec![0; homes.len()];
     for (position, instruction) in code.iter().enumerate() {
         last_read[instruction.a] = position;
@@ -25,10 +29,13 @@ pub fn allocate(code: &[Arithmetic<Value>], homes: &[Option<Operand>], scratch: 
             word
         });
         let dst = match instruction.writes() {
-            true => *words[instruction.dst].get_or_insert_with(|| free.pop_first().expect("the block is too wide")),
+            true => {
+                let word = words[instruction.dst].or_else(|| free.pop_first())?;
+                *words[instruction.dst].insert(word)
+            }
             false => Operand::at(0),
         };
-        Arithmetic { operation: instruction.operation, dst, a, b }
+        Some(Arithmetic { operation: instruction.operation, dst, a, b })
     };
     code.iter().enumerate().map(place).collect()
 }

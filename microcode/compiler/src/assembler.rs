@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use num_bigint::BigUint;
 use scotopic_check::Routine;
-use scotopic_isa::{Call, DATA_WORDS, Instruction, MODULUS_ROWS, Operand, Word};
+use scotopic_isa::{Call, DATA_WORDS, Instruction, Operand, PROGRAM_INSTRUCTIONS, Width};
 
 use crate::allocate::allocate;
 use crate::block::Block;
@@ -38,25 +38,27 @@ impl Calls {
 
 /// What an [`Assembler`] made. The fields are those of a [`scotopic_check::Pack`].
 pub struct Image {
-    pub modulus: [Word; MODULUS_ROWS],
-    pub constants: Vec<Word>,
+    pub modulus: Vec<u64>,
+    pub constants: Vec<u64>,
     pub reserved_words: usize,
     pub program: Vec<u64>,
     pub routines: Vec<Routine>,
 }
 
-/// Builds the program for one field. Its methods panic on code that does not fit a core.
+/// Builds the program for one field.
 pub struct Assembler {
     constants: RefCell<Constants>,
     reserved_words: usize,
     program: Vec<Instruction>,
     routines: Vec<Routine>,
+    /// The first thing that did not fit a core.
+    excess: Option<String>,
 }
 
 impl Assembler {
-    pub fn new(p: BigUint) -> Assembler {
-        let constants = RefCell::new(Constants::new(p));
-        Assembler { constants, reserved_words: SCRATCH.end, program: Vec::new(), routines: Vec::new() }
+    pub fn new(width: Width, p: BigUint) -> Assembler {
+        let constants = RefCell::new(Constants::new(width, p));
+        Assembler { constants, reserved_words: SCRATCH.end, program: Vec::new(), routines: Vec::new(), excess: None }
     }
 
     /// Words of these sizes that last through a routine. Every call hands out the same memory, so
@@ -87,24 +89,37 @@ impl Assembler {
         self.append(name, calls.0.into_iter().map(Instruction::Call), strides)
     }
 
-    pub fn finish(self) -> Image {
+    /// An error says what does not fit a core.
+    pub fn finish(self) -> Result<Image, String> {
         let constants = self.constants.into_inner();
         let (modulus, words) = (constants.modulus_rows(), constants.words);
-        assert!(words.len() <= SCRATCH.start, "there are too many constants");
-        Image {
+        if let Some(excess) =
+            self.excess.or_else(|| (words.len() > SCRATCH.start).then(|| "there are too many constants".into()))
+        {
+            return Err(excess);
+        } else if self.program.len() > PROGRAM_INSTRUCTIONS {
+            return Err(format!("the program has {} instructions", self.program.len()));
+        }
+        Ok(Image {
             modulus,
-            constants: words,
+            constants: words.concat(),
             reserved_words: self.reserved_words,
             program: self.program.into_iter().map(Instruction::encode).collect(),
             routines: self.routines,
-        }
+        })
     }
 
     fn compile(&mut self, name: &str, strides: [isize; 3], aliased: bool, body: impl FnOnce(&Block)) -> Label {
         let block = Block::new(&self.constants);
         body(&block);
         let plan = block.into_graph().plan(aliased);
-        let code = allocate(&improve(&plan, schedule(&plan)), &plan.homes, SCRATCH);
+        let width = self.constants.borrow().width;
+        let code =
+            allocate(&improve(&plan, width, schedule(&plan, width)), &plan.homes, SCRATCH).unwrap_or_else(|| {
+                self.excess
+                    .get_or_insert_with(|| format!("the block {name} needs more than {} scratch words", SCRATCH.len()));
+                Vec::new()
+            });
         self.append(name, code.into_iter().map(Instruction::Arithmetic), strides)
     }
 

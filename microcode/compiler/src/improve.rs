@@ -5,7 +5,7 @@
 
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use scotopic_isa::{Arithmetic, Base, Operand, Slots, Unit};
+use scotopic_isa::{Arithmetic, Base, Operand, Slots, Unit, Width};
 
 use crate::graph::{Plan, Value};
 
@@ -16,11 +16,11 @@ const RUNS: usize = 2;
 
 type Code = Vec<Arithmetic<Value>>;
 
-pub fn improve(plan: &Plan, mut code: Code) -> Code {
+pub fn improve(plan: &Plan, width: Width, mut code: Code) -> Code {
     let rng = &mut ChaCha8Rng::seed_from_u64(0);
     let values: Vec<_> = code.iter().filter(|instruction| instruction.writes()).map(|last| last.dst).collect();
     let carried: Vec<_> = values.iter().filter_map(|&value| Some((next_input(plan, value)?, value))).collect();
-    let mut best = cycles(plan, &carried, &code).expect("the greedy order is legal");
+    let mut best = cycles(plan, width, &carried, &code).expect("the greedy order is legal");
     for _ in 0..TRIALS * values.len() {
         let value = values[rng.gen_range(0..values.len() as u32) as usize];
         let (moved, mut trial): (Code, Code) = code.iter().partition(|instruction| instruction.dst == value);
@@ -33,7 +33,7 @@ pub fn improve(plan: &Plan, mut code: Code) -> Code {
             _ => products.rfind(|(_, other)| other.writes()).map_or(0, |(last, _)| last + 1),
         };
         trial.splice(place..place, moved);
-        if let Some(cycles) = cycles(plan, &carried, &trial).filter(|&cycles| cycles <= best) {
+        if let Some(cycles) = cycles(plan, width, &carried, &trial).filter(|&cycles| cycles <= best) {
             (best, code) = (cycles, trial);
         }
     }
@@ -50,9 +50,9 @@ fn next_input(plan: &Plan, result: Value) -> Option<Value> {
 }
 
 /// `None` if the order breaks a dependence.
-fn cycles(plan: &Plan, carried: &[(Value, Value)], code: &Code) -> Option<u64> {
+fn cycles(plan: &Plan, width: Width, carried: &[(Value, Value)], code: &Code) -> Option<u64> {
     let mut ready: Vec<_> = (0..plan.nodes.len()).map(|value| plan.is_input(value).then_some(0)).collect();
-    let mut slots = Slots::default();
+    let mut slots = Slots::new(width);
     for _ in 0..RUNS {
         for instruction in code {
             let unit = Unit::of(instruction.operation);
@@ -60,7 +60,7 @@ fn cycles(plan: &Plan, carried: &[(Value, Value)], code: &Code) -> Option<u64> {
             slots.issue(unit, cycle);
             if instruction.writes() {
                 plan.after[instruction.dst].iter().try_for_each(|&reader| ready[reader].map(drop))?;
-                ready[instruction.dst] = Some(cycle + unit.latency());
+                ready[instruction.dst] = Some(cycle + slots.latency(unit));
             }
         }
         carried.iter().for_each(|&(input, result)| ready[input] = ready[result]);

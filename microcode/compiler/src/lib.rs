@@ -6,15 +6,15 @@
 //!
 //! ```
 //! use scotopic_compiler::Assembler;
-//! use scotopic_isa::Operand;
+//! use scotopic_isa::{Operand, Width};
 //!
-//! let mut assembler = Assembler::new(101u8.into());
+//! let mut assembler = Assembler::new(Width::W256, 101u8.into());
 //! assembler.block("norm", [2, 0, 1], |block| {
 //!     let [re, im] = block.load_array(Operand::X);
 //!     block.store(Operand::Z, re * re + im * im * 5);
 //! });
 //! // Two products, of which the second reduces, and a return.
-//! assert_eq!(assembler.finish().program.len(), 3);
+//! assert_eq!(assembler.finish().unwrap().program.len(), 3);
 //! ```
 
 mod allocate;

@@ -3,7 +3,7 @@
 //! The multiplier takes the sum that would stall it least, and the earliest in the source among
 //! equals. Additions fill the cycles in which it cannot issue, such as the slots of reductions.
 
-use scotopic_isa::{Arithmetic, Finish, Operation, Slots, Unit};
+use scotopic_isa::{Arithmetic, Finish, Operation, Slots, Unit, Width};
 
 use crate::graph::{Node, ONE, Plan, Product, Value};
 
@@ -18,9 +18,9 @@ struct Scheduler<'a> {
 }
 
 /// Each instruction's `dst` is the value that it contributes to.
-pub fn schedule(plan: &Plan) -> Vec<Arithmetic<Value>> {
+pub fn schedule(plan: &Plan, width: Width) -> Vec<Arithmetic<Value>> {
     let ready = (0..plan.nodes.len()).map(|value| plan.is_input(value).then_some(0)).collect();
-    let mut scheduler = Scheduler { plan, slots: Slots::default(), ready, open: None, code: Vec::new() };
+    let mut scheduler = Scheduler { plan, slots: Slots::new(width), ready, open: None, code: Vec::new() };
     while scheduler.issue() {}
     scheduler.code
 }
@@ -46,7 +46,7 @@ impl Scheduler<'_> {
         let (unit, cycle) = (Unit::of(next.operation), self.earliest(&next));
         self.slots.issue(unit, cycle);
         if next.writes() {
-            self.ready[next.dst] = Some(cycle + unit.latency());
+            self.ready[next.dst] = Some(cycle + self.slots.latency(unit));
         }
         if unit != Unit::Adder {
             self.open = sum.filter(|_| !next.writes());

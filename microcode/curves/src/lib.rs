@@ -1,25 +1,48 @@
-//! Barreto-Naehrig curves, each described once by a file in `parameters/`.
+//! Pairing-friendly curves of embedding degree 12, each described once by a file in `parameters/`.
 //!
 //! The tower is Fp2 = Fp\[u\]/(u^2 - beta) and Fp12 = Fp2\[w\]/(w^6 - xi). G1 lies on
-//! y^2 = x^3 + b, and G2 on the D-type twist y^2 = x^3 + b/xi.
+//! y^2 = x^3 + b, and G2 on a [`Twist`] of it.
 
 mod parameters;
+mod relation;
 
 use num_bigint::{BigInt, BigUint};
 use num_integer::Integer;
 use num_traits::{One, Zero};
 
 pub use parameters::Error;
+pub use relation::{Relation, signed_digits};
 
 /// An element of Fp2 as `[re, im]`.
 pub type Fp2 = [BigUint; 2];
+
+/// The polynomials that give p and r from the parameter t.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Family {
+    /// Barreto and Naehrig's. Every point of the curve is in G1.
+    #[default]
+    Bn,
+    /// Barreto, Lynn and Scott's.
+    Bls12,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Twist {
+    /// y^2 = x^3 + b/xi.
+    D,
+    /// y^2 = x^3 + b xi.
+    M,
+}
 
 /// A curve whose parameters have been checked.
 #[derive(Clone, Debug)]
 pub struct Curve {
     pub name: String,
-    /// The BN parameter.
-    pub t: u64,
+    pub family: Family,
+    pub twist: Twist,
+    /// The family's parameter. Its magnitude has 33 to 64 bits.
+    pub t: BigInt,
     pub b: i64,
     pub beta: i64,
     pub xi: [i64; 2],
@@ -35,14 +58,13 @@ pub struct Curve {
     pub known_answer: Option<BigUint>,
 }
 
-const BUILT_IN: [&str; 2] =
-    [include_str!("../parameters/bn254-beuchat.toml"), include_str!("../parameters/gofe-bn256.toml")];
+const BUILT_IN: &[&str] = include!(concat!(env!("OUT_DIR"), "/texts.rs"));
 
 impl Curve {
-    /// The curves that every appliance serves.
+    /// In the order of their names.
     pub fn built_in() -> Vec<Curve> {
-        let parse = |text| Curve::parse(text).expect("built-in parameters are valid");
-        BUILT_IN.into_iter().map(parse).collect()
+        let parse = |text: &&str| Curve::parse(text).expect("built-in parameters are valid");
+        BUILT_IN.iter().map(parse).collect()
     }
 
     /// The built-in curve of this name.
@@ -69,17 +91,42 @@ impl Curve {
         })
     }
 
-    /// The twist's constant term, b/xi.
+    /// Zero for zero.
+    fn fp2_inverse(&self, [re, im]: &Fp2) -> Fp2 {
+        let norm = (re * re + self.fp(-self.beta) * im * im) % &self.p;
+        let factor = norm.modinv(&self.p).unwrap_or_default();
+        [re * &factor % &self.p, (&self.p - im) * factor % &self.p]
+    }
+
+    /// A D-type twist divides by what an M-type one multiplies by.
+    fn twisted(&self, factor: Fp2, inverted_on: Twist) -> Fp2 {
+        if self.twist == inverted_on { self.fp2_inverse(&factor) } else { factor }
+    }
+
+    /// The twist's constant term.
     pub fn twist_b(&self) -> Fp2 {
-        let [re, im] = self.xi;
-        let norm = self.fp(re * re - self.beta * im * im);
-        let factor = norm.modinv(&self.p).unwrap_or_default() * self.fp(self.b);
-        [re, -im].map(|part| self.fp(part) * &factor % &self.p)
+        self.twisted(self.xi.map(|part| self.fp(part)), Twist::D).map(|part| part * self.fp(self.b) % &self.p)
+    }
+
+    /// The trace of Frobenius: p + 1, less the number of points on the curve.
+    pub fn trace(&self) -> BigInt {
+        match self.family {
+            Family::Bn => self.t.pow(2) * 6 + 1,
+            Family::Bls12 => &self.t + 1,
+        }
     }
 
     /// The number of points on the twist, divided by r.
     pub fn twist_cofactor(&self) -> BigUint {
-        &self.p * 2u8 - &self.r
+        match self.family {
+            Family::Bn => &self.p * 2u8 - &self.r,
+            Family::Bls12 => polynomial(&self.t, &[1, -4, 5, 0, -4, 6, -4, -4, 13]).into_parts().1 / 9u8,
+        }
+    }
+
+    /// On a BLS12 curve, the cube root of one by which x must be multiplied to multiply G1 by -t^2.
+    pub fn cube_root(&self) -> BigUint {
+        self.fp(polynomial(&self.t, &[-1, 3, -3, 0, 1, -2]))
     }
 
     /// The factor by which the map x -> x^(p^power) multiplies w^degree.
@@ -89,49 +136,23 @@ impl Curve {
         self.fp2_pow(&self.xi.map(|part| self.fp(part)), &exponent)
     }
 
-    /// The optimal ate loop count 6t + 2 in signed binary, least significant digit first.
-    pub fn ate_digits(&self) -> Vec<i8> {
-        signed_digits(6 * u128::from(self.t) + 2)
+    /// psi, the Frobenius map carried to the twist, multiplies the conjugates of x and y by these.
+    pub fn psi(&self) -> [Fp2; 2] {
+        [2, 3].map(|degree| self.twisted(self.frobenius(1, degree), Twist::M))
     }
 }
 
-/// The non-adjacent form of `value`, least significant digit first, except that a leading
-/// 1 0 -1 is written 1 1, which saves a doubling.
-pub fn signed_digits(mut value: u128) -> Vec<i8> {
-    let mut digits = Vec::new();
-    while value != 0 {
-        let digit = match value % 4 {
-            3 if value != 3 => -1,
-            _ => (value % 2) as i8,
-        };
-        digits.push(digit);
-        value = value / 2 + u128::from(digit < 0);
-    }
-    digits
+/// The coefficients come from the highest down.
+fn polynomial(t: &BigInt, coefficients: &[i32]) -> BigInt {
+    coefficients.iter().fold(BigInt::zero(), |sum, coefficient| sum * t + coefficient)
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn signed_digits_sum_to_their_value() {
-        for value in 0..2000 {
-            let digits = signed_digits(value);
-            let sum = digits.iter().rev().fold(0, |sum, &digit| 2 * sum + i128::from(digit));
-            assert_eq!(sum, value as i128);
-        }
-    }
-
-    #[test]
-    fn gofe_prime_is_the_published_one() {
-        let prime = "8fb501e34aa387f9aa6fecb86184dc21ee5b88d120b5b59e185cac6c5e089667";
-        assert_eq!(Curve::named("gofe-bn256").unwrap().p.to_str_radix(16), prime);
-    }
-
-    #[test]
-    fn a_generator_off_the_curve_is_refused() {
-        let error = Curve::parse(&BUILT_IN[0].replace("b = 5", "b = 7")).unwrap_err();
-        assert!(error.to_string().contains("g1 is not on the curve"), "{error}");
-    }
+#[test]
+fn the_primes_and_cofactors_are_the_published_ones() {
+    let hex = |number: BigUint| number.to_str_radix(16);
+    let [gofe, bls] = ["gofe-bn256", "bls12-381"].map(|name| Curve::named(name).unwrap());
+    assert_eq!(hex(gofe.p), "8fb501e34aa387f9aa6fecb86184dc21ee5b88d120b5b59e185cac6c5e089667");
+    assert_eq!(bls.twist, Twist::M);
+    assert!(hex(bls.twist_cofactor()).starts_with("5d543a95414e7f1091d50792876a202cd91de4547085abaa"));
+    assert_eq!(hex(bls.r), "73eda753299d7d483339d80809a1d80553bda402fffe5bfeffffffff00000001");
 }

@@ -2,8 +2,19 @@
 
 use core::ops::{AddAssign, Range};
 
-use crate::timing::*;
-use crate::{Arithmetic, DATA_WORDS, Event, Finish, ISSUE_QUEUE, Operation};
+use crate::{Arithmetic, DATA_WORDS, Event, Finish, ISSUE_QUEUE, Operation, Width};
+
+/// A core's delays in cycles, which `isa.toml` explains.
+#[derive(Clone, Copy, Debug)]
+pub struct Timing {
+    pub mac_latency: u64,
+    pub add_latency: u64,
+    pub quotient_slot: u64,
+    pub product_slot: u64,
+    pub control_cycles: u64,
+    pub decode_to_issue: u64,
+    pub issue_to_refill: u64,
+}
 
 /// The part of the datapath that an instruction occupies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,20 +31,12 @@ impl Unit {
             Operation::Add | Operation::Sub => Unit::Adder,
         }
     }
-
-    /// Cycles from issue until a reader of the result may issue.
-    #[inline]
-    pub const fn latency(self) -> u64 {
-        match self {
-            Unit::Multiplier(_) => MAC_LATENCY,
-            Unit::Adder => ADD_LATENCY,
-        }
-    }
 }
 
 /// Which coming cycles are closed to each unit. Bit k of a mask stands for cycle `next + k`.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 pub struct Slots {
+    timing: Timing,
     next: u64,
     multiplier: u64,
     adder: u64,
@@ -42,6 +45,20 @@ pub struct Slots {
 }
 
 impl Slots {
+    #[inline]
+    pub const fn new(width: Width) -> Slots {
+        Slots { timing: width.timing(), next: 0, multiplier: 0, adder: 0, passes: 0 }
+    }
+
+    /// Cycles from issue until a reader of the result may issue.
+    #[inline]
+    pub const fn latency(&self, unit: Unit) -> u64 {
+        match unit {
+            Unit::Multiplier(_) => self.timing.mac_latency,
+            Unit::Adder => self.timing.add_latency,
+        }
+    }
+
     /// The cycle after the last issue.
     pub const fn next(&self) -> u64 {
         self.next
@@ -51,7 +68,7 @@ impl Slots {
     #[inline]
     pub fn earliest(&self, unit: Unit, ready: u64) -> u64 {
         let closed = match unit {
-            Unit::Multiplier(Finish::Reduce) => self.multiplier | self.multiplier >> QUOTIENT_SLOT,
+            Unit::Multiplier(Finish::Reduce) => self.multiplier | self.multiplier >> self.timing.quotient_slot,
             Unit::Multiplier(_) => self.multiplier,
             Unit::Adder => self.adder,
         };
@@ -78,9 +95,10 @@ impl Slots {
         self.adder = after(self.adder, elapsed);
         self.passes = after(self.passes, elapsed);
         let Unit::Multiplier(finish) = unit else { return };
-        self.passes |= u64::from(finish == Finish::Reduce) * (1 << (QUOTIENT_SLOT - 1) | 1 << (PRODUCT_SLOT - 1));
+        self.passes |= u64::from(finish == Finish::Reduce)
+            * (1 << (self.timing.quotient_slot - 1) | 1 << (self.timing.product_slot - 1));
         self.multiplier |= self.passes | u64::from(finish == Finish::Shift);
-        self.adder |= u64::from(finish != Finish::Keep) << (MAC_LATENCY - ADD_LATENCY - 1);
+        self.adder |= u64::from(finish != Finish::Keep) << (self.timing.mac_latency - self.timing.add_latency - 1);
     }
 }
 
@@ -143,10 +161,11 @@ pub struct Clock {
     profile: Profile,
 }
 
-impl Default for Clock {
-    fn default() -> Self {
+impl Clock {
+    #[inline]
+    pub fn new(width: Width) -> Clock {
         Clock {
-            slots: Slots::default(),
+            slots: Slots::new(width),
             decode: 0,
             vacant: [0; ISSUE_QUEUE],
             queued: 0,
@@ -155,15 +174,13 @@ impl Default for Clock {
             profile: Profile::default(),
         }
     }
-}
 
-impl Clock {
     /// Returns the event's share of the profile.
     #[inline]
     pub fn advance(&mut self, event: &Event) -> Profile {
         match event {
             Event::Control => {
-                self.decode += CONTROL_CYCLES;
+                self.decode += self.slots.timing.control_cycles;
                 Profile::default()
             }
             Event::Arithmetic(arithmetic) => self.issue(arithmetic),
@@ -175,7 +192,7 @@ impl Clock {
         let unit = Unit::of(arithmetic.operation);
         let place = &mut self.vacant[self.queued % ISSUE_QUEUE];
         let decoded = self.decode.max(*place);
-        let fetched = self.slots.next().max(decoded + DECODE_TO_ISSUE);
+        let fetched = self.slots.next().max(decoded + self.slots.timing.decode_to_issue);
         let mut ready = fetched.max(self.ready[arithmetic.a]).max(self.ready[arithmetic.b]);
         if unit == Unit::Adder {
             ready = ready.max(self.ready[arithmetic.dst]);
@@ -195,11 +212,11 @@ impl Clock {
 
         self.slots.issue(unit, cycle);
         self.decode = decoded + 1;
-        *place = cycle + ISSUE_TO_REFILL;
+        *place = cycle + self.slots.timing.issue_to_refill;
         self.queued += 1;
         if arithmetic.writes() {
-            self.ready[arithmetic.dst] = cycle + unit.latency();
-            self.drained = self.drained.max(cycle + unit.latency());
+            self.ready[arithmetic.dst] = cycle + self.slots.latency(unit);
+            self.drained = self.drained.max(cycle + self.slots.latency(unit));
         }
         cost
     }

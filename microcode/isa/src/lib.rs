@@ -7,27 +7,21 @@ mod clock;
 mod command;
 mod instruction;
 mod trace;
+mod width;
 
 include!(concat!(env!("OUT_DIR"), "/description.rs"));
 
-pub use clock::{Clock, Profile, Slots, Unit};
+pub use clock::{Clock, Profile, Slots, Timing, Unit};
 pub use command::{Command, Destination, Source};
 pub use instruction::{Arithmetic, Call, Instruction, Operand, Operation};
 pub use trace::{Event, Trace};
 
 /// Sixteen bytes of DDR, low half first.
 pub type Beat = [u64; 2];
-/// A data word, least significant limb first.
-pub type Word = [u64; WIDTH / 64];
-
-/// Beats in a data word.
-pub const WORD_BEATS: usize = WIDTH / 128;
 /// Rows of the modulus memory.
 pub const MODULUS_ROWS: usize = 3;
 /// Rows of the program memory, each of two instructions.
 pub const PROGRAM_ROWS: usize = PROGRAM_INSTRUCTIONS / 2;
-/// R is two to this power.
-pub const RADIX_BITS: usize = WIDTH + SCALE_BITS;
 /// The largest magnitude of a product's scale.
 pub const MAX_SCALE: i64 = (1 << SCALE_BITS) - 1;
 /// The largest sum of scale magnitudes that `reduce` brings below p.
@@ -37,11 +31,17 @@ pub const MAX_WEIGHT: i64 = 1 << SCALE_BITS;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Config {
     pub name: &'static str,
+    pub width: Width,
     pub cores: usize,
     pub global_words: usize,
 }
 
 impl Config {
+    /// The one with the most cores of this width.
+    pub fn largest(width: Width) -> Option<Config> {
+        CONFIGS.iter().copied().filter(|config| config.width == width).max_by_key(|config| config.cores)
+    }
+
     pub fn named(name: &str) -> Option<Config> {
         CONFIGS.iter().copied().find(|config| config.name == name)
     }

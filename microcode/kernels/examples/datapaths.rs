@@ -2,7 +2,7 @@
 //!
 //! It gives each candidate all the DSPs of the budget and no stalls, so its times are floors.
 
-use scotopic_check::Kernel;
+use scotopic_check::{Kernel, Purpose};
 use scotopic_curves::Curve;
 
 const DSP_BUDGET: f64 = 2300.0;
@@ -35,7 +35,7 @@ fn wide(words: f64, squarings: f64, multiplications: f64) -> Work {
 }
 
 fn main() -> Result<(), scotopic_kernels::Error> {
-    let pack = scotopic_kernels::compile(&Curve::built_in()[0])?;
+    let pack = scotopic_kernels::compile(&Curve::named("bn254-beuchat").expect("it is built in"), Purpose::Decryption)?;
     let network = |multiplications: f64, n: f64| {
         // A chain takes about three links for every two weights.
         let calls = [

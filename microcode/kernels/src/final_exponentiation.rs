@@ -5,10 +5,10 @@
 //! denominator d, and the power of 1/d that the result needs is computed inside the squarings of
 //! the hard part.
 
-use num_bigint::BigUint;
+use num_bigint::{BigInt, BigUint, Sign};
 use scotopic_check::{Kernel, words};
 use scotopic_compiler::{Assembler, Calls, Fp, Label};
-use scotopic_curves::{Curve, signed_digits};
+use scotopic_curves::{Curve, Family, signed_digits};
 use scotopic_isa::Operand;
 
 use crate::fp2::Tower;
@@ -71,23 +71,126 @@ impl Squarings {
     }
 }
 
+/// How often a power counts its base's denominator. A negative digit conjugates the numerator, so
+/// it counts like any other.
+fn weight(exponent: &BigInt) -> BigUint {
+    signed_digits(exponent).iter().fold(BigUint::ZERO, |weight, digit| weight * 2u8 + digit.unsigned_abs())
+}
+
 /// The power of d that undoes the result's denominator, for an f over d.
-fn inverse_exponent(curve: &Curve, digits: &[i8]) -> BigUint {
-    // A negative digit conjugates the numerator, so its denominator counts like any other.
-    let t = digits.iter().fold(BigUint::from(1u8), |t, &digit| t * 2u8 + digit.unsigned_abs());
+fn inverse_exponent(curve: &Curve) -> BigUint {
+    let t = weight(&curve.t);
     let (t2, t3) = (t.pow(2), t.pow(3));
-    let total = 3u8 + 2u8 + 6u8 * &t2 + 12u8 * &t + 18u8 * (&t + &t2) + 30u8 * &t2 + 72u8 * t3;
+    let total = match curve.family {
+        Family::Bn => 3u8 + 2u8 + 6u8 * &t2 + 12u8 * &t + 18u8 * (&t + &t2) + 30u8 * &t2 + 72u8 * t3,
+        Family::Bls12 => weight(&((&curve.t - 1) / 3)) * weight(&(&curve.t - 1)) * (t + 1u8) * (t2 + 2u8) + 1u8,
+    };
     let order = &curve.p - 1u8;
     &order - total % &order
 }
 
-/// The hard part is y0 y1^2 y2^6 y3^12 y4^18 y5^30 y6^36, by the chain of Scott and others (2009).
+/// What a hard part is made of.
+struct Chain<'a> {
+    gt: &'a gt::Blocks,
+    squarings: Squarings,
+    /// Takes the running power's denominator as the base's.
+    rebase: Label,
+    /// Multiplies the running power's denominator by the base's.
+    grow: Label,
+    /// z = x, or its conjugate if the exponents are negative.
+    start: Label,
+    frobenius: Label,
+    frobenius_squared: Label,
+    /// Room for five elements.
+    elements: [Operand; 5],
+}
+
+fn map(calls: &mut Calls, label: Label, from: Operand, to: Operand) {
+    calls.call(label, [from, UNUSED, to]);
+}
+
+impl Chain<'_> {
+    /// The base must be the running power, and the exponent must have the sign of t.
+    fn raise(&mut self, calls: &mut Calls, base: Operand, exponent: &BigInt, power: Operand) {
+        calls.call(self.rebase, [UNUSED; 3]);
+        map(calls, self.start, base, power);
+        for run in signed_digits(exponent)[1..].split_inclusive(|&digit| digit != 0) {
+            run.chunks(2).for_each(|pair| self.squarings.call(calls, pair.len(), power));
+            if let Some(&digit @ (1 | -1)) = run.last() {
+                calls.call(if digit > 0 { self.gt.multiply } else { self.gt.multiply_conjugate }, [power, base, power]);
+                calls.call(self.grow, [UNUSED; 3]);
+            }
+        }
+    }
+
+    /// Takes the bits of d's exponent that found no squaring to hide in.
+    fn finish_inverse(&mut self, calls: &mut Calls) {
+        while self.squarings.exponent.bits() > 0 {
+            self.squarings.call(calls, 0, UNUSED);
+        }
+    }
+
+    /// y0 y1^2 y2^6 y3^12 y4^18 y5^30 y6^36, by the chain of Scott and others (2009).
+    fn bn(&mut self, calls: &mut Calls, t: &BigInt) {
+        let Chain { gt, frobenius, frobenius_squared, elements: [ft, ft2, ft3, a, b], .. } = *self;
+        let times = |calls: &mut Calls, to, by| calls.call(gt.multiply, [to, by, to]);
+        let over = |calls: &mut Calls, to, by| calls.call(gt.multiply_conjugate, [to, by, to]);
+        for (base, power) in [(Z, ft), (ft, ft2), (ft2, ft3)] {
+            self.raise(calls, base, t, power);
+        }
+        self.finish_inverse(calls);
+        // The chain's two running products are kept as their inverses.
+        map(calls, frobenius, ft3, a);
+        map(calls, frobenius, ft2, b);
+        times(calls, a, ft3); // 1/y6
+        times(calls, b, ft); // 1/y4
+        map(calls, gt.square, a, ft3);
+        times(calls, b, ft2); // 1/(y4 y5)
+        map(calls, frobenius, ft, a); // 1/y3
+        times(calls, ft3, b);
+        calls.call(gt.multiply, [a, ft2, ft]);
+        map(calls, frobenius_squared, ft2, a); // y2
+        times(calls, ft, ft3);
+        over(calls, ft3, a);
+        map(calls, gt.square, ft, ft2);
+        map(calls, frobenius, Z, a);
+        times(calls, ft3, ft2);
+        map(calls, frobenius_squared, Z, ft);
+        map(calls, frobenius_squared, a, ft2);
+        map(calls, gt.square, ft3, b);
+        times(calls, a, ft);
+        calls.call(gt.multiply, [b, Z, ft3]); // f is 1/y1
+        times(calls, a, ft2); // y0
+        map(calls, gt.square, ft3, ft);
+        over(calls, a, b);
+        calls.call(gt.multiply_conjugate, [a, ft, Z]);
+    }
+
+    /// The power (t - 1)^2 / 3 (t + p) (t^2 + p^2 - 1) + 1.
+    fn bls12(&mut self, calls: &mut Calls, t: &BigInt) {
+        let Chain { gt, elements: [a, b, c, image, _], .. } = *self;
+        self.raise(calls, Z, &((t - 1) / 3), a);
+        self.raise(calls, a, &(t - 1), b);
+        self.raise(calls, b, t, c);
+        map(calls, self.frobenius, b, image);
+        calls.call(gt.multiply, [c, image, c]);
+        calls.call(self.grow, [UNUSED; 3]);
+        self.raise(calls, c, t, a);
+        self.raise(calls, a, t, b);
+        self.finish_inverse(calls);
+        map(calls, self.frobenius_squared, c, image);
+        calls.call(gt.multiply_conjugate, [Z, c, Z]);
+        calls.call(gt.multiply, [b, image, b]);
+        calls.call(gt.multiply, [Z, b, Z]);
+    }
+}
+
 pub fn kernel(assembler: &mut Assembler, curve: &Curve, gt: &gt::Blocks) -> Label {
     let sizes = [1, 1, 1, 1 << DIGIT_BITS, words::FP12, words::FP12, words::FP12, words::FP12, words::FP12];
-    let [denominator, base_denominator, square, buckets, ft, ft2, ft3, a, b] = assembler.statics(sizes);
-    let digits: Vec<_> = signed_digits(curve.t.into()).into_iter().rev().skip(1).collect();
+    let [denominator, base_denominator, square, buckets, elements @ ..] = assembler.statics(sizes);
+
     let state = State { denominator, square, buckets };
-    let mut squarings = Squarings::new(assembler, curve, state, inverse_exponent(curve, &digits));
+    let squarings = Squarings::new(assembler, curve, state, inverse_exponent(curve));
     let mut block = |name, body: &dyn Fn(Tower)| assembler.block(name, IN_PLACE, |block| body(Tower { block, curve }));
 
     // x lies in Fp6. It becomes the numerator of its inverse.
@@ -119,10 +222,14 @@ pub fn kernel(assembler: &mut Assembler, curve: &Curve, gt: &gt::Blocks) -> Labe
     let [frobenius, frobenius_squared] = [("frobenius", 1), ("frobenius_squared", 2)]
         .map(|(name, power)| block(name, &|tower| tower.store(Z, fp12::frobenius(tower, tower.load(X), power))));
 
-    let map = |calls: &mut Calls, label, from, to| calls.call(label, [from, UNUSED, to]);
-    let times = |calls: &mut Calls, to, by| calls.call(gt.multiply, [to, by, to]);
-    let over = |calls: &mut Calls, to, by| calls.call(gt.multiply_conjugate, [to, by, to]);
+    let start = match curve.t.sign() {
+        Sign::Minus => block("conjugate", &|tower| tower.store(Z, fp12::conjugate(tower.load(X)))),
+        _ => gt.copy,
+    };
+    let mut chain = Chain { gt, squarings, rebase, grow, start, frobenius, frobenius_squared, elements };
+
     assembler.routine(Kernel::FinalExponentiation.name(), IN_PLACE, |calls| {
+        let [.., a, b] = elements;
         // f^(p^6 - 1) = conj(f^2) / (f conj(f))
         calls.call(gt.multiply_conjugate, [Z, Z, a]);
         map(calls, gt.square, Z, b);
@@ -130,52 +237,11 @@ pub fn kernel(assembler: &mut Assembler, curve: &Curve, gt: &gt::Blocks) -> Labe
         calls.call(gt.multiply_conjugate, [a, b, Z]);
         calls.call(begin, [UNUSED; 3]);
         map(calls, frobenius_squared, Z, a);
-        times(calls, Z, a);
-
-        for (base, power) in [(Z, ft), (ft, ft2), (ft2, ft3)] {
-            calls.call(rebase, [UNUSED; 3]);
-            map(calls, gt.copy, base, power);
-            for run in digits.split_inclusive(|&digit| digit != 0) {
-                run.chunks(2).for_each(|pair| squarings.call(calls, pair.len(), power));
-                if let Some(&digit @ (1 | -1)) = run.last() {
-                    if digit > 0 {
-                        times(calls, power, base)
-                    } else {
-                        over(calls, power, base)
-                    }
-                    calls.call(grow, [UNUSED; 3]);
-                }
-            }
+        calls.call(gt.multiply, [Z, a, Z]);
+        match curve.family {
+            Family::Bn => chain.bn(calls, &curve.t),
+            Family::Bls12 => chain.bls12(calls, &curve.t),
         }
-        while squarings.exponent.bits() > 0 {
-            squarings.call(calls, 0, UNUSED);
-        }
-
-        // The chain's two running products are kept as their inverses.
-        map(calls, frobenius, ft3, a);
-        map(calls, frobenius, ft2, b);
-        times(calls, a, ft3); // 1/y6
-        times(calls, b, ft); // 1/y4
-        map(calls, gt.square, a, ft3);
-        times(calls, b, ft2); // 1/(y4 y5)
-        map(calls, frobenius, ft, a); // 1/y3
-        times(calls, ft3, b);
-        calls.call(gt.multiply, [a, ft2, ft]);
-        map(calls, frobenius_squared, ft2, a); // y2
-        times(calls, ft, ft3);
-        over(calls, ft3, a);
-        map(calls, gt.square, ft, ft2);
-        map(calls, frobenius, Z, a);
-        times(calls, ft3, ft2);
-        map(calls, frobenius_squared, Z, ft);
-        map(calls, frobenius_squared, a, ft2);
-        map(calls, gt.square, ft3, b);
-        times(calls, a, ft);
-        calls.call(gt.multiply, [b, Z, ft3]); // f is 1/y1
-        times(calls, a, ft2); // y0
-        map(calls, gt.square, ft3, ft);
-        over(calls, a, b);
-        calls.call(gt.multiply_conjugate, [a, ft, Z]);
         calls.call(divide, [UNUSED, UNUSED, Z]);
     })
 }

@@ -1,18 +1,25 @@
-//! G2: the twist y^2 = x^3 + b/xi in projective coordinates, and the lines of a Miller loop.
+//! G2: the twist in projective coordinates, and the lines of a Miller loop.
 //!
-//! A line (l0, l1, l3) has the value l0 Y + l1 X w + l3 Z w^3 at a projective point of G1. Factors
-//! in a proper subfield do not survive the final exponentiation, so each line is scaled freely.
+//! A line (a, b, c) has the value a Y + b X w + c Z w^3 at a projective point of G1, or on an M-type
+//! twist a Y w^3 + b X w^2 + c Z. Factors in a proper subfield do not survive the final
+//! exponentiation, so each line is scaled freely.
 
-use num_bigint::BigInt;
-use num_integer::Integer;
 use scotopic_compiler::Fp;
-use scotopic_curves::Curve;
+use scotopic_curves::{Curve, Twist};
 
 use crate::fp2::{Fp2, Tower};
 
 pub type Affine<'b> = [Fp2<'b>; 2];
 pub type Projective<'b> = [Fp2<'b>; 3];
 pub type Line<'b> = [Fp2<'b>; 3];
+
+/// The powers of w that go with a line's coefficients.
+pub fn degrees(curve: &Curve) -> [usize; 3] {
+    match curve.twist {
+        Twist::D => [0, 1, 3],
+        Twist::M => [3, 2, 0],
+    }
+}
 
 /// 2T, and the tangent at T.
 pub fn double<'b>(tower: Tower<'b>, [x, y, z]: Projective<'b>) -> (Projective<'b>, Line<'b>) {
@@ -38,7 +45,8 @@ pub fn evaluate<'b>([l0, l1, l3]: Line<'b>, [x, y, z]: [Fp<'b>; 3]) -> Line<'b> 
 
 /// The Frobenius map, carried to the twist.
 pub fn psi<'b>(tower: Tower<'b>, [x, y]: Affine<'b>) -> Affine<'b> {
-    [x.conjugate() * tower.frobenius(1, 2), y.conjugate() * tower.frobenius(1, 3)]
+    let [of_x, of_y] = tower.curve.psi().map(|factor| tower.constant(&factor));
+    [x.conjugate() * of_x, y.conjugate() * of_y]
 }
 
 /// The words of [`scotopic_check::words::G2_VERDICT`], for a loop over Q that should have ended at `expected`.
@@ -46,16 +54,4 @@ pub fn verdict<'b>(tower: Tower<'b>, q: Affine<'b>, [x, y, z]: Projective<'b>, e
     let off_curve = q[1] * q[1] - q[0] * q[0] * q[0] - tower.constant(&tower.curve.twist_b());
     let [dx, dy] = [x - expected[0] * z, y - expected[1] * z].map(|difference| difference.reduce().norm());
     [off_curve.reduce().norm(), tower.fp2(dx, dy).reduce().norm(), z.norm()]
-}
-
-/// Whether (6t + 2) + psi - psi^2 + psi^3, which vanishes on G2, vanishes on no other point of the
-/// twist. That holds if the map's degree is prime to the cofactor.
-pub fn subgroup_test_is_sound(curve: &Curve) -> bool {
-    let p = BigInt::from(curve.p.clone());
-    let trace: BigInt = &p + 1 - BigInt::from(curve.r.clone());
-    // By psi^2 = trace psi - p, the map is a + b psi.
-    let a: BigInt = BigInt::from(curve.t) * 6 + 2 + &p - &trace * &p;
-    let b: BigInt = 1 - &trace + &trace * &trace - &p;
-    let degree = &a * &a + &a * &b * trace + &b * &b * p;
-    degree.magnitude().gcd(&curve.twist_cofactor()) == 1u8.into()
 }

@@ -30,14 +30,6 @@ impl Blocks {
                 tower.store(Z, fp12::product(tower.load(X), y));
             })
         });
-        assembler.block(Kernel::MaskedMultiply.name(), strides(Kernel::MaskedMultiply), |block| {
-            let (tower, mask) = (Tower { block, curve }, Mask::load(block));
-            let [even, odd] = fp12::halves(tower.load(Y));
-            let mut chosen = [even.map(|part| part * mask.even), odd.map(|part| part * mask.odd)];
-            chosen[0][0].re = chosen[0][0].re + mask.absent;
-            let chosen = fp12::from_halves(chosen.map(|half| half.map(Fp2::reduce)));
-            tower.store(Z, fp12::product(tower.load(Z), chosen));
-        });
         let square = assembler.block("square", IN_PLACE, |block| {
             let tower = Tower { block, curve };
             tower.store(Z, fp12::square::<6>(tower.load(X)));
@@ -48,4 +40,15 @@ impl Blocks {
         });
         Blocks { multiply, multiply_conjugate, square, copy, one }
     }
+}
+
+pub fn masked_multiply(assembler: &mut Assembler, curve: &Curve) {
+    assembler.block(Kernel::MaskedMultiply.name(), strides(Kernel::MaskedMultiply), |block| {
+        let (tower, mask) = (Tower { block, curve }, Mask::load(block));
+        let [even, odd] = fp12::halves(tower.load(Y));
+        let mut chosen = [even.map(|part| part * mask.even), odd.map(|part| part * mask.odd)];
+        chosen[0][0].re = chosen[0][0].re + mask.absent;
+        let chosen = fp12::from_halves(chosen.map(|half| half.map(Fp2::reduce)));
+        tower.store(Z, fp12::product(tower.load(Z), chosen));
+    });
 }

@@ -1,15 +1,16 @@
-//! Miller loops of the optimal ate pairing.
+//! Miller loops.
 //!
 //! Each step multiplies f by the previous step's line while it computes its own, so that the two
 //! hide each other's latency. f moves between buffers, as no product can overwrite its input.
 
 use scotopic_check::{Kernel, words};
 use scotopic_compiler::{Assembler, Calls, Label};
-use scotopic_curves::Curve;
+use scotopic_curves::{Curve, Relation};
 use scotopic_isa::Operand;
 
 use crate::fp2::{Fp2, Tower};
 use crate::fp12::Fp12;
+use crate::walk::Walk;
 use crate::{IN_PLACE, UNUSED, X, Y, Z, fp12, g2, gt};
 
 /// Offsets in the state of one term, a pair of points P and Q.
@@ -46,58 +47,51 @@ pub struct Miller<'a> {
     verdict: Label,
 }
 
-fn times_line<'b>(f: Fp12<'b>, [l0, l1, l3]: g2::Line<'b>) -> Fp12<'b> {
-    fp12::sparse_product(f, &[(0, l0), (1, l1), (3, l3)]).map(Fp2::reduce)
+fn times_line<'b>(curve: &Curve, f: Fp12<'b>, line: g2::Line<'b>) -> Fp12<'b> {
+    fp12::sparse_product(f, &Vec::from_iter(g2::degrees(curve).into_iter().zip(line))).map(Fp2::reduce)
 }
 
 /// f times the term's line. The term moves on to its next point and line.
 fn step<'b>(tower: Tower<'b>, term: Operand, f: Fp12<'b>, doubling: bool) -> Fp12<'b> {
     let t = tower.load(term + term::T);
     let (t, line) = if doubling { g2::double(tower, t) } else { g2::add(t, tower.load(term + term::ADDEND)) };
-    let f = times_line(f, tower.load(term + term::LINE));
+    let f = times_line(tower.curve, f, tower.load(term + term::LINE));
     tower.store(term + term::T, t);
     tower.store(term + term::LINE, g2::evaluate(line, tower.block.load_array(term + term::P)));
     f
 }
 
 impl<'a> Miller<'a> {
-    pub fn new(assembler: &mut Assembler, curve: &'a Curve, gt: &'a gt::Blocks) -> Miller<'a> {
+    pub fn new(assembler: &mut Assembler, curve: &'a Curve, gt: &'a gt::Blocks, relation: &Relation) -> Miller<'a> {
+        let walk = Walk::new(relation);
         let [first, second, f @ ..] =
             assembler.statics([term::WORDS, term::WORDS, words::FP12, words::FP12, words::FP12]);
         let mut block =
-            |name, body: &dyn Fn(Tower)| assembler.block(name, IN_PLACE, |block| body(Tower { block, curve }));
+            |name: &str, body: &dyn Fn(Tower)| assembler.block(name, IN_PLACE, |block| body(Tower { block, curve }));
 
         let begin = block("begin_term", &|tower| {
             let ([x, y, z], finite) = (tower.block.load_array(X), tower.block.load(Y + 4).read_as_plain());
             let [qx, qy] = tower.load(Y).map(|coordinate| coordinate.map(|part| part.read_as_plain()).reduce());
-            // If Q is infinity, P becomes infinity instead: every line then lies in Fp2.
+            // If Q is infinity, P becomes infinity instead: every line then lies in Fp4.
             tower.block.store_all(Z + term::P, [x * finite, y, z * finite]);
             tower.store(Z + term::Q, [qx, qy]);
-            tower.store(Z + term::T, [qx, qy, tower.integer(1)]);
-            tower.store(Z + term::LINE, [1, 0, 0].map(|value| tower.integer(value)));
+            tower.store(Z + term::T, [qx, qy * walk.sign, tower.integer(1)]);
+            tower.store(Z + term::LINE, g2::degrees(curve).map(|degree| tower.integer((degree == 0).into())));
         });
         let [double, add] = [("double_step", true), ("add_step", false)]
             .map(|(name, doubling)| block(name, &|tower| tower.store(Z, step(tower, X, tower.load(Y), doubling))));
-        let times_line = block("times_line", &|tower| tower.store(Z, times_line(tower.load(Y), tower.load(X))));
+        let times_line = block("times_line", &|tower| tower.store(Z, times_line(curve, tower.load(Y), tower.load(X))));
         let verdict = block("g2_verdict", &|tower| {
-            let expected = g2::psi(tower, tower.load(X + term::ADDEND));
+            let expected = walk.end.of(tower, X + term::Q, X + term::ADDEND);
             tower.block.store_all(Z, g2::verdict(tower, tower.load(X + term::Q), tower.load(X + term::T), expected));
         });
 
-        let mut addend = |name, source: usize, psi: bool, sign: i64| {
-            Step::Add(block(name, &|tower| {
-                let point = tower.load(X + source);
-                let [x, y] = if psi { g2::psi(tower, point) } else { point };
-                tower.store(X + term::ADDEND, [x, y * sign]);
-            }))
-        };
-        let (plus, minus) = (addend("plus_q", term::Q, false, 1), addend("minus_q", term::Q, false, -1));
-        let mut steps = Vec::new();
-        for &digit in curve.ate_digits().iter().rev().skip(1) {
-            steps.push(Step::Double);
-            steps.extend((digit != 0).then_some(if digit > 0 { plus } else { minus }));
-        }
-        steps.extend([addend("psi_q", term::Q, true, 1), addend("minus_psi_addend", term::ADDEND, true, -1)]);
+        let steps = walk.compiled(|addend| {
+            block(&addend.name(), &|tower| {
+                tower.store(X + term::ADDEND, addend.of(tower, X + term::Q, X + term::ADDEND))
+            })
+        });
+        let steps = steps.into_iter().map(|step| step.map_or(Step::Double, Step::Add)).collect();
         Miller { curve, gt, steps, terms: [first, second], f, begin, double, add, times_line, verdict }
     }
 
@@ -105,8 +99,7 @@ impl<'a> Miller<'a> {
         self.steps.len()
     }
 
-    pub fn kernels(&self, assembler: &mut Assembler) {
-        self.shared_loop(assembler, Kernel::MillerLoop.name(), 2);
+    pub fn key_kernels(&self, assembler: &mut Assembler) {
         self.key_lines(assembler);
         self.key_loop(assembler);
     }
@@ -157,9 +150,15 @@ impl<'a> Miller<'a> {
                 }
                 calls.repeat(run.len(), passes[usize::from(square)][usize::from(step != Step::Double)], [UNUSED; 3]);
             }
+            // The last lines are still to come, and a tangent needs its squaring.
+            let mut f = self.f[0];
+            if self.steps.last() == Some(&Step::Double) {
+                calls.call(self.gt.square, [f, UNUSED, self.f[2]]);
+                f = self.f[2];
+            }
             for (i, &term) in terms.iter().enumerate() {
-                let product = if i + 1 == count { Z } else { self.f[i + 1] };
-                calls.call(self.times_line, [term + term::LINE, self.f[i], product]);
+                let product = if i + 1 == count { Z } else { self.f[1] };
+                calls.call(self.times_line, [term + term::LINE, std::mem::replace(&mut f, product), product]);
                 calls.call(self.verdict, [term, UNUSED, Z + (words::FP12 + i * words::G2_VERDICT)]);
             }
         })
@@ -206,7 +205,7 @@ impl<'a> Miller<'a> {
                 let tower = Tower { block, curve: self.curve };
                 let line = g2::evaluate(tower.load(Y), block.load_array(X)).map(Fp2::reduce);
                 let f = if square { fp12::square(tower.load(Z)).map(Fp2::reduce) } else { tower.load(Z) };
-                tower.store(Z, times_line(f, line));
+                tower.store(Z, times_line(self.curve, f, line));
             })
         });
         assembler.routine(Kernel::KeyLoop.name(), IN_PLACE, |calls| {

@@ -3,16 +3,19 @@
 use scotopic_check::{Kernel, words};
 use scotopic_compiler::{Assembler, Fp, Label};
 
-use crate::miller::Miller;
-use crate::{IN_PLACE, UNUSED, X, Z, strides};
+use scotopic_curves::Curve;
 
-pub fn kernel(assembler: &mut Assembler, g1_check: Label, miller: &Miller, exponentiation: Label) {
+use crate::miller::Miller;
+use crate::{IN_PLACE, UNUSED, X, Z, g1, strides};
+
+pub fn kernel(assembler: &mut Assembler, curve: &Curve, miller: &Miller, exponentiation: Label) {
+    let g1_check = g1::check(assembler, curve, "single_g1_check", 1);
     let single_loop = miller.shared_loop(assembler, "single_miller_loop", 1);
     let plain = assembler.block("to_plain", IN_PLACE, |block| {
         block.store_all(Z, block.load_array::<{ words::FP12 }>(Z).map(Fp::plain));
     });
     assembler.routine(Kernel::Pairing.name(), strides(Kernel::Pairing), |calls| {
-        calls.call(g1_check, [X, UNUSED, Z + (words::PAIRING - 1)]);
+        calls.call(g1_check, [X, UNUSED, Z + (words::PAIRING - words::G1_VERDICT)]);
         calls.call(single_loop, [X, X + words::G1, Z]);
         calls.call(exponentiation, [UNUSED, UNUSED, Z]);
         calls.call(plain, [UNUSED, UNUSED, Z]);

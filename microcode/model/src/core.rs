@@ -1,34 +1,39 @@
 //! One core: its memories, and a run from a call to the last return.
 
 use scotopic_isa::{
-    Call, Clock, DATA_WORDS, Event, Instruction, Operation, PROGRAM_INSTRUCTIONS, Profile, Status, Trace, Word,
+    Call, Clock, DATA_WORDS, Event, Instruction, MODULUS_ROWS, Operation, PROGRAM_INSTRUCTIONS, Profile, Status, Trace,
+    Width, with_limbs,
 };
 
 use crate::datapath::Datapath;
 
 #[derive(Clone)]
 pub struct Core {
-    pub data: Box<[Word; DATA_WORDS]>,
+    width: Width,
+    pub data: Vec<u64>,
+    pub modulus: Vec<u64>,
     /// Decoded when loaded.
     pub program: Vec<Option<Instruction>>,
-    pub datapath: Datapath,
-}
-
-impl Default for Core {
-    fn default() -> Self {
-        Core {
-            data: Box::new([Word::default(); DATA_WORDS]),
-            program: vec![None; PROGRAM_INSTRUCTIONS],
-            datapath: Datapath::default(),
-        }
-    }
 }
 
 impl Core {
+    pub fn new(width: Width) -> Core {
+        let [data, modulus] = [DATA_WORDS, MODULUS_ROWS].map(|words| vec![0; words * width.limbs()]);
+        Core { width, data, modulus, program: vec![None; PROGRAM_INSTRUCTIONS] }
+    }
+
     /// Runs `call` for at most `cycle_limit` cycles.
     pub fn run(&mut self, call: Call, cycle_limit: u64) -> (Status, Profile) {
-        let mut clock = Clock::default();
-        self.datapath.clear_accumulator();
+        with_limbs!(self.width, L => self.run_on(Datapath::<L, { L + 1 }, { 2 * L + 1 }>::new(&self.modulus), call, cycle_limit))
+    }
+
+    fn run_on<const L: usize, const E: usize, const D: usize>(
+        &mut self,
+        mut datapath: Datapath<L, E, D>,
+        call: Call,
+        cycle_limit: u64,
+    ) -> (Status, Profile) {
+        let (mut clock, data) = (Clock::new(self.width), self.data.as_chunks_mut::<L>().0);
         for event in Trace::new(&self.program, call) {
             let event = match event {
                 Ok(_) if clock.cycles() > cycle_limit => return (Status::Timeout, clock.profile()),
@@ -37,14 +42,14 @@ impl Core {
             };
             clock.advance(&event);
             let Event::Arithmetic(arithmetic) = event else { continue };
-            let (a, b) = (&self.data[arithmetic.a], &self.data[arithmetic.b]);
+            let (a, b) = (&data[arithmetic.a], &data[arithmetic.b]);
             let result = match arithmetic.operation {
-                Operation::Mac { scale, finish } => self.datapath.mac(a, b, scale, finish),
-                Operation::Add => Some(self.datapath.add(a, b)),
-                Operation::Sub => Some(self.datapath.subtract(a, b)),
+                Operation::Mac { scale, finish } => datapath.mac(a, b, scale, finish),
+                Operation::Add => Some(datapath.add(a, b)),
+                Operation::Sub => Some(datapath.subtract(a, b)),
             };
             if let Some(word) = result {
-                self.data[arithmetic.dst] = word;
+                data[arithmetic.dst] = word;
             }
         }
         (Status::Done, clock.profile())

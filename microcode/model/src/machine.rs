@@ -5,7 +5,7 @@ use std::ops::Range;
 use scotopic_isa::sequencer::*;
 use scotopic_isa::{
     Beat, Call, Command, Config, DATA_WORDS, Destination, Instruction, MODULUS_ROWS, PROGRAM_ROWS, Profile, Source,
-    Space, Status, WORD_BEATS, Word,
+    Space, Status, Width,
 };
 
 use crate::core::Core;
@@ -26,7 +26,8 @@ pub struct Span {
 
 pub struct Machine {
     window: Vec<Beat>,
-    global: Vec<Word>,
+    width: Width,
+    global: Vec<u64>,
     cores: Vec<Core>,
     /// The sequencer's cycle in the running job.
     now: u64,
@@ -40,22 +41,14 @@ fn members(cores: u32) -> impl Iterator<Item = usize> {
     (0..32).filter(move |core| cores >> core & 1 == 1)
 }
 
-fn to_beats(words: &[Word]) -> Vec<Beat> {
-    words.as_flattened().as_chunks().0.to_vec()
-}
-
-fn from_beats(words: &mut [Word], beats: &[Beat]) {
-    let limbs = beats.as_flattened();
-    words.as_flattened_mut()[..limbs.len()].copy_from_slice(limbs);
-}
-
 impl Machine {
     /// A fabric whose memories and DMA window are zero.
     pub fn new(config: Config, window_beats: usize) -> Machine {
         Machine {
             window: vec![Beat::default(); window_beats],
-            global: vec![Word::default(); config.global_words],
-            cores: vec![Core::default(); config.cores],
+            width: config.width,
+            global: vec![0; config.global_words * config.width.limbs()],
+            cores: vec![Core::new(config.width); config.cores],
             now: 0,
             idle: vec![0; config.cores],
             spans: Vec::new(),
@@ -139,7 +132,7 @@ impl Machine {
     fn copy(&mut self, from: Source, to: Destination, length: u16) -> Result<(), Status> {
         let ((source, core, read_at), (destination, cores, write_at)) = (from.parts(), to.parts());
         let (read_at, write_at, rows) = (read_at as usize, write_at as usize, usize::from(length));
-        let beats = if destination == Space::Program { rows } else { rows * WORD_BEATS };
+        let beats = if destination == Space::Program { rows } else { rows * self.width.beats() };
         self.wait_for(cores | u32::from(source == Space::Data) << core)?;
         let ends = [(source, read_at), (destination, write_at)];
         if ends.iter().any(|&(space, at)| self.rows(space).is_some_and(|size| at + rows > size)) {
@@ -152,8 +145,8 @@ impl Machine {
         let moved = match from {
             Source::Zero => vec![Beat::default(); beats],
             Source::Ddr(_) => self.window[read_at..][..beats].to_vec(),
-            Source::Global(_) => to_beats(&self.global[read_at..][..rows]),
-            Source::Data { .. } => to_beats(&self.cores[usize::from(core)].data[read_at..][..rows]),
+            Source::Global(_) => self.beats(&self.global, read_at, rows),
+            Source::Data { .. } => self.beats(&self.cores[usize::from(core)].data, read_at, rows),
         };
         self.write(to, &moved);
 
@@ -167,11 +160,15 @@ impl Machine {
         Ok(())
     }
 
+    fn beats(&self, memory: &[u64], first: usize, rows: usize) -> Vec<Beat> {
+        memory.as_chunks().0[first * self.width.beats()..][..rows * self.width.beats()].to_vec()
+    }
+
     /// The size of an on-chip memory.
     fn rows(&self, space: Space) -> Option<usize> {
         match space {
             Space::Zero | Space::Ddr => None,
-            Space::Global => Some(self.global.len()),
+            Space::Global => Some(self.global.len() / self.width.limbs()),
             Space::Data => Some(DATA_WORDS),
             Space::Program => Some(PROGRAM_ROWS),
             Space::Modulus => Some(MODULUS_ROWS),
@@ -180,15 +177,14 @@ impl Machine {
 
     fn write(&mut self, to: Destination, beats: &[Beat]) {
         let (space, cores, at) = to.parts();
-        let at = at as usize;
+        let (at, limb) = (at as usize, at as usize * self.width.limbs());
+        let fill = |memory: &mut [u64]| memory[limb..][..2 * beats.len()].copy_from_slice(beats.as_flattened());
         match space {
             Space::Zero => {}
             Space::Ddr => self.window[at..][..beats.len()].copy_from_slice(beats),
-            Space::Global => from_beats(&mut self.global[at..], beats),
-            Space::Data => members(cores).for_each(|core| from_beats(&mut self.cores[core].data[at..], beats)),
-            Space::Modulus => {
-                members(cores).for_each(|core| from_beats(&mut self.cores[core].datapath.modulus[at..], beats))
-            }
+            Space::Global => fill(&mut self.global),
+            Space::Data => members(cores).for_each(|core| fill(&mut self.cores[core].data)),
+            Space::Modulus => members(cores).for_each(|core| fill(&mut self.cores[core].modulus)),
             Space::Program => {
                 let decoded: Vec<_> = beats.as_flattened().iter().map(|&bits| Instruction::decode(bits)).collect();
                 for core in members(cores) {

@@ -4,6 +4,8 @@
 pub enum Error {
     #[error("there is no workload {0:?}")]
     UnknownWorkload(String),
+    #[error("the appliance gave a label in place of scores")]
+    NoScores,
     #[error("the software baseline failed: {0}")]
     Baseline(&'static str),
     #[error(transparent)]

@@ -3,7 +3,7 @@
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha20Rng;
 use scotopic_learn::{Model, Reference};
-use scotopic_schemes::qf::{Bounds, Ciphertext, Function, FunctionKey, KeyOptions, MasterKey, Matrix};
+use scotopic_schemes::qf::{Bounds, Ciphertext, Function, FunctionKey, KeyOptions, KeySet, MasterKey, Matrix};
 use scotopic_schemes::{Curve, oracle};
 
 use crate::Error;
@@ -15,7 +15,7 @@ fn seeded() -> ChaCha20Rng {
 /// Keys, and ciphertexts that are each decrypted with all of them in one request.
 #[derive(Clone, Debug)]
 pub struct Decryptions {
-    pub keys: Vec<FunctionKey>,
+    pub set: KeySet,
     /// Each with its results, computed in the clear.
     pub cases: Vec<(Ciphertext, Vec<i64>)>,
 }
@@ -57,20 +57,36 @@ impl Decryptions {
     ///
     /// Encrypting P x under the projected set-up gives the very ciphertext that projecting gives,
     /// for a twentieth of the host's work.
-    pub fn images(reference: Reference, count: usize, timing: Timing) -> Result<Decryptions, Error> {
+    pub fn images(reference: Reference, count: usize, curve: Curve, timing: Timing) -> Result<Decryptions, Error> {
+        Decryptions::of_images(reference, count, curve, timing, false)
+    }
+
+    /// The same images, for the appliance to project.
+    pub fn full_images(reference: Reference, count: usize) -> Result<Decryptions, Error> {
+        Decryptions::of_images(reference, count, Curve::default(), Timing::Variable, true)
+    }
+
+    fn of_images(
+        reference: Reference,
+        count: usize,
+        curve: Curve,
+        timing: Timing,
+        full: bool,
+    ) -> Result<Decryptions, Error> {
         let (model, images, mut rng) = (reference.model(), reference.test_set()?, seeded());
         let projection = Matrix::from_rows(model.projection())?;
         let bound = model.input().bound.into();
         let bounds = Bounds { x: bound, y: bound };
-        let master = MasterKey::generate_with(Curve::default(), projection.columns(), bounds, &mut rng)?;
-        let master = master.project(&projection)?;
-        let public = master.public_key();
+        let master = MasterKey::generate_with(curve, projection.columns(), bounds, &mut rng)?;
+        let projected = master.project(&projection)?;
+        let public = if full { &master } else { &projected }.public_key();
         let case = |(image, _)| {
-            let hidden = model.hidden(image)?;
-            Ok((public.encrypt_with(&hidden, &hidden, &mut rng)?, model.scores(image)?))
+            let x = if full { model.schema().encode(image)? } else { model.hidden(image)? };
+            Ok((public.encrypt_with(&x, &x, &mut rng)?, model.scores(image)?))
         };
         let cases = images.samples().take(count).map(case).collect::<Result<_, Error>>()?;
-        Ok(Decryptions { keys: class_keys(&model, &master, timing)?, cases })
+        let projection = full.then(|| master.projection(&projection, false)).transpose()?;
+        Ok(Decryptions { set: KeySet { projection, keys: class_keys(&model, &projected, timing)? }, cases })
     }
 
     /// Results spread over eight times the range of a table of 2^`bits` entries, so that finding
@@ -81,7 +97,10 @@ impl Decryptions {
         let results: Vec<i64> = (0..16).map(|_| rng.gen_range(-bound..=bound)).collect();
         let key = |&result: &i64| master.function_key(&Function::diagonal(&[result])?, Some(bound.unsigned_abs()));
         let keys = results.iter().map(key).collect::<Result<_, _>>()?;
-        Ok(Decryptions { keys, cases: vec![(master.public_key().encrypt_with(&[1], &[1], &mut rng)?, results)] })
+        Ok(Decryptions {
+            set: KeySet { projection: None, keys },
+            cases: vec![(master.public_key().encrypt_with(&[1], &[1], &mut rng)?, results)],
+        })
     }
 
     /// The mean magnitude of a result.
@@ -149,7 +168,7 @@ impl Uniform {
             results.push(function.terms().map(|(i, j, weight)| i64::from(weight) * x[i] * y[j]).sum());
             keys.push(master.function_key_with(&function, self.timing.options(self.bound.into(), None))?);
         }
-        Ok(Decryptions { keys, cases: vec![(ciphertext, results)] })
+        Ok(Decryptions { set: KeySet { projection: None, keys }, cases: vec![(ciphertext, results)] })
     }
 }
 
@@ -177,7 +196,7 @@ mod tests {
     fn uniform_inputs_repeat_and_decrypt_to_their_results() {
         for shape in [Shape::Dense, Shape::Diagonal] {
             let setting = Uniform { keys: 2, ..Uniform::new(shape, 3, 175) };
-            let Decryptions { keys, cases } = setting.draw().unwrap();
+            let Decryptions { set: KeySet { keys, .. }, cases } = setting.draw().unwrap();
             assert_eq!(cases, setting.draw().unwrap().cases);
             let (ciphertext, results) = &cases[0];
             assert_ne!(results[0], results[1]);
@@ -191,7 +210,7 @@ mod tests {
     fn a_setting_of_table_3_declares_its_bounds() {
         assert_eq!(Uniform::within_bits(Shape::Dense, 40, 33).bound, 175);
         let inputs = Uniform::in_constant_time(Shape::Diagonal, 8, 13).draw().unwrap();
-        let key = inputs.keys[0].view();
+        let key = inputs.set.keys[0].view();
         assert_eq!((key.constant_time(), key.weight_bound(), key.result_bound()), (true, Some(10), 8192));
     }
 

@@ -9,6 +9,7 @@ mod device;
 mod error;
 pub mod figures;
 pub mod inputs;
+pub mod predict;
 mod table_file;
 mod task;
 mod workload;

@@ -9,10 +9,10 @@ use scotopic_schemes::Curve;
 
 use crate::Error;
 
-/// Reads a table file for the paper's curve, without a second copy in memory.
-pub fn read_table(path: &Path) -> Result<Table, Error> {
+/// Reads a table file for this curve, without a second copy in memory.
+pub fn read_table(curve: Curve, path: &Path) -> Result<Table, Error> {
     let mut file = BufReader::with_capacity(1 << 20, File::open(path)?);
-    let mut loader = Loader::new(Curve::default().name(), file.get_ref().metadata()?.len());
+    let mut loader = Loader::new(curve.name(), file.get_ref().metadata()?.len());
     while let piece @ [_, ..] = file.fill_buf()? {
         loader.feed(piece)?;
         let length = piece.len();

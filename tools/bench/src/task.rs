@@ -92,7 +92,7 @@ impl Task {
 
 /// Whether the results are right, each request's cost, and the cost of loading the keys.
 fn decrypt(inputs: &Decryptions, device: &mut dyn Device) -> Result<(bool, Vec<Cost>, Counts), Error> {
-    let key_loading = device.load_keys(&inputs.keys)?;
+    let key_loading = device.load_keys(&inputs.set)?;
     let (mut correct, mut costs) = (true, Vec::new());
     for (ciphertext, expected) in &inputs.cases {
         let (results, cost) = device.decrypt(ciphertext)?;

@@ -4,6 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use scotopic_learn::Reference;
+use scotopic_schemes::Curve;
 
 use crate::inputs::{Decryptions, Pairings, Shape, Timing, Uniform};
 use crate::{Error, Task};
@@ -23,8 +24,10 @@ pub struct Workload {
     pub name: &'static str,
     /// What is done, and what one item is.
     pub work: &'static str,
-    pub paper_ms: f64,
-    pub target_ms: f64,
+    pub curve: Curve,
+    /// If the paper does this work.
+    pub paper_ms: Option<f64>,
+    pub target_ms: Option<f64>,
     /// The size of the table that it searches by default, if it searches one built beforehand.
     pub table_bits: Option<u32>,
     inputs: fn() -> Result<Task, Error>,
@@ -34,63 +37,91 @@ impl Workload {
     pub const MNIST: Workload = Workload {
         name: "mnist",
         work: "n = 40, 10 diagonal keys; mean of the first 8 test images",
-        paper_ms: 86.6,
-        target_ms: 0.866,
+        curve: Curve::DEFAULT,
+        paper_ms: Some(86.6),
+        target_ms: Some(0.866),
         table_bits: Some(FULL_TABLE_BITS),
-        inputs: || Decryptions::images(Reference::Mnist, 8, Timing::Variable).map(Task::Decrypt),
+        inputs: || Decryptions::images(Reference::Mnist, 8, Curve::DEFAULT, Timing::Variable).map(Task::Decrypt),
     };
 
-    pub const ALL: [Workload; 7] = [
+    pub const ALL: [Workload; 9] = [
         Self::MNIST,
         Workload {
             name: "fashion",
             work: "n = 128, 10 diagonal keys; mean of the first 4 test images",
-            paper_ms: 379.6,
-            target_ms: 7.6,
+            curve: Curve::DEFAULT,
+            paper_ms: Some(379.6),
+            target_ms: Some(7.6),
             table_bits: Some(FULL_TABLE_BITS),
-            inputs: || Decryptions::images(Reference::Fashion, 4, Timing::Variable).map(Task::Decrypt),
+            inputs: || Decryptions::images(Reference::Fashion, 4, Curve::DEFAULT, Timing::Variable).map(Task::Decrypt),
         },
         Workload {
             name: "general",
             work: "n = 40, one key; x, y and a dense F uniform in [-175, 175]",
-            paper_ms: 253.4,
-            target_ms: 1.0,
+            curve: Curve::DEFAULT,
+            paper_ms: Some(253.4),
+            target_ms: Some(1.0),
             table_bits: Some(QUICK_TABLE_BITS),
             inputs: || Uniform::new(Shape::Dense, 40, 175).draw().map(Task::Decrypt),
         },
         Workload {
             name: "pairings",
             work: "256 independent pairings; per pairing",
-            paper_ms: 0.0596,
-            target_ms: 0.0143,
+            curve: Curve::DEFAULT,
+            paper_ms: Some(0.0596),
+            target_ms: Some(0.0143),
             table_bits: None,
             inputs: || Pairings::random(256).map(Task::Pairings),
         },
         Workload {
             name: "table",
             work: "2^27 entries, built on the cores and sorted; scaled from 2^18 and 2^20",
-            paper_ms: 535_000.0,
-            target_ms: 45_000.0,
+            curve: Curve::DEFAULT,
+            paper_ms: Some(535_000.0),
+            target_ms: Some(45_000.0),
             table_bits: None,
             inputs: || Task::table([18, 20]),
         },
         Workload {
             name: "mnist-ct",
             work: "mnist in constant time, with a result bound of 2^33",
-            paper_ms: 96.1,
-            target_ms: 1.5,
+            curve: Curve::DEFAULT,
+            paper_ms: Some(96.1),
+            target_ms: Some(1.5),
             table_bits: Some(FULL_TABLE_BITS),
             inputs: || {
-                Decryptions::images(Reference::Mnist, 8, Timing::Constant { result_bits: 33 }).map(Task::Decrypt)
+                Decryptions::images(Reference::Mnist, 8, Curve::DEFAULT, Timing::Constant { result_bits: 33 })
+                    .map(Task::Decrypt)
             },
         },
         Workload {
             name: "diagonal-ct",
             work: "n = 128, one diagonal key in constant time, with a result bound of 2^41",
-            paper_ms: 156.0,
-            target_ms: 7.8,
+            curve: Curve::DEFAULT,
+            paper_ms: Some(156.0),
+            target_ms: Some(7.8),
             table_bits: Some(FULL_TABLE_BITS),
             inputs: || Uniform::in_constant_time(Shape::Diagonal, 128, 41).draw().map(Task::Decrypt),
+        },
+        Workload {
+            name: "mnist-full",
+            work: "mnist from the 785-coordinate ciphertext, with its checks and its projection",
+            curve: Curve::DEFAULT,
+            paper_ms: None,
+            target_ms: Some(10.0),
+            table_bits: Some(FULL_TABLE_BITS),
+            inputs: || Decryptions::full_images(Reference::Mnist, 8).map(Task::Decrypt),
+        },
+        Workload {
+            name: "mnist-bls",
+            work: "mnist on bls12-381, which needs the 384-bit build",
+            curve: Curve::RECOMMENDED,
+            paper_ms: None,
+            target_ms: None,
+            table_bits: Some(QUICK_TABLE_BITS),
+            inputs: || {
+                Decryptions::images(Reference::Mnist, 8, Curve::RECOMMENDED, Timing::Variable).map(Task::Decrypt)
+            },
         },
     ];
 

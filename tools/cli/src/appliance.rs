@@ -8,10 +8,13 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use scotopic_appliance::table::Header;
+use scotopic_appliance::table;
 use scotopic_client::Client;
 use scotopic_emulator::{Appliance, Engine, LogDestination, Options};
+use scotopic_isa::{Config, Width};
 use scotopic_protocol::api::TableReply;
+use scotopic_protocol::{Header, SetupId};
+use scotopic_schemes::Curve;
 
 use crate::access::AccessArgs;
 use crate::{files, output};
@@ -25,9 +28,9 @@ pub struct EmulatorArgs {
     #[arg(long, default_value = "model")]
     #[arg(value_parser = PossibleValuesParser::new(["model", "rtl"]).try_map(|name| name.parse::<Engine>()))]
     pub engine: Engine,
-    /// The hardware configuration
-    #[arg(long, value_name = "NAME", default_value = "zcu102")]
-    pub config: String,
+    /// The hardware configuration [default: zcu102, or zcu102-384 for work on bls12-381]
+    #[arg(long, value_name = "NAME")]
+    config: Option<String>,
     /// Load a file from `scotopic table build`; one for each curve
     #[arg(long, value_name = "FILE")]
     pub table: Vec<PathBuf>,
@@ -40,13 +43,19 @@ pub struct EmulatorArgs {
 }
 
 impl EmulatorArgs {
-    /// Starts the appliance and loads its tables, which must be for `curve` if that is given.
-    pub fn start(&self, timeout: Option<Duration>, curve: Option<&str>) -> Result<Session> {
-        self.start_with(Options::default(), timeout, curve)
+    /// The one that was asked for, or else the largest for files with this header.
+    pub fn config(&self, work: Option<Header>) -> String {
+        let fitting = work.and_then(|header| Config::largest(Width::from_bits(8 * header.element_bytes)?));
+        self.config.clone().or(fitting.map(|config| config.name.into())).unwrap_or_else(|| Options::default().config)
+    }
+
+    /// Starts the appliance and loads its tables, which must be for the curve of `work` if that is given.
+    pub fn start(&self, timeout: Option<Duration>, work: Option<Header>) -> Result<Session> {
+        self.start_with(Options::default(), timeout, work)
     }
 
     /// As [`Self::start`], where `options` gives the address and the card.
-    pub fn start_with(&self, mut options: Options, timeout: Option<Duration>, curve: Option<&str>) -> Result<Session> {
+    pub fn start_with(&self, mut options: Options, timeout: Option<Duration>, work: Option<Header>) -> Result<Session> {
         let traced = self.firmware_log.is_some() || self.waveform.is_some();
         ensure!(!traced || self.engine == Engine::Rtl, "--firmware-log and --waveform need --engine rtl");
         for path in self.firmware_log.iter().chain(&self.waveform) {
@@ -59,14 +68,15 @@ impl EmulatorArgs {
             false => LogDestination::File(path.clone()),
         };
         options.engine = self.engine;
-        options.config.clone_from(&self.config);
+        let of_table = || Some(tables.first()?.curve.parse::<Curve>().ok()?.header(SetupId::UNKNOWN));
+        options.config = self.config(work.or_else(of_table));
         options.firmware_log = self.firmware_log.as_ref().map(log);
         options.waveform.clone_from(&self.waveform);
         let appliance =
             Appliance::start(options).with_context(|| format!("cannot start the {} engine", self.engine))?;
         let client = Client::with_timeout(&appliance.url(), appliance.access(), timeout)?;
         let session = Session { client, private: Some(appliance) };
-        let wanted = curve.filter(|&curve| tables.iter().all(|table| table.curve != curve));
+        let wanted = work.map(|header| header.curve).filter(|&curve| tables.iter().all(|table| table.curve != curve));
         for table in tables {
             session.upload(table, wanted)?;
         }
@@ -93,10 +103,10 @@ impl ApplianceArgs {
     }
 
     /// As [`Self::connect`], for work on one curve: tables that are all for others are a mistake.
-    pub fn connect_for(&self, curve: Option<&str>) -> Result<Session> {
+    pub fn connect_for(&self, work: Option<Header>) -> Result<Session> {
         match &self.appliance {
             Some(url) => Ok(Session { client: self.access.client(url)?, private: None }),
-            None => self.emulator.start(self.access.timeout(), curve),
+            None => self.emulator.start(self.access.timeout(), work),
         }
     }
 }
@@ -160,12 +170,12 @@ impl TableFile {
         let name = files::name(path);
         let start = || -> std::io::Result<_> {
             let (mut file, mut start) = (File::open(path)?, Vec::new());
-            file.by_ref().take(Header::BYTES as u64).read_to_end(&mut start)?;
+            file.by_ref().take(table::Header::BYTES as u64).read_to_end(&mut start)?;
             file.rewind()?;
             Ok((file.metadata()?.len(), file, start))
         };
         let (length, file, start) = start().with_context(|| format!("cannot read {name}"))?;
-        let curve = Header::parse(&start, length).context(name.clone())?.curve;
+        let curve = table::Header::parse(&start, length).context(name.clone())?.curve;
         Ok(TableFile { name, file, length, curve })
     }
 }

@@ -10,7 +10,7 @@ use scotopic_protocol::file::MAGIC;
 use tempfile::NamedTempFile;
 use zeroize::Zeroizing;
 
-use crate::interrupt;
+use crate::{interrupt, output};
 
 /// The limit on keys, ciphertexts, vectors and matrices, in any of their forms.
 const MAX_INPUT_BYTES: u64 = 64 << 20;
@@ -21,8 +21,7 @@ pub fn is_standard_stream(path: &Path) -> bool {
 
 /// A path for a message, with control characters escaped.
 pub fn name(path: &Path) -> String {
-    let escaped = |c: char| if c.is_control() { c.escape_default().collect() } else { c.to_string() };
-    path.to_string_lossy().chars().map(escaped).collect()
+    output::printable(&path.to_string_lossy())
 }
 
 /// Whether there is a binary key, a ciphertext or a backup at `path`.
@@ -55,10 +54,25 @@ pub fn parse<T, E>(path: &Path, parse: impl FnOnce(&[u8]) -> Result<T, E>) -> Re
 where
     anyhow::Error: From<E>,
 {
-    let bytes = Zeroizing::new(read(path, MAX_INPUT_BYTES)?);
+    parse_read(path, &Zeroizing::new(read(path, MAX_INPUT_BYTES)?), parse)
+}
+
+/// As [`parse`], for a file that has been read.
+pub fn parse_read<T, E>(path: &Path, bytes: &[u8], parse: impl FnOnce(&[u8]) -> Result<T, E>) -> Result<T>
+where
+    anyhow::Error: From<E>,
+{
     let name = if is_standard_stream(path) { "standard input".into() } else { name(path) };
     ensure!(!bytes.is_empty(), "{name} is empty");
-    parse(&bytes).map_err(|error| anyhow::Error::from(error).context(name))
+    parse(bytes).map_err(|error| anyhow::Error::from(error).context(name))
+}
+
+/// Opens a file to read it in pieces.
+pub fn open(path: &Path) -> Result<Box<dyn Read>> {
+    match is_standard_stream(path) {
+        true => Ok(Box::new(io::stdin())),
+        false => Ok(Box::new(File::open(path).with_context(|| format!("cannot read {}", name(path)))?)),
+    }
 }
 
 /// A file that is about to be written. It appears whole or not at all.
@@ -100,9 +114,17 @@ impl Output {
         place(self) == place(other)
     }
 
-    pub fn write(self, bytes: &[u8]) -> Result<()> {
+    /// Refuses a terminal.
+    pub fn binary(self) -> Result<Output> {
         let terminal = is_standard_stream(&self.path) && io::stdout().is_terminal();
-        ensure!(!terminal || !bytes.contains(&0), "this file is binary; it is not written to a terminal");
+        ensure!(!terminal, "this file is binary; it is not written to a terminal");
+        Ok(self)
+    }
+
+    pub fn write(mut self, bytes: &[u8]) -> Result<()> {
+        if bytes.contains(&0) {
+            self = self.binary()?;
+        }
         self.write_with(|file| file.write_all(bytes))
     }
 

@@ -3,11 +3,13 @@
 mod access;
 mod appliance;
 mod arguments;
+mod ciphertexts;
 mod commands;
 mod files;
 mod fleet;
 mod interrupt;
 mod output;
+mod samples;
 mod secrets;
 
 use std::process::ExitCode;

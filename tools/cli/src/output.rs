@@ -14,6 +14,11 @@ pub fn print(line: impl Display) -> Result<()> {
     }
 }
 
+/// Text from a file, with what could steer a terminal escaped.
+pub fn printable(text: &str) -> String {
+    text.chars().map(|c| if c.is_control() { c.escape_default().collect() } else { c.to_string() }).collect()
+}
+
 /// Prints fields that an appliance sent, parted by tabs.
 pub fn row(fields: &[&str]) -> Result<()> {
     print(fields.iter().map(|field| field.escape_debug().to_string()).collect::<Vec<_>>().join("\t"))
@@ -23,6 +28,10 @@ pub fn row(fields: &[&str]) -> Result<()> {
 pub fn note(line: impl Display) {
     // There is nowhere left to report a failure.
     let _ = writeln!(io::stderr(), "{line}");
+}
+
+pub fn warn(warning: &impl Display) {
+    note(format_args!("warning: {warning}"));
 }
 
 /// Prints counts as one JSON object. It must be the last line of standard error.

@@ -64,10 +64,12 @@ impl Client {
         self.http.call(Method::POST, "/v1/restore", &body, Repeat::Freely).map(drop)
     }
 
+    /// Each credential's name, role and grants. No token comes back.
     pub fn credentials(&self) -> Result<Vec<CredentialInfo>, Error> {
         Ok(self.http.get::<CredentialList>("/v1/credentials")?.credentials)
     }
 
+    /// Makes a credential, or changes its role, its grants or its token.
     pub fn put_credential(&self, name: &str, request: &CredentialRequest) -> Result<CredentialReply, Error> {
         // A token that the appliance makes is in the first reply alone.
         let repeat = if request.token.is_some() { Repeat::Freely } else { Repeat::Never };
@@ -79,14 +81,17 @@ impl Client {
         )?))
     }
 
+    /// Deletes a credential, and stops its requests.
     pub fn revoke(&self, name: &str) -> Result<(), Error> {
         self.http.delete(&member("credentials", name)?)
     }
 
+    /// The settings in force.
     pub fn settings(&self) -> Result<Settings, Error> {
         self.http.get("/v1/settings")
     }
 
+    /// Replaces all the settings.
     pub fn put_settings(&self, settings: &Settings) -> Result<Settings, Error> {
         self.http.send(Method::PUT, "/v1/settings", &encode(settings))
     }

@@ -3,6 +3,7 @@ use std::time::Duration;
 /// Why a call gave no result.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
+#[expect(missing_docs, reason = "each message says it")]
 pub enum Error {
     #[error("{url:?} is not an appliance's address: {fault}")]
     Url { url: String, fault: &'static str },

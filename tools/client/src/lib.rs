@@ -1,4 +1,4 @@
-//! A blocking client for the appliance's API.
+//! A blocking client for the appliance's API. `cargo doc -p scotopic-client --open` shows this page.
 //!
 //! Keys, ciphertexts and tables travel as their binary files, which the appliance checks.
 //!
@@ -14,8 +14,11 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+#![deny(missing_docs)]
+
 mod admin;
 mod error;
+mod pairings;
 mod replies;
 mod transport;
 mod url;
@@ -24,14 +27,16 @@ use std::io::Read;
 use std::time::Duration;
 
 use scotopic_protocol::admin::Token;
-use scotopic_protocol::api::{self, Health, KeyInfo, KeyReply, SetInfo, SetPolicy, TableInfo, TableReply};
+use scotopic_protocol::api::{self, Health, KeyInfo, KeyReply, SetInfo, SetPolicy, SetReply, TableInfo, TableReply};
+use scotopic_protocol::file;
 use scotopic_protocol::limits::{MAX_KEYS, within};
-use scotopic_protocol::{PairsView, file};
 use ureq::http::Method;
 use zeroize::Zeroizing;
 
 pub use error::Error;
 pub use replies::{Decryption, Pairings, Revealed};
+/// The types of the requests and replies.
+pub use scotopic_protocol as protocol;
 use transport::{Repeat, Transport};
 pub use url::normal_url;
 
@@ -67,6 +72,7 @@ pub struct Client {
     http: Transport,
     constant_time: bool,
     timeline: bool,
+    pack: Option<String>,
 }
 
 impl Client {
@@ -77,7 +83,7 @@ impl Client {
 
     /// As [`Client::new`], giving up once the appliance has neither read nor written for `timeout`.
     pub fn with_timeout(url: &str, access: &Access, timeout: Option<Duration>) -> Result<Client, Error> {
-        Ok(Client { http: Transport::new(url, access, timeout)?, constant_time: false, timeline: false })
+        Ok(Client { http: Transport::new(url, access, timeout)?, constant_time: false, timeline: false, pack: None })
     }
 
     /// A client that pauses for at most this long in all between the attempts of one call.
@@ -105,6 +111,7 @@ impl Client {
         Client { timeline: true, ..self.clone() }
     }
 
+    /// In the form `https://HOST:PORT`.
     pub fn url(&self) -> &str {
         self.http.url()
     }
@@ -125,6 +132,7 @@ impl Client {
         self.http.send(Method::PUT, &member("keys", name)?, key)
     }
 
+    /// Requests that are using the key are stopped.
     pub fn delete_key(&self, name: &str) -> Result<(), Error> {
         self.http.delete(&member("keys", name)?)
     }
@@ -157,13 +165,14 @@ impl Client {
         Ok(self.http.get::<api::SetList>("/v1/sets")?.sets)
     }
 
-    /// Stores function key files as a set, with its whole quota unspent.
-    pub fn put_set(&self, name: &str, keys: &[&[u8]], policy: SetPolicy) -> Result<SetInfo, Error> {
+    /// Stores function key files as a set, with its whole quota unspent. A projection's file may come first.
+    pub fn put_set(&self, name: &str, keys: &[&[u8]], policy: SetPolicy) -> Result<SetReply, Error> {
         let quota = policy.quota.map(|quota| format!("&quota={quota}")).unwrap_or_default();
         let path = format!("{}?output={}{quota}", member("sets", name)?, policy.output.name());
         self.http.send(Method::PUT, &path, &Zeroizing::new(keys.concat()))
     }
 
+    /// Its keys and its count of requests go with it.
     pub fn delete_set(&self, name: &str) -> Result<(), Error> {
         self.http.delete(&member("sets", name)?)
     }
@@ -200,20 +209,6 @@ impl Client {
         })
     }
 
-    /// Computes each pairing of a pairs file.
-    pub fn pairings(&self, pairs: &[u8]) -> Result<Pairings, Error> {
-        let path = flagged("/v1/pairings".into(), "timeline", self.timeline);
-        let reply: api::PairingsReply = self.http.send(Method::POST, &path, pairs)?;
-        let pairs = PairsView::parse(pairs)?;
-        let element = |text: &String| hex::decode(text).ok().filter(|bytes| bytes.len() == pairs.header().gt_bytes());
-        Ok(Pairings {
-            results: self.results(&reply.results, pairs.count(), element)?,
-            timeline: reply.timeline,
-            stats: reply.stats,
-            network_instructions: reply.network_instructions,
-        })
-    }
-
     /// The discrete-logarithm tables.
     pub fn tables(&self) -> Result<Vec<TableInfo>, Error> {
         Ok(self.http.get::<api::TableList>("/v1/tables")?.tables)
@@ -230,6 +225,7 @@ impl Client {
         self.http.send(Method::POST, &flagged(path, "timeline", self.timeline), &[])
     }
 
+    /// The curve then gets an automatic table on its next use.
     pub fn delete_table(&self, curve: &str) -> Result<(), Error> {
         self.http.delete(&table_path(curve)?)
     }

@@ -43,6 +43,7 @@ impl Decryption<Option<i64>> {
 /// What a set of keys reveals, as its policy decides.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Revealed {
+    /// Each key's result.
     Scores(Box<Decryption<Option<i64>>>),
     /// The first key with the largest result, counting from zero.
     Label(usize),
@@ -53,6 +54,7 @@ pub enum Revealed {
 pub struct Pairings {
     /// For each pair, the bytes of its element of GT.
     pub results: Vec<Vec<u8>>,
+    /// The request's own work.
     pub stats: Stats,
     /// Instructions spent on TCP and TLS, which `stats` leaves out.
     pub network_instructions: Option<u64>,

@@ -64,7 +64,7 @@ impl Disturbance {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Options {
     pub engine: Engine,
-    /// The name of a hardware configuration: `zcu102`, `kv260` or `small`.
+    /// The name of a hardware configuration: `zcu102`, `zcu102-384`, `kv260` or `small`.
     pub config: String,
     /// A loopback address. Port 0 picks a free port.
     pub listen: SocketAddr,

@@ -8,9 +8,10 @@ use scotopic_isa::{Arithmetic, Call, Command, DATA_WORDS, Destination, Finish, I
 fn main() {
     let twins = &mut Twins::new("zcu102", None);
     let rng = &mut random::seeded(0);
-    let (cores, p) = (twins.all_cores(), &random::moduli(rng)[2]);
-    twins.load_words(Destination::Modulus { cores, address: 0 }, &random::modulus_rows(p));
-    twins.load_words(Destination::Data { cores, address: 0 }, &random::words(rng, p, DATA_WORDS));
+    let width = twins.config.width;
+    let (cores, p) = (twins.all_cores(), &random::moduli(rng, width)[2]);
+    twins.load_words(Destination::Modulus { cores, address: 0 }, &random::modulus_rows(width, p));
+    twins.load_words(Destination::Data { cores, address: 0 }, &random::words(rng, width, p, DATA_WORDS));
 
     // Sums of six products, as in a multiplication in Fp12.
     let products = (0..120).map(|index| {

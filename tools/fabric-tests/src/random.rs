@@ -6,7 +6,7 @@ use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use scotopic_isa::{
     Arithmetic, Base, CALL_DEPTH, Call, Command, Config, DATA_WORDS, Destination, Finish, Instruction, MAX_SCALE,
-    MODULUS_ROWS, Operand, Operation, RADIX_BITS, Source, WIDTH, WORD_BEATS, Word,
+    Operand, Operation, Source, Width,
 };
 
 use crate::PAYLOAD_BEATS;
@@ -19,37 +19,38 @@ fn power_of_two(bits: usize) -> BigUint {
     BigUint::from(1u8) << bits
 }
 
-/// The low bits of a number.
-pub fn word(value: &BigUint) -> Word {
-    std::array::from_fn(|limb| value.iter_u64_digits().nth(limb).unwrap_or(0))
+/// The limbs of a number's low word.
+fn word(width: Width, value: &BigUint) -> Vec<u64> {
+    (0..width.limbs()).map(|limb| value.iter_u64_digits().nth(limb).unwrap_or(0)).collect()
 }
 
 /// Odd moduli: the largest and smallest that fill the word, a random one that does, a shorter one, and 3.
-pub fn moduli(rng: &mut impl Rng) -> [BigUint; 5] {
+pub fn moduli(rng: &mut impl Rng, width: Width) -> [BigUint; 5] {
     let mut odd = |bits: usize| rng.gen_biguint(bits as u64) | power_of_two(bits - 1) | power_of_two(0);
-    [power_of_two(WIDTH) - 1u8, power_of_two(WIDTH - 1) + 1u8, odd(WIDTH), odd(WIDTH - 2), BigUint::from(3u8)]
+    let bits = width.bits();
+    [power_of_two(bits) - 1u8, power_of_two(bits - 1) + 1u8, odd(bits), odd(bits - 2), BigUint::from(3u8)]
 }
 
-pub fn modulus_rows(p: &BigUint) -> [Word; MODULUS_ROWS] {
-    let inverse = p.modinv(&power_of_two(RADIX_BITS)).unwrap();
-    [word(p), word(&inverse), word(&(&inverse >> WIDTH))]
+pub fn modulus_rows(width: Width, p: &BigUint) -> Vec<Vec<u64>> {
+    let inverse = p.modinv(&power_of_two(width.radix_bits())).unwrap();
+    [p, &inverse, &(&inverse >> width.bits())].map(|row| word(width, row)).into()
 }
 
 /// Words at the ends of the field, and past them.
-pub fn edges(p: &BigUint) -> [Word; 8] {
-    let ones = |bits| power_of_two(bits) - 1u8;
-    [ones(0), ones(1), p - 1u8, p >> 1, p.clone(), ones(WIDTH / 2), power_of_two(WIDTH - 1), ones(WIDTH)]
-        .map(|value| word(&value))
+pub fn edges(width: Width, p: &BigUint) -> [Vec<u64>; 8] {
+    let (ones, bits) = (|bits| power_of_two(bits) - 1u8, width.bits());
+    [ones(0), ones(1), p - 1u8, p >> 1, p.clone(), ones(bits / 2), power_of_two(bits - 1), ones(bits)]
+        .map(|value| word(width, &value))
 }
 
 /// A mix of edges, residues, any words, and long runs of ones that try the carry chains.
-pub fn words(rng: &mut impl Rng, p: &BigUint, count: usize) -> Vec<Word> {
-    let edges = edges(p);
+pub fn words(rng: &mut impl Rng, width: Width, p: &BigUint, count: usize) -> Vec<Vec<u64>> {
+    let (edges, bits) = (edges(width, p), width.bits());
     let mut one = || match rng.gen_range(0..6) {
-        0 | 1 => *edges.choose(rng).unwrap(),
-        2 | 3 => word(&rng.gen_biguint_below(p)),
-        4 => rng.r#gen(),
-        _ => word(&((power_of_two(rng.gen_range(1..=WIDTH)) - 1u8) << rng.gen_range(0..WIDTH / 2))),
+        0 | 1 => edges.choose(rng).unwrap().clone(),
+        2 | 3 => word(width, &rng.gen_biguint_below(p)),
+        4 => (0..width.limbs()).map(|_| rng.r#gen()).collect(),
+        _ => word(width, &((power_of_two(rng.gen_range(1..=bits)) - 1u8) << rng.gen_range(0..bits / 2))),
     };
     (0..count).map(|_| one()).collect()
 }
@@ -158,7 +159,7 @@ pub fn copy(rng: &mut impl Rng, config: Config) -> Command {
         };
         let [(ddr, global, address), (to_ddr, to_global, to_data)] = [(); 2].map(|()| {
             (
-                place(PAYLOAD_BEATS as usize, rows * WORD_BEATS),
+                place(PAYLOAD_BEATS as usize, rows * config.width.beats()),
                 place(config.global_words, rows),
                 place(DATA_WORDS, rows),
             )

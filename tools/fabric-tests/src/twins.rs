@@ -5,7 +5,6 @@ use std::os::unix::fs::FileExt;
 
 use scotopic_isa::{
     Beat, Command, Config, DATA_WORDS, Destination, Instruction, MODULUS_ROWS, PROGRAM_ROWS, Profile, Source, Status,
-    WORD_BEATS, Word,
 };
 use scotopic_model::{Activity, Machine};
 use tempfile::NamedTempFile;
@@ -97,8 +96,8 @@ impl Twins {
     }
 
     /// Copies words to the chip, by way of the start of the window.
-    pub fn load_words(&mut self, to: Destination, words: &[Word]) {
-        self.write(0, words.as_flattened().as_chunks().0);
+    pub fn load_words(&mut self, to: Destination, words: &[Vec<u64>]) {
+        self.write(0, words.concat().as_chunks().0);
         self.run(&[Command::Copy { from: Source::Ddr(0), to, length: words.len() as u16 }]);
     }
 
@@ -188,7 +187,7 @@ impl Twins {
         let mut next = 0;
         let copies = data.chain([(Source::Global(0), self.config.global_words)]).map(|(from, rows)| {
             let to = Destination::Ddr(next);
-            next += (rows * WORD_BEATS) as u32;
+            next += (rows * self.config.width.beats()) as u32;
             Command::Copy { from, to, length: rows as u16 }
         });
         self.run(&copies.collect::<Vec<_>>());

@@ -6,7 +6,7 @@ use scotopic_fabric_tests::random::{self, Program, seeded};
 use scotopic_fabric_tests::{Outcome, PAYLOAD_BEATS, Twins};
 use scotopic_isa::{
     Arithmetic, Call, Command, DATA_WORDS, Destination, Finish, Instruction, MODULUS_ROWS, Operand, Operation,
-    PROGRAM_INSTRUCTIONS, Profile, Source, WORD_BEATS,
+    PROGRAM_INSTRUCTIONS, Profile, Source,
 };
 
 const RETURN: Instruction = Instruction::Ret { strides: [0; 3] };
@@ -15,17 +15,17 @@ const RETURN: Instruction = Instruction::Ret { strides: [0; 3] };
 fn random_job(twins: &mut Twins, seed: u64, commands: usize) -> Outcome {
     let rng = &mut seeded(seed);
     let (config, all) = (twins.config, twins.all_cores());
-    let moduli = random::moduli(rng);
+    let (width, moduli) = (config.width, random::moduli(rng, config.width));
     for cores in [all, random::cores(rng, config)] {
         let p = moduli.choose(rng).unwrap();
-        twins.load_words(Destination::Modulus { cores, address: 0 }, &random::modulus_rows(p));
-        twins.load_words(Destination::Data { cores, address: 0 }, &random::words(rng, p, DATA_WORDS));
+        twins.load_words(Destination::Modulus { cores, address: 0 }, &random::modulus_rows(width, p));
+        twins.load_words(Destination::Data { cores, address: 0 }, &random::words(rng, width, p, DATA_WORDS));
     }
     let origin = rng.gen_range(0..PROGRAM_INSTRUCTIONS - Program::ROOM) & !1;
     let program = Program::new(rng, origin);
     twins.load_program(all, origin, &program.instructions);
-    let payload = random::words(rng, &moduli[2], PAYLOAD_BEATS as usize / WORD_BEATS);
-    twins.write(0, payload.as_flattened().as_chunks().0);
+    let payload = random::words(rng, width, &moduli[2], PAYLOAD_BEATS as usize / width.beats());
+    twins.write(0, payload.concat().as_chunks().0);
 
     let mut command = || match rng.gen_range(0..3) {
         0 => Command::Run { cores: random::cores(rng, config), call: program.call(rng) },
@@ -58,9 +58,11 @@ fn random_jobs_agree_under_axi_stalls_and_from_a_random_power_up() {
 
 #[test]
 #[ignore = "needs make build"]
-fn random_jobs_agree_on_sixteen_cores() {
-    random_job(&mut Twins::new("zcu102", Some(1)), 1, 60);
-    assert_within_two_percent(random_job(&mut Twins::new("zcu102", None), 2, 60));
+fn random_jobs_agree_on_the_whole_chip_at_both_widths() {
+    for (config, seeds) in [("zcu102", 1), ("zcu102-384", 4)] {
+        (1..=seeds).for_each(|seed| _ = random_job(&mut Twins::new(config, Some(seed)), seed, 60));
+        assert_within_two_percent(random_job(&mut Twins::new(config, None), 2, 60));
+    }
 }
 
 #[test]
@@ -105,13 +107,18 @@ fn each_command_has_the_overhead_that_isa_toml_states() {
 #[test]
 #[ignore = "needs make build"]
 fn every_pair_of_edge_operands_agrees_in_every_operation() {
-    let mut twins = Twins::new("small", Some(0));
+    ["small", "zcu102-384"].into_iter().for_each(check_edges);
+}
+
+fn check_edges(config: &str) {
+    let mut twins = Twins::new(config, Some(0));
+    let width = twins.config.width;
     let macs = [Finish::Reduce, Finish::Shift, Finish::Flush]
         .into_iter()
         .flat_map(|finish| [1, -1, 127, -127].map(|scale| Operation::Mac { scale, finish }));
     let operations: Vec<_> = macs.chain([Operation::Add, Operation::Sub]).collect();
-    for p in random::moduli(&mut seeded(0)) {
-        let edges = random::edges(&p);
+    for p in random::moduli(&mut seeded(0), width) {
+        let edges = random::edges(width, &p);
         let mut program = Vec::new();
         for &operation in &operations {
             for pair in 0..edges.len().pow(2) {
@@ -122,7 +129,7 @@ fn every_pair_of_edge_operands_agrees_in_every_operation() {
         }
         program.push(RETURN);
         twins.load_program(1, 0, &program);
-        twins.load_words(Destination::Modulus { cores: 1, address: 0 }, &random::modulus_rows(&p));
+        twins.load_words(Destination::Modulus { cores: 1, address: 0 }, &random::modulus_rows(width, &p));
         twins.load_words(Destination::Data { cores: 1, address: 0 }, &edges);
         twins.run(&[Command::Run { cores: 1, call: Call { target: 0, bases: [Operand::at(0); 3], count: 1 } }]);
         twins.assert_same_memories();
@@ -133,10 +140,11 @@ fn every_pair_of_edge_operands_agrees_in_every_operation() {
 #[ignore = "needs make build"]
 fn the_accumulator_wraps_alike_and_each_run_starts_it_at_zero() {
     let mut twins = Twins::new("small", None);
-    let p = &random::moduli(&mut seeded(0))[0];
-    twins.load_words(Destination::Data { cores: 1, address: 0 }, &random::edges(p));
+    let width = twins.config.width;
+    let p = &random::moduli(&mut seeded(0), width)[0];
+    twins.load_words(Destination::Data { cores: 1, address: 0 }, &random::edges(width, p));
     // The modulus arrives from another core, a row at a time.
-    twins.load_words(Destination::Data { cores: 2, address: 0 }, &random::modulus_rows(p));
+    twins.load_words(Destination::Data { cores: 2, address: 0 }, &random::modulus_rows(width, p));
     for address in 0..MODULUS_ROWS as u32 {
         let (from, to) = (Source::Data { core: 1, address }, Destination::Modulus { cores: 1, address });
         twins.run(&[Command::Copy { from, to, length: 1 }]);
@@ -163,7 +171,7 @@ fn the_accumulator_wraps_alike_and_each_run_starts_it_at_zero() {
 fn a_copy_of_many_pages_fills_exactly_its_beats() {
     let mut twins = Twins::new("small", None);
     twins.write(0, &vec![[u64::MAX; 2]; PAYLOAD_BEATS as usize]);
-    let length = (PAYLOAD_BEATS as usize / WORD_BEATS - 1) as u16;
+    let length = (PAYLOAD_BEATS as usize / twins.config.width.beats() - 1) as u16;
     assert_within_two_percent(twins.run(&[Command::Copy { from: Source::Zero, to: Destination::Ddr(1), length }]));
     twins.assert_same_ddr();
 }

@@ -7,7 +7,7 @@ use scotopic_fabric_tests::random::{self, Program, seeded};
 use scotopic_fabric_tests::{COMMANDS_AT, LIMIT, Twins, WINDOW_BEATS};
 use scotopic_isa::{
     Arithmetic, CALL_DEPTH, Call, Command, DATA_WORDS, Destination, Finish, Instruction, MODULUS_ROWS, Operand,
-    Operation, PROGRAM_INSTRUCTIONS, PROGRAM_ROWS, Source, Status, WORD_BEATS,
+    Operation, PROGRAM_INSTRUCTIONS, PROGRAM_ROWS, Source, Status, Width,
 };
 
 const RETURN: Instruction = Instruction::Ret { strides: [0; 3] };
@@ -27,12 +27,13 @@ fn copy(from: Source, to: Destination, rows: usize) -> Command {
 /// Computes on every core from freshly loaded memories, and compares everything.
 fn assert_works(twins: &mut Twins) {
     let rng = &mut seeded(7);
-    let (cores, p) = (twins.all_cores(), &random::moduli(rng)[2]);
+    let (cores, width) = (twins.all_cores(), twins.config.width);
+    let p = &random::moduli(rng, width)[2];
     let program = Program::new(rng, 0);
     twins.load_program(cores, 0, &program.instructions);
-    twins.load_words(Destination::Modulus { cores, address: 0 }, &random::modulus_rows(p));
-    twins.load_words(Destination::Data { cores, address: 0 }, &random::words(rng, p, DATA_WORDS));
-    twins.load_words(Destination::Global(0), &random::words(rng, p, twins.config.global_words));
+    twins.load_words(Destination::Modulus { cores, address: 0 }, &random::modulus_rows(width, p));
+    twins.load_words(Destination::Data { cores, address: 0 }, &random::words(rng, width, p, DATA_WORDS));
+    twins.load_words(Destination::Global(0), &random::words(rng, width, p, twins.config.global_words));
     assert!(twins.run(&[(); 4].map(|()| Command::Run { cores, call: program.call(rng) })).profile.products > 0);
     twins.assert_same_memories();
 }
@@ -57,9 +58,9 @@ fn a_copy_may_reach_the_end_of_a_memory_and_no_further() {
             (Source::Zero, Destination::Data { cores, address: at(DATA_WORDS) }, on_chip),
             (Source::Zero, Destination::Program { cores, address: at(PROGRAM_ROWS) }, on_chip),
             (Source::Zero, Destination::Modulus { cores, address: at(MODULUS_ROWS) }, on_chip),
-            (Source::Ddr(ddr(rows * WORD_BEATS)), Destination::Global(0), in_ddr),
+            (Source::Ddr(ddr(rows * Width::W256.beats())), Destination::Global(0), in_ddr),
             (Source::Ddr(ddr(rows)), Destination::Program { cores, address: 0 }, in_ddr),
-            (Source::Global(0), Destination::Ddr(ddr(rows * WORD_BEATS)), in_ddr),
+            (Source::Global(0), Destination::Ddr(ddr(rows * Width::W256.beats())), in_ddr),
         ];
         for (from, to, status) in cases {
             assert_eq!(status_of(twins, &[copy(from, to, rows)]), status, "{from:?} to {to:?}");

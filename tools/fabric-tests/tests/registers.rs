@@ -1,7 +1,7 @@
 //! The register port: identity, the job queue, the interrupt and the counters.
 
 use scotopic_fabric_tests::{COMMANDS_AT, LIMIT, Twins};
-use scotopic_isa::{Command, Destination, Source, Status, WIDTH, WORD_BEATS};
+use scotopic_isa::{Command, Destination, Source, Status};
 
 const FULL: u32 = 1;
 const BUSY: u32 = 2;
@@ -14,10 +14,10 @@ fn clear(rows: u16) -> Command {
 #[test]
 #[ignore = "needs make build"]
 fn the_fabric_reports_its_size() {
-    for config in ["small", "zcu102"] {
+    for config in ["small", "zcu102", "zcu102-384"] {
         let Twins { rtl, config, .. } = &mut Twins::new(config, None);
         assert_eq!(rtl.read("id").to_be_bytes(), *b"SCO1");
-        assert_eq!(rtl.read("geometry") as usize & 0xff_ffff, config.cores << 16 | WIDTH);
+        assert_eq!(rtl.read("geometry") as usize & 0xff_ffff, config.cores << 16 | config.width.bits());
         assert_eq!(rtl.read("global_words") as usize, config.global_words);
     }
 }
@@ -75,7 +75,7 @@ fn the_counters_and_the_clock_confirm_a_jobs_cycles_and_beats() {
     let cycles = twins.complete().cycles;
     let after = counters(twins);
     assert!(cycles.abs_diff(elapsed) < 8, "{cycles} cycles reported, {elapsed} clocked");
-    let beats = WORD_BEATS as u64;
+    let beats = twins.config.width.beats() as u64;
     assert_eq!([0, 1, 2].map(|index| after[index] - before[index]), [cycles, 2 + 200 * beats, 70 * beats]);
 }
 

@@ -1,9 +1,18 @@
-//! The binary keys, ciphertexts and pairs that the appliance reads.
+//! The binary keys, projections, ciphertexts and pairs that the appliance reads.
 
-use scotopic_protocol::{CiphertextView, Function, KeyView, PairsView, file};
+use scotopic_protocol::{CiphertextView, Function, KeyView, PairsView, ProjectionView, file};
 
 pub fn seeds() -> Vec<Vec<u8>> {
-    crate::samples(&["data.ct", "diagonal.key", "general.key", "constant-time.key", "generators.pairs"])
+    let mut seeds = crate::samples(&[
+        "model.keys",
+        "data.ct",
+        "diagonal.key",
+        "general.key",
+        "constant-time.key",
+        "generators.pairs",
+    ]);
+    seeds[0] = file::split(&seeds[0]).unwrap().1.into();
+    seeds
 }
 
 /// A file has one encoding, so writing what was read gives the same bytes.
@@ -13,6 +22,8 @@ pub fn check(bytes: &[u8]) -> bool {
         CiphertextView::write(view.header(), view.g1_gamma(), &Vec::from_iter(view.coordinates()))
     } else if let Ok(view) = PairsView::parse(bytes) {
         PairsView::write(view.header(), &Vec::from_iter(view.pairs()))
+    } else if let Ok(view) = ProjectionView::parse(bytes) {
+        ProjectionView::write(view.header, view.shape, view.weights.iter())
     } else if let Ok(view) = KeyView::parse(bytes) {
         let entries: Vec<_> = view.entries().collect();
         assert!(entries.iter().all(|entry| usize::from(entry.row.max(entry.column)) < view.n()));

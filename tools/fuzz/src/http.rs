@@ -32,7 +32,9 @@ pub(crate) fn with_appliance<T>(needed: &str, act: impl FnOnce(&mut Direct) -> T
 }
 
 pub fn seeds() -> Vec<Vec<u8>> {
-    let [text, key, pairs] = &crate::samples(&["data.ct", "diagonal.key", "generators.pairs"])[..] else {
+    let [text, key, pairs, set, pack] =
+        &crate::samples(&["data.ct", "diagonal.key", "generators.pairs", "model.keys", "ate.pack"])[..]
+    else {
         unreachable!()
     };
     let empty = backup::seal([].into_iter(), (Passphrase::new(PASSPHRASE).unwrap(), Cost::LEAST), &Random::new(b""));
@@ -42,6 +44,9 @@ pub fn seeds() -> Vec<Vec<u8>> {
         ("POST /v1/qf/decrypt?keys=k%2C-&constant_time=true&timeline=true", [&key[..], text].concat()),
         ("POST /v1/qf/decrypt?set=s", text.clone()),
         ("POST /v1/pairings", pairs.clone()),
+        ("POST /v1/pairings/check", pairs.clone()),
+        ("PUT /v1/packs/p", pack.clone()),
+        ("PUT /v1/sets/projecting?output=scores", set.clone()),
         ("PUT /v1/keys/new", key.clone()),
         ("PUT /v1/sets/new?output=scores&quota=3", key.clone()),
         ("POST /v1/tables/gofe-bn256?bits=8&fingerprint_bits=30", Vec::new()),

@@ -4,6 +4,7 @@
 
 pub mod backup;
 pub mod card;
+pub mod data;
 pub mod files;
 pub mod http;
 pub mod learn;
@@ -27,7 +28,7 @@ macro_rules! targets {
     };
 }
 
-pub const TARGETS: &[Target] = &targets!(backup, card, files, http, learn, pack, schemes, table, text);
+pub const TARGETS: &[Target] = &targets!(backup, card, data, files, http, learn, pack, schemes, table, text);
 
 /// Files of the first format version.
 fn samples(names: &[&str]) -> Vec<Vec<u8>> {

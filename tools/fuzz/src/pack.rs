@@ -1,10 +1,12 @@
-//! Packs of microcode, and the encodings of instructions and commands.
+//! Packs of microcode, curves' parameter files, and the encodings of instructions and commands.
 
 use scotopic_check::{CheckedPack, Pack};
+use scotopic_curves::Curve;
 use scotopic_isa::{Command, Instruction};
 
 pub fn seeds() -> Vec<Vec<u8>> {
-    scotopic_packs::BUILT_IN.iter().map(|pack| pack.to_vec()).collect()
+    let parameters = include_bytes!("../../../examples/bn254-nogami.toml");
+    scotopic_packs::BUILT_IN.iter().map(|pack| pack.to_vec()).chain([parameters.into()]).collect()
 }
 
 pub fn check(bytes: &[u8]) -> bool {
@@ -15,4 +17,5 @@ pub fn check(bytes: &[u8]) -> bool {
         Command::decode(beat).inspect(|decoded| assert_eq!(Command::decode(decoded.encode()), Some(*decoded)));
     }
     Pack::from_bytes(bytes).and_then(CheckedPack::new).is_ok()
+        || str::from_utf8(bytes).is_ok_and(|text| Curve::parse(text).is_ok())
 }

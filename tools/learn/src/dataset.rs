@@ -1,88 +1,115 @@
-//! Labelled samples in memory.
+//! Labelled samples.
 
-use std::path::Path;
+use std::collections::BTreeSet;
 
-use crate::model::MAX_FEATURES;
-use crate::{Error, idx};
+use rand::SeedableRng;
+use rand::seq::SliceRandom;
+use rand_chacha::ChaCha8Rng;
+use scotopic_schemes::text::excerpt;
 
-/// At least one sample. Each has the same number of one-byte features, and a class.
+use crate::schema::MAX_CLASSES;
+use crate::{Error, Reading, Samples, read};
+
+/// Samples, each with a class.
 #[derive(Clone, Debug)]
 pub struct Dataset {
-    features: usize,
-    values: Vec<u8>,
+    samples: Samples,
     labels: Vec<u8>,
+    class_names: Vec<String>,
 }
 
 impl Dataset {
-    /// Takes the samples' features one sample after another.
-    pub fn new(features: usize, values: Vec<u8>, labels: Vec<u8>) -> Result<Self, Error> {
-        if !(1..=MAX_FEATURES).contains(&features) {
-            return Err(Error::Data(format!("a sample has {features} features; it needs from 1 to {MAX_FEATURES}")));
+    /// Classes count from 0.
+    pub fn new(samples: Samples, labels: Vec<u8>) -> Result<Dataset, Error> {
+        let count = samples.iter().len();
+        match count {
+            count if count == labels.len() => Ok(Dataset { samples, labels, class_names: Vec::new() }),
+            count => Err(Error::Data(format!("there are {count} samples but {} labels", labels.len()))),
         }
-        if values.len() != features * labels.len() {
+    }
+
+    /// Reads CSV whose labels are in the column that `reading` names.
+    pub fn read(bytes: &[u8], reading: Reading<'_>) -> Result<Dataset, Error> {
+        let (samples, labels) = Samples::with_labels(bytes, reading)?;
+        Dataset::named(samples, &labels, reading)
+    }
+
+    /// Reads the labels from a file of their own.
+    pub fn label(samples: Samples, labels: &[u8], reading: Reading<'_>) -> Result<Dataset, Error> {
+        let labels = read::labels(labels, samples.iter().len())?;
+        Dataset::named(samples, &labels, reading)
+    }
+
+    /// Labels from 0 to 255 are their classes. Any others are names, in sorted order or in the model's.
+    fn named(samples: Samples, labels: &[String], reading: Reading<'_>) -> Result<Dataset, Error> {
+        let labels: Vec<_> = labels.iter().map(|label| read::label(label)).collect();
+        if let Some(index) =
+            labels.iter().position(|label| ["", "nan", "na", "n/a", "null"].contains(&&*label.to_lowercase()))
+        {
+            return Err(Error::Data(format!("sample {} has no label", index + 1)));
+        }
+        let class_names: Vec<String> = match reading.schema {
+            Some(schema) => schema.class_names().into(),
+            None if labels.iter().all(|label| label.parse::<u8>().is_ok()) => Vec::new(),
+            None => BTreeSet::from_iter(&labels).into_iter().cloned().collect(),
+        };
+        if class_names.len() > MAX_CLASSES {
             return Err(Error::Data(format!(
-                "there are {} samples but {} labels",
-                values.len() as f64 / features as f64,
-                labels.len()
+                "there are {} different labels, and the limit is {MAX_CLASSES}",
+                class_names.len()
             )));
         }
-        if labels.is_empty() {
-            return Err(Error::Data("there are no samples".into()));
-        }
-        Ok(Self { features, values, labels })
-    }
-
-    /// Reads a pair of IDX files of unsigned bytes, plain or gzipped.
-    pub fn from_idx(samples: &Path, labels: &Path) -> Result<Self, Error> {
-        Self::from_arrays((idx::open(samples)?, Some(samples)), (idx::open(labels)?, Some(labels)))
-    }
-
-    /// As [`Dataset::from_idx`], given the files' contents.
-    pub fn from_idx_bytes(samples: &[u8], labels: &[u8]) -> Result<Self, Error> {
-        Self::from_arrays((idx::read(samples)?, None), (idx::read(labels)?, None))
-    }
-
-    fn from_arrays(
-        (values, samples): (idx::Array, Option<&Path>),
-        (classes, labels): (idx::Array, Option<&Path>),
-    ) -> Result<Self, Error> {
-        let wrong_shape = |path: Option<&Path>, kind, shape: &[usize]| {
-            path.into_iter().fold(Error::Idx(format!("its shape {shape:?} is not that of {kind}")), Error::in_file)
+        let class = |label: &String| {
+            let class = match class_names.is_empty() {
+                true => label.parse().ok(),
+                false => class_names.iter().position(|name| name == label).map(|class| class as u8),
+            };
+            class.ok_or_else(|| Error::Data(format!("the model has no class {}", excerpt(label))))
         };
-        if values.shape.len() < 2 {
-            return Err(wrong_shape(samples, "samples; is it the label file?", &values.shape));
-        }
-        if classes.shape.len() != 1 {
-            return Err(wrong_shape(labels, "a list of labels", &classes.shape));
-        }
-        let features = values.shape[1..].iter().fold(1, |n, &size| size.saturating_mul(n));
-        Self::new(features, values.elements, classes.elements)
+        let classes = labels.iter().map(class).collect::<Result<_, _>>()?;
+        Ok(Dataset { class_names, ..Dataset::new(samples, classes)? })
+    }
+
+    pub fn unlabelled(&self) -> &Samples {
+        &self.samples
     }
 
     pub fn features(&self) -> usize {
-        self.features
+        self.samples.features()
     }
 
-    /// One more than the largest label.
+    /// The number of names, or else one more than the largest label.
     pub fn classes(&self) -> usize {
-        self.labels.iter().max().map_or(0, |&label| usize::from(label) + 1)
+        self.labels.iter().max().map_or(0, |&label| usize::from(label) + 1).max(self.class_names.len())
+    }
+
+    /// There are none if the labels are the classes' numbers.
+    pub fn class_names(&self) -> &[String] {
+        &self.class_names
     }
 
     /// Each sample's features and class, in order.
-    pub fn samples(&self) -> impl ExactSizeIterator<Item = (&[u8], usize)> {
-        let classes = self.labels.iter().map(|&label| label.into());
-        self.values.chunks_exact(self.features).zip(classes)
+    pub fn samples(&self) -> impl ExactSizeIterator<Item = (&[f32], usize)> {
+        self.samples.iter().zip(self.labels.iter().map(|&label| label.into()))
     }
 
-    /// Removes the last `count` samples and returns them, leaving at least one.
-    pub fn hold_out(&mut self, count: usize) -> Result<Self, Error> {
+    /// Removes `count` samples and returns them, leaving at least one. They are drawn at random, since
+    /// files are often sorted by class.
+    pub fn hold_out(&mut self, count: usize, seed: u64) -> Result<Dataset, Error> {
         let total = self.labels.len();
-        if count >= total {
+        if count >= total || count == 0 {
             return Err(Error::Setting(format!(
-                "cannot hold out {count} of {total} samples: none would be left to train on"
+                "cannot hold out {count} of {total} samples: none would be left on one side"
             )));
         }
-        let values = self.values.split_off((total - count) * self.features);
-        Self::new(self.features, values, self.labels.split_off(total - count))
+        let mut places: Vec<_> = (0..total).collect();
+        places.shuffle(&mut ChaCha8Rng::seed_from_u64(seed));
+        let [held, kept] = <[_; 2]>::from(places.split_at(count)).map(|places: &[usize]| Dataset {
+            samples: self.samples.select(places),
+            labels: places.iter().map(|&place| self.labels[place]).collect(),
+            class_names: self.class_names.clone(),
+        });
+        *self = kept;
+        Ok(held)
     }
 }

@@ -1,5 +1,5 @@
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 /// Why data, settings or a model were refused.
 #[derive(Debug, thiserror::Error)]
@@ -7,8 +7,10 @@ use std::path::{Path, PathBuf};
 pub enum Error {
     #[error("cannot read {path:?}: {cause}")]
     Read { path: PathBuf, cause: io::Error },
-    #[error("{path:?}: {cause}")]
-    InFile { path: PathBuf, cause: Box<Error> },
+    #[error(transparent)]
+    File(#[from] scotopic_protocol::Error),
+    #[error(transparent)]
+    Scheme(#[from] scotopic_schemes::Error),
     #[error("not usable as IDX data: {0}")]
     Idx(String),
     #[error("{0}")]
@@ -19,14 +21,4 @@ pub enum Error {
     Setting(String),
     #[error("training diverged in epoch {0}; lower the learning rate")]
     Diverged(usize),
-}
-
-impl Error {
-    pub(crate) fn read(path: &Path, cause: io::Error) -> Self {
-        Self::Read { path: path.into(), cause }
-    }
-
-    pub(crate) fn in_file(self, path: &Path) -> Self {
-        Self::InFile { path: path.into(), cause: self.into() }
-    }
 }

@@ -2,33 +2,15 @@
 
 use serde::Serialize;
 
-use crate::{Dataset, Error};
+use crate::schema::MAX_CLASSES;
+use crate::{Dataset, Error, Input, Schema};
 
-pub(crate) const MAX_FEATURES: usize = 1 << 16;
 pub(crate) const MAX_HIDDEN: usize = 1 << 12;
-const MAX_CLASSES: usize = 1 << 8;
-
-/// How a sample becomes the integer vector x.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Input {
-    /// Bx. A feature's 256 values fall into equal bins, numbered from 0 to this.
-    pub bound: u8,
-    /// The constant first coordinate, at most `bound`.
-    pub bias: u8,
-}
-
-impl Input {
-    pub(crate) fn encode(self, sample: &[u8]) -> impl Iterator<Item = i64> {
-        let bins = i64::from(self.bound) + 1;
-        let features = sample.iter().map(move |&value| i64::from(value) * bins / 256);
-        std::iter::once(self.bias.into()).chain(features)
-    }
-}
 
 /// A quantised network. Its shapes agree, and no score can overflow an `i64`.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Model {
-    input: Input,
+    schema: Schema,
     projection: Vec<Vec<i64>>,
     diagonals: Vec<Vec<i64>>,
     score_bound: u64,
@@ -44,23 +26,17 @@ pub struct Evaluation {
     /// discrete logarithm is proportional to it.
     pub mean_score: f64,
     pub largest_score: u64,
-    /// The model's [`Model::score_bound`].
-    pub score_bound: u64,
 }
 
 impl Model {
     /// `projection` has a row for each hidden unit, and `diagonals` one for each class.
     pub fn new(input: Input, projection: Vec<Vec<i64>>, diagonals: Vec<Vec<i64>>) -> Result<Self, Error> {
         let refuse = |cause: String| Err(Error::Model(cause));
-        if input.bound == 0 || input.bias > input.bound {
-            return refuse("the input bound must be at least 1 and at least the bias".into());
-        }
+
         let coordinates = projection.first().map_or(0, Vec::len);
-        for (what, count, limit) in [
-            ("hidden units", projection.len(), MAX_HIDDEN),
-            ("features", coordinates.saturating_sub(1), MAX_FEATURES),
-            ("classes", diagonals.len(), MAX_CLASSES),
-        ] {
+        for (what, count, limit) in
+            [("hidden units", projection.len(), MAX_HIDDEN), ("classes", diagonals.len(), MAX_CLASSES)]
+        {
             if !(1..=limit).contains(&count) {
                 return refuse(format!("it has {count} {what}, and needs from 1 to {limit}"));
             }
@@ -73,14 +49,27 @@ impl Model {
                 return refuse(format!("row {row} of the {name} has {found} weights, not {width}"));
             }
         }
-        let Some(score_bound) = score_bound(input, &projection, &diagonals) else {
+        let schema = Schema::new(coordinates.saturating_sub(1), input, Vec::new())?;
+        let Some(score_bound) = score_bound(schema.input(), &projection, &diagonals) else {
             return refuse("its scores could exceed 63 bits; use smaller bounds".into());
         };
-        Ok(Self { input, projection, diagonals, score_bound })
+        Ok(Self { schema, projection, diagonals, score_bound })
     }
 
-    pub fn input(&self) -> Input {
-        self.input
+    /// Takes a name for each class, or none.
+    pub fn with_class_names(self, names: Vec<String>) -> Result<Self, Error> {
+        if ![0, self.diagonals.len()].contains(&names.len()) {
+            return Err(Error::Model(format!("it has {} classes, and {} names", self.diagonals.len(), names.len())));
+        }
+        Ok(Self { schema: Schema::new(self.schema.features(), self.input().clone(), names)?, ..self })
+    }
+
+    pub fn schema(&self) -> &Schema {
+        &self.schema
+    }
+
+    pub fn input(&self) -> &Input {
+        self.schema.input()
     }
 
     /// P: for each hidden unit, its weight for the bias and for each feature.
@@ -98,23 +87,14 @@ impl Model {
         self.score_bound
     }
 
-    /// The vector x that is encrypted for a sample.
-    pub fn encode(&self, sample: &[u8]) -> Result<Vec<i64>, Error> {
-        let features = self.projection[0].len() - 1;
-        if sample.len() != features {
-            return Err(Error::Data(format!("the model takes {features} features, and the data has {}", sample.len())));
-        }
-        Ok(self.input.encode(sample).collect())
-    }
-
     /// P x: the vector that a projected ciphertext hides.
-    pub fn hidden(&self, sample: &[u8]) -> Result<Vec<i64>, Error> {
-        let x = self.encode(sample)?;
+    pub fn hidden(&self, sample: &[f32]) -> Result<Vec<i64>, Error> {
+        let x = self.schema.encode(sample)?;
         Ok(self.projection.iter().map(|row| dot(row, &x)).collect())
     }
 
     /// Each class's score, computed in the clear.
-    pub fn scores(&self, sample: &[u8]) -> Result<Vec<i64>, Error> {
+    pub fn scores(&self, sample: &[f32]) -> Result<Vec<i64>, Error> {
         let squares: Vec<i64> = self.hidden(sample)?.iter().map(|unit| unit * unit).collect();
         Ok(self.diagonals.iter().map(|row| dot(row, &squares)).collect())
     }
@@ -143,7 +123,7 @@ impl Model {
         }
         let samples = data.samples().len();
         let mean_score = total as f64 / (samples * classes) as f64;
-        Ok(Evaluation { samples, correct, mean_score, largest_score, score_bound: self.score_bound })
+        Ok(Evaluation { samples, correct, mean_score, largest_score })
     }
 }
 
@@ -163,7 +143,7 @@ fn extreme(terms: impl Iterator<Item = (i64, i64)>) -> Option<i64> {
 }
 
 /// Interval arithmetic through both layers, or `None` if a value on the way may overflow.
-fn score_bound(input: Input, projection: &[Vec<i64>], diagonals: &[Vec<i64>]) -> Option<u64> {
+fn score_bound(input: &Input, projection: &[Vec<i64>], diagonals: &[Vec<i64>]) -> Option<u64> {
     let square = |row: &Vec<i64>| extreme(row.iter().map(|&weight| (weight, input.bound.into())))?.checked_pow(2);
     let squares = projection.iter().map(square).collect::<Option<Vec<_>>>()?;
     diagonals.iter().try_fold(0, |bound: u64, row| {
@@ -178,17 +158,19 @@ mod tests {
 
     use super::*;
 
-    const INPUT: Input = Input { bound: 3, bias: 3 };
+    fn input() -> Input {
+        Input::bytes(3, 3)
+    }
 
     #[test]
     fn scores_follow_the_formula() {
         let projection = vec![vec![1, 2, -1], vec![0, -3, 1]];
-        let model = Model::new(INPUT, projection, vec![vec![2, -1], vec![0, 5]]).unwrap();
-        assert_eq!(model.encode(&[255, 64]).unwrap(), [3, 3, 1]);
-        assert_eq!(model.encode(&[191, 63]).unwrap(), [3, 2, 0]);
-        assert_eq!(model.hidden(&[255, 64]).unwrap(), [8, -8]);
-        assert_eq!(model.scores(&[255, 64]).unwrap(), [64, 320]);
-        assert!(model.scores(&[0]).unwrap_err().to_string().contains("takes 2 features"));
+        let model = Model::new(input(), projection, vec![vec![2, -1], vec![0, 5]]).unwrap();
+        assert_eq!(model.schema().encode(&[255.0, 64.0]).unwrap(), [3, 3, 1]);
+        assert_eq!(model.schema().encode(&[191.0, 63.0]).unwrap(), [3, 2, 0]);
+        assert_eq!(model.hidden(&[255.0, 64.0]).unwrap(), [8, -8]);
+        assert_eq!(model.scores(&[255.0, 64.0]).unwrap(), [64, 320]);
+        assert!(model.scores(&[0.0]).unwrap_err().to_string().contains("takes 2 features"));
     }
 
     #[test]
@@ -199,8 +181,8 @@ mod tests {
         };
         let mut reached = 0;
         for _ in 0..200 {
-            let model = Model::new(INPUT, matrix(2, 4), matrix(2, 2)).unwrap();
-            let every_input = (0..64u8).map(|bits| [bits << 6, bits >> 2 << 6, bits >> 4 << 6]);
+            let model = Model::new(input(), matrix(2, 4), matrix(2, 2)).unwrap();
+            let every_input = (0..64u8).map(|bits| [bits << 6, bits >> 2 << 6, bits >> 4 << 6].map(f32::from));
             let scores = every_input.flat_map(|sample| model.scores(&sample).unwrap());
             let largest = scores.map(i64::unsigned_abs).max().unwrap();
             assert!(largest <= model.score_bound(), "{model:?}");
@@ -219,7 +201,7 @@ mod tests {
             (vec![vec![1, 1 << 31]], vec![vec![0]], "63 bits"),
             (vec![vec![1, 1]], vec![vec![i64::MIN]], "63 bits"),
         ] {
-            let message = Model::new(INPUT, projection, diagonals).unwrap_err().to_string();
+            let message = Model::new(input(), projection, diagonals).unwrap_err().to_string();
             assert!(message.contains(cause), "{message}");
         }
     }

@@ -1,9 +1,5 @@
 //! The model file: versioned JSON with one row of weights a line, so that any language reads it.
 
-use std::fs::File;
-use std::io::Read;
-use std::path::Path;
-
 use serde::{Deserialize, Deserializer, de};
 use serde_json::Value;
 
@@ -11,7 +7,6 @@ use crate::{Error, Input, Model};
 
 const FORMAT: &str = "scotopic-model";
 const VERSION: u32 = 1;
-const MAX_BYTES: u64 = 256 << 20;
 
 /// Read first and alone, so that a later version is named as such whatever its other fields.
 #[derive(Deserialize)]
@@ -22,16 +17,11 @@ struct Header {
 
 #[derive(Deserialize)]
 struct Body {
-    input: InputFields,
+    input: Input,
+    #[serde(default)]
+    classes: Vec<String>,
     projection: Vec<Vec<Whole<i64>>>,
     diagonals: Vec<Vec<Whole<i64>>>,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct InputFields {
-    bound: Whole<u8>,
-    bias: Whole<u8>,
 }
 
 /// An integer as other programs write it: 3, 3.0 or "3".
@@ -49,24 +39,24 @@ impl<'de, T: TryFrom<i64>> Deserialize<'de> for Whole<T> {
     }
 }
 
+pub(crate) fn whole<'de, D: Deserializer<'de>>(source: D) -> Result<u8, D::Error> {
+    Whole::deserialize(source).map(|Whole(value)| value)
+}
+
 fn weights(rows: Vec<Vec<Whole<i64>>>) -> Vec<Vec<i64>> {
     rows.into_iter().map(|row| row.into_iter().map(|Whole(weight)| weight).collect()).collect()
 }
 
 impl Model {
-    pub fn open(path: &Path) -> Result<Self, Error> {
-        let mut bytes = Vec::new();
-        File::open(path)
-            .and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes))
-            .map_err(|cause| Error::read(path, cause))?;
-        Self::from_json(&bytes).map_err(|error| error.in_file(path))
-    }
+    /// The limit on its file.
+    pub const MAX_BYTES: u64 = 256 << 20;
 
     pub fn from_json(bytes: &[u8]) -> Result<Self, Error> {
-        if bytes.len() as u64 > MAX_BYTES {
-            return Err(Error::Model(format!("it exceeds the limit of {} MiB", MAX_BYTES >> 20)));
+        if bytes.len() as u64 > Self::MAX_BYTES {
+            return Err(Error::Model(format!("it exceeds the limit of {} MiB", Self::MAX_BYTES >> 20)));
         }
-        let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
+        let text = scotopic_schemes::text::decode(bytes).map_err(|_| Error::Model("it is not JSON".into()))?;
+        let bytes = text.as_bytes();
         let malformed = |cause: serde_json::Error| match cause.is_data() {
             true => Error::Model(cause.to_string()),
             false => Error::Model(format!("it is not valid JSON: {cause}")),
@@ -79,8 +69,7 @@ impl Model {
             return Err(Error::Model(format!("it has version {version}, and this release reads version {VERSION}")));
         }
         let body: Body = serde_json::from_slice(bytes).map_err(malformed)?;
-        let input = Input { bound: body.input.bound.0, bias: body.input.bias.0 };
-        Self::new(input, weights(body.projection), weights(body.diagonals))
+        Self::new(body.input, weights(body.projection), weights(body.diagonals))?.with_class_names(body.classes)
     }
 
     pub fn to_json(&self) -> String {
@@ -88,10 +77,17 @@ impl Model {
             let rows = rows.iter().map(|row| serde_json::json!(row).to_string());
             rows.collect::<Vec<_>>().join(",\n")
         };
-        let Input { bound, bias } = self.input();
+        let Input { bound, bias, ranges, names } = self.input();
+        let field = |name: &str, list: serde_json::Result<String>| match list.expect("its numbers are finite") {
+            list if list == "[]" => String::new(),
+            list => format!(",\n\"{name}\": {list}"),
+        };
+        let (ranges, names) =
+            (field("ranges", serde_json::to_string(ranges)), field("names", serde_json::to_string(names)));
+        let classes = field("classes", serde_json::to_string(self.schema().class_names()));
         format!(
             "{{\"format\": \"{FORMAT}\", \"version\": {VERSION},\n\
-             \"input\": {{\"bound\": {bound}, \"bias\": {bias}}},\n\
+             \"input\": {{\"bound\": {bound}, \"bias\": {bias}{ranges}{names}}}{classes},\n\
              \"projection\": [\n{}\n],\n\"diagonals\": [\n{}\n]}}\n",
             lines(self.projection()),
             lines(self.diagonals()),

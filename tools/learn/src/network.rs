@@ -4,23 +4,29 @@ use ndarray::{Array2, Axis};
 
 use crate::{Dataset, Error, Input, Model};
 
-/// A trained network before quantisation. It sees the integer inputs that the model will see,
-/// divided by their bound, so only the weights are left to round.
+/// A network before quantisation. Its inputs run from 0 to 1.
 #[derive(Clone, Debug)]
 pub struct Network {
     pub(crate) input: Input,
+    pub(crate) class_names: Vec<String>,
+    /// Whether they are the model's integers over their bound, so that only the weights are left to round.
+    pub(crate) sees_levels: bool,
     /// P, then D.
     pub(crate) layers: [Array2<f32>; 2],
 }
 
 impl Network {
     /// One row for each sample.
-    pub(crate) fn encode(&self, batch: &[(&[u8], usize)]) -> Array2<f32> {
+    pub(crate) fn encode(&self, batch: &[(&[f32], usize)]) -> Array2<f32> {
         let scale = 1.0 / f32::from(self.input.bound);
         let mut rows = Array2::zeros((batch.len(), self.layers[0].ncols()));
         for (mut row, (sample, _)) in rows.rows_mut().into_iter().zip(batch) {
             for (cell, value) in row.iter_mut().zip(self.input.encode(sample)) {
                 *cell = value as f32 * scale;
+            }
+            if !self.sees_levels {
+                let shares = sample.iter().enumerate().map(|(feature, &value)| self.input.share(feature, value));
+                row.iter_mut().skip(1).zip(shares).for_each(|(cell, share)| *cell = share as f32);
             }
         }
         rows
@@ -56,7 +62,7 @@ impl Network {
     /// How many samples it classifies correctly.
     pub fn correct(&self, data: &Dataset) -> usize {
         let samples: Vec<_> = data.samples().collect();
-        let in_batch = |batch: &[(&[u8], usize)]| {
+        let in_batch = |batch: &[(&[f32], usize)]| {
             let [_, _, scores] = self.forward(&self.encode(batch));
             let predictions = scores.axis_iter(Axis(0)).map(|row| Model::prediction(&row.to_vec()));
             predictions.zip(batch).filter(|(predicted, (_, class))| predicted == class).count()
@@ -70,7 +76,9 @@ impl Network {
             return Err(Error::Setting("a bound on the weights must be at least 1".into()));
         }
         let [projection, diagonals] = &self.layers;
-        Model::new(self.input, round(projection, projection_bound), round(diagonals, diagonal_bound))
+        let model =
+            Model::new(self.input.clone(), round(projection, projection_bound), round(diagonals, diagonal_bound))?;
+        model.with_class_names(self.class_names.clone())
     }
 }
 
@@ -89,13 +97,18 @@ mod tests {
     fn network() -> Network {
         let projection = array![[0.3, -0.8, 0.5], [0.1, 0.6, -0.4]];
         let diagonals = array![[0.7, -0.2], [-0.5, 0.9], [0.1, 0.4]];
-        Network { input: Input { bound: 4, bias: 4 }, layers: [projection, diagonals] }
+        Network {
+            input: Input::bytes(4, 4),
+            class_names: Vec::new(),
+            sees_levels: true,
+            layers: [projection, diagonals],
+        }
     }
 
     #[test]
     fn the_gradient_matches_finite_differences() {
         const STEP: f32 = 0.01;
-        let inputs = network().encode(&[(&[255, 60], 0), (&[110, 200], 2)]);
+        let inputs = network().encode(&[(&[255.0, 60.0], 0), (&[110.0, 200.0], 2)]);
         let (_, gradients) = network().gradient(&inputs, &[0, 2]);
         for (layer, gradient) in gradients.iter().enumerate() {
             for (index, slope) in gradient.indexed_iter() {

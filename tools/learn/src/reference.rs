@@ -3,7 +3,7 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
-use crate::{Dataset, Error, Model};
+use crate::{Dataset, Error, Model, Reading, Samples};
 
 /// A data set that `scripts/setup-data.sh` installs, with the model trained on it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,7 +17,9 @@ impl Reference {
     /// Images are squares of this many pixels a side.
     pub const SIDE: usize = 28;
 
-    fn name(self) -> &'static str {
+    pub const ALL: [Reference; 2] = [Reference::Mnist, Reference::Fashion];
+
+    pub fn name(self) -> &'static str {
         match self {
             Self::Mnist => "mnist",
             Self::Fashion => "fashion",
@@ -44,7 +46,14 @@ impl Reference {
                  set SCOTOPIC_DATA to the folder that holds {name}/"
             )));
         }
-        let file = |kind| folder.join(format!("t10k-{kind}-ubyte"));
-        Dataset::from_idx(&file("images-idx3"), &file("labels-idx1"))
+        let read = |kind| {
+            let path = folder.join(format!("t10k-{kind}-ubyte"));
+            std::fs::read(&path).map_err(|cause| Error::Read { path, cause })
+        };
+        Dataset::label(
+            Samples::read(&read("images-idx3")?, Reading::default())?,
+            &read("labels-idx1")?,
+            Reading::default(),
+        )
     }
 }

@@ -11,6 +11,7 @@ use crate::model::MAX_HIDDEN;
 use crate::{Dataset, Error, Input, Network};
 
 const BATCH: usize = 128;
+const LEAST_STEPS: usize = 2000;
 const MAX_WEIGHTS: usize = 1 << 24;
 
 /// What to train, and how. The defaults have the size of the MNIST model.
@@ -21,6 +22,8 @@ pub struct Training {
     pub hidden: usize,
     /// Bx, the largest coordinate of an input.
     pub input_bound: u8,
+    /// Every feature's range, in place of those that the data show.
+    pub range: Option<[f32; 2]>,
     pub epochs: usize,
     pub learning_rate: f32,
     pub weight_decay: f32,
@@ -31,11 +34,38 @@ pub struct Training {
 
 impl Default for Training {
     fn default() -> Self {
-        Self { hidden: 40, input_bound: 4, epochs: 30, learning_rate: 0.003, weight_decay: 0.1, dropout: 0.1, seed: 1 }
+        Self {
+            hidden: 40,
+            input_bound: 4,
+            range: None,
+            epochs: 30,
+            learning_rate: 0.003,
+            weight_decay: 0.1,
+            dropout: 0.1,
+            seed: 1,
+        }
     }
 }
 
 impl Training {
+    /// The defaults, with more passes over a small data set. Features that are not pixels get finer
+    /// levels and no dropout, since each is likely to matter.
+    pub fn for_data(data: &Dataset) -> Training {
+        let epochs = Training::default().epochs.max(LEAST_STEPS.div_ceil(data.samples().len().div_ceil(BATCH)));
+        match data.unlabelled().are_bytes() {
+            true => Training { epochs, ..Training::default() },
+            false => Training {
+                epochs,
+                hidden: 16,
+                input_bound: 31,
+                learning_rate: 0.02,
+                weight_decay: 0.01,
+                dropout: 0.0,
+                ..Training::default()
+            },
+        }
+    }
+
     fn check(&self, data: &Dataset) -> Result<(), Error> {
         let hidden = format!("the number of hidden units must be from 1 to {MAX_HIDDEN}");
         let weights = format!("hidden units times features must be at most {MAX_WEIGHTS}");
@@ -47,7 +77,7 @@ impl Training {
             (self.learning_rate > 0.0, "the learning rate must be above 0"),
             (self.weight_decay >= 0.0, "the weight decay must not be negative"),
             ((0.0..1.0).contains(&self.dropout), "the dropout must be at least 0 and below 1"),
-            (data.classes() > 1, "every label is 0, so there is nothing to learn"),
+            (data.classes() > 1, "every label is the same, so there is nothing to learn"),
         ];
         match rules.into_iter().find(|(holds, _)| !holds) {
             Some((_, rule)) => Err(Error::Setting(rule.into())),
@@ -75,8 +105,9 @@ pub fn train(data: &Dataset, settings: &Training, mut progress: impl FnMut(Epoch
         let limit = (columns as f32).sqrt().recip();
         Array2::from_shape_simple_fn((rows, columns), || rng.gen_range(-limit..limit))
     });
-    let input = Input { bound: settings.input_bound, bias: settings.input_bound };
-    let mut network = Network { input, layers };
+    let input = Input::fitting(data.unlabelled(), settings.input_bound, settings.range);
+    input.check(data.features())?;
+    let mut network = Network { input, class_names: data.class_names().into(), sees_levels: true, layers };
     let mut optimisers = shapes.map(AdamW::new);
 
     let mut samples: Vec<_> = data.samples().collect();
@@ -158,7 +189,8 @@ mod tests {
 
     /// Exclusive or, which no linear model can learn.
     fn exclusive_or() -> Dataset {
-        Dataset::new(2, vec![0, 0, 0, 255, 255, 0, 255, 255], vec![0, 1, 1, 0]).unwrap()
+        let values = [0u8, 0, 0, 255, 255, 0, 255, 255].map(f32::from);
+        Dataset::new(crate::Samples::new(2, values.into()).unwrap(), vec![0, 1, 1, 0]).unwrap()
     }
 
     fn settings() -> Training {

@@ -48,7 +48,7 @@ impl Breakdown {
 
             program.resize(pack.program.len().next_multiple_of(2), None);
             program.extend(job.list(index).iter().map(|&bits| Instruction::decode(bits)));
-            let (mut trace, mut clock, mut last) = (Trace::new(&program, call), Clock::default(), 0);
+            let (mut trace, mut clock, mut last) = (Trace::new(&program, call), Clock::new(pack.width), 0);
             while let (address, Some(Ok(event))) = (trace.pc(), trace.next()) {
                 let cost = clock.advance(&event);
                 if let Event::Arithmetic(_) = event {

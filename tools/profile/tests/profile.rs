@@ -1,6 +1,6 @@
 use rand::SeedableRng;
 use scotopic_appliance::Accelerator;
-use scotopic_check::Pack;
+use scotopic_check::Purpose;
 use scotopic_isa::Config;
 use scotopic_profile::{Breakdown, Recorder, Row, timeline};
 use scotopic_protocol::Counts;
@@ -21,7 +21,8 @@ fn a_profile_accounts_for_every_cycle_and_its_timeline_for_the_derived_time() {
     accelerator.fabric_mut().start();
     let start = accelerator.counts();
     accelerator.decrypt(&[&key], &text.view()).unwrap();
-    let (jobs, pack) = (accelerator.fabric_mut().stop(), Pack::from_bytes(scotopic_packs::BUILT_IN[0]).unwrap());
+    let (jobs, pack) =
+        (accelerator.fabric_mut().stop(), scotopic_packs::find(curve.name(), Purpose::Decryption).unwrap());
 
     let Breakdown { kernels, blocks, .. } = Breakdown::new(&pack, 4, &jobs);
     let calls = |rows: &[Row], name| rows.iter().find(|row| row.name == name).map(|row| row.calls);

@@ -27,6 +27,12 @@ impl CardFile {
         CardFile::new(File::options().read(true).write(true).custom_flags(libc::O_EXCL).open(path)?, true)
     }
 
+    /// It takes no lock, so it also opens the card of a running appliance. A write to it fails.
+    pub fn open_to_read(path: &Path) -> Result<CardFile, Error> {
+        let mut file = File::open(path)?;
+        Ok(CardFile { sectors: file.seek(SeekFrom::End(0))? / SECTOR as u64, file: Arc::new(file), lasting: true })
+    }
+
     /// A blank, sparse image that only its owner can read, since it will hold a private key.
     pub fn create(path: &Path) -> Result<CardFile, Error> {
         CardFile::sized(File::options().read(true).write(true).create_new(true).mode(0o600).open(path)?, true)

@@ -14,6 +14,11 @@ use crate::ark::{NAMES, element_bytes, with_engine};
 pub struct Curve(&'static str);
 
 impl Curve {
+    /// The paper's.
+    pub const DEFAULT: Curve = Curve(<crate::ark::Bn254Beuchat as crate::ark::Engine>::NAME);
+    /// The one to deploy. It needs the 384-bit build.
+    pub const RECOMMENDED: Curve = Curve(<crate::ark::Bls12381 as crate::ark::Engine>::NAME);
+
     pub fn all() -> impl Iterator<Item = Curve> {
         NAMES.iter().copied().map(Curve)
     }
@@ -32,7 +37,7 @@ impl Curve {
     }
 
     /// The curve of a file.
-    pub(crate) fn of(header: Header<'_>) -> Result<Curve, Error> {
+    pub fn of(header: Header<'_>) -> Result<Curve, Error> {
         let curve: Curve = header.curve.parse()?;
         if curve.header(header.setup) != header {
             let fault = "its field elements are not of its curve's size";
@@ -42,10 +47,9 @@ impl Curve {
     }
 }
 
-/// The paper's curve.
 impl Default for Curve {
     fn default() -> Self {
-        Curve(<crate::ark::Bn254Beuchat as crate::ark::Engine>::NAME)
+        Curve::DEFAULT
     }
 }
 

@@ -5,7 +5,9 @@
 pub mod ark;
 mod curve;
 mod error;
+mod hex_points;
 pub mod oracle;
+pub mod pairs;
 pub mod qf;
 pub mod table;
 pub mod text;

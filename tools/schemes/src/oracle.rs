@@ -26,14 +26,27 @@ pub fn random_pairs(curve: Curve, count: usize, rng: &mut dyn RngCore) -> Result
     Ok(PairsView::write(curve.header(SetupId::UNKNOWN), &pairs)?)
 }
 
+/// The opposite of a point of G1.
+pub fn negate_g1(curve: Curve, point: &[u8]) -> Result<Vec<u8>, Error> {
+    fn negate<P: Point>(point: &[u8]) -> Result<Vec<u8>, Error> {
+        Ok((-P::decode(point).map_err(|fault| fault.at("in G1"))?.into_group()).into_affine().encode())
+    }
+    with_engine!(curve, E => negate::<<E as Pairing>::G1Affine>(point))
+}
+
+fn outside<P: SWCurveConfig>(_: Affine<P>) -> Option<Vec<u8>> {
+    let mut points = (1..20u64).filter_map(|x| Affine::<P>::get_point_from_x_unchecked(x.into(), false));
+    points.find(|point| !point.mul_bigint(P::ScalarField::MODULUS).is_zero()).map(|point| point.encode())
+}
+
 /// A point of the twist that is not in G2, which everything must refuse.
 pub fn outside_subgroup(curve: Curve) -> Vec<u8> {
-    fn find<P: SWCurveConfig>(_: Affine<P>) -> Vec<u8> {
-        let mut points = (1u64..).filter_map(|x| Affine::<P>::get_point_from_x_unchecked(x.into(), false));
-        let outside = points.find(|point| !point.mul_bigint(P::ScalarField::MODULUS).is_zero());
-        outside.expect("G2 is a tiny part of the twist").encode()
-    }
-    with_engine!(curve, E => find(<E as Pairing>::G2Affine::generator()))
+    with_engine!(curve, E => outside(<E as Pairing>::G2Affine::generator())).expect("G2 is a tiny part of the twist")
+}
+
+/// A point of the curve that is not in G1. A BN curve has none.
+pub fn outside_g1(curve: Curve) -> Option<Vec<u8>> {
+    with_engine!(curve, E => outside(<E as Pairing>::G1Affine::generator()))
 }
 
 /// The bytes of each pairing of a pairs file, with the exact final exponent.

@@ -69,13 +69,14 @@ fn projection_checks_points_at_zero_weight() {
     for curve in Curve::all() {
         let (master, mut rng) = master(curve, 2, Bounds { x: 1, y: 1 });
         let good = master.public_key().encrypt_with(&[1, 1], &[1, 1], &mut rng).unwrap();
+        let size = good.view().header().g2_bytes();
         let faults = [
             (oracle::outside_subgroup(curve), PointFault::OutsideSubgroup),
-            (vec![1; 128], PointFault::OffCurve),
-            (vec![0xff; 128], PointFault::NotCanonical),
+            (vec![1; size], PointFault::OffCurve),
+            (vec![0xff; size], PointFault::NotCanonical),
         ];
         for (point, expected) in faults {
-            let bytes = [&good.as_bytes()[..good.as_bytes().len() - 128], &point].concat();
+            let bytes = [&good.as_bytes()[..good.as_bytes().len() - size], &point].concat();
             let refusal = Ciphertext::from_bytes(bytes).unwrap().project(&Matrix::from_rows(&[[1, 0]]).unwrap());
             assert!(matches!(refusal, Err(Error::Point { name, fault }) if name == "b[1][1]" && fault == expected));
         }

@@ -26,9 +26,9 @@ impl Resources {
     /// The chip on a configuration's board.
     pub fn chip(config: &str) -> Result<Resources> {
         match config {
-            "zcu102" => Ok(XCZU9EG),
+            "zcu102" | "zcu102-384" => Ok(XCZU9EG),
             "kv260" => Ok(XCK26),
-            _ => bail!("{config} is not a board: name zcu102 or kv260"),
+            _ => bail!("{config} is not a board: name zcu102, zcu102-384 or kv260"),
         }
     }
 

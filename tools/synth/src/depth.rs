@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::fmt::{self, Display, Formatter};
 
 use anyhow::{Result, ensure};
-use scotopic_isa::{GUARD_BITS, SCALE_BITS, WIDTH};
+use scotopic_isa::{GUARD_BITS, SCALE_BITS, Width};
 
 use crate::graph::{Graph, Net, Step};
 use crate::netlist::Netlist;
@@ -13,9 +13,6 @@ use crate::netlist::Netlist;
 const LUT_LEVELS: u16 = 8;
 const LUT_LEVELS_BESIDE_ADDITION: u16 = 2;
 const DSP_ADDER_BITS: u16 = 48;
-
-/// A word with the accumulator's extra bits.
-const ADDITION_BITS: u16 = (WIDTH + SCALE_BITS + GUARD_BITS) as u16;
 
 /// Among LUT levels, a carry chain counts as one, and as one more for each run of this many bits.
 const CARRY_BITS_PER_LEVEL: u16 = 32;
@@ -55,13 +52,14 @@ impl Depth {
         }
     }
 
-    pub fn is_allowed(self) -> bool {
+    pub fn is_allowed(self, width: Width) -> bool {
         match self.form() {
             Form::Multiplication => {
                 let one_addition = self.luts + self.adder_luts <= 1 && self.chains <= 1;
                 self.dsps == 1 && one_addition && self.carry_bits <= DSP_ADDER_BITS
             }
-            Form::Addition => self.carry_bits <= ADDITION_BITS,
+            // A word with the accumulator's extra bits.
+            Form::Addition => usize::from(self.carry_bits) <= width.bits() + SCALE_BITS + GUARD_BITS,
             Form::Logic => self.levels() <= LUT_LEVELS,
         }
     }
@@ -72,8 +70,8 @@ impl Depth {
     }
 
     /// Orders paths by how bad they are.
-    fn rank(self) -> impl Ord {
-        (!self.is_allowed(), self.dsps, self.levels(), self.carry_bits)
+    fn rank(self, width: Width) -> impl Ord {
+        (!self.is_allowed(width), self.dsps, self.levels(), self.carry_bits)
     }
 
     fn after(mut self, step: Step, from_lut: bool) -> Depth {
@@ -172,23 +170,23 @@ fn front(graph: &Graph, fronts: &[Front], net: Net) -> Front {
     front
 }
 
-fn keep_worst<K: Ord, T>(worst: &mut BTreeMap<K, (Depth, T)>, key: K, depth: Depth, path: T) {
-    if worst.get(&key).is_none_or(|(other, _)| depth.rank() > other.rank()) {
+fn keep_worst<K: Ord, T>(worst: &mut BTreeMap<K, (Depth, T)>, key: K, depth: Depth, path: T, width: Width) {
+    if worst.get(&key).is_none_or(|(other, _)| depth.rank(width) > other.rank(width)) {
         worst.insert(key, (depth, path));
     }
 }
 
 /// Measures every path of a module, through all that it holds. Its ports count as registers.
-pub fn measure(netlist: &Netlist, top: &str) -> Result<Paths> {
+pub fn measure(netlist: &Netlist, top: &str, width: Width) -> Result<Paths> {
     let graph = Graph::new(netlist, top)?;
     let fronts = fronts(&graph)?;
     let mut name = graph.namer();
     let (mut deepest, mut violations) = (BTreeMap::new(), BTreeMap::new());
     for &(net, taker) in &graph.ends {
         for &(depth, start) in &fronts[net] {
-            keep_worst(&mut deepest, depth.form(), depth, (start, taker));
-            if !depth.is_allowed() {
-                keep_worst(&mut violations, name(taker), depth, (start, taker));
+            keep_worst(&mut deepest, depth.form(), depth, (start, taker), width);
+            if !depth.is_allowed(width) {
+                keep_worst(&mut violations, name(taker), depth, (start, taker), width);
             }
         }
     }

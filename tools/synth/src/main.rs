@@ -3,7 +3,8 @@
 use std::path::Path;
 use std::process::ExitCode;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
+use scotopic_isa::Config;
 use scotopic_synth::budget::Resources;
 use scotopic_synth::depth;
 use scotopic_synth::netlist::Netlist;
@@ -13,6 +14,7 @@ const TOP: &str = "Fabric";
 /// Prints one configuration's report, and returns whether it keeps every limit.
 fn check(config: &str) -> Result<bool> {
     let chip = Resources::chip(config)?;
+    let width = Config::named(config).context("isa.toml lacks this configuration")?.width;
     let directory = Path::new("build").join(config);
     eprintln!("Synthesising {config}; this takes about a minute.");
     let verilog = directory.join(format!("{TOP}.v"));
@@ -25,7 +27,7 @@ fn check(config: &str) -> Result<bool> {
         println!("  {name:<10}{}", columns.map(|column| format!("{:>10}", column[row].1)).concat());
     }
 
-    let paths = depth::measure(&netlist, TOP)?;
+    let paths = depth::measure(&netlist, TOP, width)?;
     println!("Deepest paths:");
     paths.deepest.iter().for_each(|path| println!("  {path}"));
 

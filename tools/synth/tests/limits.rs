@@ -1,5 +1,6 @@
 //! Each limit holds at its value and fails one past it, on netlists that are single chains of cells.
 
+use scotopic_isa::Width::W256;
 use scotopic_synth::budget::Resources;
 use scotopic_synth::depth::measure;
 use scotopic_synth::netlist::Netlist;
@@ -34,7 +35,7 @@ fn chain(links: &[Link], closed: bool) -> Netlist {
 }
 
 fn passes(parts: &[&[Link]]) -> bool {
-    measure(&chain(&parts.concat(), false), "Top").unwrap().violations.is_empty()
+    measure(&chain(&parts.concat(), false), "Top", W256).unwrap().violations.is_empty()
 }
 
 #[test]
@@ -66,10 +67,10 @@ fn a_multiplication_leaves_room_for_its_addition_alone() {
 
 #[test]
 fn a_loop_or_an_unknown_cell_is_an_error() {
-    assert!(measure(&chain(&[LUT; 3], true), "Top").is_err_and(|error| error.to_string().contains("loop")));
-    assert!(measure(&chain(&[LUT, FLIP_FLOP], true), "Top").is_ok());
+    assert!(measure(&chain(&[LUT; 3], true), "Top", W256).is_err_and(|error| error.to_string().contains("loop")));
+    assert!(measure(&chain(&[LUT, FLIP_FLOP], true), "Top", W256).is_ok());
     let latch = chain(&[("LDCE", "D", "Q")], false);
-    assert!(measure(&latch, "Top").is_err() && Resources::of(&latch, "Top").is_err());
+    assert!(measure(&latch, "Top", W256).is_err() && Resources::of(&latch, "Top").is_err());
 }
 
 #[test]

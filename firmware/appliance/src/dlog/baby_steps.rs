@@ -3,7 +3,7 @@
 use scotopic_check::words::WINDOW;
 
 use super::Powers;
-use super::steps::{JOB_WINDOWS, RADIUS, SPAN, Steps, Walk, offsets};
+use super::steps::{JOB_WINDOWS, RADIUS, SPAN, Steps, Walk, Window};
 use crate::Error;
 use crate::fabric::Fabric;
 use crate::job::Job;
@@ -42,7 +42,7 @@ impl BabySteps {
         mut visit: impl FnMut(u32, u64) -> Result<u32, table::Error>,
     ) -> Result<bool, Error> {
         self.steps.load(job)?;
-        let (start, count) = (job.memory.stage(&job.identity())?, self.count);
+        let (start, count) = (job.memory.stage(job.pack.identity())?, self.count);
         let total = (count + SPAN - 1) / SPAN;
         loop {
             let (mark, first) = (job.memory.mark(), self.next_window);
@@ -51,8 +51,8 @@ impl BabySteps {
             let output = self.steps.walk(job, powers, Walk { start, offset: RADIUS, windows, share })?;
             job.run()?;
             let mut probes = 0;
-            for (number, window) in (first..).zip(job.memory.read(output, size * WINDOW).as_chunks::<WINDOW>().0) {
-                for (offset, fingerprint) in offsets(window) {
+            for (number, window) in (first..).zip(Window::split(job.pack, job.memory.read(output, size * WINDOW))) {
+                for (offset, fingerprint) in window.steps() {
                     let index = number * SPAN + RADIUS + offset;
                     if index < count {
                         probes += u64::from(visit(index as u32, fingerprint)?);

@@ -47,10 +47,10 @@ impl Solver {
         let index_bits = self.table.bits();
         let step_bits = self.last_step(largest).max(1).ilog2() + 1;
         let (indices, steps) = (index_bits as usize, step_bits as usize);
-        let powers = &self.bit_powers[..(indices + steps) * FP12];
-        job.schedule.broadcast(job.memory.stage(powers)?, BIT_POWERS, powers.len());
-        let one = job.identity();
-        let identity = job.memory.stage(&one)?;
+        let one = job.pack.identity();
+        let powers = &self.bit_powers[..(indices + steps) * one.len()];
+        job.schedule.broadcast(job.memory.stage(powers)?, BIT_POWERS, (indices + steps) * FP12);
+        let identity = job.memory.stage(one)?;
         let loops = [
             (indices, Kernel::MaskedMultiply, [MASKS, BIT_POWERS, POWER]),
             (steps, Kernel::MaskedMultiply, [MASKS + indices * MASK, BIT_POWERS + indices * FP12, ELEMENT]),
@@ -64,7 +64,8 @@ impl Solver {
             for (slot, &(step, j)) in matches.iter().enumerate() {
                 let masks = job.memory.stage_with((indices + steps) * MASK, |masks| {
                     fill_masks(job.pack, masks, (0..index_bits).map(|bit| (j.into(), bit)));
-                    fill_masks(job.pack, &mut masks[indices * MASK..], (0..step_bits).map(|bit| (step, bit)));
+                    let of_step = &mut masks[indices * MASK * job.pack.width.limbs()..];
+                    fill_masks(job.pack, of_step, (0..step_bits).map(|bit| (step, bit)));
                     Ok(())
                 })?;
                 let mut task = job.schedule.task();
@@ -81,9 +82,9 @@ impl Solver {
         let result = |(Candidates { bound, matches, .. }, place): (&Candidates, Place)| {
             // An index from a forged table may have more bits than the cores were given.
             let logarithms = matches.iter().flat_map(|&(step, j)| self.logarithms(step, j & ((1 << index_bits) - 1)));
-            let quotients = job.memory.read(place, matches.len() * 2 * FP12).as_chunks::<FP12>().0;
+            let quotients = job.memory.read(place, matches.len() * 2 * FP12).chunks_exact(one.len());
             logarithms.zip(quotients).fold(Masked::default(), |result, (logarithm, quotient)| {
-                let right = equal(quotient, &one) & (logarithm.abs() <= *bound);
+                let right = equal(quotient, one) & (logarithm.abs() <= *bound);
                 Masked { value: select_unpredictable(right, logarithm, result.value), found: result.found | right }
             })
         };

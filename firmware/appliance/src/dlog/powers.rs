@@ -4,7 +4,8 @@ use alloc::vec::Vec;
 
 use scotopic_check::words::{FP12, G1, G2};
 use scotopic_check::{FIRST_ARGUMENT, Kernel};
-use scotopic_isa::Word;
+
+use scotopic_isa::with_limbs;
 
 use super::layout::{ELEMENT, REST};
 use crate::fabric::Fabric;
@@ -16,17 +17,17 @@ const DIGITS: usize = 64 / DIGIT_BITS;
 /// The non-zero values of a digit.
 const ROW: usize = (1 << DIGIT_BITS) - 1;
 
-pub struct Powers(Vec<Word>);
+pub struct Powers(Vec<u64>);
 
 impl Powers {
     pub fn compute<F: Fabric>(job: &mut Job<F>) -> Result<Powers, Error> {
         const FIRST: usize = FIRST_ARGUMENT + 2 * (G1 + G2);
-        let g2 = points::g2_generator(job.pack);
-        let pairs = [&points::g1_generator(job.pack)[..], &points::G1_INFINITY, &g2, &g2].concat();
+        let [g1, infinity, g2] = points::generators(job.pack);
+        let pairs = [g1, infinity, g2.clone(), g2].concat();
         let (input, output) = (job.memory.stage(&pairs)?, job.memory.output(DIGITS * ROW * FP12)?);
 
         let mut task = job.schedule.task();
-        task.load(input, FIRST_ARGUMENT, pairs.len());
+        task.load(input, FIRST_ARGUMENT, 2 * (G1 + G2));
         task.run(Kernel::MillerLoop, [FIRST_ARGUMENT, FIRST_ARGUMENT + 2 * G1, FIRST]);
         task.run(Kernel::FinalExponentiation, [0, 0, FIRST]);
         let entry = |index| FIRST + index * FP12;
@@ -39,8 +40,8 @@ impl Powers {
     }
 
     /// g to each of these powers.
-    pub fn of<F: Fabric>(&self, job: &mut Job<F>, exponents: &[i64]) -> Result<Vec<Word>, Error> {
-        let (one, output) = (job.memory.stage(&job.identity())?, job.memory.output(exponents.len() * FP12)?);
+    pub fn of<F: Fabric>(&self, job: &mut Job<F>, exponents: &[i64]) -> Result<Vec<u64>, Error> {
+        let (one, output) = (job.memory.stage(job.pack.identity())?, job.memory.output(exponents.len() * FP12)?);
         for (index, &exponent) in exponents.iter().enumerate() {
             let mut task = job.schedule.task();
             task.load(one, ELEMENT, FP12);
@@ -76,8 +77,10 @@ impl Powers {
         }
         if count > 0 {
             let staged = memory.stage_with(count * FP12, |words| {
-                let elements = self.0.as_chunks::<FP12>().0;
-                words.as_chunks_mut().0.iter_mut().zip(&factors).for_each(|(slot, &factor)| *slot = elements[factor]);
+                with_limbs!(task.pack().width, L => {
+                    let elements = self.0.as_chunks::<{ FP12 * L }>().0;
+                    words.as_chunks_mut().0.iter_mut().zip(&factors).for_each(|(slot, &factor)| *slot = elements[factor]);
+                });
                 Ok(())
             })?;
             task.load(staged, REST, count * FP12);

@@ -11,7 +11,7 @@ use scotopic_check::words::{FP12, WINDOW};
 
 use super::layout::{ELEMENT, REST, STEP_POWERS};
 use super::solver::equal;
-use super::steps::{FIRST_SLOT, JOB_WINDOWS, SPAN, Walk, last_window, offset};
+use super::steps::{FIRST_SLOT, JOB_WINDOWS, SPAN, Walk, Window, last_window, offset};
 use super::{Powers, Solver};
 use crate::Error;
 use crate::fabric::Fabric;
@@ -130,11 +130,11 @@ impl Solver {
             self.divide(job, powers, elements + searches[index].offset, found, quotients + slot * 2 * FP12)?;
         }
         job.run()?;
-        let one = job.identity();
-        let quotients = job.memory.read(quotients, matches.len() * 2 * FP12).as_chunks().0;
-        for (&(index, found), quotients) in matches.iter().zip(quotients.as_chunks::<2>().0) {
-            for (logarithm, quotient) in self.logarithms(found.step(), found.j).into_iter().zip(quotients) {
-                if logarithm.abs() <= searches[index].limit && equal(quotient, &one) {
+        let one = job.pack.identity();
+        let mut quotients = job.memory.read(quotients, matches.len() * 2 * FP12).chunks_exact(one.len());
+        for &(index, found) in &matches {
+            for (logarithm, quotient) in self.logarithms(found.step(), found.j).into_iter().zip(&mut quotients) {
+                if logarithm.abs() <= searches[index].limit && equal(quotient, one) {
                     searches[index].result = Some(logarithm);
                 }
             }
@@ -171,8 +171,9 @@ impl Solver {
     fn probe<F: Fabric>(&self, job: &mut Job<F>, search: &mut Search, mut suggest: impl FnMut(Match)) -> u64 {
         let (mut probes, mut matched, limit) = (0, false, search.limit);
         while let Some(&(window, place)) = search.windows.last() {
-            for (slot, word) in job.memory.read(place, WINDOW).iter().enumerate().skip(search.next_slot) {
-                probes += u64::from(self.table.lookup(word[0], |j| {
+            let words = Window::new(job.pack, job.memory.read(place, WINDOW));
+            for slot in search.next_slot..WINDOW {
+                probes += u64::from(self.table.lookup(words.fingerprint(slot), |j| {
                     let found = Match { window, offset: offset(slot), j };
                     if self.logarithms(found.step(), j).iter().any(|logarithm| logarithm.abs() <= limit) {
                         matched = true;

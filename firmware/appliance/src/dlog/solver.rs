@@ -2,9 +2,6 @@
 
 use alloc::vec::Vec;
 
-use scotopic_check::words::FP12;
-use scotopic_isa::Word;
-
 use super::Powers;
 use super::steps::Steps;
 use crate::Error;
@@ -17,7 +14,7 @@ pub struct Solver {
     pub(super) table: Table,
     pub(super) giant: Steps,
     /// g^(2^k) for each bit of an index, then the giant step to the same powers.
-    pub(super) bit_powers: Vec<Word>,
+    pub(super) bit_powers: Vec<u64>,
     _memory: Share,
 }
 
@@ -63,7 +60,7 @@ impl Solver {
 
 /// Takes the same path for any elements.
 #[inline]
-pub fn equal(a: &[Word; FP12], b: &[Word; FP12]) -> bool {
-    let difference = a.as_flattened().iter().zip(b.as_flattened()).fold(0, |any, (a, b)| any | a ^ b);
+pub fn equal(a: &[u64], b: &[u64]) -> bool {
+    let difference = a.iter().zip(b).fold(0, |any, (a, b)| any | a ^ b);
     core::hint::black_box(difference) == 0
 }

@@ -3,9 +3,9 @@
 use alloc::vec::Vec;
 use core::ops::Range;
 
-use scotopic_check::Kernel;
 use scotopic_check::words::{self, FP12, WINDOW};
-use scotopic_isa::{DATA_WORDS, Word};
+use scotopic_check::{Kernel, Pack};
+use scotopic_isa::DATA_WORDS;
 
 use super::Powers;
 use super::layout::{ELEMENT, REST, STEP_POWERS};
@@ -40,10 +40,34 @@ pub const ASCENDING_SLOTS: [u8; SPAN as usize] = {
     slots
 };
 
-/// Each step's offset and fingerprint.
-#[inline]
-pub fn offsets(window: &[Word; WINDOW]) -> impl Iterator<Item = (i64, u64)> {
-    (FIRST_SLOT..WINDOW).map(|slot| (offset(slot), window[slot][0]))
+/// The words of one window.
+#[derive(Clone, Copy)]
+pub struct Window<'a> {
+    limbs: &'a [u64],
+    word_limbs: usize,
+}
+
+impl<'a> Window<'a> {
+    #[inline]
+    pub fn new(pack: &Pack, limbs: &'a [u64]) -> Self {
+        Window { limbs, word_limbs: pack.width.limbs() }
+    }
+
+    #[inline]
+    pub fn split(pack: &Pack, limbs: &'a [u64]) -> impl Iterator<Item = Self> {
+        limbs.chunks_exact(WINDOW * pack.width.limbs()).map(|limbs| Window::new(pack, limbs))
+    }
+
+    #[inline]
+    pub fn fingerprint(self, slot: usize) -> u64 {
+        self.limbs[slot * self.word_limbs]
+    }
+
+    /// Each step's offset and fingerprint.
+    #[inline]
+    pub fn steps(self) -> impl Iterator<Item = (i64, u64)> {
+        (FIRST_SLOT..WINDOW).map(move |slot| (offset(slot), self.fingerprint(slot)))
+    }
 }
 
 /// The window that holds this step.
@@ -53,7 +77,7 @@ pub fn last_window(step: i64) -> i64 {
 
 pub struct Steps {
     pub stride: i64,
-    powers: Vec<Word>,
+    powers: Vec<u64>,
 }
 
 /// Consecutive windows. Window c is centred on `start` g^`offset` s^(c [`SPAN`]).

@@ -11,7 +11,7 @@ use scotopic_check::words::{FP12, WINDOW};
 
 use super::confirm::{Candidates, Masked};
 use super::shortlist::{MAX_MATCHES, Shortlist, places_for_matches, places_for_trials};
-use super::steps::{ASCENDING_SLOTS, JOB_WINDOWS, RADIUS, SPAN, Walk};
+use super::steps::{ASCENDING_SLOTS, JOB_WINDOWS, RADIUS, SPAN, Walk, Window};
 use super::{Powers, Solver};
 use crate::Error;
 use crate::fabric::Fabric;
@@ -114,9 +114,9 @@ impl Solver {
         let steps = (end.min(windows.end * SPAN - sweep.last_step) - first).max(0) as usize;
         let mut spills = Shortlist::new(places_for_trials(steps, self.table.expected_spills(steps)));
         let words = job.memory.read(place, windows.count() * WINDOW);
-        for (first, window) in (first..).step_by(SPAN as usize).zip(words.as_chunks::<WINDOW>().0) {
+        for (first, window) in (first..).step_by(SPAN as usize).zip(Window::split(job.pack, words)) {
             for (step, &slot) in (first..end).zip(&ASCENDING_SLOTS) {
-                let fingerprint = window[usize::from(slot) % WINDOW][0];
+                let fingerprint = window.fingerprint(slot.into());
                 let (matched, spilled) = self.table.probe_first(fingerprint);
                 sweep.hits.offer((step, fingerprint), matched);
                 // A step that has matched will have both its buckets read again.

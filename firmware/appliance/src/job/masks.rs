@@ -2,15 +2,19 @@
 
 use core::hint::black_box;
 
-use scotopic_check::Pack;
+use scotopic_check::CheckedPack;
 use scotopic_check::words::MASK;
-use scotopic_isa::Word;
+use scotopic_isa::with_limbs;
 
 /// Fills a mask for each value. It chooses its term, with the value's sign, if the value's
 /// magnitude has the bit that goes with it.
 #[inline]
-pub fn fill_masks(pack: &Pack, masks: &mut [Word], bits: impl Iterator<Item = (i64, u32)>) {
-    let one = pack.constants[Pack::ONE];
+pub fn fill_masks(pack: &CheckedPack, masks: &mut [u64], bits: impl Iterator<Item = (i64, u32)>) {
+    with_limbs!(pack.width, L => fill::<L>(pack.identity().as_chunks().0[0], masks.as_chunks_mut().0, bits));
+}
+
+#[inline]
+fn fill<const L: usize>(one: [u64; L], masks: &mut [[u64; L]], bits: impl Iterator<Item = (i64, u32)>) {
     for (mask, (value, bit)) in masks.as_chunks_mut::<MASK>().0.iter_mut().zip(bits) {
         let (set, negative) = ((value.unsigned_abs() >> bit & 1).wrapping_neg(), (value >> 63) as u64);
         // A compiler that knew each to be all ones or all zeros could branch on it.

@@ -1,8 +1,8 @@
-//! Room in the DMA window and in global memory, handed out like a stack.
+//! Room in the DMA window and in global memory, handed out like a stack. Words come and go as their limbs.
 
 use core::ops::Add;
 
-use scotopic_isa::{Beat, Destination, Source, WORD_BEATS, Word};
+use scotopic_isa::{Beat, Destination, Source};
 
 use crate::Error;
 use crate::fabric::{Fabric, Geometry};
@@ -13,14 +13,15 @@ const LINE_BEATS: usize = 4;
 /// The address of a word that any core can load or store.
 #[derive(Clone, Copy, Debug)]
 pub struct Place {
-    global: bool,
-    /// In words.
-    address: usize,
+    /// In beats of the window, or in words of global memory.
+    address: u32,
+    /// How far the address moves for a word. No word is a single beat, so one stands for global memory.
+    step: u32,
 }
 
 impl Place {
     pub(super) fn is_global(self) -> bool {
-        self.global
+        self.step == 1
     }
 }
 
@@ -28,21 +29,21 @@ impl Add<usize> for Place {
     type Output = Place;
 
     fn add(self, words: usize) -> Place {
-        Place { address: self.address + words, ..self }
+        Place { address: self.address + words as u32 * self.step, ..self }
     }
 }
 
 impl From<Place> for Source {
     #[inline]
-    fn from(Place { global, address }: Place) -> Source {
-        if global { Source::Global(address as u32) } else { Source::Ddr((address * WORD_BEATS) as u32) }
+    fn from(place: Place) -> Source {
+        if place.is_global() { Source::Global(place.address) } else { Source::Ddr(place.address) }
     }
 }
 
 impl From<Place> for Destination {
     #[inline]
-    fn from(Place { global, address }: Place) -> Destination {
-        if global { Destination::Global(address as u32) } else { Destination::Ddr((address * WORD_BEATS) as u32) }
+    fn from(place: Place) -> Destination {
+        if place.is_global() { Destination::Global(place.address) } else { Destination::Ddr(place.address) }
     }
 }
 
@@ -112,7 +113,8 @@ impl<'a, F: Fabric> Memory<'a, F> {
 
     /// Words that the firmware can read after a job.
     pub fn output(&mut self, words: usize) -> Result<Place, Error> {
-        Ok(Place { global: false, address: self.allocate(words * WORD_BEATS)? / WORD_BEATS })
+        let step = self.geometry.width.beats();
+        Ok(Place { address: self.allocate(words * step)? as u32, step: step as u32 })
     }
 
     /// Words in global memory, if they fit.
@@ -121,7 +123,7 @@ impl<'a, F: Fabric> Memory<'a, F> {
         (address + words <= self.geometry.global_words).then(|| {
             self.used.global_words += words;
             self.most.global_words = self.most.global_words.max(self.used.global_words);
-            Place { global: true, address }
+            Place { address: address as u32, step: 1 }
         })
     }
 
@@ -140,27 +142,27 @@ impl<'a, F: Fabric> Memory<'a, F> {
     pub fn stage_with(
         &mut self,
         words: usize,
-        fill: impl FnOnce(&mut [Word]) -> Result<(), Error>,
+        fill: impl FnOnce(&mut [u64]) -> Result<(), Error>,
     ) -> Result<Place, Error> {
         let place = self.output(words)?;
-        self.fabric.write(beats(place, words), |beats| fill(beats.as_flattened_mut().as_chunks_mut().0))?;
+        self.fabric.write(beats(place, words), |beats| fill(beats.as_flattened_mut()))?;
         Ok(place)
     }
 
-    pub fn stage(&mut self, words: &[Word]) -> Result<Place, Error> {
-        self.stage_with(words.len(), |staged| {
-            staged.copy_from_slice(words);
+    pub fn stage(&mut self, limbs: &[u64]) -> Result<Place, Error> {
+        self.stage_with(limbs.len() / self.geometry.width.limbs(), |staged| {
+            staged.copy_from_slice(limbs);
             Ok(())
         })
     }
 
     /// Words of an [`output`](Self::output), as the last job left them.
-    pub fn read(&mut self, place: Place, words: usize) -> &[Word] {
-        self.fabric.read(beats(place, words)).as_flattened().as_chunks().0
+    pub fn read(&mut self, place: Place, words: usize) -> &[u64] {
+        self.fabric.read(beats(place, words)).as_flattened()
     }
 }
 
 fn beats(place: Place, words: usize) -> core::ops::Range<usize> {
-    debug_assert!(!place.global);
-    place.address * WORD_BEATS..(place.address + words) * WORD_BEATS
+    debug_assert!(!place.is_global());
+    place.address as usize..(place + words).address as usize
 }

@@ -9,8 +9,8 @@ mod schedule;
 
 use alloc::vec::Vec;
 
-use scotopic_check::{CheckedPack, Pack, words};
-use scotopic_isa::{Beat, DATA_WORDS, Destination, Source, Status, Word};
+use scotopic_check::{CheckedPack, Purpose};
+use scotopic_isa::{Beat, DATA_WORDS, Destination, MODULUS_ROWS, PROGRAM_ROWS, Source, Status};
 
 pub use list::{List, Loop};
 pub use masks::fill_masks;
@@ -54,9 +54,14 @@ impl<F: Fabric> Device<F> {
 impl<F: Fabric> Job<'_, F> {
     fn load_pack(&mut self) -> Result<(), Error> {
         let (pack, cores, address) = (self.pack, self.schedule.all_cores(), 0);
+        if pack.purpose == Purpose::Pairing {
+            // Every operation has wiped after itself, but nobody has vouched for this code.
+            self.schedule.copy(Source::Zero, Destination::Data { cores, address }, DATA_WORDS);
+            self.schedule.copy(Source::Zero, Destination::Program { cores, address }, PROGRAM_ROWS);
+        }
         let modulus = self.memory.stage(&pack.modulus)?;
-        self.schedule.copy(modulus.into(), Destination::Modulus { cores, address }, pack.modulus.len());
-        self.schedule.broadcast(self.memory.stage(&pack.constants)?, 0, pack.constants.len());
+        self.schedule.copy(modulus.into(), Destination::Modulus { cores, address }, MODULUS_ROWS);
+        self.schedule.broadcast(self.memory.stage(&pack.constants)?, 0, pack.constants.len() / pack.width.limbs());
         let rows = List::first_row(pack);
         let program = self.memory.stage_beats(rows, |beats| {
             beats[rows - 1] = Beat::default();
@@ -111,7 +116,7 @@ impl<F: Fabric> Job<'_, F> {
     }
 
     /// Runs what has been scheduled, and returns these words.
-    pub fn fetch(&mut self, mut place: Place, words: usize) -> Result<Vec<Word>, Error> {
+    pub fn fetch(&mut self, mut place: Place, words: usize) -> Result<Vec<u64>, Error> {
         if place.is_global() {
             let global = core::mem::replace(&mut place, self.memory.output(words)?);
             self.schedule.barrier();
@@ -124,12 +129,5 @@ impl<F: Fabric> Job<'_, F> {
     pub fn count_probes(&mut self, probes: u64) {
         self.meter.add_probes(probes);
         self.memory.fabric().probed(probes);
-    }
-
-    /// One in Fp12.
-    pub fn identity(&self) -> [Word; words::FP12] {
-        let mut one = [Word::default(); words::FP12];
-        one[0] = self.pack.constants[Pack::ONE];
-        one
     }
 }

@@ -7,7 +7,7 @@ use alloc::vec::Vec;
 
 use scotopic_check::{CheckedPack, Kernel};
 use scotopic_isa::sequencer::DDR_READ;
-use scotopic_isa::{Beat, Call, Command, Destination, Operand, Source, WORD_BEATS};
+use scotopic_isa::{Beat, Call, Command, Destination, Operand, Source};
 
 use super::{List, Loop, Memory, Place};
 use crate::Error;
@@ -47,8 +47,8 @@ pub(super) struct Plan<'a> {
 }
 
 /// An estimate that holds for either kind of place.
-fn transfer_cycles(rows: usize) -> u64 {
-    DDR_READ + (rows * WORD_BEATS) as u64
+fn transfer_cycles(pack: &CheckedPack, rows: usize) -> u64 {
+    DDR_READ + (rows * pack.width.beats()) as u64
 }
 
 impl<'a> Schedule<'a> {
@@ -110,8 +110,8 @@ impl<'a> Schedule<'a> {
     /// A copy that comes before every task since the last barrier.
     pub fn copy(&mut self, from: Source, to: Destination, rows: usize) {
         self.merged.push(Command::Copy { from, to, length: rows as u16 }.encode());
-        self.cycles += transfer_cycles(rows);
-        self.serial_cycles += transfer_cycles(rows);
+        self.cycles += transfer_cycles(self.pack, rows);
+        self.serial_cycles += transfer_cycles(self.pack, rows);
     }
 
     /// A [`copy`](Self::copy) to every core.
@@ -153,8 +153,9 @@ impl<'a> Task<'_, 'a> {
     #[inline(always)]
     fn copy(&mut self, from: Source, to: Destination, rows: usize) {
         self.schedule.pending[self.core].push(Command::Copy { from, to, length: rows as u16 }.encode());
-        self.transfers += transfer_cycles(rows);
-        self.schedule.transfers += transfer_cycles(rows);
+        let cycles = transfer_cycles(self.schedule.pack, rows);
+        self.transfers += cycles;
+        self.schedule.transfers += cycles;
     }
 
     pub fn load(&mut self, from: Place, address: usize, words: usize) {

@@ -3,8 +3,8 @@
 use alloc::vec::Vec;
 
 use scotopic_check::Kernel;
-use scotopic_check::words::{FP12, G1};
-use scotopic_isa::Word;
+use scotopic_check::words::{FP12, G1, LINE};
+use scotopic_isa::Width;
 use scotopic_protocol::CiphertextView;
 
 use super::FunctionKey;
@@ -66,7 +66,7 @@ pub fn evaluate<F: Fabric>(
     let mut done = 0;
     while done < keys.len() && !job.is_due() {
         let mark = job.memory.mark();
-        let batch = next_batch(&keys[done..], input.n);
+        let batch = next_batch(&keys[done..], input.n, job.pack.width);
         let element = |index: usize| elements + (done + index) * FP12;
         let mut functions = Vec::with_capacity(batch.len());
         for (index, &(key, form)) in batch.iter().enumerate() {
@@ -111,14 +111,18 @@ pub fn evaluate<F: Fabric>(
 }
 
 /// At least one key.
-fn next_batch<'a, 'k>(keys: &'a [(&'k FunctionKey, Form<'k>)], n: usize) -> &'a [(&'k FunctionKey, Form<'k>)] {
+fn next_batch<'a, 'k>(
+    keys: &'a [(&'k FunctionKey, Form<'k>)],
+    n: usize,
+    width: Width,
+) -> &'a [(&'k FunctionKey, Form<'k>)] {
     let (mut bytes, mut loops) = (0, 0);
     let fitting = keys.iter().take_while(|(key, form)| {
         loops += if key.diagonal { 0 } else { n };
-        bytes += size_of::<Word>() * (key.lines.len() + n * FP12);
+        bytes += size_of_val(key.lines.as_slice()) + n * FP12 * width.bytes();
         bytes += match form {
             Form::Chains(chains) => chains.bytes,
-            Form::Masked(weights) => weights.staged_bytes(),
+            Form::Masked(weights) => weights.staged_bytes(width),
         };
         bytes <= BATCH_BYTES && loops <= BATCH_LOOPS
     });
@@ -165,7 +169,7 @@ fn general_loops<F: Fabric>(job: &mut Job<F>, input: &Input, form: Form, verdict
 fn key_loop<F: Fabric>(job: &mut Job<F>, input: &Input, key: &FunctionKey, result: Place) -> Result<(), Error> {
     let mut task = job.schedule.task();
     task.load(input.gamma(), REST, G1);
-    task.load(job.memory.stage(&key.lines)?, REST + G1, key.lines.len());
+    task.load(job.memory.stage(&key.lines)?, REST + G1, job.pack.lines * LINE);
     task.run(Kernel::KeyLoop, [REST, REST + G1, TOTAL]);
     task.store(TOTAL, result, FP12);
     Ok(())
@@ -182,7 +186,7 @@ fn partial_products<'k, F: Fabric>(
     let cores = job.schedule.cores();
     let steps = |parts: &usize| (keys * parts).div_ceil(cores) * (1 + n.div_ceil(*parts));
     let length = n.div_ceil((1..=cores).min_by_key(steps).unwrap_or(1));
-    let (identity, parts) = (job.memory.stage(&job.identity())?, job.memory.shared(n.div_ceil(length) * FP12)?);
+    let (identity, parts) = (job.memory.stage(job.pack.identity())?, job.memory.shared(n.div_ceil(length) * FP12)?);
     for (part, first) in (0..n).step_by(length).enumerate() {
         let mut task = job.schedule.task();
         task.load(identity, TOTAL, FP12);

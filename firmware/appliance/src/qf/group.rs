@@ -1,4 +1,4 @@
-//! The two groups in which weights are applied, written additively.
+//! The groups in which weights are applied, written additively.
 
 use scotopic_check::{Kernel, words};
 
@@ -6,6 +6,7 @@ use scotopic_check::{Kernel, words};
 pub enum Group {
     /// Both G1 points of a coordinate.
     G1Pair,
+    G2Pair,
     Fp12,
 }
 
@@ -13,6 +14,7 @@ impl Group {
     pub const fn words(self) -> usize {
         match self {
             Group::G1Pair => 2 * words::G1,
+            Group::G2Pair => 2 * words::PROJECTIVE_G2,
             Group::Fp12 => words::FP12,
         }
     }
@@ -20,6 +22,7 @@ impl Group {
     pub const fn add(self) -> Kernel {
         match self {
             Group::G1Pair => Kernel::G1Add,
+            Group::G2Pair => Kernel::G2Add,
             Group::Fp12 => Kernel::Multiply,
         }
     }
@@ -27,6 +30,7 @@ impl Group {
     pub const fn subtract(self) -> Kernel {
         match self {
             Group::G1Pair => Kernel::G1Subtract,
+            Group::G2Pair => Kernel::G2Subtract,
             Group::Fp12 => Kernel::MultiplyConjugate,
         }
     }
@@ -34,6 +38,7 @@ impl Group {
     pub const fn masked_add(self) -> Kernel {
         match self {
             Group::G1Pair => Kernel::G1MaskedAdd,
+            Group::G2Pair => Kernel::G2MaskedAdd,
             Group::Fp12 => Kernel::MaskedMultiply,
         }
     }

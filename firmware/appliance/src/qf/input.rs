@@ -1,23 +1,25 @@
 //! A ciphertext in the DMA window, and the checks of its points.
 
 use scotopic_check::Kernel;
-use scotopic_check::words::{FP12, G1, G2, G2_VERDICT};
+use scotopic_check::words::{FP12, G1, G1_VERDICT, G2, G2_VERDICT};
 use scotopic_protocol::CiphertextView;
 
 use super::layout::{REST, TOTAL};
 use crate::fabric::Fabric;
 use crate::job::{Job, Place, Task};
-use crate::{Error, PointName, points};
+use crate::points::{INFINITY, Stager};
+use crate::{Error, PointFault, PointName, points};
 
-/// G1 points that one task checks.
-const CHECK_BATCH: usize = 16;
+/// A task checks at most this many pairs of G1 points, and fewer if they would take more than these cycles.
+const CHECK_BATCH: usize = 8;
+const CHECK_CYCLES: u64 = 1000;
 
 pub struct Input {
     pub n: usize,
     /// Two points for each coordinate, then g1_gamma, then two points at infinity.
     pub a: Place,
     b: Place,
-    residuals: Place,
+    g1_verdicts: Place,
     verdicts: Place,
 }
 
@@ -27,25 +29,21 @@ impl Input {
         let (pack, n) = (job.pack, view.n());
         let a_words = (2 * n + 3) * G1;
         let staged = job.memory.stage_with(a_words + 2 * n * G2, |words| {
-            let (a, b) = words.split_at_mut(a_words);
-            let (a, b) = (a.as_chunks_mut::<G1>().0, b.as_chunks_mut::<G2>().0);
-            points::stage_g1(pack, view.g1_gamma(), &mut a[2 * n]).map_err(|fault| fault.at(PointName::Gamma))?;
-            a[2 * n + 1..].fill(points::G1_INFINITY);
-            let slots = a.as_chunks_mut::<2>().0.iter_mut().zip(b.as_chunks_mut::<2>().0);
-            for (i, (coordinate, (a, b))) in view.coordinates().zip(slots).enumerate() {
-                for k in 0..2 {
-                    points::stage_g1(pack, coordinate.a[k], &mut a[k]).map_err(|fault| fault.at(PointName::A(i, k)))?;
-                    points::stage_g2(pack, coordinate.b[k], &mut b[k]).map_err(|fault| fault.at(PointName::B(i, k)))?;
-                }
+            let mut stager = Stager::new(pack, words);
+            stage_a(&mut stager, view)?;
+            for point in [view.g1_gamma(), INFINITY, INFINITY] {
+                stager.g1(point).map_err(|fault| fault.at(PointName::Gamma))?;
             }
+            stage_b(view, |point| stager.g2(point))?;
             Ok(())
         })?;
         let a = reused.then(|| job.memory.global(a_words)).flatten().map_or(staged, |global| {
             job.schedule.copy(staged.into(), global.into(), a_words);
             global
         });
-        let (residuals, verdicts) = (job.memory.output(2 * n + 1)?, job.memory.output(2 * n * G2_VERDICT)?);
-        Ok(Input { n, a, b: staged + a_words, residuals, verdicts })
+        let (g1_verdicts, verdicts) =
+            (job.memory.output((2 * n + 2) * G1_VERDICT)?, job.memory.output(2 * n * G2_VERDICT)?);
+        Ok(Input { n, a, b: staged + a_words, g1_verdicts, verdicts })
     }
 
     pub fn gamma(&self) -> Place {
@@ -69,27 +67,33 @@ impl Input {
     }
 
     pub fn schedule_g1_checks<F: Fabric>(&self, job: &mut Job<F>) {
-        const RESULTS: usize = REST + CHECK_BATCH * G1;
-        let count = 2 * self.n + 1;
-        for first in (0..count).step_by(CHECK_BATCH) {
-            let size = CHECK_BATCH.min(count - first);
+        const RESULTS: usize = REST + 2 * CHECK_BATCH * G1;
+        let batch = ((CHECK_CYCLES / job.pack.profile(Kernel::G1Check).cycles()) as usize).clamp(1, CHECK_BATCH);
+        for first in (0..=self.n).step_by(batch) {
+            let size = batch.min(self.n + 1 - first);
             let mut task = job.schedule.task();
-            task.load(self.a + first * G1, REST, size * G1);
+            task.load(self.a + 2 * first * G1, REST, 2 * size * G1);
             task.repeat(size, Kernel::G1Check, [REST, 0, RESULTS]);
-            task.store(RESULTS, self.residuals + first, size);
+            task.store(RESULTS, self.g1_verdicts + 2 * first * G1_VERDICT, 2 * size * G1_VERDICT);
         }
     }
 
     /// Reads the verdicts, once the G1 checks and a loop for every column have run.
     pub fn check<F: Fabric>(&self, job: &mut Job<F>) -> Result<(), Error> {
-        for (i, residual) in job.memory.read(self.residuals, 2 * self.n + 1).iter().enumerate() {
-            let name = || if i == 2 * self.n { PointName::Gamma } else { PointName::A(i / 2, i % 2) };
-            points::check_g1(residual).map_err(|fault| fault.at(name()))?;
-        }
+        let name = |i| if i == 2 * self.n { PointName::Gamma } else { PointName::A(i / 2, i % 2) };
+        let verdicts = job.memory.read(self.g1_verdicts, (2 * self.n + 1) * G1_VERDICT);
+        points::check_g1(job.pack, verdicts, |i, fault| Err(fault.at(name(i))))?;
         let verdicts = job.memory.read(self.verdicts, 2 * self.n * G2_VERDICT);
-        for (i, verdict) in verdicts.as_chunks::<G2_VERDICT>().0.iter().enumerate() {
-            points::check_g2(verdict).map_err(|fault| fault.at(PointName::B(i / 2, i % 2)))?;
-        }
-        Ok(())
+        points::check_g2(job.pack, verdicts, |i, fault| Err(fault.at(PointName::B(i / 2, i % 2))))
     }
+}
+
+pub fn stage_a(stager: &mut Stager, view: &CiphertextView) -> Result<(), Error> {
+    let points = view.coordinates().flat_map(|coordinate| coordinate.a);
+    points.enumerate().try_for_each(|(i, point)| stager.g1(point).map_err(|fault| fault.at(PointName::A(i / 2, i % 2))))
+}
+
+pub fn stage_b(view: &CiphertextView, mut stage: impl FnMut(&[u8]) -> Result<(), PointFault>) -> Result<(), Error> {
+    let points = view.coordinates().flat_map(|coordinate| coordinate.b);
+    points.enumerate().try_for_each(|(i, point)| stage(point).map_err(|fault| fault.at(PointName::B(i / 2, i % 2))))
 }

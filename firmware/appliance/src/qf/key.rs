@@ -5,7 +5,6 @@ use alloc::vec::Vec;
 
 use scotopic_check::words::{G2, G2_VERDICT, LINE};
 use scotopic_check::{CheckedPack, FIRST_ARGUMENT, Kernel};
-use scotopic_isa::Word;
 use scotopic_protocol::{CiphertextView, KeyView, SetupId};
 
 use super::combination::Combination;
@@ -22,7 +21,7 @@ pub struct FunctionKey {
     n: usize,
     result_bound: u64,
     /// The lines of the Miller loop over the key's point.
-    pub(super) lines: Vec<Word>,
+    pub(super) lines: Vec<u64>,
     pub(super) diagonal: bool,
     /// For variable time; a key with the constant-time policy has none.
     pub(super) chains: Option<Chains>,
@@ -103,6 +102,10 @@ impl FunctionKey {
         size_of_val(self.lines.as_slice()) + chains + weights
     }
 
+    pub(super) fn is_for(&self, curve: &str, n: usize, setup: SetupId) -> bool {
+        self.curve == curve && self.n == n && !setup.conflicts_with(self.setup)
+    }
+
     /// Refuses a ciphertext that this key, number `key` of its request, cannot be for.
     pub(crate) fn admit(&self, key: usize, ciphertext: &CiphertextView) -> Result<(), Error> {
         let header = ciphertext.header();
@@ -118,9 +121,9 @@ impl FunctionKey {
     }
 }
 
-fn lines<F: Fabric>(job: &mut Job<F>, point: &[u8]) -> Result<Vec<Word>, Error> {
+fn lines<F: Fabric>(job: &mut Job<F>, point: &[u8]) -> Result<Vec<u64>, Error> {
     let (pack, refuse) = (job.pack, |fault: crate::PointFault| fault.at(PointName::Key));
-    let input = job.memory.stage_with(G2, |words| points::stage_secret_g2(pack, point, words).map_err(refuse))?;
+    let input = job.memory.stage_with(G2, |words| points::Stager::new(pack, words).g2(point).map_err(refuse))?;
     let words = G2_VERDICT + pack.lines * LINE;
     let output = job.memory.output(words)?;
     let mut task = job.schedule.task();
@@ -128,7 +131,7 @@ fn lines<F: Fabric>(job: &mut Job<F>, point: &[u8]) -> Result<Vec<Word>, Error> 
     task.run(Kernel::KeyLines, [0, FIRST_ARGUMENT, FIRST_ARGUMENT + G2]);
     task.store(FIRST_ARGUMENT + G2, output, words);
     job.run()?;
-    let (verdict, lines) = job.memory.read(output, words).split_at(G2_VERDICT);
-    points::check_g2(verdict).map_err(refuse)?;
+    let (verdict, lines) = job.memory.read(output, words).split_at(G2_VERDICT * pack.width.limbs());
+    points::check_g2(pack, verdict, |_, fault| Err(refuse(fault)))?;
     Ok(lines.to_vec())
 }

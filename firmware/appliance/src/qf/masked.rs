@@ -5,9 +5,9 @@ use alloc::vec;
 use alloc::vec::Vec;
 use core::ops::Range;
 
-use scotopic_check::Pack;
+use scotopic_check::CheckedPack;
 use scotopic_check::words::MASK;
-use scotopic_isa::{DATA_WORDS, Word};
+use scotopic_isa::{DATA_WORDS, Width};
 use scotopic_protocol::KeyView;
 use scotopic_protocol::limits::MAX_ENTRIES;
 
@@ -20,14 +20,14 @@ use crate::job::{Memory, Place, Task, fill_masks};
 /// The most masks that a key keeps ready. Copying one is several times quicker than making it.
 const READY_MASKS: usize = 4096;
 
-/// All of F, zeros included.
+/// All of F or P, zeros included.
 pub struct Weights {
-    /// The diagonal, or each column in turn.
+    /// The diagonal, each column of F in turn, or each row of P.
     pub values: Vec<i32>,
     /// Of the declared bound on their magnitudes.
     bits: u32,
     /// For a small key with the policy: the masks of all the weights, for each bit from the lowest.
-    masks: Vec<Word>,
+    masks: Vec<u64>,
 }
 
 /// An array of elements, and the identity of their group.
@@ -38,9 +38,23 @@ pub struct Terms {
     pub identity: Place,
 }
 
+/// The elements that a core holds at once. The sum stands before them, so that each pass can start by
+/// adding it to itself.
+pub const fn capacity(group: Group) -> usize {
+    (DATA_WORDS - REST) / (group.words() + MASK) - 1
+}
+
 impl Weights {
+    pub fn of_matrix(values: Vec<i32>, bound: u32) -> Weights {
+        Weights { values, bits: u32::BITS - bound.leading_zeros(), masks: Vec::new() }
+    }
+
+    pub fn bits(&self) -> usize {
+        self.bits as usize
+    }
+
     /// `None` if there are too many.
-    pub fn new(pack: &Pack, view: &KeyView, diagonal: bool) -> Option<Weights> {
+    pub fn new(pack: &CheckedPack, view: &KeyView, diagonal: bool) -> Option<Weights> {
         let n = view.n();
         let values: Vec<_> = match view.diagonal().or(view.dense()) {
             Some(stored) if diagonal == view.diagonal().is_some() => stored.iter().collect(),
@@ -57,7 +71,7 @@ impl Weights {
         };
         let bits = u32::BITS - view.weight_bound().unwrap_or(u32::MAX).leading_zeros();
         let count = Some(values.len() * bits as usize).filter(|&count| view.constant_time() && count <= READY_MASKS);
-        let mut masks = vec![Word::default(); count.unwrap_or(0) * MASK];
+        let mut masks = vec![0; count.unwrap_or(0) * MASK * pack.width.limbs()];
         fill_masks(pack, &mut masks, (0..bits).flat_map(|bit| values.iter().map(move |&weight| (weight.into(), bit))));
         Some(Weights { values, bits, masks })
     }
@@ -67,17 +81,18 @@ impl Weights {
     }
 
     /// Fills the masks for one bit of the weights from `first` on.
-    fn fill(&self, pack: &Pack, masks: &mut [Word], first: usize, bit: u32) {
+    fn fill(&self, pack: &CheckedPack, masks: &mut [u64], first: usize, bit: u32) {
         if self.masks.is_empty() {
             fill_masks(pack, masks, self.values[first..].iter().map(|&weight| (weight.into(), bit)));
         } else {
-            masks.copy_from_slice(&self.masks[(bit as usize * self.values.len() + first) * MASK..][..masks.len()]);
+            let start = (bit as usize * self.values.len() + first) * MASK * pack.width.limbs();
+            masks.copy_from_slice(&self.masks[start..][..masks.len()]);
         }
     }
 
     /// At most what the masks of all the weights take in the DMA window.
-    pub fn staged_bytes(&self) -> usize {
-        2 * self.values.len() * self.bits as usize * MASK * size_of::<Word>()
+    pub fn staged_bytes(&self, width: Width) -> usize {
+        2 * self.values.len() * self.bits as usize * MASK * width.bytes()
     }
 
     /// Adds the terms, times the weights in this range, to the core's total.
@@ -88,16 +103,14 @@ impl Weights {
         memory: &mut Memory<F>,
         Terms { group, elements, identity }: Terms,
     ) -> Result<(), Error> {
-        let size = group.words();
-        // The sum stands before the elements, so that each pass can start by adding it to itself.
-        let capacity = (DATA_WORDS - REST) / (size + MASK) - 1;
+        let (size, capacity, limbs) = (group.words(), capacity(group), task.pack().width.limbs());
         for first in (0..range.len()).step_by(capacity) {
             let terms = 1 + capacity.min(range.len() - first);
             let (masks, pass) = (REST + terms * size, terms * MASK);
             let staged = memory.stage_with(self.bits as usize * pass, |passes| {
-                for (bit, masks) in (0..self.bits).rev().zip(passes.chunks_exact_mut(pass)) {
-                    let (doubling, weights) = masks.split_at_mut(MASK);
-                    doubling.copy_from_slice(&[task.pack().constants[Pack::ONE], Word::default()]);
+                for (bit, masks) in (0..self.bits).rev().zip(passes.chunks_exact_mut(pass * limbs)) {
+                    let (doubling, weights) = masks.split_at_mut(MASK * limbs);
+                    doubling.copy_from_slice(&task.pack().identity()[..MASK * limbs]);
                     self.fill(task.pack(), weights, range.start + first, bit);
                 }
                 Ok(())

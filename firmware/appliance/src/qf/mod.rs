@@ -12,9 +12,13 @@ mod group;
 mod input;
 mod key;
 mod masked;
+mod project;
+mod projection;
 
 pub use decrypt::{Timing, evaluate};
 pub use key::FunctionKey;
+pub use project::{Projecting, project};
+pub use projection::Projection;
 
 use scotopic_check::{FIRST_ARGUMENT, words};
 

@@ -101,8 +101,8 @@ impl<F: Fabric> Service<F> {
         };
         match (info.role, route) {
             (Role::Administrator, _) | (Role::Monitor, Route::Metrics) => Ok(()),
-            (Role::Client, Route::ListKeys | Route::ListSets) => Ok(()),
-            (Role::Client, Route::Pairings { .. }) => need(Operation::Pairings),
+            (Role::Client, Route::ListKeys | Route::ListSets | Route::ListPacks) => Ok(()),
+            (Role::Client, Route::Pairings { .. } | Route::CheckProduct { .. }) => need(Operation::Pairings),
             (Role::Client, Route::Decrypt(request)) => need(Operation::Decrypt).and_then(|()| match &request.keys {
                 Keys::Set(name) if caller.has_set(name) => Ok(()),
                 Keys::Set(name) => Err(forbidden(&format!("the set {name:?}"))),

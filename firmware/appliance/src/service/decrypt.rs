@@ -10,6 +10,7 @@ use core::time::Duration;
 use scotopic_protocol::api::{INLINE_KEY, Output};
 use scotopic_protocol::limits::{MAX_KEYS, within};
 use scotopic_protocol::{CiphertextView, Counts, KeyView, Kind, file};
+use zeroize::Zeroizing;
 
 use super::exchange::{Call, Work, too_many_running};
 use super::refusals::malformed;
@@ -20,7 +21,7 @@ use super::{Service, keys, label, sealed};
 use crate::budget::Share;
 use crate::fabric::Fabric;
 use crate::http::{Progress, Refusal, Status};
-use crate::{Decryption, Error, FunctionKey, Results, Timing};
+use crate::{Decryption, Error, FunctionKey, Projecting, Projection, Results, Timing};
 
 /// Every request may bring this much, so that large bodies cannot shut a small one out.
 const FREE_KEY_BYTES: usize = 512 << 10;
@@ -29,6 +30,7 @@ const FREE_KEY_BYTES: usize = 512 << 10;
 pub struct Decrypting {
     /// Weak, so that deleting a key wipes it at once.
     keys: Vec<Weak<FunctionKey>>,
+    stage: Stage,
     /// The keys that the request brought, and their memory.
     inline: (Vec<Rc<FunctionKey>>, Share),
     curve: String,
@@ -42,6 +44,18 @@ pub struct Decrypting {
     accounts: Accounts,
 }
 
+/// What the keys are applied to.
+enum Stage {
+    /// The body's ciphertext.
+    Plain,
+    Projecting(Weak<Projection>, Projecting),
+    Projected(Zeroizing<Vec<u8>>),
+}
+
+fn gone() -> Refusal {
+    Refusal::busy("a key was replaced or deleted during the request")
+}
+
 impl<F: Fabric> Service<F> {
     pub(super) fn decrypt(&mut self, request: &Decrypt, call: &mut Call) -> Result<Progress, Refusal> {
         let (mut state, is_new) = match call.work.take() {
@@ -49,12 +63,16 @@ impl<F: Fabric> Service<F> {
             _ => (self.find_keys(request, call.body)?, true),
         };
         let held_keys: Option<Vec<_>> = state.keys.iter().map(Weak::upgrade).collect();
-        let held_keys = held_keys.ok_or_else(|| Refusal::busy("a key was replaced or deleted during the request"))?;
+        let held_keys = held_keys.ok_or_else(gone)?;
         let keys: Vec<&FunctionKey> = held_keys.iter().map(Rc::as_ref).collect();
         let ciphertext = split_body(call.body, state.inline.0.len()).map(|(_, ciphertext)| ciphertext);
         let mut admitted = || -> Result<_, Refusal> {
             let ciphertext = ciphertext.clone()?;
-            self.accelerator.admit(&keys, &ciphertext)?;
+            match &state.stage {
+                Stage::Plain => self.accelerator.admit(&keys, &ciphertext)?,
+                Stage::Projecting(projection, _) => projection.upgrade().ok_or_else(gone)?.admit(&ciphertext)?,
+                Stage::Projected(_) => {}
+            }
             Ok(ciphertext)
         };
         let ciphertext = if is_new || state.output == Output::Label { admitted() } else { ciphertext };
@@ -74,7 +92,17 @@ impl<F: Fabric> Service<F> {
 
         let before = self.accelerator.counts();
         let start = (state.timing == Timing::Constant).then(|| call.clock.now(before));
-        let outcome = self.accelerator.continue_decryption(decryption, &keys, &ciphertext);
+        let outcome = match &mut state.stage {
+            Stage::Plain => self.accelerator.continue_decryption(decryption, &keys, &ciphertext),
+            Stage::Projected(file) => {
+                self.accelerator.continue_decryption(decryption, &keys, &CiphertextView::parse(file)?)
+            }
+            Stage::Projecting(projection, progress) => {
+                let projection = projection.upgrade().ok_or_else(gone)?;
+                let file = self.accelerator.continue_projection(&projection, progress, &ciphertext, state.timing);
+                file.map(|file| file.into_iter().for_each(|file| state.stage = Stage::Projected(file))).map(|()| None)
+            }
+        };
         state.accounts.timeline.add_slice(before, &self.accelerator);
         let hold = start.map(|start| sealed::hold(start, self.accelerator.estimate()));
         state.held += hold.map_or(Duration::ZERO, |hold| hold.period);
@@ -105,7 +133,7 @@ impl<F: Fabric> Service<F> {
             Keys::Set(name) => {
                 let set = holdings.set(name)?;
                 set.check_quota()?;
-                (set.keys.iter().collect(), Some(&set.info))
+                (set.keys.iter().collect(), Some(set))
             }
             Keys::Named(names) => {
                 let names: Vec<_> = names.split(',').collect();
@@ -126,11 +154,13 @@ impl<F: Fabric> Service<F> {
                 (keys, None)
             }
         };
-        let output = set.map_or(Output::Scores, |set| set.output);
+        let output = set.map_or(Output::Scores, |set| set.info.output);
         if output == Output::Label && request.timeline {
             return Err(Refusal::bad_parameter("a set that gives a label gives no timeline"));
         }
-        let constant = request.constant_time || output == Output::Label || keys.iter().any(|key| key.constant_time());
+        let constant = request.constant_time
+            || set.is_some_and(|set| set.info.constant_time)
+            || keys.iter().any(|key| key.constant_time());
         let memory = self
             .request_memory
             .take(inline_bytes.saturating_sub(FREE_KEY_BYTES))
@@ -138,10 +168,14 @@ impl<F: Fabric> Service<F> {
         Ok(Box::new(Decrypting {
             curve: keys.first().map(|key| key.curve()).unwrap_or_default().into(),
             keys: keys.into_iter().map(Rc::downgrade).collect(),
+            stage: match set.and_then(|set| set.projection.as_ref()) {
+                Some(projection) => Stage::Projecting(Rc::downgrade(projection), Projecting::default()),
+                None => Stage::Plain,
+            },
             inline: (inline, memory),
             timing: if constant { Timing::Constant } else { Timing::Variable },
             output,
-            has_quota: set.is_some_and(|set| set.quota.is_some()),
+            has_quota: set.is_some_and(|set| set.info.quota.is_some()),
             decryption: None,
             held: Duration::ZERO,
             accounts: Accounts { engine: F::ENGINE, setup, timeline: Timeline::new(F::ENGINE, request.timeline) },

@@ -18,14 +18,15 @@ use super::sets::Set;
 use super::{MAX_CREDENTIALS, MAX_STORED_KEYS};
 use crate::fabric::Fabric;
 use crate::http::{Refusal, Status};
-use crate::{Accelerator, FunctionKey};
+use crate::{Accelerator, LoadedPack};
 
 /// A function key's file.
 pub const KEY: &str = "key/";
-/// A set's key files, one after another.
+/// A set's projection, if it has one, and its keys, one file after another.
 pub const SET: &str = "set/";
 /// A set's policy and spent quota. It is apart from the keys, because requests rewrite it.
 pub const POLICY: &str = "policy/";
+pub const PACK: &str = "pack/";
 pub const CREDENTIAL: &str = "credential/";
 pub const SETTINGS: &str = "settings/all";
 /// Followed by the sequence number in 20 digits.
@@ -36,19 +37,32 @@ pub struct Holdings {
     pub credentials: BTreeMap<Id, Rc<Credential>>,
     pub keys: BTreeMap<String, StoredKey>,
     pub sets: BTreeMap<String, Set>,
+    pub packs: BTreeMap<String, LoadedPack>,
     pub settings: Settings,
 }
 
+/// What a key or a set takes of the limits.
+#[derive(Clone, Copy, Default)]
+pub struct Footprint {
+    pub keys: usize,
+    pub bytes: usize,
+}
+
 impl Holdings {
-    /// Refuses new keys that would not fit, after the old ones that they replace have gone.
-    pub fn check_room(&self, new: &[Rc<FunctionKey>], old: &[Rc<FunctionKey>]) -> Result<(), Refusal> {
-        let single = self.keys.values().map(|stored| &stored.key);
-        let all = single.chain(self.sets.values().flat_map(|set| &set.keys)).chain(new);
-        if all.clone().count() - old.len() > MAX_STORED_KEYS {
+    /// Refuses what is new if it would not fit, after what it replaces has gone.
+    pub fn check_room(&self, new: Footprint, old: Option<Footprint>) -> Result<(), Refusal> {
+        let all = self
+            .keys
+            .values()
+            .map(StoredKey::footprint)
+            .chain(self.sets.values().map(|set| set.footprint))
+            .chain([new]);
+        let old = old.unwrap_or_default();
+        if all.clone().map(|each| each.keys).sum::<usize>() - old.keys > MAX_STORED_KEYS {
             let message = format!("the appliance holds at most {MAX_STORED_KEYS} keys; delete one first");
             return Err(Refusal::new(Status::INSUFFICIENT_STORAGE, "too_many_keys", message));
         }
-        keys::check_memory(all.map(|key| key.bytes()).sum::<usize>() - old.iter().map(|key| key.bytes()).sum::<usize>())
+        keys::check_memory(all.map(|each| each.bytes).sum::<usize>() - old.bytes)
     }
 }
 
@@ -87,14 +101,18 @@ fn read<F: Fabric>(
     match kind {
         KEY => {
             let stored = StoredKey::load(accelerator, name, value)?;
-            holdings.check_room(core::slice::from_ref(&stored.key), &[])?;
+            holdings.check_room(stored.footprint(), None)?;
             holdings.keys.insert(name.into(), stored);
         }
         SET => {
             let policy = entries.get(&[POLICY, name].concat()).ok_or_else(|| malformed("it has no policy"))?;
             let set = Set::load(accelerator, name, json("its policy", policy)?, value)?;
-            holdings.check_room(&set.keys, &[])?;
+            holdings.check_room(set.footprint, None)?;
             holdings.sets.insert(name.into(), set);
+        }
+        PACK => {
+            holdings.check_room_for_pack(name)?;
+            holdings.packs.insert(name.into(), accelerator.load_pack(value)?);
         }
         // A restore may add one to a full backup.
         CREDENTIAL if holdings.credentials.len() > MAX_CREDENTIALS => return Err(malformed("there are too many")),
@@ -109,5 +127,5 @@ fn read<F: Fabric>(
         _ if entry == SETTINGS => holdings.settings = json("the settings", value)?,
         _ => return Err(malformed("this release does not know its kind")),
     }
-    Ok(matches!(kind, KEY | SET))
+    Ok(matches!(kind, KEY | SET | PACK))
 }

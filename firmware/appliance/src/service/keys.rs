@@ -2,14 +2,13 @@
 
 use alloc::format;
 use alloc::rc::Rc;
-use core::slice;
 
 use scotopic_protocol::api::{KeyInfo, KeyList, KeyReply};
 use scotopic_protocol::{KeyView, Stats};
 
 use super::audit::Act;
 use super::exchange::Call;
-use super::holdings::{Holdings, KEY};
+use super::holdings::{Footprint, Holdings, KEY};
 use super::{MAX_KEY_BYTES, Service};
 use crate::fabric::Fabric;
 use crate::http::{Refusal, Reply, Status};
@@ -21,6 +20,10 @@ pub struct StoredKey {
 }
 
 impl StoredKey {
+    pub fn footprint(&self) -> Footprint {
+        Footprint { keys: 1, bytes: self.key.bytes() }
+    }
+
     pub fn load<F: Fabric>(accelerator: &mut Accelerator<F>, name: &str, file: &[u8]) -> Result<StoredKey, Refusal> {
         let view = KeyView::parse(file)?;
         Ok(StoredKey { key: accelerator.load_key(&view)?.into(), info: KeyInfo::new(name, &view) })
@@ -52,8 +55,7 @@ impl<F: Fabric> Service<F> {
     pub(super) fn put_key(&mut self, name: &str, call: &Call) -> Result<Reply, Refusal> {
         let stored = StoredKey::load(&mut self.accelerator, name, call.body)?;
         let (holdings, info) = (self.phase.holdings()?, stored.info.clone());
-        holdings
-            .check_room(slice::from_ref(&stored.key), holdings.key(name).map(slice::from_ref).unwrap_or_default())?;
+        holdings.check_room(stored.footprint(), holdings.keys.get(name).map(StoredKey::footprint))?;
         let holdings = self.act(Act::Ordinary("key.put", name), call, &[(&[KEY, name].concat(), Some(call.body))])?;
         let status = Status::stored(holdings.keys.insert(name.into(), stored).is_some());
         Ok(Reply::json_with_cost(status, move |cost| KeyReply {

@@ -14,6 +14,7 @@ mod keys;
 mod label;
 mod life_cycle;
 mod metrics;
+mod packs;
 mod pairings;
 mod provision;
 mod refusals;
@@ -50,6 +51,7 @@ pub const MAX_STORED_KEYS: usize = 1024;
 pub const MAX_KEY_BYTES: usize = 128 << 20;
 /// Memory for the large bodies and replies of all requests together, and the keys that they bring.
 pub const MAX_REQUEST_BYTES: usize = 256 << 20;
+pub const MAX_PACKS: usize = 16;
 pub const MAX_CREDENTIALS: usize = 256;
 /// Keys and sets in one credential's grants.
 pub const MAX_GRANTS: usize = 256;

@@ -1,8 +1,8 @@
-//! `POST /v1/pairings`.
+//! `POST /v1/pairings` and `/v1/pairings/check`.
 
 use alloc::vec::Vec;
 
-use scotopic_protocol::api::PairingsReply;
+use scotopic_protocol::api::{CheckReply, PairingsReply};
 use scotopic_protocol::{PairsView, Stats};
 
 use super::Service;
@@ -12,9 +12,25 @@ use crate::fabric::Fabric;
 use crate::http::{Refusal, Reply, Status};
 
 impl<F: Fabric> Service<F> {
-    pub(super) fn pairings(&mut self, body: &[u8], timeline: bool) -> Result<Reply, Refusal> {
+    pub(super) fn check_product(&mut self, pack: Option<&str>, body: &[u8]) -> Result<Reply, Refusal> {
+        let pairs = PairsView::parse(body)?;
+        let is_one = match pack {
+            Some(name) => self.accelerator.check_product_with(self.phase.holdings()?.pack(name)?, &pairs)?,
+            None => self.accelerator.check_product(&pairs)?,
+        };
+        Ok(Reply::json_with_cost(Status::OK, move |cost| CheckReply {
+            is_one,
+            stats: Stats::new(F::ENGINE, cost.work),
+        }))
+    }
+
+    pub(super) fn pairings(&mut self, pack: Option<&str>, body: &[u8], timeline: bool) -> Result<Reply, Refusal> {
         let (pairs, before) = (PairsView::parse(body)?, self.accelerator.counts());
-        let start = write_results(&self.accelerator.pairings(&pairs)?, pairs.header().gt_bytes());
+        let elements = match pack {
+            Some(name) => self.accelerator.pairings_with(self.phase.holdings()?.pack(name)?, &pairs)?,
+            None => self.accelerator.pairings(&pairs)?,
+        };
+        let start = write_results(&elements, pairs.header().gt_bytes());
         let mut timeline = Timeline::new(F::ENGINE, timeline);
         timeline.add_slice(before, &self.accelerator);
         Ok(Reply::with_cost(Status::OK, start, move |body, cost| {

@@ -22,8 +22,12 @@ pub enum Route {
     Restore,
     GetSettings,
     PutSettings,
-    ReadAudit { after: u64 },
-    TrimAudit { through: u64 },
+    ReadAudit {
+        after: u64,
+    },
+    TrimAudit {
+        through: u64,
+    },
     ListCredentials,
     PutCredential(String),
     DeleteCredential(String),
@@ -34,10 +38,23 @@ pub enum Route {
     PutSet(String, SetPolicy),
     DeleteSet(String),
     Decrypt(Decrypt),
-    Pairings { timeline: bool },
+    /// With the name of a loaded pack, or else with the built-in one.
+    Pairings {
+        pack: Option<String>,
+        timeline: bool,
+    },
+    CheckProduct {
+        pack: Option<String>,
+    },
+    ListPacks,
+    PutPack(String),
+    DeletePack(String),
     ListTables,
     PutTable(String),
-    BuildTable { table: TableInfo, timeline: bool },
+    BuildTable {
+        table: TableInfo,
+        timeline: bool,
+    },
     DeleteTable(String),
 }
 
@@ -61,7 +78,12 @@ impl Route {
         let route = match (collection, member, if request.method == "HEAD" { "GET" } else { request.method }) {
             ("qf", Some("decrypt"), "POST") => return decrypt(request),
             ("pairings", None, "POST") => {
-                return request.parameters(["timeline"]).and_then(|[on]| Ok(Route::Pairings { timeline: flag(on)? }));
+                let [pack, timeline] = request.parameters(["pack", "timeline"])?;
+                return Ok(Route::Pairings { pack: pack.as_deref().map(name).transpose()?, timeline: flag(timeline)? });
+            }
+            ("pairings", Some("check"), "POST") => {
+                let [pack] = request.parameters(["pack"])?;
+                return Ok(Route::CheckProduct { pack: pack.as_deref().map(name).transpose()? });
             }
             ("tables", Some(curve), "POST") => return build_table(request, curve),
             ("sets", Some(set), "PUT") => return put_set(request, name(set)?),
@@ -74,6 +96,7 @@ impl Route {
                 let through = required(through, "give the last entry to remove, as in ?through=100")?;
                 return Ok(Route::TrimAudit { through: number(&through)? });
             }
+
             ("health", None, "GET") => Route::Health,
             ("metrics", None, "GET") => Route::Metrics,
             ("unlock", None, "POST") => Route::Unlock,
@@ -91,6 +114,9 @@ impl Route {
             ("keys", Some(key), "DELETE") => Route::DeleteKey(name(key)?),
             ("sets", None, "GET") => Route::ListSets,
             ("sets", Some(set), "DELETE") => Route::DeleteSet(name(set)?),
+            ("packs", None, "GET") => Route::ListPacks,
+            ("packs", Some(pack), "PUT") => Route::PutPack(name(pack)?),
+            ("packs", Some(pack), "DELETE") => Route::DeletePack(name(pack)?),
             ("tables", None, "GET") => Route::ListTables,
             ("tables", Some(curve), "PUT") => Route::PutTable(curve.into()),
             ("tables", Some(curve), "DELETE") => Route::DeleteTable(curve.into()),
@@ -103,7 +129,12 @@ impl Route {
         match self {
             Route::PutTable(_) => tables::MAX_FILE_BYTES,
             Route::Restore => (MAX_JSON_BYTES + backup::MAX_FILE_BYTES) as u64,
-            Route::PutKey(_) | Route::PutSet(..) | Route::Decrypt(_) | Route::Pairings { .. } => MAX_BODY_BYTES as u64,
+            Route::PutKey(_)
+            | Route::PutSet(..)
+            | Route::Decrypt(_)
+            | Route::Pairings { .. }
+            | Route::CheckProduct { .. } => MAX_BODY_BYTES as u64,
+            Route::PutPack(_) => scotopic_check::Pack::MAX_BYTES as u64,
             Route::Unlock | Route::Passphrase | Route::Backup | Route::PutSettings | Route::PutCredential(_) => {
                 MAX_JSON_BYTES as u64
             }
@@ -116,7 +147,7 @@ impl Route {
             Route::Decrypt(Decrypt { keys: Keys::Named(names), .. }) => {
                 names.split(',').any(|name| name == api::INLINE_KEY)
             }
-            other => !matches!(other, Route::Decrypt(_) | Route::Pairings { .. }),
+            other => !matches!(other, Route::Decrypt(_) | Route::Pairings { .. } | Route::CheckProduct { .. }),
         }
     }
 }
@@ -126,10 +157,11 @@ fn no_route(path: &str, collection: &str, member: Option<&str>) -> Refusal {
         ("qf", Some("decrypt")) | ("pairings" | "unlock" | "lock" | "passphrase" | "backup" | "restore", None) => {
             "POST"
         }
-        ("health" | "metrics" | "credentials" | "keys" | "sets" | "tables", None) => "GET, HEAD",
+        ("health" | "metrics" | "credentials" | "keys" | "sets" | "packs" | "tables", None) => "GET, HEAD",
+        ("pairings", Some("check")) => "POST",
         ("settings", None) => "GET, HEAD, PUT",
         ("audit", None) => "GET, HEAD, DELETE",
-        ("credentials" | "keys" | "sets", Some(_)) => "PUT, DELETE",
+        ("credentials" | "keys" | "sets" | "packs", Some(_)) => "PUT, DELETE",
         ("tables", Some(_)) => "PUT, POST, DELETE",
         _ => return Refusal::new(Status::NOT_FOUND, "unknown_route", format!("there is no route {path:?}")),
     })

@@ -5,22 +5,25 @@ use alloc::format;
 use alloc::rc::Rc;
 use alloc::vec::Vec;
 
-use scotopic_protocol::api::{Output, SetInfo, SetList, SetPolicy};
+use scotopic_protocol::api::{Output, SetInfo, SetList, SetPolicy, SetReply};
 use scotopic_protocol::limits::{MAX_KEYS, within};
-use scotopic_protocol::{KeyView, file};
+use scotopic_protocol::{KeyView, Kind, ProjectionView, Stats, file};
 use serde::{Deserialize, Serialize};
 
 use super::audit::Act;
 use super::exchange::Call;
-use super::holdings::{Holdings, POLICY, SET};
+use super::holdings::{Footprint, Holdings, POLICY, SET};
 use super::{Service, keys};
 use crate::fabric::Fabric;
 use crate::http::{Refusal, Reply, Status};
-use crate::{Accelerator, Error, FunctionKey};
+use crate::{Accelerator, Error, FunctionKey, Projection};
 
 pub struct Set {
+    /// Applied to each ciphertext before the keys.
+    pub projection: Option<Rc<Projection>>,
     pub keys: Vec<Rc<FunctionKey>>,
     pub info: SetInfo,
+    pub footprint: Footprint,
 }
 
 /// A policy as the vault holds it.
@@ -54,28 +57,41 @@ impl Set {
         Account { output, quota, spent }: Account,
         files: &[u8],
     ) -> Result<Set, Refusal> {
+        let (projection, files) = match file::split(files) {
+            Ok((Kind::Projection, file, rest)) => {
+                (Some(accelerator.load_projection(&ProjectionView::parse(file)?)?), rest)
+            }
+            _ => (None, files),
+        };
+        let shape = projection.as_ref().map(Projection::shape);
         let (views, is_label) = (split_keys(files)?, output == Output::Label);
         let first = views.first().ok_or_else(|| bad_set("a set needs a key"))?;
         if is_label && (quota.is_none() || views.len() < 2) {
             return Err(bad_set("a set that gives a label must have a quota, and at least two keys"));
         }
-        let constant_time = is_label || views.iter().any(KeyView::constant_time);
-        let (mut keys, mut bytes) = (Vec::new(), 0);
+        let constant_time =
+            is_label || shape.is_some_and(|shape| shape.constant_time) || views.iter().any(KeyView::constant_time);
+        let (mut keys, mut bytes) = (Vec::new(), projection.as_ref().map_or(0, Projection::bytes));
         for (number, view) in (1..).zip(&views) {
             let conflicts = views.iter().any(|other| other.header().setup.conflicts_with(view.header().setup));
             if conflicts || (view.header().curve, view.n()) != (first.header().curve, first.n()) {
                 return Err(bad_set(format!("key {number} differs from another in its curve, dimension or set-up")));
             }
             let key = accelerator.load_key(view)?;
-            if constant_time && !key.fits_constant_time() {
+            if projection.as_ref().is_some_and(|projection| !projection.feeds(&key)) {
+                return Err(bad_set(format!("key {number} is not for what the projection gives")));
+            } else if constant_time && !key.fits_constant_time() {
                 return Err(Error::TooLargeForConstantTime { key: number }.into());
             }
             bytes += key.bytes();
             keys::check_memory(bytes)?;
             keys.push(key.into());
         }
-        let (name, curve, n) = (name.into(), first.header().curve.into(), first.n());
-        Ok(Set { info: SetInfo { name, keys: keys.len(), curve, n, output, constant_time, quota, spent }, keys })
+        let (n, projected_n) = (shape.map_or(first.n(), |shape| shape.columns), shape.map(|shape| shape.rows));
+        let (name, curve, footprint) =
+            (name.into(), first.header().curve.into(), Footprint { keys: keys.len(), bytes });
+        let info = SetInfo { name, keys: keys.len(), curve, n, projected_n, output, constant_time, quota, spent };
+        Ok(Set { projection: projection.map(Rc::new), keys, info, footprint })
     }
 
     pub fn check_quota(&self) -> Result<(), Refusal> {
@@ -110,13 +126,17 @@ impl<F: Fabric> Service<F> {
         let encoded = Reply::encode(&account);
         let set = Set::load(&mut self.accelerator, name, account, call.body)?;
         let (holdings, info) = (self.phase.holdings()?, set.info.clone());
-        holdings.check_room(&set.keys, holdings.set(name).map_or(&[], |old| &old.keys))?;
+        holdings.check_room(set.footprint, holdings.sets.get(name).map(|old| old.footprint))?;
         let quota = policy.quota.map_or("no quota".into(), |quota| format!("quota {quota}"));
         let subject = format!("{name}, {}, {quota}", policy.output.name());
         let entries = [SET, POLICY].map(|kind| [kind, name].concat());
         let changes = [(&*entries[0], Some(call.body)), (&*entries[1], Some(&*encoded))];
         let holdings = self.act(Act::Ordinary("set.put", &subject), call, &changes)?;
-        Ok(Reply::json(Status::stored(holdings.sets.insert(name.into(), set).is_some()), &info))
+        let status = Status::stored(holdings.sets.insert(name.into(), set).is_some());
+        Ok(Reply::json_with_cost(status, move |cost| SetReply {
+            set: info.clone(),
+            stats: Stats::new(F::ENGINE, cost.work),
+        }))
     }
 
     pub(super) fn delete_set(&mut self, name: &str, call: &Call) -> Result<Reply, Refusal> {

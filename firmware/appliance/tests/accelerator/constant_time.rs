@@ -2,14 +2,14 @@ use std::ops::Range;
 
 use scotopic_appliance::fabric::{Completion, Fabric, Geometry};
 use scotopic_appliance::table::{MAX_FINGERPRINT_BITS, MIN_FINGERPRINT_BITS};
-use scotopic_appliance::{Accelerator, Error};
+use scotopic_appliance::{Accelerator, Error, Timing};
 use scotopic_emulator::Simulated;
 use scotopic_isa::{Beat, Command, Config};
 use scotopic_protocol::Counts;
 use scotopic_schemes::Curve;
-use scotopic_schemes::qf::{Bounds, Function, KeyOptions, MasterKey};
+use scotopic_schemes::qf::{Bounds, Function, KeyOptions, MasterKey, Matrix};
 
-use crate::rng;
+use crate::{rng, serving};
 
 /// All that the fabric's control logic and the DDR bus's address lines see.
 #[derive(Debug, PartialEq)]
@@ -59,7 +59,7 @@ type Run = (Vec<Option<i64>>, (Vec<Step>, Counts));
 
 impl Rig {
     fn new(curve: Curve, n: usize, bits: u32, fingerprint_bits: u32) -> Rig {
-        let fabric = Watched(Simulated::new(Config::named("kv260").unwrap()), Vec::new());
+        let fabric = Watched(Simulated::new(Config::named(serving(curve, "kv260")).unwrap()), Vec::new());
         let mut accelerator = Accelerator::new(fabric, scotopic_packs::BUILT_IN).unwrap();
         accelerator.build_table(curve.name(), bits, fingerprint_bits).unwrap();
         Rig { accelerator, master: MasterKey::generate_with(curve, n, Bounds { x: 1, y: 1 }, &mut rng(1)).unwrap() }
@@ -110,7 +110,7 @@ fn secrets_change_no_command_transfer_or_count() {
         [max, 0, 0, max],
     ];
     let shapes: [fn([i32; 4]) -> Function; 2] = [matrix, |weights| Function::diagonal(&weights).unwrap()];
-    for (curve, shape) in Curve::all().zip(shapes).chain(Curve::all().zip(shapes.into_iter().rev())) {
+    for (curve, shape) in Curve::all().flat_map(|curve| shapes.map(|shape| (curve, shape))) {
         let mut rig = Rig::new(curve, shape([0; 4]).n(), 10, MAX_FINGERPRINT_BITS);
         let traces = weights.map(|weights| {
             let (results, trace) = rig.run(&[shape(weights)], sealed(BOUND as u64, None), true).unwrap();
@@ -124,6 +124,24 @@ fn secrets_change_no_command_transfer_or_count() {
         let [zero, large] = [0, 3].map(|case| rig.run(&[shape(weights[case])], open, false).unwrap().1);
         assert!(zero.0 != large.0 && zero.1 != large.1, "variable time must show a difference");
     }
+}
+
+#[test]
+fn a_projections_weights_change_no_command_or_transfer() {
+    let mut rig = Rig::new(Curve::default(), 3, 8, MAX_FINGERPRINT_BITS);
+    let text = rig.master.public_key().encrypt_with(&[1; 3], &[1; 3], &mut rng(2)).unwrap();
+    let mut trace = |rows: [[i32; 3]; 2], policy, timing| {
+        let matrix = Matrix::from_rows(&rows).unwrap();
+        let projection = rig.accelerator.load_projection(&rig.master.projection(&matrix, policy).unwrap().view())?;
+        rig.accelerator.fabric_mut().1.clear();
+        let projected = rig.accelerator.project(&projection, &text.view(), timing)?;
+        assert!(*projected == text.project(&matrix).unwrap().as_bytes());
+        Ok(std::mem::take(&mut rig.accelerator.fabric_mut().1))
+    };
+    let (sparse, dense) = ([[0; 3], [0, 4, 0]], [[7, -5, 3], [-1, 6, -7]]);
+    assert_eq!(trace(sparse, true, Timing::Constant).unwrap(), trace(dense, true, Timing::Constant).unwrap());
+    assert_ne!(trace(sparse, false, Timing::Variable).unwrap(), trace(dense, false, Timing::Variable).unwrap());
+    assert_eq!(trace(dense, true, Timing::Variable), Err(Error::Policy { key: 1 }));
 }
 
 #[test]

@@ -4,7 +4,7 @@ use scotopic_protocol::CiphertextView;
 use scotopic_schemes::qf::{Bounds, Ciphertext, Function, MasterKey};
 use scotopic_schemes::{Curve, oracle};
 
-use crate::{accelerator, decrypt, rng};
+use crate::{accelerator, decrypt, rng, serving};
 
 /// Decrypts all the functions in one request, and compares with the plaintext.
 fn check(config: &str, curve: Curve, functions: &[Function]) {
@@ -14,7 +14,7 @@ fn check(config: &str, curve: Curve, functions: &[Function]) {
     let text = master.public_key().encrypt_with(&x, &y, rng).unwrap();
     let keys: Vec<_> = functions.iter().map(|function| master.function_key(function, None).unwrap()).collect();
     let value = |function: &Function| function.terms().map(|(i, j, weight)| i64::from(weight) * x[i] * y[j]).sum();
-    let mut accelerator = accelerator(config);
+    let mut accelerator = accelerator(serving(curve, config));
     accelerator.cover(curve.name(), keys.iter().map(|key| key.view().result_bound()).max().unwrap()).unwrap();
     assert_eq!(decrypt(&mut accelerator, &keys, &text), Ok(functions.iter().map(value).collect()));
 }
@@ -78,5 +78,40 @@ fn points_that_no_weight_uses_are_checked_too() {
             assert_eq!(decrypt(&mut accelerator, &key, &bad.unwrap()), Err(Error::Point { point, fault }));
         }
         assert_eq!(decrypt(&mut accelerator, &key, &text), Ok(vec![5 * terms.len() as i64]));
+    }
+}
+
+#[test]
+fn a_curve_of_the_other_width_is_refused_with_the_build_that_it_needs() {
+    for (curve, config, bits) in [(Curve::RECOMMENDED, "small", 384), (Curve::default(), "zcu102-384", 256)] {
+        let master = MasterKey::generate_with(curve, 1, Bounds { x: 1, y: 1 }, &mut rng(1)).unwrap();
+        let key = master.function_key(&Function::diagonal(&[1]).unwrap(), None).unwrap();
+        assert_eq!(
+            accelerator(config).load_key(&key.view()).err(),
+            Some(Error::OtherWidth { curve: curve.name().into(), bits })
+        );
+    }
+}
+
+#[test]
+fn a_point_outside_g1_is_refused_wherever_it_stands() {
+    let (curve, mut accelerator) = (Curve::RECOMMENDED, accelerator("zcu102-384"));
+    accelerator.cover(curve.name(), 1).unwrap();
+    let master = MasterKey::generate_with(curve, 2, Bounds { x: 1, y: 1 }, &mut rng(1)).unwrap();
+    let text = master.public_key().encrypt_with(&[1; 2], &[1; 2], &mut rng(2)).unwrap();
+    let (view, key) = (text.view(), [master.function_key(&Function::diagonal(&[0, 0]).unwrap(), None).unwrap()]);
+    // (0, 2) has order three.
+    let small = [&[0; 48][..], &[2], &[0; 47]].concat();
+    for outside in [oracle::outside_g1(curve).unwrap(), small] {
+        for point in [PointName::Gamma, PointName::A(0, 0), PointName::A(1, 1)] {
+            let (mut gamma, mut coordinates) = (view.g1_gamma(), Vec::from_iter(view.coordinates()));
+            *(if let PointName::A(i, k) = point { &mut coordinates[i].a[k] } else { &mut gamma }) = &outside;
+            let bad =
+                Ciphertext::from_bytes(CiphertextView::write(view.header(), gamma, &coordinates).unwrap()).unwrap();
+            assert_eq!(
+                decrypt(&mut accelerator, &key, &bad),
+                Err(Error::Point { point, fault: PointFault::OutsideSubgroup })
+            );
+        }
     }
 }

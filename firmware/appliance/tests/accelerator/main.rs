@@ -2,7 +2,9 @@
 
 mod constant_time;
 mod decrypt;
+mod packs;
 mod pairings;
+mod projection;
 mod search;
 mod table;
 mod wiping;
@@ -12,10 +14,23 @@ use rand_chacha::ChaCha20Rng;
 use scotopic_appliance::{Accelerator, Error};
 use scotopic_emulator::Simulated;
 use scotopic_isa::Config;
+use scotopic_protocol::SetupId;
+use scotopic_schemes::Curve;
 use scotopic_schemes::qf::{Ciphertext, FunctionKey};
 
 fn accelerator(config: &str) -> Accelerator<Simulated> {
     Accelerator::new(Simulated::new(Config::named(config).unwrap()), scotopic_packs::BUILT_IN).unwrap()
+}
+
+/// That configuration, unless the curve needs the 384-bit build.
+fn serving(curve: Curve, config: &str) -> &str {
+    if curve == Curve::RECOMMENDED { "zcu102-384" } else { config }
+}
+
+/// A point of G1 and one of G2 with this in every byte.
+fn filled(curve: Curve, byte: u8) -> (Vec<u8>, Vec<u8>) {
+    let header = curve.header(SetupId::UNKNOWN);
+    (vec![byte; header.g1_bytes()], vec![byte; header.g2_bytes()])
 }
 
 fn rng(seed: u64) -> ChaCha20Rng {

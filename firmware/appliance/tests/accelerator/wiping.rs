@@ -1,7 +1,7 @@
 use scotopic_appliance::fabric::Fabric;
-use scotopic_check::Pack;
+use scotopic_check::Purpose;
 use scotopic_emulator::Simulated;
-use scotopic_isa::{Call, Command, DATA_WORDS, Destination, Operand, Source, Status, WORD_BEATS};
+use scotopic_isa::{Call, Command, DATA_WORDS, Destination, Operand, Source, Status};
 use scotopic_schemes::Curve;
 use scotopic_schemes::qf::{Bounds, Function, MasterKey};
 
@@ -19,10 +19,12 @@ fn assert_wiped(fabric: &mut Simulated) {
     let cores = (0..geometry.cores as u8).map(|core| (Source::Data { core, address: 0 }, DATA_WORDS));
     for (from, words) in cores.chain([(Source::Global(0), geometry.global_words)]) {
         assert_eq!(run(fabric, Command::Copy { from, to: Destination::Ddr(4), length: words as u16 }), Status::Done);
-        assert!(zero(fabric, 4..4 + words * WORD_BEATS), "{from:?}");
+        assert!(zero(fabric, 4..4 + words * geometry.width.beats()), "{from:?}");
     }
     // A list that was left behind the pack would still run.
-    let target = Pack::from_bytes(scotopic_packs::BUILT_IN[0]).unwrap().program.len().next_multiple_of(2) as u16;
+    let target =
+        scotopic_packs::find(Curve::default().name(), Purpose::Decryption).unwrap().program.len().next_multiple_of(2)
+            as u16;
     for core in 0..geometry.cores {
         let call = Call { target, bases: [Operand::at(0); 3], count: 1 };
         assert_eq!(run(fabric, Command::Run { cores: 1 << core, call }), Status::BadInstruction);

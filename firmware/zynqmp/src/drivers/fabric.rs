@@ -4,7 +4,7 @@ use core::ops::Range;
 use core::time::Duration;
 
 use scotopic_appliance::fabric::{Completion, Fabric, Geometry};
-use scotopic_isa::{Beat, Status, WIDTH};
+use scotopic_isa::{Beat, Status, Width};
 
 use super::{cache, interrupts, pmu, reset, timer};
 use crate::memory::WINDOW;
@@ -20,7 +20,7 @@ const SLOWEST_CYCLE_NANOS: u64 = 10;
 pub enum Error {
     #[error("the fabric's ID is {0:#010x}, not {ID:#010x}: the bitstream is missing or of another version")]
     Id(u32),
-    #[error("the fabric's words have {0} bits, and this firmware's have {WIDTH}")]
+    #[error("the fabric's words have {0} bits, for which this firmware has no microcode")]
     Width(u16),
 }
 
@@ -43,10 +43,9 @@ impl Cores {
             return Err(Error::Id(id));
         }
         let size = registers.geometry().read();
-        if usize::from(size.width().bits()) != WIDTH {
-            return Err(Error::Width(size.width().bits()));
-        }
+        let bits = size.width().bits();
         let geometry = Geometry {
+            width: Width::from_bits(bits.into()).ok_or(Error::Width(bits))?,
             cores: size.cores().bits().into(),
             global_words: registers.global_words().read().bits() as usize,
             window_beats: WINDOW_BEATS,

@@ -14,8 +14,11 @@ const GROUP: f64 = 3.0 * BAR + 16.0;
 const SERIES: [(&str, &str); 3] =
     [("Software, one core (timed)", "#e69f00"), ("Scotopic (derived)", "#0072b2"), ("Arithmetic floor", "#b8c4cc")];
 
-fn speeds(row: &Row) -> [f64; 3] {
-    [row.measured.software_ms, row.measured.device_ms, row.measured.floor_ms].map(|ms| row.workload.paper_ms / ms)
+/// Its name, its three speeds and its target's, if the paper has a time to compare with.
+fn speeds(Row { workload, measured, .. }: &Row) -> Option<(&str, [f64; 3], f64)> {
+    let paper_ms = workload.paper_ms?;
+    let speeds = [measured.software_ms?, measured.device_ms, measured.floor_ms].map(|ms| paper_ms / ms);
+    Some((workload.name, speeds, paper_ms / workload.target_ms?))
 }
 
 fn text(x: f64, y: f64, anchor: &str, words: &str) -> String {
@@ -31,7 +34,8 @@ fn rule(x: f64, top: f64, bottom: f64, colour: &str, width: u8) -> String {
 }
 
 pub fn draw(rows: &[Row]) -> String {
-    let decades = || rows.iter().flat_map(speeds).map(f64::log10);
+    let rows: Vec<_> = rows.iter().filter_map(speeds).collect();
+    let decades = || rows.iter().flat_map(|&(_, speeds, _)| speeds).map(f64::log10);
     let (first, last) = (decades().fold(0.0, f64::min).floor(), decades().fold(1.0, f64::max).ceil());
     let x = |speed: f64| LEFT + (speed.log10() - first) / (last - first) * PLOT_WIDTH;
     let bottom = TOP + GROUP * rows.len() as f64;
@@ -53,11 +57,11 @@ pub fn draw(rows: &[Row]) -> String {
         parts.push(rule(x(speed), TOP - 10.0, bottom, "#ddd", 1));
         parts.push(text(x(speed), bottom + 16.0, "middle", &format!("{speed}×")));
     }
-    for (index, row) in rows.iter().enumerate() {
+    for (index, &(name, speeds, target)) in rows.iter().enumerate() {
         let top = TOP + GROUP * index as f64;
-        let target = x(row.workload.paper_ms / row.workload.target_ms);
-        parts.push(text(LEFT - 10.0, top + 2.0 * BAR - 4.0, "end", row.workload.name));
-        for (place, (speed, (_, colour))) in speeds(row).into_iter().zip(SERIES).enumerate() {
+        let target = x(target);
+        parts.push(text(LEFT - 10.0, top + 2.0 * BAR - 4.0, "end", name));
+        for (place, (speed, (_, colour))) in speeds.into_iter().zip(SERIES).enumerate() {
             let y = top + BAR * place as f64;
             let end = if place == 1 { x(speed).max(target) } else { x(speed) };
             parts.push(bar(LEFT, y, x(speed) - LEFT, colour));

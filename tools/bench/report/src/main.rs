@@ -15,13 +15,15 @@ use anyhow::{Context, Result, bail, ensure};
 use scotopic_bench::inputs::{Shape, Uniform};
 use scotopic_bench::{FULL_TABLE_BITS, QUICK_TABLE_BITS, Task, Workload};
 
+use scotopic_schemes::Curve;
+
 use results::{Results, Row, Setting};
 use rig::Rig;
 
 fn main() -> Result<()> {
     let arguments: Vec<PathBuf> = env::args_os().skip(1).map(PathBuf::from).collect();
-    let [quick_table, full_table, page_path] = &arguments[..] else {
-        bail!("usage: scotopic-report QUICK_TABLE FULL_TABLE PAGE");
+    let [tables, page_path] = &arguments[..] else {
+        bail!("usage: scotopic-report FOLDER_OF_TABLES PAGE");
     };
     let spliced = |generated: &str| {
         let page = fs::read_to_string(page_path).with_context(|| format!("cannot read {page_path:?}"))?;
@@ -30,8 +32,8 @@ fn main() -> Result<()> {
     // Refuses a bad page before the long run.
     spliced("")?;
 
-    let mut rig = Rig::start()?;
-    let results = run(&mut rig, quick_table, full_table)?;
+    let mut rig = Rig::start(Curve::default())?;
+    let results = run(&mut rig, tables)?;
     let (config, cores) = (rig.config.name, rig.config.cores);
     let machine = format!(
         "The `{config}` configuration, with {cores} cores, on the rtl engine. Software ran on one core of: {}.",
@@ -47,20 +49,31 @@ fn main() -> Result<()> {
     Ok(())
 }
 
-fn run(rig: &mut Rig, quick_table: &Path, full_table: &Path) -> Result<Results> {
+fn run(rig: &mut Rig, tables: &Path) -> Result<Results> {
     let row = |rig: &mut Rig, workload: Workload, suffix: &str| -> Result<Row> {
         let measured = rig.measure(format!("`{workload}`{suffix}"), &workload.task()?)?;
-        Ok(Row { workload, target_ms: Some(workload.target_ms), measured })
+        Ok(Row { workload, target_ms: workload.target_ms, measured })
     };
-    rig.load_table(quick_table, QUICK_TABLE_BITS)?;
+    let table = |curve: Curve, bits| tables.join(format!("{curve}-{bits}.table"));
+    let (own, others): (Vec<_>, Vec<_>) =
+        Workload::ALL.into_iter().partition(|workload| workload.curve == Curve::default());
+    let elsewhere = |workload: Workload| {
+        let mut rig = Rig::start(workload.curve)?;
+        rig.load_table(&table(workload.curve, QUICK_TABLE_BITS), QUICK_TABLE_BITS)?;
+        let suffix = format!(", 2^{QUICK_TABLE_BITS} table, on `{}`", rig.config.name);
+        row(&mut rig, workload, &suffix)
+    };
+    let other_curves = others.into_iter().map(elsewhere).collect::<Result<_>>()?;
+
+    rig.load_table(&table(Curve::default(), QUICK_TABLE_BITS), QUICK_TABLE_BITS)?;
     let quick = row(rig, Workload::MNIST, &format!(", 2^{QUICK_TABLE_BITS} table"))?;
     let quick = Row { target_ms: None, ..quick };
 
     // These go before the full table, because `table` replaces the one that is loaded.
-    let tableless = Workload::ALL.into_iter().filter(|workload| workload.table_bits.is_none());
+    let tableless = own.iter().copied().filter(|workload| workload.table_bits.is_none());
     let tableless = tableless.map(|workload| row(rig, workload, "")).collect::<Result<Vec<_>>>()?;
-    rig.load_table(full_table, FULL_TABLE_BITS)?;
-    let searching = Workload::ALL.into_iter().filter(|workload| workload.table_bits.is_some());
+    rig.load_table(&table(Curve::default(), FULL_TABLE_BITS), FULL_TABLE_BITS)?;
+    let searching = own.iter().copied().filter(|workload| workload.table_bits.is_some());
     let mut workloads = searching.map(|workload| row(rig, workload, "")).collect::<Result<Vec<_>>>()?;
     workloads.extend(tableless);
     workloads.sort_by_key(|row| Workload::ALL.iter().position(|workload| workload.name == row.workload.name));
@@ -71,6 +84,7 @@ fn run(rig: &mut Rig, quick_table: &Path, full_table: &Path) -> Result<Results> 
     Ok(Results {
         workloads,
         quick,
+        other_curves,
         variable_time: measure_each(rig, settings::table_3(settings::VARIABLE_TIME, Uniform::within_bits))?,
         constant_time: measure_each(rig, settings::table_3(settings::CONSTANT_TIME, Uniform::in_constant_time))?,
         table_4: measure_each(rig, table_4)?,

@@ -67,10 +67,10 @@ fn speeds<'a>(rows: impl Iterator<Item = &'a Row>) -> String {
             format!("**{}**", figure(measured.device_ms)),
             optional(target_ms.map(figure)),
             figure(measured.floor_ms),
-            figure(workload.paper_ms),
-            times(workload.paper_ms / measured.device_ms),
-            figure(measured.software_ms),
-            times(measured.software_ms / measured.device_ms),
+            optional(workload.paper_ms.map(figure)),
+            optional(workload.paper_ms.map(|ms| times(ms / measured.device_ms))),
+            optional(measured.software_ms.map(figure)),
+            optional(measured.software_ms.map(|ms| times(ms / measured.device_ms))),
         ]
     };
     table(heads, rows.map(row))
@@ -133,7 +133,7 @@ fn table_3(settings: &[Setting<(u32, f64)>]) -> String {
             figure(measured.device_ms),
             figure(*paper_ms),
             times(paper_ms / measured.device_ms),
-            figure(measured.software_ms),
+            optional(measured.software_ms.map(figure)),
         ]
     };
     table(heads, settings.iter().map(row))
@@ -157,7 +157,7 @@ fn table_4(settings: &[Setting<[f64; 3]>]) -> String {
             figure(measured.device_ms),
             paper_ms.to_string(),
             times(paper_ms / measured.device_ms),
-            figure(measured.software_ms),
+            optional(measured.software_ms.map(figure)),
             count(*gofe),
             count(*with_table),
         ]

@@ -20,7 +20,8 @@ pub struct Measured {
     pub device_ms: f64,
     pub simulator_cycles: f64,
     pub floor_ms: f64,
-    pub software_ms: f64,
+    /// The baseline has only the paper's curve.
+    pub software_ms: Option<f64>,
     pub network_instructions: Option<f64>,
     pub wait_ms: Option<f64>,
     pub key_loading_ms: f64,
@@ -56,6 +57,8 @@ pub struct Results {
     pub workloads: Vec<Row>,
     /// `mnist` with the demo's table.
     pub quick: Row,
+    /// On other curves, with tables of the demo's size.
+    pub other_curves: Vec<Row>,
     /// Table 3, beside the result bound in bits, and the paper's milliseconds.
     pub variable_time: Vec<Setting<(u32, f64)>>,
     pub constant_time: Vec<Setting<(u32, f64)>>,
@@ -105,7 +108,7 @@ impl Results {
     }
 
     pub fn rows(&self) -> impl Iterator<Item = &Row> {
-        self.workloads.iter().chain([&self.quick])
+        self.workloads.iter().chain([&self.quick]).chain(&self.other_curves)
     }
 
     fn all(&self) -> impl Iterator<Item = &Measured> {
@@ -142,7 +145,7 @@ mod tests {
         };
         let row = |workload: &Workload| Row {
             workload: *workload,
-            target_ms: Some(workload.target_ms),
+            target_ms: workload.target_ms,
             measured: measured.clone(),
         };
         let beside = Memory { keys: 1, heap: 1, window: 1 };
@@ -150,6 +153,7 @@ mod tests {
         Results {
             workloads: Workload::ALL[..2].iter().map(row).collect(),
             quick: row(&Workload::MNIST),
+            other_curves: vec![],
             variable_time: vec![],
             constant_time: vec![],
             table_4: vec![],

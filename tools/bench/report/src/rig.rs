@@ -10,8 +10,8 @@ use scotopic_bench::inputs::Decryptions;
 use scotopic_bench::{Remote, Task, baseline, read_table};
 use scotopic_client::Client;
 use scotopic_emulator::{Appliance, Engine, Options};
-use scotopic_isa::Config;
-use scotopic_protocol::Counts;
+use scotopic_isa::{Config, Width};
+use scotopic_protocol::{Counts, SetupId};
 use scotopic_schemes::Curve;
 
 use crate::results::Measured;
@@ -22,22 +22,24 @@ pub struct Rig {
     client: Client,
     simulator: Simulator,
     pub config: Config,
+    curve: Curve,
 }
 
 impl Rig {
-    pub fn start() -> Result<Rig> {
-        let options = Options { engine: Engine::Rtl, ..Options::default() };
-        let config = Config::named(&options.config).context("the default configuration is unknown")?;
-        let appliance = Appliance::start(options)?;
+    pub fn start(curve: Curve) -> Result<Rig> {
+        let width = Width::from_bits(8 * curve.header(SetupId::UNKNOWN).element_bytes);
+        let config = width.and_then(Config::largest).context("no configuration serves the curve")?;
+        let appliance =
+            Appliance::start(Options { engine: Engine::Rtl, config: config.name.into(), ..Options::default() })?;
         let client = appliance.client()?;
-        Ok(Rig { appliance, client, simulator: simulator::start(config)?, config })
+        Ok(Rig { appliance, client, simulator: simulator::start(config)?, config, curve })
     }
 
     /// Gives all three the same table, which must have 2^`bits` entries.
     pub fn load_table(&mut self, path: &Path, bits: u32) -> Result<()> {
-        let (start, curve) = (Instant::now(), Curve::default().name());
+        let (start, curve) = (Instant::now(), self.curve.name());
         let mut load = || -> Result<()> {
-            let table = read_table(path)?;
+            let table = read_table(self.curve, path)?;
             let length = table.file_bytes();
             ensure!(table.bits() == bits, "it has 2^{} entries, not 2^{bits}", table.bits());
             self.simulator.accelerator.install_table(table)?;
@@ -56,7 +58,8 @@ impl Rig {
             rtl.map_err(|error| self.explain(error.into())).with_context(|| format!("{name}, on the rtl engine"))?;
         let simulated = task.run(&mut self.simulator).with_context(|| format!("{name}, in the simulator"))?;
         let table = self.simulator.accelerator.tables().next().context("no table is loaded")?;
-        let software_ms = baseline::time(task, table).context(name.clone())?;
+        let software_ms =
+            (self.curve == Curve::default()).then(|| baseline::time(task, table)).transpose().context(name.clone())?;
 
         let uncounted = "an engine left out a count";
         let slots = simulated.multiplier_slots.context(uncounted)?;

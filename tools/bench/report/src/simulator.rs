@@ -72,7 +72,7 @@ pub fn start(config: Config) -> Result<Simulator, Error> {
 /// For the first ciphertext.
 pub fn memory(simulator: &mut Simulator, inputs: &Decryptions) -> Result<Memory, Error> {
     let (ciphertext, _) = &inputs.cases[0];
-    simulator.load_keys(&inputs.keys)?;
+    simulator.load_keys(&inputs.set)?;
     simulator.accelerator.fabric_mut().beats = 0;
     let mut outcome = Ok(());
     let heap = allocation_counter::measure(|| outcome = simulator.decrypt(ciphertext).map(drop));

@@ -2,7 +2,8 @@
 
 use ark_ec::CurveGroup;
 use ark_ec::pairing::Pairing;
-use scotopic_protocol::{CiphertextView, Entry, KeyView};
+use ark_ec::short_weierstrass::{Affine, Projective, SWCurveConfig};
+use scotopic_protocol::{CiphertextView, Entry, KeyView, ProjectionView};
 
 use super::pairing::{E, Fp12, G1, G1Affine, G2Affine, final_exponentiation, point};
 use super::weighted::combine;
@@ -25,7 +26,19 @@ impl<'a> PreparedKey<'a> {
     }
 }
 
-pub fn evaluate(keys: &[PreparedKey<'_>], ciphertext: CiphertextView<'_>) -> Result<Vec<Fp12>, Error> {
+fn project<P: SWCurveConfig>(projection: &ProjectionView<'_>, points: &[[Affine<P>; 2]]) -> Vec<[Affine<P>; 2]> {
+    let weights: Vec<_> = projection.weights.iter().collect();
+    let sums = |row: &[i32]| {
+        [0, 1].map(|k| combine(points.iter().map(|pair| Projective::from(pair[k])).zip(row.iter().copied())))
+    };
+    Projective::normalize_batch(&Vec::from_iter(weights.chunks(points.len()).flat_map(sums))).as_chunks().0.into()
+}
+
+pub fn evaluate(
+    projection: Option<ProjectionView<'_>>,
+    keys: &[PreparedKey<'_>],
+    ciphertext: CiphertextView<'_>,
+) -> Result<Vec<Fp12>, Error> {
     let g1_gamma: G1Affine = point(ciphertext.g1_gamma())?;
     let (mut a, mut b) = (Vec::<[G1Affine; 2]>::new(), Vec::<[G2Affine; 2]>::new());
     for coordinate in ciphertext.coordinates() {
@@ -33,6 +46,9 @@ pub fn evaluate(keys: &[PreparedKey<'_>], ciphertext: CiphertextView<'_>) -> Res
         b.push([point(coordinate.b[0])?, point(coordinate.b[1])?]);
     }
 
+    if let Some(projection) = &projection {
+        (a, b) = (project(projection, &a), project(projection, &b));
+    }
     let share = keys.len() > 1 && keys.iter().all(|key| key.view.diagonal().is_some());
     let shared = share.then(|| a.iter().zip(&b).map(|(a, b)| E::multi_miller_loop(*a, *b).0).collect::<Vec<_>>());
     let element = |key: &PreparedKey<'_>| {

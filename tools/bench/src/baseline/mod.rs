@@ -25,7 +25,7 @@ use pairing::{E, G1Affine, G2Affine, final_exponentiation, point};
 /// Each request is timed this often, and the fastest counts.
 const RUNS: usize = 5;
 
-/// The milliseconds that one item of the task takes. Decryptions search `table`.
+/// The milliseconds that one item of the task takes, on the paper's curve. Decryptions search `table`.
 pub fn time(task: &Task, table: &Table) -> Result<f64, Error> {
     let times = match task {
         Task::Decrypt(inputs) => decryptions(inputs, table)?,
@@ -54,10 +54,12 @@ fn checked<T: PartialEq>((results, ms): (T, f64), expected: &T) -> Result<f64, E
 }
 
 fn decryptions(inputs: &Decryptions, table: &Table) -> Result<Vec<f64>, Error> {
-    let keys = inputs.keys.iter().map(|key| PreparedKey::new(key.view())).collect::<Result<Vec<_>, _>>()?;
+    let keys = inputs.set.keys.iter().map(|key| PreparedKey::new(key.view())).collect::<Result<Vec<_>, _>>()?;
     let solver = Solver::new(table);
     let results = |ciphertext| {
-        let elements = decrypt::evaluate(&keys, ciphertext)?.into_iter().zip(&keys);
+        let elements = decrypt::evaluate(inputs.set.projection.as_ref().map(|file| file.view()), &keys, ciphertext)?
+            .into_iter()
+            .zip(&keys);
         elements.map(|(element, key)| solver.solve(element, key.result_bound())).collect()
     };
     inputs

@@ -2,10 +2,10 @@
 
 use scotopic_appliance::fabric::Fabric;
 use scotopic_appliance::table::MAX_FINGERPRINT_BITS;
-use scotopic_appliance::{Accelerator, FunctionKey};
-use scotopic_protocol::{Counts, PairsView};
+use scotopic_appliance::{Accelerator, FunctionKey, Projection, Timing};
+use scotopic_protocol::{CiphertextView, Counts, PairsView};
 use scotopic_schemes::Curve;
-use scotopic_schemes::qf::{self, Ciphertext};
+use scotopic_schemes::qf::{Ciphertext, KeySet};
 
 use crate::{Cost, Device, Error};
 
@@ -13,13 +13,14 @@ use crate::{Cost, Device, Error};
 pub struct Local<F> {
     pub accelerator: Accelerator<F>,
     multiplier_slots: fn(&F) -> u64,
+    projection: Option<Projection>,
     keys: Vec<FunctionKey>,
 }
 
 impl<F: Fabric> Local<F> {
     /// `multiplier_slots` reads the fabric's running total.
     pub fn new(accelerator: Accelerator<F>, multiplier_slots: fn(&F) -> u64) -> Self {
-        Local { accelerator, multiplier_slots, keys: Vec::new() }
+        Local { accelerator, multiplier_slots, projection: None, keys: Vec::new() }
     }
 
     pub fn keys(&self) -> &[FunctionKey] {
@@ -28,10 +29,10 @@ impl<F: Fabric> Local<F> {
 
     fn counted<T>(
         &mut self,
-        work: impl FnOnce(&mut Accelerator<F>, &[&FunctionKey]) -> Result<T, scotopic_appliance::Error>,
+        work: impl FnOnce(&mut Accelerator<F>, Option<&Projection>, &[&FunctionKey]) -> Result<T, scotopic_appliance::Error>,
     ) -> Result<(T, Cost), Error> {
         let (counts, slots) = (self.accelerator.counts(), (self.multiplier_slots)(self.accelerator.fabric()));
-        let result = work(&mut self.accelerator, &self.keys.iter().collect::<Vec<_>>())?;
+        let result = work(&mut self.accelerator, self.projection.as_ref(), &self.keys.iter().collect::<Vec<_>>())?;
         let multiplier_slots = Some((self.multiplier_slots)(self.accelerator.fabric()) - slots);
         Ok((result, Cost { multiplier_slots, ..Cost::of(self.accelerator.counts() - counts) }))
     }
@@ -42,37 +43,43 @@ impl<F: Fabric> Device for Local<F> {
         F::ENGINE
     }
 
-    fn load_keys(&mut self, keys: &[qf::FunctionKey]) -> Result<Counts, Error> {
+    fn load_keys(&mut self, set: &KeySet) -> Result<Counts, Error> {
         let (keys, cost) =
-            self.counted(|accelerator, _| keys.iter().map(|key| accelerator.load_key(&key.view())).collect())?;
+            self.counted(|accelerator, _, _| set.keys.iter().map(|key| accelerator.load_key(&key.view())).collect())?;
         self.keys = keys;
+        self.projection =
+            set.projection.as_ref().map(|file| self.accelerator.load_projection(&file.view())).transpose()?;
         Ok(cost.counts)
     }
 
     fn unload_keys(&mut self) -> Result<(), Error> {
-        self.keys.clear();
+        (self.projection, self.keys) = (None, Vec::new());
         Ok(())
     }
 
     fn decrypt(&mut self, ciphertext: &Ciphertext) -> Result<(Vec<i64>, Cost), Error> {
-        self.counted(|accelerator, keys| {
-            if !keys.iter().any(|key| key.constant_time()) {
-                return accelerator.decrypt(keys, &ciphertext.view());
+        self.counted(|accelerator, projection, keys| {
+            let timing = if keys.iter().any(|key| key.constant_time()) { Timing::Constant } else { Timing::Variable };
+            let projected =
+                projection.map(|projection| accelerator.project(projection, &ciphertext.view(), timing)).transpose()?;
+            let view = projected.as_ref().map_or(Ok(ciphertext.view()), |file| CiphertextView::parse(file))?;
+            if timing == Timing::Variable {
+                return accelerator.decrypt(keys, &view);
             }
             // One that is not found goes missing, so the list is not the expected one.
-            let results = accelerator.decrypt_constant_time(keys, &ciphertext.view())?.results;
+            let results = accelerator.decrypt_constant_time(keys, &view)?.results;
             Ok(results.iter().filter(|result| result.found).map(|result| result.value).collect())
         })
     }
 
     fn pairings(&mut self, file: &[u8]) -> Result<(Vec<Vec<u8>>, Cost), Error> {
         let pairs = PairsView::parse(file)?;
-        let (bytes, cost) = self.counted(|accelerator, _| accelerator.pairings(&pairs))?;
+        let (bytes, cost) = self.counted(|accelerator, _, _| accelerator.pairings(&pairs))?;
         Ok((bytes.chunks(pairs.header().gt_bytes()).map(Vec::from).collect(), cost))
     }
 
     fn build_table(&mut self, bits: u32) -> Result<Cost, Error> {
         let curve = Curve::default().name();
-        Ok(self.counted(|accelerator, _| accelerator.build_table(curve, bits, MAX_FINGERPRINT_BITS))?.1)
+        Ok(self.counted(|accelerator, _, _| accelerator.build_table(curve, bits, MAX_FINGERPRINT_BITS))?.1)
     }
 }

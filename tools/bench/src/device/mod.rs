@@ -4,7 +4,7 @@ mod local;
 mod remote;
 
 use scotopic_protocol::Counts;
-use scotopic_schemes::qf::{Ciphertext, FunctionKey};
+use scotopic_schemes::qf::{Ciphertext, KeySet};
 
 use crate::Error;
 pub use local::Local;
@@ -26,12 +26,12 @@ impl Cost {
     }
 }
 
-/// An appliance, on the paper's curve.
+/// An appliance.
 pub trait Device {
     fn engine(&self) -> &str;
 
     /// Loads the keys with which [`Device::decrypt`] decrypts.
-    fn load_keys(&mut self, keys: &[FunctionKey]) -> Result<Counts, Error>;
+    fn load_keys(&mut self, set: &KeySet) -> Result<Counts, Error>;
 
     fn unload_keys(&mut self) -> Result<(), Error>;
 
@@ -39,6 +39,6 @@ pub trait Device {
 
     fn pairings(&mut self, file: &[u8]) -> Result<(Vec<Vec<u8>>, Cost), Error>;
 
-    /// Builds a table on the cores, in place of the one that it has.
+    /// Builds a table for the paper's curve on the cores, in place of the one that it has.
     fn build_table(&mut self, bits: u32) -> Result<Cost, Error>;
 }

@@ -1,10 +1,11 @@
 //! An appliance behind its HTTP API.
 
 use scotopic_appliance::table::MAX_FINGERPRINT_BITS;
-use scotopic_client::{Client, Key};
+use scotopic_client::{Client, Key, Revealed};
 use scotopic_protocol::Counts;
+use scotopic_protocol::api::{Output, SetPolicy};
 use scotopic_schemes::Curve;
-use scotopic_schemes::qf::{Ciphertext, FunctionKey};
+use scotopic_schemes::qf::{Ciphertext, FunctionKey, KeySet};
 
 use crate::{Cost, Device, Error};
 
@@ -14,11 +15,13 @@ pub struct Remote<'a> {
     client: &'a Client,
     engine: String,
     names: Vec<String>,
+    /// In their place, for keys that come with a projection.
+    set: Option<String>,
 }
 
 impl<'a> Remote<'a> {
     pub fn new(client: &'a Client) -> Result<Self, Error> {
-        Ok(Remote { client, engine: client.health()?.engine, names: Vec::new() })
+        Ok(Remote { client, engine: client.health()?.engine, names: Vec::new(), set: None })
     }
 }
 
@@ -27,24 +30,36 @@ impl Device for Remote<'_> {
         &self.engine
     }
 
-    fn load_keys(&mut self, keys: &[FunctionKey]) -> Result<Counts, Error> {
+    fn load_keys(&mut self, set: &KeySet) -> Result<Counts, Error> {
         let run: u32 = rand::random();
+        if set.projection.is_some() {
+            let (name, policy) = (format!("bench-{run:08x}"), SetPolicy { output: Output::Scores, quota: None });
+            let reply = self.client.put_set(&name, &set.files(), policy)?;
+            self.set = Some(name);
+            return Ok(reply.stats.counts());
+        }
         let load = |key: &FunctionKey| {
             let name = format!("bench-{run:08x}-{}", self.names.len());
             let reply = self.client.put_key(&name, key.as_bytes())?;
             self.names.push(name);
             Ok(reply.stats.counts())
         };
-        keys.iter().map(load).sum()
+        set.keys.iter().map(load).sum()
     }
 
     fn unload_keys(&mut self) -> Result<(), Error> {
+        self.set.take().map(|name| self.client.delete_set(&name)).transpose()?;
         Ok(self.names.drain(..).try_for_each(|name| self.client.delete_key(&name))?)
     }
 
     fn decrypt(&mut self, ciphertext: &Ciphertext) -> Result<(Vec<i64>, Cost), Error> {
         let keys: Vec<_> = self.names.iter().map(|name| Key::Stored(name)).collect();
-        let reply = self.client.decrypt(&keys, ciphertext.as_bytes())?;
+        let reply =
+            match self.set.as_ref().map(|name| self.client.decrypt_set(name, ciphertext.as_bytes())).transpose()? {
+                Some(Revealed::Scores(reply)) => reply.complete()?,
+                Some(Revealed::Label(_)) => return Err(Error::NoScores),
+                None => self.client.decrypt(&keys, ciphertext.as_bytes())?,
+            };
         let (network_instructions, wait_ms) = (reply.network_instructions, reply.hold.map(|hold| hold.wait_ms));
         Ok((reply.results, Cost { network_instructions, wait_ms, ..Cost::of(reply.stats.counts()) }))
     }

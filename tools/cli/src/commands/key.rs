@@ -41,7 +41,7 @@ pub fn run(command: Command) -> Result<()> {
     match command {
         Command::Put { name, file, constant_time, stats, appliance } => {
             let key = super::qf::read_key(&file, constant_time)?;
-            let session = appliance.connect()?;
+            let session = appliance.connect_for(Some(key.view().header()))?;
             let reply = session.call(|client| client.put_key(&name, key.as_bytes()))?;
             session.note_if_private();
             drop(session);

@@ -1,11 +1,13 @@
 //! `scotopic microcode`.
 
+use std::path::PathBuf;
+
 use anyhow::{Context, Result};
-use scotopic_check::{CheckedPack, Kernel, Pack};
+use scotopic_check::{CheckedPack, Kernel, Pack, Purpose};
 use scotopic_profile::Row;
 use scotopic_schemes::Curve;
 
-use crate::{arguments, output};
+use crate::{arguments, files, output};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -19,21 +21,33 @@ pub enum Command {
 pub struct Args {
     #[arg(long, default_value_t, value_parser = arguments::curve())]
     curve: Curve,
+    /// Which of the curve's packs
+    #[arg(long, default_value = "decryption", value_parser = arguments::one_of(&Purpose::BUILT_IN, Purpose::name))]
+    purpose: Purpose,
+    /// In place of those, a file from `scotopic pack build`
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["curve", "purpose"])]
+    pack: Option<PathBuf>,
 }
 
-pub fn built_in(curve: Curve) -> Result<CheckedPack> {
-    let packs = scotopic_packs::BUILT_IN.iter().map(|bytes| Pack::from_bytes(bytes)).collect::<Result<Vec<_>, _>>()?;
-    let pack = packs.into_iter().find(|pack| pack.curve == curve.name());
-    Ok(CheckedPack::new(pack.with_context(|| format!("there is no microcode for {curve}"))?)?)
+pub fn built_in(curve: Curve, purpose: Purpose) -> Result<Pack> {
+    scotopic_packs::find(curve.name(), purpose).with_context(|| format!("there is no microcode for {curve}"))
+}
+
+impl Args {
+    fn read(&self) -> Result<Pack> {
+        self.pack
+            .as_ref()
+            .map_or_else(|| built_in(self.curve, self.purpose), |path| files::parse(path, Pack::from_bytes))
+    }
 }
 
 pub fn run(command: Command) -> Result<()> {
     let text = match command {
-        Command::Disassemble(Args { curve }) => built_in(curve)?.to_string(),
-        Command::Kernels(Args { curve }) => {
-            let pack = built_in(curve)?;
-            let row = |&kernel: &Kernel| Row { name: kernel.name().into(), calls: 1, profile: *pack.profile(kernel) };
-            scotopic_profile::table("kernel", &Vec::from_iter(Kernel::ALL.iter().map(row)))
+        Command::Disassemble(args) => args.read()?.to_string(),
+        Command::Kernels(args) => {
+            let pack = CheckedPack::new(args.read()?)?;
+            let row = |kernel: Kernel| Row { name: kernel.name().into(), calls: 1, profile: *pack.profile(kernel) };
+            scotopic_profile::table("kernel", &Vec::from_iter(pack.purpose.kernels().map(row)))
         }
     };
     output::print(text.trim_end())

@@ -3,13 +3,18 @@
 mod audit;
 mod backup;
 mod bench;
+mod classify;
 mod convert;
 mod credential;
 mod demo;
+mod encrypt;
+mod inspect;
 mod key;
 mod life_cycle;
 mod microcode;
 mod model;
+mod pack;
+mod pairing;
 mod profile;
 mod provision;
 mod qf;
@@ -19,6 +24,20 @@ pub mod table;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
+    /// Train, import and evaluate the networks that classify encrypted data, and make their keys
+    #[command(subcommand)]
+    Model(model::Command),
+    /// Encrypt pictures or samples with a model's public key
+    Encrypt(encrypt::Args),
+    /// Have an appliance classify pictures, samples or their ciphertexts
+    Classify(classify::Args),
+    /// Compute pairings, or check that their product is one
+    Pairing(pairing::Args),
+    /// Build and load microcode for other curves and pairings
+    #[command(subcommand)]
+    Pack(pack::Command),
+    /// Describe any of Scotopic's files
+    Inspect(inspect::Args),
     /// Functional encryption for quadratic functions
     #[command(subcommand)]
     Qf(qf::Command),
@@ -47,9 +66,7 @@ pub enum Command {
     /// Read and trim an appliance's log of administrative acts
     #[command(subcommand)]
     Audit(audit::Command),
-    /// Train and evaluate the networks that classify encrypted data
-    #[command(subcommand)]
-    Model(model::Command),
+
     /// Classify an encrypted MNIST test image, showing each step
     Demo(demo::Args),
     /// Count what a workload costs, and derive its time on a board
@@ -59,6 +76,8 @@ pub enum Command {
     /// Inspect the kernels that the cores run
     #[command(subcommand)]
     Microcode(microcode::Command),
+    /// Print a script that completes commands and flags in a shell
+    Completions { shell: clap_complete::Shell },
 }
 
 impl Command {
@@ -76,6 +95,21 @@ impl Command {
             Command::Convert(args) => convert::run(args),
             Command::Serve(args) => serve::run(args),
             Command::Model(command) => model::run(command),
+            Command::Encrypt(args) => encrypt::run(args),
+            Command::Classify(args) => classify::run(args),
+            Command::Pairing(args) => pairing::run(args),
+            Command::Pack(command) => pack::run(command),
+            Command::Inspect(args) => inspect::run(args),
+            Command::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(
+                    shell,
+                    &mut <crate::Cli as clap::CommandFactory>::command(),
+                    "scotopic",
+                    &mut script,
+                );
+                crate::output::print(String::from_utf8(script)?.trim_end())
+            }
             Command::Demo(args) => demo::run(args),
             Command::Bench(args) => bench::run(args),
             Command::Profile(args) => profile::run(args),

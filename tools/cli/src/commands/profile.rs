@@ -6,15 +6,16 @@ use anyhow::{Context, Result, ensure};
 use scotopic_appliance::Accelerator;
 use scotopic_appliance::table::{MAX_FINGERPRINT_BITS, Table};
 use scotopic_bench::{Device, Local, Task, Workload};
+use scotopic_check::Purpose;
 use scotopic_client::Key;
 use scotopic_emulator::Engine;
 use scotopic_isa::Config;
 use scotopic_profile::{Breakdown, Job, Recorder};
-use scotopic_protocol::{Counts, Stats};
+use scotopic_protocol::{Counts, SetupId, Stats};
 use scotopic_schemes::Curve;
 
 use super::{bench, microcode};
-use crate::appliance::EmulatorArgs;
+use crate::appliance::{EmulatorArgs, Session};
 use crate::files::Output;
 use crate::output;
 
@@ -34,17 +35,20 @@ pub struct Args {
 
 pub fn run(Args { workload, timeline, force, mut emulator }: Args) -> Result<()> {
     let file = timeline.map(|path| Output::new(&path, force)).transpose()?;
-    let config =
-        Config::named(&emulator.config).with_context(|| format!("unknown configuration {:?}", emulator.config))?;
+    let (curve, header) = (workload.curve, Some(workload.curve.header(SetupId::UNKNOWN)));
+    let config = emulator.config(header);
+    let config = Config::named(&config).with_context(|| format!("unknown configuration {config:?}"))?;
     ensure!(emulator.table.len() <= 1, "a workload takes one table");
-    let (task, pack) = (workload.task()?, microcode::built_in(Curve::default())?);
+    let (task, pack) = (workload.task()?, microcode::built_in(curve, Purpose::Decryption)?);
+    let projects = matches!(&task, Task::Decrypt(inputs) if inputs.set.projection.is_some());
+    ensure!(!projects, "the profiler follows one pack, and a projection runs on a second");
     let table = match (emulator.table.pop(), workload.table_bits) {
-        (Some(path), _) => Some(bench::table::read(&path)?),
-        (None, bits) => bits.map(bench::table::obtain).transpose()?,
+        (Some(path), _) => Some(bench::table::read(curve, &path)?),
+        (None, bits) => bits.map(|bits| bench::table::obtain(curve, bits)).transpose()?,
     };
 
     let measured = match emulator.engine {
-        Engine::Rtl => Some(measure(&emulator, &task, table.as_ref())?),
+        Engine::Rtl => Some(measure(&emulator.start(None, header)?, &task, table.as_ref())?),
         _ => None,
     };
     let (jobs, simulated) = simulate(config, &task, table)?;
@@ -59,7 +63,7 @@ fn simulate(config: Config, task: &Task, table: Option<Table>) -> Result<(Vec<Jo
     let mut device = Local::new(Accelerator::new(Recorder::new(config), scotopic_packs::BUILT_IN)?, |_| 0);
     table.map(|table| device.accelerator.install_table(table)).transpose()?;
     if let Task::Decrypt(inputs) = task {
-        device.load_keys(&inputs.keys)?;
+        device.load_keys(&inputs.set)?;
     }
     device.accelerator.fabric_mut().start();
     let start = device.accelerator.counts();
@@ -74,17 +78,16 @@ fn simulate(config: Config, task: &Task, table: Option<Table>) -> Result<(Vec<Jo
 }
 
 /// The same counts from the firmware itself, which schedules the same jobs.
-fn measure(emulator: &EmulatorArgs, task: &Task, table: Option<&Table>) -> Result<Vec<Counts>> {
-    let session = emulator.start(None, None)?;
-    table.map(|table| bench::table::upload(&session, table)).transpose()?;
+fn measure(session: &Session, task: &Task, table: Option<&Table>) -> Result<Vec<Counts>> {
+    table.map(|table| bench::table::upload(session, table)).transpose()?;
     let (timeline, total) = session.call(|client| -> Result<_> {
         let client = client.with_timeline();
         Ok(match task {
             Task::Decrypt(inputs) => {
-                let names: Vec<_> = (0..inputs.keys.len()).map(|index| format!("key-{index}")).collect();
+                let names: Vec<_> = (0..inputs.set.keys.len()).map(|index| format!("key-{index}")).collect();
                 names
                     .iter()
-                    .zip(&inputs.keys)
+                    .zip(&inputs.set.keys)
                     .try_for_each(|(name, key)| client.put_key(name, key.as_bytes()).map(drop))?;
                 let keys: Vec<_> = names.iter().map(|name| Key::Stored(name)).collect();
                 let reply = client.decrypt(&keys, inputs.cases[0].0.as_bytes())?;

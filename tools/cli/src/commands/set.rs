@@ -2,12 +2,15 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Context, Result, ensure};
+use scotopic_protocol::SetupId;
 use scotopic_protocol::api::{Output, SetInfo, SetPolicy};
+use scotopic_schemes::Curve;
+use scotopic_schemes::qf::{KeySet, Projection};
 
 use crate::arguments::{name, one_of};
 use crate::fleet::{Fleet, One};
-use crate::output;
+use crate::{files, output};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -15,9 +18,12 @@ pub enum Command {
     Put {
         #[arg(value_parser = name)]
         name: String,
-        /// Function keys, binary or JSON, in the order of their results
+        /// A file from `model keygen`; or function keys, binary or JSON, in the order of their results
         #[arg(required = true)]
         files: Vec<PathBuf>,
+        /// Have the appliance project each ciphertext by this matrix, in CSV or JSON, before the keys
+        #[arg(long, value_name = "FILE")]
+        projection: Option<PathBuf>,
         /// scores: each key's result. label: only which key has the largest, in constant time
         #[arg(long, value_name = "OUTPUT", value_parser = one_of(&[Output::Scores, Output::Label], Output::name))]
         reveal: Output,
@@ -43,11 +49,20 @@ pub enum Command {
 
 pub fn run(command: Command) -> Result<()> {
     match command {
-        Command::Put { name, files, reveal, quota, constant_time, fleet } => {
-            let read = |file: &PathBuf| super::qf::read_key(file, constant_time || reveal == Output::Label);
-            let keys = files.iter().map(read).collect::<Result<Vec<_>>>()?;
-            let keys: Vec<_> = keys.iter().map(|key| key.as_bytes()).collect();
-            fleet.clients()?.each(|client| client.put_set(&name, &keys, SetPolicy { output: reveal, quota }))
+        Command::Put { name, files: paths, projection, reveal, quota, constant_time, fleet } => {
+            let mut set = KeySet::default();
+            paths.iter().try_for_each(|path| files::parse(path, |bytes| set.add(bytes)))?;
+            if let Some(path) = projection {
+                ensure!(set.projection.is_none(), "the set has a projection already");
+                let curve = Curve::of(set.header().context("a set needs a key")?)?;
+                set.projection =
+                    Some(Projection::new(curve, SetupId::UNKNOWN, &super::qf::read_matrix(&path)?, false)?);
+            }
+            if constant_time || reveal == Output::Label {
+                set = set.to_constant_time()?;
+            }
+            set.exposure().filter(|_| reveal == Output::Scores).inspect(output::warn);
+            fleet.clients()?.each(|client| client.put_set(&name, &set.files(), SetPolicy { output: reveal, quota }))
         }
         Command::List(appliance) => appliance.client()?.sets()?.iter().try_for_each(print),
         Command::Delete { name, fleet } => fleet.clients()?.each(|client| client.delete_set(&name)),

@@ -7,7 +7,7 @@ use scotopic_schemes::Curve;
 use scotopic_schemes::qf::{Ciphertext, Function, Matrix};
 
 use crate::authority::{Authority, evaluate, with_results};
-use crate::rig::Rig;
+use crate::rig::{Rig, narrow_curves};
 
 on_both_engines!(
     every_form_of_function,
@@ -32,7 +32,7 @@ fn check(rig: &Rig, authority: &mut Authority, functions: &[Function], [x, y]: [
 }
 
 fn every_form_of_function(rig: &Rig) {
-    for (curve, n) in Curve::all().zip([7, 13]) {
+    for (curve, n) in narrow_curves().into_iter().zip([7, 13, 5]) {
         let mut authority = Authority::new(curve, n, 2);
         let mut vector = || -> Vec<i64> { (0..n).map(|_| authority.rng.gen_range(-40..=40)).collect() };
         let (x, y, diagonal) = (vector(), vector(), vector());
@@ -59,7 +59,7 @@ fn extreme_weights(rig: &Rig) {
 /// Projection makes the special cases: a row of zeros gives infinity, and equal or opposite rows
 /// give points whose sum is a doubling or infinity.
 fn infinity_in_keys_and_ciphertexts(rig: &Rig) {
-    for curve in Curve::all() {
+    for curve in narrow_curves() {
         let mut authority = Authority::new(curve, 2, 4);
         let matrix = Matrix::from_rows(&[[0, 0], [1, 2], [1, 2], [-1, -2]]).unwrap();
         let full = Ciphertext::from_bytes(authority.encrypt(&[3, 4], &[5, -6])).unwrap();

@@ -20,7 +20,9 @@ macro_rules! on_both_engines {
 }
 
 mod authority;
+mod classifying;
 mod constant_time;
+mod data_files;
 mod decryption;
 mod fleet;
 mod host_commands;
@@ -28,6 +30,8 @@ mod learning;
 mod limits;
 mod manual;
 mod operating;
+mod outside;
+mod pairing;
 mod processes;
 mod profiling;
 mod refusals;

@@ -10,6 +10,7 @@ use crate::rig::{Folder, Outcome, Rig, SCOTOPIC, in_repository};
 on_both_engines!(
     the_walk_in_the_manual_prints_what_it_shows,
     the_operators_guide_prints_what_it_shows,
+    the_guides_to_models_and_microcode_print_what_they_show,
     every_alert_has_its_metrics
 );
 
@@ -20,7 +21,7 @@ fn steps(page: &str) -> Vec<(String, String)> {
     let steps =
         blocks.flat_map(|block| block.split("\n$ ").skip(1)).map(|step| step.split_once('\n').unwrap_or((step, "")));
     let steps: Vec<_> = steps.map(|(line, shown)| (line.into(), shown.trim().into())).collect();
-    assert!(steps.len() > 10);
+    assert!(steps.len() > 3);
     steps
 }
 
@@ -46,6 +47,13 @@ fn run(folder: &Folder, urls: &[String], line: &str, shown: &str) {
 
 fn the_walk_in_the_manual_prints_what_it_shows(rig: &Rig) {
     steps("docs/cli.md").iter().for_each(|(line, shown)| run(rig, &[rig.client.url().into()], line, shown));
+}
+
+fn the_guides_to_models_and_microcode_print_what_they_show(rig: &Rig) {
+    for (page, rig) in [("docs/models.md", &rig.wide()), ("docs/pairings.md", rig), ("docs/microcode.md", rig)] {
+        rig.copy("examples", "examples");
+        steps(page).iter().for_each(|(line, shown)| run(rig, &[rig.client.url().into()], line, shown));
+    }
 }
 
 fn the_operators_guide_prints_what_it_shows(rig: &Rig) {

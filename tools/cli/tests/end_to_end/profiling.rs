@@ -45,13 +45,18 @@ fn the_rtl_engine_adds_the_firmwares_instructions() {
 
 #[test]
 fn microcode_lists_the_recorded_cycles_and_disassembles_each_kernel() {
-    let (folder, record) = (Folder::new(), fs::read_to_string(in_repository("microcode/kernels/cycles.tsv")).unwrap());
-    let [kernels, code] =
-        ["kernels", "disassemble"].map(|verb| folder.run(&format!("microcode {verb} --curve gofe-bn256")));
+    let (folder, record) = (Folder::new(), fs::read_to_string(in_repository("microcode/packs/cycles.tsv")).unwrap());
+    let [kernels, code] = ["kernels", "disassemble"].map(|verb| {
+        ["decryption", "projection"]
+            .map(|purpose| {
+                folder.run(&format!("microcode {verb} --curve gofe-bn256 --purpose {purpose}")).ok().to_owned()
+            })
+            .concat()
+    });
     let recorded: Vec<_> = record.lines().filter_map(|line| line.strip_prefix("gofe-bn256\t")).collect();
-    assert_eq!(kernels.ok().lines().count(), 1 + recorded.len());
+    assert_eq!(recorded.len(), scotopic_check::Kernel::ALL.len());
     for cells in recorded.iter().map(|line| Vec::from_iter(line.split('\t'))) {
-        assert_eq!(row(kernels.ok(), cells[0])[2], cells[1]);
-        assert!(code.ok().lines().any(|line| line.strip_suffix(':') == Some(cells[0])), "{}", cells[0]);
+        assert_eq!(row(&kernels, cells[0])[2], cells[1]);
+        assert!(code.lines().any(|line| line.strip_suffix(':') == Some(cells[0])), "{}", cells[0]);
     }
 }

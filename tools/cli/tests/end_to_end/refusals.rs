@@ -11,7 +11,7 @@ use scotopic_schemes::qf::{Ciphertext, Function, FunctionKey};
 use scotopic_schemes::{Curve, oracle};
 
 use crate::authority::{Authority, with_results};
-use crate::rig::Rig;
+use crate::rig::{Rig, narrow_curves};
 
 on_both_engines!(
     invalid_points,
@@ -89,7 +89,7 @@ impl Request<'_> {
 }
 
 fn invalid_points(rig: &Rig) {
-    for curve in Curve::all() {
+    for curve in narrow_curves() {
         let request = Request::new(rig, curve);
         let Request { key, ciphertext, .. } = &request;
         let (stray, p) = (oracle::outside_subgroup(curve), prime(curve));
@@ -207,7 +207,7 @@ fn wrong_keys(rig: &Rig) {
 
 /// With a table of 2^12 entries: bounds of nothing, inside the table, at its edge, and far beyond.
 fn one_past_the_bound(rig: &Rig) {
-    for (curve, bound) in Curve::all().collect::<Vec<_>>().into_iter().cycle().zip([0, 1000, 4095, 4096, 1_000_003]) {
+    for (curve, bound) in narrow_curves().into_iter().cycle().zip([0, 1000, 4095, 4096, 1_000_003]) {
         let (keys, ciphertext) = with_results(curve, &[bound, -bound, bound + 1, -bound - 1], bound as u64);
         for past in &keys[2..] {
             rig.decrypt(&[past], &ciphertext).refused(OUT_OF_BOUNDS);

@@ -9,6 +9,7 @@ use std::sync::Mutex;
 
 use scotopic_client::Client;
 use scotopic_emulator::{Appliance, Engine, Options};
+use scotopic_schemes::Curve;
 use scotopic_testing::Target;
 use tempfile::TempDir;
 
@@ -34,6 +35,16 @@ impl Folder {
 
     pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
         fs::write(self.path(name), contents).unwrap();
+    }
+
+    /// Copies a folder of the repository to here, or to a new folder in here.
+    pub fn copy(&self, from: &str, to: &str) {
+        fs::create_dir_all(self.path(to)).unwrap();
+        for entry in
+            fs::read_dir(in_repository(from)).unwrap().map(Result::unwrap).filter(|entry| entry.path().is_file())
+        {
+            fs::write(self.path(to).join(entry.file_name()), fs::read(entry.path()).unwrap()).unwrap();
+        }
     }
 
     pub fn read(&self, name: &str) -> Vec<u8> {
@@ -126,6 +137,11 @@ impl Outcome {
         self.ok().lines().map(|line| line.parse().unwrap()).collect()
     }
 
+    #[track_caller]
+    pub fn json(&self) -> serde_json::Value {
+        serde_json::from_str(self.ok()).unwrap()
+    }
+
     /// What `--stats` printed.
     #[track_caller]
     pub fn stats(&self) -> serde_json::Value {
@@ -146,31 +162,46 @@ impl Outcome {
 pub struct Rig {
     folder: Folder,
     pub engine: Engine,
+    config: &'static str,
     pub client: Client,
     pub target: Target,
     appliance: Option<Appliance>,
 }
 
-fn spares(engine: Engine) -> &'static Mutex<Vec<Appliance>> {
-    static SPARES: [Mutex<Vec<Appliance>>; 2] = [const { Mutex::new(Vec::new()) }; 2];
-    &SPARES[usize::from(engine == Engine::Rtl)]
-}
+static SPARES: Mutex<Vec<((Engine, &str), Appliance)>> = Mutex::new(Vec::new());
 
 impl Drop for Rig {
     fn drop(&mut self) {
-        spares(self.engine).lock().unwrap().extend(self.appliance.take().filter(|_| !std::thread::panicking()));
+        let appliance = self.appliance.take().filter(|_| !std::thread::panicking());
+        SPARES.lock().unwrap().extend(appliance.map(|appliance| ((self.engine, self.config), appliance)));
     }
+}
+
+/// The curves of the 256-bit build, the paper's first.
+pub fn narrow_curves() -> [Curve; 3] {
+    ["bn254-beuchat", "gofe-bn256", "alt-bn128"].map(|name| name.parse().unwrap())
 }
 
 impl Rig {
     pub fn on(engine: Engine) -> Rig {
-        let spare = spares(engine).lock().unwrap().pop();
-        let appliance = spare.unwrap_or_else(|| Appliance::start(Options { engine, ..Options::default() }).unwrap());
+        Rig::with(engine, "zcu102")
+    }
+
+    /// Another on the same engine, with the 384-bit build.
+    pub fn wide(&self) -> Rig {
+        Rig::with(self.engine, "zcu102-384")
+    }
+
+    fn with(engine: Engine, config: &'static str) -> Rig {
+        let spare = SPARES.lock().unwrap().extract_if(.., |(kind, _)| *kind == (engine, config)).next();
+        let start = || Appliance::start(Options { engine, config: config.into(), ..Options::default() }).unwrap();
+        let appliance = spare.map_or_else(start, |(_, appliance)| appliance);
         let (target, folder) = (Target::of(&appliance), Folder::new());
         let client = target.client();
         assert_eq!(client.health().unwrap().engine, engine.to_string());
         client.keys().unwrap().iter().for_each(|key| client.delete_key(&key.name).unwrap());
         client.sets().unwrap().iter().for_each(|set| client.delete_set(&set.name).unwrap());
+        client.packs().unwrap().iter().for_each(|pack| client.delete_pack(&pack.name).unwrap());
         client.tables().unwrap().iter().for_each(|table| client.delete_table(&table.curve).unwrap());
         client.trim_audit(client.audit(0).unwrap().last().unwrap().sequence).unwrap();
         // Commands find it as they would a `serve`.
@@ -178,7 +209,7 @@ impl Rig {
         fs::create_dir(folder.state()).unwrap();
         fs::write(format!("{stem}.pem"), &target.access.certificates).unwrap();
         fs::write(format!("{stem}.token"), target.token().unwrap()).unwrap();
-        Rig { folder, engine, client, target, appliance: Some(appliance) }
+        Rig { folder, engine, config, client, target, appliance: Some(appliance) }
     }
 
     /// Runs a command against the appliance.

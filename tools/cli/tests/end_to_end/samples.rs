@@ -4,22 +4,21 @@ use std::fs;
 use std::os::unix::fs::FileExt;
 
 use scotopic_schemes::oracle;
+use serde_json::json;
 
-use crate::rig::{Folder, Rig, in_repository};
+use crate::rig::{Folder, Rig};
 
-on_both_engines!(version_1_files_still_work, a_version_1_card_and_backup_still_open);
+pub const V1: &str = "tools/cli/tests/samples/v1";
 
-fn copy_samples(version: &str, folder: &Folder) {
-    for entry in fs::read_dir(in_repository("tools/cli/tests/samples").join(version)).unwrap().map(Result::unwrap) {
-        folder.write(entry.file_name().to_str().unwrap(), fs::read(entry.path()).unwrap());
-    }
-}
+on_both_engines!(
+    version_1_files_still_work,
+    version_1_models_and_packs_still_work,
+    a_version_1_card_and_backup_still_open
+);
 
 fn a_version_1_card_and_backup_still_open(rig: &Rig) {
-    copy_samples("v1", rig);
-    let card = fs::File::create(rig.path("card")).unwrap();
-    card.set_len(128 << 20).unwrap();
-    card.write_all_at(&rig.read("card.mbr"), 0).and(card.write_all_at(&rig.read("card.store"), 64 << 20)).unwrap();
+    rig.copy(V1, "");
+    write_card(rig);
     let (_server, url) = rig.serve(&format!("--card card --engine {} --config small", rig.engine));
     let ask = |command: &str, token: &str| {
         rig.run(&format!("{command} --ca card.pem --token-file {token}.token --appliance {url}"))
@@ -40,7 +39,7 @@ fn a_version_1_card_and_backup_still_open(rig: &Rig) {
 }
 
 fn version_1_files_still_work(rig: &Rig) {
-    copy_samples("v1", rig);
+    rig.copy(V1, "");
     rig.ask("table load bn254-beuchat.table").ok();
     let keys = "--key diagonal.key --key general.key --key diagonal.json --key general.json";
     for ciphertext in ["data.ct", "data.json"] {
@@ -63,4 +62,62 @@ fn version_1_files_still_work(rig: &Rig) {
 
     let pairs = rig.read("generators.pairs");
     assert_eq!(rig.client.pairings(&pairs).unwrap().results, oracle::pairings(&pairs).unwrap());
+}
+
+fn version_1_models_and_packs_still_work(rig: &Rig) {
+    rig.copy(V1, "");
+    rig.ask("set put crockery model.keys --reveal scores").ok();
+    rig.write("new.csv", "depth,width,height\n8,8,9\n");
+    let old = rig.ask("classify --set crockery --public-key model.public model.ct new.csv --format json").json();
+    let new = rig.run("classify --model model.json new.csv --format json").json();
+    assert!(old[0]["name"] == "cup" && old[0]["scores"] == old[1]["scores"] && old[1] == new[0], "{old} {new}");
+
+    rig.ask("pack put ate ate.pack").ok();
+    rig.run("pack build --curve bn254-beuchat --pairing ate -o new.pack").ok();
+    assert_eq!(
+        rig.ask("pairing generators.pairs --pack ate").ok(),
+        rig.run("pairing generators.pairs --pack new.pack").ok()
+    );
+    assert_eq!(rig.run("qf decrypt --key bls12-381.key bls12-381.json").results(), [-18]);
+}
+
+#[test]
+fn inspect_describes_every_sample_and_shows_no_secret() {
+    let folder = Folder::new();
+    folder.copy(V1, "");
+    write_card(&folder);
+    for (file, kind, fact, value) in [
+        ("master.key", "master key (secret)", "x_bound", json!(10)),
+        ("public.key", "public key", "dimension", json!(3)),
+        ("general.key", "function key (secret)", "form", json!("general")),
+        ("constant-time.json", "function key (secret)", "weight_bound", json!(5)),
+        ("data.ct", "ciphertext", "count", json!(1)),
+        ("bls12-381.json", "ciphertext", "curve", json!("bls12-381")),
+        ("generators.pairs", "pairs", "count", json!(1)),
+        ("bn254-beuchat.table", "table", "reach", json!(65_536)),
+        ("model.json", "model", "classes", json!(4)),
+        ("model.public", "public key of a model", "columns", json!(["width", "height", "depth"])),
+        ("model.keys", "set of keys (secret)", "projected_to", json!(3)),
+        ("ate.pack", "microcode pack", "purpose", json!("pairing")),
+        ("keys.backup", "backup", "argon2id_passes", json!(3)),
+        ("card", "card (secret)", "certificates", json!(1)),
+        ("admin.token", "token (secret)", "kind", json!("token (secret)")),
+    ] {
+        let facts = folder.run(&format!("inspect {file} --json")).json();
+        assert!(facts["kind"] == kind && facts[fact] == value, "{file}: {facts}");
+        let text = folder.run(&format!("inspect {file}")).ok().to_owned();
+        // Only a set-up's id is a long number.
+        assert!(text.lines().all(|line| line.starts_with("setup id") || line.len() < 50), "{text}");
+    }
+    folder.write("cut", &folder.read("model.keys")[..500]);
+    folder.run("inspect cut").refused("truncated");
+    folder.run("inspect passphrase").refused("not one of Scotopic's files");
+}
+
+fn write_card(folder: &Folder) {
+    let card = fs::File::create(folder.path("card")).unwrap();
+    card.set_len(128 << 20).unwrap();
+    card.write_all_at(&folder.read("card.mbr"), 0)
+        .and(card.write_all_at(&folder.read("card.store"), 64 << 20))
+        .unwrap();
 }

@@ -48,5 +48,5 @@ fn mnist_keeps_its_speed_with_the_demos_table() {
 #[ignore = "run it with make test-long"]
 fn long_run_mnist_meets_its_target_with_the_full_table() {
     let derived = mnist_beside_the_largest_bodies(&in_repository("build/tables/bn254-beuchat-27.table"));
-    assert!(derived <= Workload::MNIST.target_ms, "{derived}");
+    assert!(derived <= Workload::MNIST.target_ms.unwrap(), "{derived}");
 }

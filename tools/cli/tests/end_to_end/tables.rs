@@ -7,7 +7,7 @@ use scotopic_client::Key;
 use scotopic_schemes::Curve;
 
 use crate::authority::with_results;
-use crate::rig::Rig;
+use crate::rig::{Rig, narrow_curves};
 
 on_both_engines!(
     a_table_file_serves_its_whole_range,
@@ -26,14 +26,14 @@ fn edges(bits: u32) -> Vec<i64> {
 }
 
 fn a_table_file_serves_its_whole_range(rig: &Rig) {
-    for curve in Curve::all() {
+    for curve in narrow_curves() {
         rig.run(&format!("table build --curve {curve} --bits 13 -o {curve}.table")).ok();
         rig.ask(&format!("table load {curve}.table")).ok();
         let (keys, ciphertext) = with_results(curve, &edges(13), 1 << 26);
         assert_eq!(rig.decrypt(&keys, ciphertext).results(), edges(13));
     }
     rig.ask("table delete bn254-beuchat").ok();
-    assert!(rig.ask("table list").ok().starts_with("gofe-bn256\t13\t"));
+    assert_eq!(rig.ask("table list").ok(), "alt-bn128\t13\t34\ngofe-bn256\t13\t34\n");
 }
 
 fn short_fingerprints_give_no_wrong_answer(rig: &Rig) {

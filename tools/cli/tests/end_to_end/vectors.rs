@@ -58,6 +58,10 @@ fn gofe_pairings(rig: &Rig) {
     assert_eq!(expected.len(), 6);
     assert_eq!(oracle::pairings(&file).unwrap(), expected);
     assert_eq!(rig.client.pairings(&file).unwrap().results, expected);
+
+    let pairs: Vec<_> = cases.iter().map(|case| json!([case["P"], case["Q"]])).collect();
+    rig.write("pairs.json", json!({ "curve": CURVE, "pairs": pairs }).to_string());
+    assert!(rig.ask("pairing pairs.json").ok().lines().eq(cases.iter().map(|case| case["e"].as_str().unwrap())));
 }
 
 fn gofe_decryptions(rig: &Rig) {
@@ -98,6 +102,10 @@ fn gofe_projections(rig: &Rig) {
         let expected: Vec<_> = classes.iter().map(|class| integer(&class["expected"])).collect();
         for flags in ["", "--constant-time"] {
             assert_eq!(rig.decrypt_with(flags, &keys, rig.read("projected.ct")).results(), expected);
+            // That left the keys in files. Now the cores project.
+            let files: Vec<_> = (0..keys.len()).map(|i| format!("request-{i}.key")).collect();
+            rig.ask(&format!("set put s {} --projection p.json --reveal scores {flags}", files.join(" "))).ok();
+            assert_eq!(rig.ask("qf decrypt --set s full.json").results(), expected);
         }
     }
 }

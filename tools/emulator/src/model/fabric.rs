@@ -27,7 +27,8 @@ impl Fabric for Simulated {
     const ENGINE: &'static str = "model";
 
     fn geometry(&self) -> Geometry {
-        Geometry { cores: self.config.cores, global_words: self.config.global_words, window_beats: WINDOW_BEATS }
+        let Config { width, cores, global_words, .. } = self.config;
+        Geometry { width, cores, global_words, window_beats: WINDOW_BEATS }
     }
 
     fn write<T>(&mut self, range: Range<usize>, fill: impl FnOnce(&mut [Beat]) -> T) -> T {

@@ -79,6 +79,7 @@ impl<S: Subject> Matrix<S> {
         let mut restore = body(json!({ "backup_passphrase": BACKUP_PASSPHRASE, "entropy": ENTROPY }));
         restore.extend(self.call(Administrator, "POST /v1/backup", &backup).body);
         let table = ["POST", "PUT", "DELETE"].map(|method| format!("{method} {TABLE}"));
+        let pairs = oracle::random_pairs(Curve::default(), 1, &mut rng()).unwrap();
         let requests = [
             ("GET /v1/metrics", none()),
             (&format!("{}?bits=8&fingerprint_bits=30&timeline=true", table[0]), none()),
@@ -91,7 +92,11 @@ impl<S: Subject> Matrix<S> {
             ("POST /v1/qf/decrypt?keys=k&constant_time=true&timeline=true", ciphertext.clone()),
             ("POST /v1/qf/decrypt?keys=-", [&keys[1][..], &ciphertext].concat()),
             ("POST /v1/qf/decrypt?set=s", ciphertext),
-            ("POST /v1/pairings", oracle::random_pairs(Curve::default(), 1, &mut rng()).unwrap()),
+            ("POST /v1/pairings", pairs.clone()),
+            ("GET /v1/packs", none()),
+            ("PUT /v1/packs/p", include_bytes!("../../../cli/tests/samples/v1/ate.pack").into()),
+            ("POST /v1/pairings/check?pack=p", pairs),
+            ("DELETE /v1/packs/p", none()),
             ("DELETE /v1/keys/k", none()),
             ("DELETE /v1/sets/s", none()),
             (&table[2], none()),

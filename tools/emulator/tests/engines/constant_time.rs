@@ -25,6 +25,15 @@ impl Authority {
         self.0.function_key_with(function, options).unwrap().as_bytes().into()
     }
 
+    pub fn projection(&self, rows: [[i32; 2]; 2], constant_time: bool) -> Vec<u8> {
+        self.0.projection(&Matrix::from_rows(&rows).unwrap(), constant_time).unwrap().as_bytes().into()
+    }
+
+    /// For the keys that follow that projection.
+    pub fn projected(&self, rows: [[i32; 2]; 2]) -> Authority {
+        Authority(self.0.project(&Matrix::from_rows(&rows).unwrap()).unwrap())
+    }
+
     /// It gives `result` for any F whose first row sums to one, and whose second sums to zero.
     pub fn ciphertext(&self, result: i64) -> Vec<u8> {
         self.0.public_key().encrypt_with(&[result, 77], &[1, 1], &mut rng()).unwrap().as_bytes().into()

@@ -31,6 +31,7 @@ mod faults;
 mod host;
 mod lifetime;
 mod openapi;
+mod packs;
 mod power_cuts;
 mod rig;
 mod routes;

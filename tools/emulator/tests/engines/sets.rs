@@ -20,7 +20,10 @@ fn a_label_set_gives_a_label_or_one_refusal_and_both_spend_quota(engine: Engine)
     let call = |request: &str, body: &[u8]| curl(&appliance, request, body);
     let classify = |body: &[u8]| call("POST /v1/qf/decrypt?set=s", body);
     call(&format!("POST {TABLE}?bits=8"), b"").with(200);
-    assert_eq!(call("PUT /v1/sets/s?output=label&quota=9", &three_keys(&authority)).with(201)["constant_time"], true);
+    assert_eq!(
+        call("PUT /v1/sets/s?output=label&quota=9", &three_keys(&authority)).with(201)["set"]["constant_time"],
+        true
+    );
     assert_eq!(call("GET /v1/keys", b"").with(200), json!({ "keys": [] }));
 
     let labels = [7, -7, 0].map(|result| classify(&authority.ciphertext(result)));
@@ -41,7 +44,7 @@ fn a_label_set_gives_a_label_or_one_refusal_and_both_spend_quota(engine: Engine)
 
     classify(&good).refused(403, "quota_spent", "9 requests");
     assert_eq!(call("GET /v1/sets", b"").with(200)["sets"][0]["spent"], 9);
-    assert_eq!(call("PUT /v1/sets/s?output=label&quota=1", &three_keys(&authority)).with(200)["spent"], 0);
+    assert_eq!(call("PUT /v1/sets/s?output=label&quota=1", &three_keys(&authority)).with(200)["set"]["spent"], 0);
     call("POST /v1/qf/decrypt?set=s&timeline=true", &good).refused(400, "bad_parameter", "no timeline");
     assert_eq!(call("POST /v1/qf/decrypt?set=s&constant_time=false", &good).with(200), json!({ "label": 1 }));
 }
@@ -81,6 +84,7 @@ fn a_set_of_scores_spends_only_on_work_and_remembers_it() {
 #[test]
 fn unsound_sets_are_refused() {
     let (mut direct, Sample { keys, ciphertext, .. }) = (Direct::start(), Sample::new(2, 2));
+    let authority = Authority::new();
     let mixed = [&keys[0][..], &Sample::new(1, 1).keys[0]].concat();
     for (query, body, status, code, text) in [
         ("", keys.concat(), 400, "bad_parameter", "?output="),
@@ -89,6 +93,14 @@ fn unsound_sets_are_refused() {
         ("?output=scores&quota=-1", keys.concat(), 400, "bad_parameter", "below 2^32"),
         ("?output=scores", Vec::new(), 422, "bad_set", "needs a key"),
         ("?output=scores", mixed, 422, "bad_set", "dimension"),
+        (
+            "?output=scores",
+            [authority.projection([[1, 0]; 2], false), keys[0].clone()].concat(),
+            422,
+            "bad_set",
+            "what the projection gives",
+        ),
+        ("?output=scores", authority.projection([[1, 0]; 2], false), 422, "bad_set", "needs a key"),
         ("?output=scores", ciphertext, 400, "malformed", "this is a ciphertext"),
         ("?output=scores", keys[0].repeat(129), 400, "malformed", "1 to 128"),
     ] {

@@ -208,6 +208,29 @@ fn a_label_and_its_refusal_run_the_same_instructions() {
 
 #[test]
 #[ignore = "needs make build"]
+fn a_projections_weights_change_no_instruction() {
+    let mut tracer = Tracer::start("projection");
+    // Rows of zeros give points at infinity. Only the projection has the policy.
+    let observations =
+        [([[3, -2], [1, 1]], -133), ([[0, 0], [0, 2]], 0), ([[2, 0], [0, 0]], 28)].map(|(rows, result)| {
+            let key = tracer.authority.projected(rows).key(&diagonal([1, 0]), false);
+            let set = [tracer.authority.projection(rows, true), key].concat();
+            assert_eq!(tracer.target.call("PUT /v1/sets/s?output=scores", &set).status / 100, 2);
+            let (answer, trace) = tracer.trace("POST /v1/qf/decrypt?set=s", &tracer.authority.ciphertext(7));
+            let reply = answer.with(200);
+            assert_eq!(reply["results"][0].as_str().unwrap().parse(), Ok(result));
+            assert!(trace.iter().any(|(_, function)| function.contains("project")));
+            Observation {
+                trace,
+                accounts: ["stats", "setup", "hold"].map(|name| reply[name].clone()),
+                reply_bytes: answer.body.len(),
+            }
+        });
+    observations.iter().for_each(|observation| observations[0].assert_same(observation));
+}
+
+#[test]
+#[ignore = "needs make build"]
 fn variable_time_shows_the_same_secrets() {
     let mut tracer = Tracer::start("variable");
     let cases = general_cases();

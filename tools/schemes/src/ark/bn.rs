@@ -1,15 +1,15 @@
 //! The shape of a BN curve's arkworks configuration; the build script supplies the numbers.
 
 /// `wK` lists the factors by which the powers of Frobenius multiply w^K. A prime is followed by
-/// a non-residue.
+/// a non-residue, and the magnitude of t by whether it is negative.
 macro_rules! bn_curve {
     (
         $module:ident::$type:ident = $name:literal,
-        p: $p:tt / $p_non_residue:tt, r: $r:tt / $r_non_residue:tt, t: $t:expr, ate: $ate:expr,
+        p: $p:tt / $p_non_residue:tt, r: $r:tt / $r_non_residue:tt, t: $t:literal / $negative:literal, ate: $ate:expr,
         beta: $beta:expr, xi: $xi:expr,
-        w1: $w1:expr, w2: $w2:expr, w3: $w3:expr, w4: $w4:expr,
+        w1: $w1:expr, w2: $w2:expr, psi: [$psi_x:expr, $psi_y:expr], w4: $w4:expr,
         b: $b:expr, g1: [$g1_x:expr, $g1_y:expr],
-        twist_b: $twist_b:expr, cofactor: $cofactor:expr, cofactor_inverse: $inverse:expr,
+        twist: $twist:ident / $twist_b:expr, cofactor: $cofactor:expr, cofactor_inverse: $inverse:expr,
         g2: [$g2_x:expr, $g2_y:expr],
     ) => {
         #[doc = concat!("The curve `", $name, "`.")]
@@ -102,11 +102,11 @@ macro_rules! bn_curve {
 
             impl BnConfig for Config {
                 const X: &[u64] = &[T];
-                const X_IS_NEGATIVE: bool = false;
+                const X_IS_NEGATIVE: bool = $negative;
                 const ATE_LOOP_COUNT: &[i8] = &$ate;
-                const TWIST_TYPE: TwistType = TwistType::D;
-                const TWIST_MUL_BY_Q_X: Fp2 = W2[1];
-                const TWIST_MUL_BY_Q_Y: Fp2 = $w3;
+                const TWIST_TYPE: TwistType = TwistType::$twist;
+                const TWIST_MUL_BY_Q_X: Fp2 = $psi_x;
+                const TWIST_MUL_BY_Q_Y: Fp2 = $psi_y;
                 type Fp = Fp;
                 type Fp2Config = Config;
                 type Fp6Config = Config;
@@ -120,7 +120,7 @@ macro_rules! bn_curve {
 
                 /// 2t (6t^2 + 3t + 1), from the hard part of Fuentes-Castaneda et al.
                 fn extra_power() -> Fr {
-                    let t = Fr::from(T);
+                    let t = if $negative { -Fr::from(T) } else { Fr::from(T) };
                     t.double() * (Fr::from(6) * t.square() + Fr::from(3) * t + Fr::ONE)
                 }
             }

@@ -27,3 +27,14 @@ pub trait Engine: Pairing<G1Affine: Point, G2Affine: Point> {
         value * Self::extra_power().inverse().expect("it is not zero")
     }
 }
+
+/// The curve `bls12-381`.
+pub type Bls12381 = ark_bls12_381::Bls12_381;
+
+impl Engine for Bls12381 {
+    const NAME: &str = "bls12-381";
+
+    fn extra_power() -> Self::ScalarField {
+        3.into()
+    }
+}

@@ -11,7 +11,7 @@ use crate::Error;
 use crate::ark::{Engine, Point};
 
 /// Whether `bytes` is one of our binary files, or the start of one.
-fn is_binary(bytes: &[u8]) -> bool {
+pub(super) fn is_binary(bytes: &[u8]) -> bool {
     bytes.starts_with(&MAGIC) || MAGIC.starts_with(bytes)
 }
 

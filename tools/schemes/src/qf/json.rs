@@ -1,6 +1,4 @@
-//! The JSON form of ciphertexts and function keys, with points as GoFE writes them.
-//!
-//! Reading only rearranges bytes, so an invalid point reaches the appliance, which refuses it.
+//! The JSON form of ciphertexts and function keys.
 
 use std::collections::BTreeMap;
 
@@ -10,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::files::write_ciphertext as binary_ciphertext;
 use super::{Function, Matrix};
+use crate::hex_points::{self, Group, read_hex};
 use crate::text::{self, Integer};
 use crate::{Curve, Error};
 
@@ -60,16 +59,18 @@ pub(super) fn kind(bytes: &[u8]) -> Result<Kind, Error> {
 pub(super) fn read_ciphertext(bytes: &[u8]) -> Result<Vec<u8>, Error> {
     let json: CiphertextJson = parse(bytes, "ciphertext")?;
     let header = read_header(&json.curve, json.setup_id)?;
-    let pairs = |name: &str, pairs: &[[String; 2]], read: ReadPoint| {
-        let point = |i: usize, k: usize| read(&header, &format!("{name}[{i}][{k}]"), &pairs[i][k]);
+    let pairs = |name: &str, pairs: &[[String; 2]], group| {
+        let point = |i: usize, k: usize| hex_points::read(&header, group, &format!("{name}[{i}][{k}]"), &pairs[i][k]);
         (0..pairs.len()).map(|i| Ok([point(i, 0)?, point(i, 1)?])).collect::<Result<Vec<_>, Error>>()
     };
-    let g1_gamma = read_g1(&header, "g1_gamma", &json.g1_gamma)?;
-    let (a, b) = (pairs("a", &json.a, read_g1)?, pairs("b", &json.b, read_g2)?);
+    let g1_gamma = hex_points::read(&header, Group::G1, "g1_gamma", &json.g1_gamma)?;
+    let (a, b) = (pairs("a", &json.a, Group::G1)?, pairs("b", &json.b, Group::G2)?);
     binary_ciphertext(header, &g1_gamma, &a, &b)
 }
 
 pub(super) fn write_ciphertext(view: CiphertextView<'_>) -> String {
+    let [write_g1, write_g2] =
+        [Group::G1, Group::G2].map(|group| move |point| hex_points::write(&view.header(), group, point));
     print(&CiphertextJson {
         curve: view.header().curve.into(),
         setup_id: write_id(view.header()),
@@ -89,7 +90,7 @@ pub(super) fn read_key(bytes: &[u8]) -> Result<Vec<u8>, Error> {
         _ => return Err(Error::Text("a key needs either \"F\" or \"diag\"".into())),
     };
     let bound = u64::try_from(json.result_bound.0).map_err(|_| Error::Text("result_bound is negative".into()))?;
-    let point = read_g2(&header, "key", &json.key)?;
+    let point = hex_points::read(&header, Group::G2, "key", &json.key)?;
     let weight_bound = json.weight_bound.map(|bound| u32::try_from(bound.0)).transpose();
     let weight_bound = weight_bound.map_err(|_| Error::Text("weight_bound must be 1 to 2^32 - 1".into()))?;
     function.write_key(header, Policy { result_bound: bound, weight_bound, constant_time: json.constant_time }, &point)
@@ -120,7 +121,7 @@ pub(super) fn write_key(view: KeyView<'_>) -> String {
     print(&KeyJson {
         curve: view.header().curve.into(),
         setup_id: write_id(view.header()),
-        key: write_g2(view.point()),
+        key: hex_points::write(&view.header(), Group::G2, view.point()),
         matrix,
         diag: diag.map(|weights| weights.iter().map(integer).collect()),
         result_bound: Integer(view.result_bound() as i64),
@@ -155,51 +156,4 @@ fn read_header(curve: &str, id: Option<String>) -> Result<Header<'static>, Error
 
 fn write_id(header: Header<'_>) -> Option<String> {
     header.setup.is_known().then(|| header.setup.to_string())
-}
-
-fn read_hex(name: &str, text: &str) -> Result<Vec<u8>, Error> {
-    let text = text.trim().to_lowercase();
-    hex::decode(text.strip_prefix("0x").unwrap_or(&text))
-        .map_err(|error| Error::Text(format!("{name} is not hex: {error}")))
-}
-
-type ReadPoint = fn(&Header<'_>, &str, &str) -> Result<Vec<u8>, Error>;
-
-fn read_g1(header: &Header<'_>, name: &str, text: &str) -> Result<Vec<u8>, Error> {
-    match read_hex(name, text)? {
-        point if point.len() == header.g1_bytes() => Ok(mirror(&point)),
-        other => {
-            Err(Error::Text(format!("{name} has {} bytes, but a G1 point has {}", other.len(), header.g1_bytes())))
-        }
-    }
-}
-
-fn read_g2(header: &Header<'_>, name: &str, text: &str) -> Result<Vec<u8>, Error> {
-    match &read_hex(name, text)?[..] {
-        [0] => Ok(vec![0; header.g2_bytes()]),
-        [1, point @ ..] if point.len() == header.g2_bytes() => Ok(mirror(point)),
-        other => Err(Error::Text(format!(
-            "{name} is no G2 point: that is 01 and {} more bytes, or 00 for infinity, and this has \
-             {} in all",
-            header.g2_bytes(),
-            other.len(),
-        ))),
-    }
-}
-
-fn write_g1(point: &[u8]) -> String {
-    hex::encode(mirror(point))
-}
-
-fn write_g2(point: &[u8]) -> String {
-    match point.iter().all(|&byte| byte == 0) {
-        true => "00".into(),
-        false => format!("01{}", hex::encode(mirror(point))),
-    }
-}
-
-/// Reverses x and reverses y, which swaps the byte order, and also re with im.
-fn mirror(point: &[u8]) -> Vec<u8> {
-    let (x, y) = point.split_at(point.len() / 2);
-    x.iter().rev().chain(y.iter().rev()).copied().collect()
 }

@@ -7,7 +7,7 @@ use ark_ec::{CurveGroup, PrimeGroup};
 use ark_ff::{PrimeField, UniformRand};
 use rand_core::{CryptoRngCore, OsRng};
 use scotopic_protocol::limits::MAX_RESULT_BOUND;
-use scotopic_protocol::{Kind, Policy, SetupId};
+use scotopic_protocol::{Header, Kind, Policy, SetupId};
 use zeroize::Zeroizing;
 
 use super::matrix::check_dimension;
@@ -33,7 +33,7 @@ pub struct KeyOptions {
 
 /// The secret vectors s and t. Whoever holds them can decrypt everything.
 pub struct MasterKey {
-    setup: Setup,
+    pub(super) setup: Setup,
     /// All of s, then all of t; each is canonical.
     secrets: Zeroizing<Vec<u8>>,
 }
@@ -83,6 +83,10 @@ impl MasterKey {
         Zeroizing::new(self.setup.write(Kind::MasterKey, &self.secrets))
     }
 
+    pub fn header(&self) -> Header<'static> {
+        self.setup.header()
+    }
+
     /// The number of coordinates.
     pub fn n(&self) -> usize {
         self.setup.n()
@@ -96,7 +100,7 @@ impl MasterKey {
             let points = pairs.flat_map(|(s, t)| [s.encode(), t.encode()]);
             points.flatten().collect()
         }
-        PublicKey { setup: self.setup.clone(), points: with_engine!(self.setup.curve, E => points::<E>(self)) }
+        PublicKey::new(self.setup.clone(), with_engine!(self.setup.curve, E => points::<E>(self)))
     }
 
     /// The variable-time key that reveals `function`; see [`KeyOptions::result_bound`].

@@ -14,16 +14,22 @@
 //! # Ok::<(), scotopic_schemes::Error>(())
 //! ```
 
+mod comb;
+mod exposure;
 mod files;
 mod json;
+mod key_set;
 mod master_key;
 mod matrix;
 mod projection;
 mod public_key;
 mod setup;
 
+pub use exposure::exposure;
 pub use files::{Ciphertext, File, FunctionKey};
+pub use key_set::KeySet;
 pub use master_key::{KeyOptions, MasterKey};
 pub use matrix::{Function, Matrix};
+pub use projection::Projection;
 pub use public_key::PublicKey;
 pub use setup::Bounds;

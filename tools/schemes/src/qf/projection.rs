@@ -4,16 +4,67 @@ use std::cmp::Reverse;
 
 use ark_ec::CurveGroup;
 use rayon::prelude::*;
-use scotopic_protocol::SetupId;
+use scotopic_protocol::{ProjectionView, SetupId, Shape};
 use sha2::{Digest, Sha256};
+use zeroize::Zeroizing;
 
 use super::setup::Setup;
-use super::{Bounds, Ciphertext, Matrix};
+use super::{Bounds, Ciphertext, MasterKey, Matrix};
 use crate::ark::{Engine, Point, decode_pairs, with_engine};
 use crate::error::same_dimension;
 use crate::{Curve, Error};
 
 const COLUMNS: &str = "the number of the projection's columns";
+
+/// A matrix as a file, for an appliance to apply.
+#[derive(Clone)]
+pub struct Projection(Zeroizing<Vec<u8>>);
+
+impl Projection {
+    /// For ciphertexts of this set-up. The declared weight bound shows only how many bits the largest has.
+    pub fn new(curve: Curve, setup: SetupId, matrix: &Matrix, constant_time: bool) -> Result<Projection, Error> {
+        let weights = || matrix.rows().iter().flatten().copied();
+        let weight_bound = u32::MAX >> weights().fold(1, |all, weight| all | weight.unsigned_abs()).leading_zeros();
+        let (rows, columns, projected) = (matrix.rows().len(), matrix.columns(), projected_id(setup, matrix));
+        let shape = Shape { rows, columns, weight_bound, constant_time, projected };
+        Ok(Projection(ProjectionView::write(curve.header(setup), shape, weights())?.into()))
+    }
+
+    pub fn from_bytes(bytes: Vec<u8>) -> Result<Projection, Error> {
+        let bytes = Zeroizing::new(bytes);
+        ProjectionView::parse(&bytes)?;
+        Ok(Projection(bytes))
+    }
+
+    pub fn as_bytes(&self) -> &[u8] {
+        &self.0
+    }
+
+    pub fn view(&self) -> ProjectionView<'_> {
+        ProjectionView::parse(&self.0).expect("it was checked when made")
+    }
+
+    /// The same, with the constant-time policy.
+    pub fn to_constant_time(&self) -> Result<Projection, Error> {
+        let ProjectionView { header, shape, weights } = self.view();
+        Ok(Projection(ProjectionView::write(header, Shape { constant_time: true, ..shape }, weights.iter())?.into()))
+    }
+}
+
+/// Shows only what is public.
+impl std::fmt::Debug for Projection {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.view().shape.fmt(f)
+    }
+}
+
+impl MasterKey {
+    /// What takes this set-up's ciphertexts to those of [`MasterKey::project`].
+    pub fn projection(&self, matrix: &Matrix, constant_time: bool) -> Result<Projection, Error> {
+        same_dimension(COLUMNS, self.n(), matrix.columns())?;
+        Projection::new(self.setup.curve, self.setup.id, matrix, constant_time)
+    }
+}
 
 impl Ciphertext {
     /// Checks every point, at zero weight too, and projects.

@@ -1,26 +1,44 @@
 //! Encryption.
 
-use ark_ec::scalar_mul::ScalarMul;
+use std::any::Any;
+use std::sync::{Arc, OnceLock};
+
 use ark_ec::{CurveGroup, PrimeGroup};
 use ark_ff::{Field, UniformRand};
 use rand_core::{CryptoRngCore, OsRng};
 use rayon::prelude::*;
-use scotopic_protocol::{Kind, SetupId};
+use scotopic_protocol::{Header, Kind, SetupId};
 use zeroize::Zeroizing;
 
-use super::Ciphertext;
+use super::comb::Combs;
 use super::setup::Setup;
+use super::{Bounds, Ciphertext};
 use crate::ark::{Engine, Point, with_engine};
 use crate::error::same_dimension;
 use crate::{Curve, Error};
 
 /// What anyone needs in order to encrypt.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub struct PublicKey {
-    pub(super) setup: Setup,
+    setup: Setup,
     /// For each coordinate, s g1 and then t g2. Encryption checks them.
-    pub(super) points: Vec<u8>,
+    points: Vec<u8>,
+    /// The curve's [`Prepared`], from the first encryption on.
+    prepared: OnceLock<Arc<dyn Any + Send + Sync>>,
 }
+
+struct Prepared<E: Engine> {
+    g1_s: Combs<E::G1>,
+    g2_t: Combs<E::G2>,
+}
+
+impl PartialEq for PublicKey {
+    fn eq(&self, other: &PublicKey) -> bool {
+        (&self.setup, &self.points) == (&other.setup, &other.points)
+    }
+}
+
+impl Eq for PublicKey {}
 
 fn coordinate_bytes(curve: Curve) -> usize {
     let header = curve.header(SetupId::UNKNOWN);
@@ -28,14 +46,26 @@ fn coordinate_bytes(curve: Curve) -> usize {
 }
 
 impl PublicKey {
+    pub(super) fn new(setup: Setup, points: Vec<u8>) -> PublicKey {
+        PublicKey { setup, points, prepared: OnceLock::new() }
+    }
+
     pub fn from_bytes(bytes: &[u8]) -> Result<PublicKey, Error> {
         let (setup, points) = Setup::read(Kind::PublicKey, bytes, coordinate_bytes)?;
-        let points = points.to_vec();
-        Ok(PublicKey { setup, points })
+        Ok(PublicKey::new(setup, points.to_vec()))
     }
 
     pub fn to_bytes(&self) -> Vec<u8> {
         self.setup.write(Kind::PublicKey, &self.points)
+    }
+
+    pub fn header(&self) -> Header<'static> {
+        self.setup.header()
+    }
+
+    /// For each coordinate.
+    pub fn bounds(&self) -> &[Bounds] {
+        &self.setup.bounds
     }
 
     /// The number of coordinates.
@@ -62,18 +92,24 @@ impl PublicKey {
         with_engine!(self.setup.curve, E => self.encrypt_on::<E>(x, y, rng))
     }
 
+    fn prepared<E: Engine>(&self) -> Result<&Prepared<E>, Error> {
+        if self.prepared.get().is_none() {
+            let decode = |points: &[u8]| {
+                let (s, t) = points.split_at(self.setup.header().g1_bytes());
+                Ok((E::G1Affine::decode(s)?, E::G2Affine::decode(t)?))
+            };
+            let points: Result<_, crate::PointFault> =
+                self.points.par_chunks(coordinate_bytes(self.setup.curve)).map(decode).collect();
+            let (g1_s, g2_t): (Vec<_>, Vec<_>) = points.map_err(|fault| fault.at("of the public key"))?;
+            // Another thread may have come first, with the same value.
+            let _ = self.prepared.set(Arc::new(Prepared::<E> { g1_s: Combs::new(&g1_s), g2_t: Combs::new(&g2_t) }));
+        }
+        Ok(self.prepared.get().and_then(|prepared| prepared.downcast_ref()).expect("a key has one curve"))
+    }
+
     /// a_i = W^-T (x_i, gamma s_i) and b_i = W (y_i, -t_i), for a random invertible W.
     fn encrypt_on<E: Engine>(&self, x: &[i64], y: &[i64], rng: &mut dyn CryptoRngCore) -> Result<Ciphertext, Error> {
-        let header = self.setup.header();
-        let coordinates = self.points.par_chunks(coordinate_bytes(self.setup.curve));
-        let (g1_s, g2_t): (Vec<_>, Vec<_>) = coordinates
-            .map(|points| {
-                let (s, t) = points.split_at(header.g1_bytes());
-                Ok((E::G1Affine::decode(s)?, E::G2Affine::decode(t)?))
-            })
-            .collect::<Result<_, crate::PointFault>>()
-            .map_err(|fault| fault.at("of the public key"))?;
-
+        let (header, Prepared { g1_s, g2_t }) = (self.setup.header(), self.prepared::<E>()?);
         let gamma = Zeroizing::new(E::ScalarField::rand(rng));
         let (w, scale) = loop {
             let w = Zeroizing::new([(); 4].map(|()| E::ScalarField::rand(rng)));
@@ -82,8 +118,8 @@ impl PublicKey {
             }
         };
         let a = [(w[3], -w[2]), (-w[1], w[0])]
-            .map(|(left, right)| mask::<E::G1>(x, left * *scale, &g1_s, right * *scale * *gamma));
-        let b = [(w[0], w[1]), (w[2], w[3])].map(|(left, right)| mask::<E::G2>(y, left, &g2_t, -right));
+            .map(|(left, right)| mask::<E::G1>(x, left * *scale, g1_s, right * *scale * *gamma));
+        let b = [(w[0], w[1]), (w[2], w[3])].map(|(left, right)| mask::<E::G2>(y, left, g2_t, -right));
         let g1_gamma = (E::G1::generator() * *gamma).into_affine();
         Ciphertext::from_points::<E>(header, g1_gamma, &a, &b)
     }
@@ -93,14 +129,12 @@ impl PublicKey {
 fn mask<G: CurveGroup>(
     values: &[i64],
     value_factor: G::ScalarField,
-    keys: &[G::Affine],
+    keys: &Combs<G>,
     key_factor: G::ScalarField,
 ) -> Vec<G::Affine> {
-    let scaled = |&value: &i64| G::ScalarField::from(value) * value_factor;
-    let scalars = Zeroizing::new(values.iter().map(scaled).collect::<Vec<_>>());
-    // Unmasked, these would show which values are equal.
-    let plain = Zeroizing::new(ScalarMul::batch_mul(G::generator(), &scalars));
-    let terms = keys.par_iter().zip(&*plain);
-    let masked: Vec<G> = terms.map(|(&key, plain)| key * key_factor + plain).collect();
+    let (unit, mut masked) = (Zeroizing::new(G::generator() * value_factor), keys.times(key_factor));
+    masked.par_iter_mut().zip(values).for_each(|(point, value)| {
+        *point += (if *value < 0 { -*unit } else { *unit }).mul_bigint([value.unsigned_abs()]);
+    });
     G::normalize_batch(&masked)
 }

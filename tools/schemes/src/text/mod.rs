@@ -1,10 +1,12 @@
 //! Integers from JSON and CSV, as people and their programs save them.
 
+mod grid;
 mod integer;
 mod rows;
 
 use std::borrow::Cow;
 
+pub use grid::{Grid, is_separator};
 pub(crate) use integer::Integer;
 pub use rows::{read_rows, read_square, read_triples, read_vector};
 
@@ -12,7 +14,7 @@ use crate::Error;
 
 /// The text of a file in UTF-8, or in UTF-16 with a byte-order mark. Other bytes are replaced:
 /// they can stand in a title, and anywhere else the reader refuses the replacement.
-pub(crate) fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Error> {
+pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Error> {
     let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
         let (pairs, odd) = bytes.as_chunks();
         let units: Vec<u16> = pairs.iter().copied().map(unit).collect();
@@ -30,7 +32,7 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Error> {
 }
 
 /// A user's text for a message: short, quoted and escaped.
-pub(crate) fn excerpt(text: &str) -> String {
+pub fn excerpt(text: &str) -> String {
     match text.char_indices().nth(40) {
         Some((end, _)) => format!("{:?}...", &text[..end]),
         None => format!("{text:?}"),

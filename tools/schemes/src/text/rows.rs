@@ -1,8 +1,6 @@
 //! Vectors and matrices.
 
-use std::iter;
-
-use super::{Integer, decode, integer};
+use super::{Grid, Integer, decode, integer, is_separator};
 use crate::Error;
 
 /// Reads rows of equal length from JSON (a list, or a list of lists) or from CSV.
@@ -99,15 +97,9 @@ fn json_rows(text: &str) -> Result<Vec<Row>, Error> {
 
 /// The header's cells, and the rows.
 fn csv_rows(text: &str) -> Result<(Vec<String>, Vec<Row>), Error> {
-    let text = text.replace("\r\n", "\n").replace('\r', "\n");
-    let mut lines =
-        (text.lines().zip(1..)).filter(|(line, _)| !is_blank(line) && !line.trim_start().starts_with("# ")).peekable();
-    let heading = iter::from_fn(|| lines.next_if(|(line, _)| is_heading(line))).last().map_or("", |(line, _)| line);
-    let first = lines.peek().map_or("", |(line, _)| line);
-    // A comma comes last, since beside the others it is a decimal mark.
-    let delimiter = [';', '\t', '|', ','].into_iter().find(|&delimiter| first.trim_matches(' ').contains(delimiter));
-    let row = |(line, number): (&str, usize)| {
-        let cells = cells(line, delimiter)?;
+    let grid = Grid::new(text, is_heading);
+    let row = |&(line, number): &(&str, usize)| {
+        let cells = grid.cells(line)?;
         let values = cells.iter().zip(1..).map(|(cell, column)| {
             let value = match cell.is_empty() {
                 true => Err("the value is missing".into()),
@@ -117,15 +109,7 @@ fn csv_rows(text: &str) -> Result<(Vec<String>, Vec<Row>), Error> {
         });
         Ok((format!("line {number}"), values.collect::<Result<_, Error>>()?))
     };
-    Ok((cells(&heading.to_lowercase(), delimiter)?, lines.map(row).collect::<Result<_, Error>>()?))
-}
-
-fn is_separator(c: char) -> bool {
-    matches!(c, ';' | '\t' | '|' | ',')
-}
-
-fn is_blank(line: &str) -> bool {
-    (line.chars()).all(|c| c.is_whitespace() || c == '"' || is_separator(c))
+    Ok((grid.cells(&grid.heading.to_lowercase())?, grid.lines.iter().map(row).collect::<Result<_, Error>>()?))
 }
 
 /// A line with words, in which no cell starts as a number does. A mistyped row of numbers is
@@ -137,19 +121,4 @@ fn is_heading(line: &str) -> bool {
         cell.starts_with(char::is_numeric) || ["nan", "inf", "null", "n/a", "na"].contains(&&*word)
     };
     line.contains(char::is_alphabetic) && !line.split(is_separator).any(is_numeric)
-}
-
-/// The cells of a line, without the empty ones that spreadsheets leave at its end.
-fn cells(line: &str, delimiter: Option<char>) -> Result<Vec<String>, Error> {
-    let unquoted = |cell: &str| cell.trim().trim_matches('"').trim().to_owned();
-    let Some(delimiter) = delimiter else {
-        return Ok(line.split_ascii_whitespace().map(unquoted).collect());
-    };
-    let mut reader =
-        csv::ReaderBuilder::new().delimiter(delimiter as u8).has_headers(false).from_reader(line.as_bytes());
-    let record = reader.records().next().transpose();
-    let record = record.map_err(|error| Error::Text(error.to_string()))?;
-    let mut cells: Vec<_> = record.iter().flatten().map(unquoted).collect();
-    while cells.pop_if(|cell| cell.is_empty()).is_some() {}
-    Ok(cells)
 }

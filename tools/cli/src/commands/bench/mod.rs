@@ -6,8 +6,7 @@ use anyhow::{Result, ensure};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use scotopic_bench::figures::{count, figure};
 use scotopic_bench::{Outcome, Remote, Task, Workload};
-use scotopic_protocol::Stats;
-use scotopic_schemes::Curve;
+use scotopic_protocol::{SetupId, Stats};
 
 use crate::appliance::ApplianceArgs;
 use crate::output;
@@ -32,7 +31,7 @@ pub fn workload() -> impl TypedValueParser<Value = Workload> {
 struct Report<'a> {
     workload: &'a str,
     /// Unknown for an appliance that this command did not start.
-    config: Option<&'a str>,
+    config: Option<String>,
     correct: bool,
     #[serde(flatten)]
     stats: &'a Stats<f64>,
@@ -40,11 +39,12 @@ struct Report<'a> {
 
 pub fn run(Args { workload, json, appliance }: Args) -> Result<()> {
     let task = workload.task()?;
-    let session = appliance.connect_for(Some(Curve::default().name()))?;
+    let (curve, header) = (workload.curve, Some(workload.curve.header(SetupId::UNKNOWN)));
+    let session = appliance.connect_for(header)?;
     output::note(format_args!("{workload}: {}", workload.work));
     let _loan = match (&task, workload.table_bits) {
         (Task::Decrypt(inputs), Some(bits)) => {
-            let (bits, loan) = table::provide(&session, bits)?;
+            let (bits, loan) = table::provide(&session, curve, bits)?;
             output::note(format_args!(
                 "table of 2^{bits} entries; mean score size 2^{:.1}",
                 inputs.mean_result().log2()
@@ -52,8 +52,11 @@ pub fn run(Args { workload, json, appliance }: Args) -> Result<()> {
             loan
         }
         (Task::Table(_), _) => {
-            ensure!(table::present(&session)?.is_none(), "this workload would replace the appliance's own table");
-            Some(table::Loan(&session))
+            ensure!(
+                table::present(&session, curve)?.is_none(),
+                "this workload would replace the appliance's own table"
+            );
+            Some(table::Loan(&session, curve))
         }
         _ => None,
     };
@@ -70,7 +73,7 @@ pub fn run(Args { workload, json, appliance }: Args) -> Result<()> {
     }
     output::note("times are derived from the counts; no board was timed");
     if json {
-        let config = appliance.appliance.is_none().then_some(appliance.emulator.config.as_str());
+        let config = appliance.appliance.is_none().then(|| appliance.emulator.config(header));
         let report = Report { workload: workload.name, config, correct: outcome.correct, stats: &outcome.stats };
         output::print(serde_json::to_string(&report)?)?;
     } else {
@@ -84,7 +87,7 @@ fn describe(workload: Workload, outcome: &Outcome) -> String {
     let results = if outcome.correct { "correct" } else { "WRONG" };
     let mut lines = vec![line("results", results, "")];
     lines.extend(costs(&outcome.stats, workload.paper_ms));
-    lines.push(line("target", &format!("{} ms", figure(workload.target_ms)), ""));
+    lines.extend(workload.target_ms.map(|ms| line("target", &format!("{} ms", figure(ms)), "")));
     lines.join("\n")
 }
 
@@ -93,9 +96,9 @@ fn line(name: &str, value: &str, remark: &str) -> String {
 }
 
 /// The counts, and the time that follows from them beside the paper's.
-pub fn costs(stats: &Stats<f64>, paper_ms: f64) -> [String; 5] {
+pub fn costs(stats: &Stats<f64>, paper_ms: Option<f64>) -> Vec<String> {
     let instructions = "firmware instructions";
-    [
+    let mut lines = vec![
         line("fabric cycles", &count(stats.fabric_cycles), "at 210 MHz"),
         match stats.firmware_instructions {
             Some(retired) => line(instructions, &count(retired), "at 1.2 GHz"),
@@ -104,11 +107,13 @@ pub fn costs(stats: &Stats<f64>, paper_ms: f64) -> [String; 5] {
         line("table probes", &count(stats.table_probes), "at 150 ns"),
         match stats.device_ms {
             Some(ms) => {
-                let speed = format!("{} times the paper's speed", figure(paper_ms / ms));
+                let speed =
+                    paper_ms.map(|paper| format!("{} times the paper's speed", figure(paper / ms))).unwrap_or_default();
                 line("derived time", &format!("{} ms", figure(ms)), &speed)
             }
             None => line("derived time", "-", "needs all three counts"),
         },
-        line("the paper's time", &format!("{} ms", figure(paper_ms)), ""),
-    ]
+    ];
+    lines.extend(paper_ms.map(|ms| line("the paper's time", &format!("{} ms", figure(ms)), "")));
+    lines
 }

@@ -15,45 +15,45 @@ use crate::{files, output};
 
 const DAMAGED: &str = "cannot load the cached table; if it is damaged, delete it";
 
-/// The size of the appliance's table for the paper's curve, if it has one.
-pub fn present(session: &Session) -> Result<Option<u32>> {
+/// The size of the appliance's table for this curve, if it has one.
+pub fn present(session: &Session, curve: Curve) -> Result<Option<u32>> {
     let tables = session.call(|client| client.tables())?;
-    Ok(tables.iter().find(|table| table.curve == Curve::default().name()).map(|table| table.bits))
+    Ok(tables.iter().find(|table| table.curve == curve.name()).map(|table| table.bits))
 }
 
 /// Removes, when dropped, a table that this command gave to an appliance.
-pub struct Loan<'a>(pub &'a Session);
+pub struct Loan<'a>(pub &'a Session, pub Curve);
 
 impl Drop for Loan<'_> {
     fn drop(&mut self) {
         // It fails if the table never arrived or the appliance has gone; nothing is left to undo then.
-        let _ = self.0.delete_table(Curve::default().name());
+        let _ = self.0.delete_table(self.1.name());
     }
 }
 
 /// Lends the appliance a table of 2^`bits` entries, unless it has its own. Gives the size in use.
-pub fn provide(session: &Session, bits: u32) -> Result<(u32, Option<Loan<'_>>)> {
-    if let Some(bits) = present(session)? {
+pub fn provide(session: &Session, curve: Curve, bits: u32) -> Result<(u32, Option<Loan<'_>>)> {
+    if let Some(bits) = present(session, curve)? {
         return Ok((bits, None));
     }
     if bits <= QUICK_TABLE_BITS {
-        upload(session, &obtain(bits)?)?;
+        upload(session, &obtain(curve, bits)?)?;
     } else {
-        session.load_table(&cached(bits)?).context(DAMAGED)?;
+        session.load_table(&cached(curve, bits)?).context(DAMAGED)?;
     }
-    Ok((bits, Some(Loan(session))))
+    Ok((bits, Some(Loan(session, curve))))
 }
 
 /// A table of 2^`bits` entries in this process.
-pub fn obtain(bits: u32) -> Result<Table> {
+pub fn obtain(curve: Curve, bits: u32) -> Result<Table> {
     match bits <= QUICK_TABLE_BITS {
-        true => build_table(Curve::default(), bits, MAX_FINGERPRINT_BITS),
-        false => read(&cached(bits)?).context(DAMAGED),
+        true => build_table(curve, bits, MAX_FINGERPRINT_BITS),
+        false => read(curve, &cached(curve, bits)?).context(DAMAGED),
     }
 }
 
-pub fn read(path: &Path) -> Result<Table> {
-    scotopic_bench::read_table(path).with_context(|| format!("cannot read {}", files::name(path)))
+pub fn read(curve: Curve, path: &Path) -> Result<Table> {
+    scotopic_bench::read_table(curve, path).with_context(|| format!("cannot read {}", files::name(path)))
 }
 
 pub fn upload(session: &Session, table: &Table) -> Result<()> {
@@ -67,9 +67,9 @@ pub fn upload(session: &Session, table: &Table) -> Result<()> {
 }
 
 /// The file of a table that takes long to build.
-fn cached(bits: u32) -> Result<PathBuf> {
+fn cached(curve: Curve, bits: u32) -> Result<PathBuf> {
     let checkout = Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).unwrap_or(Path::new("."));
-    let (curve, folder) = (Curve::default(), checkout.join("build/tables"));
+    let folder = checkout.join("build/tables");
     let path = folder.join(format!("{curve}-{bits}.table"));
     if !path.exists() {
         output::note(format_args!("building {}, which later runs reuse", files::name(&path)));

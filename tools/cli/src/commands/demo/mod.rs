@@ -10,9 +10,9 @@ use scotopic_bench::figures::count;
 use scotopic_bench::inputs::{Timing, class_keys};
 use scotopic_bench::{Device, FULL_TABLE_BITS, QUICK_TABLE_BITS, Remote, Workload};
 use scotopic_learn::{Model, Reference};
-use scotopic_protocol::Stats;
+use scotopic_protocol::{SetupId, Stats};
 use scotopic_schemes::Curve;
-use scotopic_schemes::qf::{Bounds, MasterKey, Matrix};
+use scotopic_schemes::qf::{Bounds, KeySet, MasterKey, Matrix};
 
 use super::bench;
 use crate::appliance::ApplianceArgs;
@@ -39,10 +39,10 @@ fn step<T>(party: &str, work: impl FnOnce() -> Result<(T, String)>) -> Result<T>
 pub fn run(args: Args) -> Result<()> {
     let (model, images, curve) = (Reference::Mnist.model(), Reference::Mnist.test_set()?, Curve::default());
     let (image, label) = images.samples().nth(args.image.into()).context("the test set has no such image")?;
-    let (x, projection) = (model.encode(image)?, Matrix::from_rows(model.projection())?);
+    let (x, projection) = (model.schema().encode(image)?, Matrix::from_rows(model.projection())?);
 
     let session = step("appliance", || {
-        let session = args.appliance.connect_for(Some(curve.name()))?;
+        let session = args.appliance.connect_for(Some(curve.header(SetupId::UNKNOWN)))?;
         let health = session.call(|client| client.health())?;
         let engine = match health.engine.as_str() {
             "rtl" => "firmware in QEMU, RTL in Verilator".into(),
@@ -54,11 +54,14 @@ pub fn run(args: Args) -> Result<()> {
         let bound = model.input().bound.into();
         let master = MasterKey::generate(curve, x.len(), Bounds { x: bound, y: bound })?;
         let keys = class_keys(&model, &master.project(&projection)?, Timing::Variable)?;
-        Ok(((master.public_key(), keys), "made a public key, and a function key for each digit".into()))
+        Ok((
+            (master.public_key(), KeySet { projection: None, keys }),
+            "made a public key, and a function key for each digit".into(),
+        ))
     })?;
     let mut device = session.call(Remote::new)?;
     let (bits, _loan) = step("operator", || {
-        let (bits, loan) = bench::table::provide(&session, QUICK_TABLE_BITS)?;
+        let (bits, loan) = bench::table::provide(&session, curve, QUICK_TABLE_BITS)?;
         session.call(|_| device.load_keys(&keys))?;
         Ok(((bits, loan), format!("loaded the keys beside a table of 2^{bits} logarithms")))
     })?;
@@ -85,7 +88,7 @@ pub fn run(args: Args) -> Result<()> {
     let stats = Stats::new(device.engine(), cost.counts).per(1);
 
     let mut lines = vec![String::new()];
-    lines.extend(picture::draw(image, &scores, class));
+    lines.extend(picture::draw(&Vec::from_iter(image.iter().map(|&level| level as u8)), &scores, class));
     lines.push(format!("\n{verdict}; test image {} is labelled {label}.", args.image));
     lines.push("All ten scores equal those computed in the clear.\n".into());
     lines.extend(bench::costs(&stats, Workload::MNIST.paper_ms));

@@ -59,7 +59,7 @@ pub fn run(args: Args) -> Result<()> {
         args.keys.iter().map(|key| Source::of(key, remote, args.constant_time)).collect::<Result<Vec<_>>>()?;
     let keys: Vec<_> = sources.iter().map(Source::key).collect();
     let ciphertext = super::read_ciphertext(&args.ciphertext)?;
-    let session = args.appliance.connect_for(Some(ciphertext.view().header().curve))?;
+    let session = args.appliance.connect_for(Some(ciphertext.view().header()))?;
     let revealed = session.call(|client| {
         let client = if args.constant_time { client.in_constant_time() } else { client.clone() };
         match &args.set {

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use scotopic_protocol::file;
 use scotopic_schemes::qf::PublicKey;
 use scotopic_schemes::text;
 use zeroize::Zeroizing;
@@ -24,7 +25,8 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     let output = args.output.check()?;
-    let key = files::parse(&args.public_key, PublicKey::from_bytes)?;
+    // A model's public key is followed by its features.
+    let key = files::parse(&args.public_key, |bytes| PublicKey::from_bytes(file::split(bytes)?.1))?;
     let vector = |path: &PathBuf| files::parse(path, text::read_vector).map(Zeroizing::new);
     let x = vector(&args.x)?;
     let y = args.y.as_ref().map(vector).transpose()?;

@@ -15,7 +15,7 @@ pub struct Args {
     master_key: PathBuf,
     #[command(flatten)]
     function: FunctionArgs,
-    /// Make the key for ciphertexts that `qf project` has taken through this matrix
+    /// Make the key for ciphertexts that `qf project`, or a set's projection, has taken through this matrix
     #[arg(long, value_name = "FILE")]
     projection: Option<PathBuf>,
     /// The largest magnitude of a result [default: the largest that the set-up's bounds allow]

@@ -38,7 +38,7 @@ pub fn run(command: Command) -> Result<()> {
     }
 }
 
-fn read_matrix(path: &Path) -> Result<Matrix> {
+pub fn read_matrix(path: &Path) -> Result<Matrix> {
     files::parse(path, |bytes| Matrix::from_rows(&text::read_rows(bytes)?))
 }
 

@@ -1,22 +1,21 @@
 //! Holds each kernel to its recorded cycles. After a change that is meant, record the new counts
-//! with `UPDATE_CYCLES=1 cargo test -p scotopic-kernels`.
+//! with `UPDATE_CYCLES=1 cargo test -p scotopic-packs`.
 
 use std::{env, fs};
 
-use scotopic_check::Kernel;
-use scotopic_curves::Curve;
+use scotopic_check::{CheckedPack, Purpose};
 
 const RECORD: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/cycles.tsv");
 
 #[test]
 fn no_kernel_has_changed_its_cycles() {
     let mut counts = String::from("curve\tkernel\tcycles\tmultiplier_slots\n");
-    for curve in Curve::built_in() {
-        let pack = scotopic_kernels::compile(&curve).unwrap();
-        for &kernel in Kernel::ALL {
+    for pack in scotopic_packs::all().map(|pack| CheckedPack::new(pack).unwrap()) {
+        let is_new = |kernel: &_| pack.purpose == Purpose::Decryption || !Purpose::Decryption.has(*kernel);
+        for kernel in pack.purpose.kernels().filter(is_new) {
             let profile = pack.profile(kernel);
             counts +=
-                &format!("{}\t{}\t{}\t{}\n", curve.name, kernel.name(), profile.cycles(), profile.multiplier_slots());
+                &format!("{}\t{}\t{}\t{}\n", pack.curve, kernel.name(), profile.cycles(), profile.multiplier_slots());
         }
     }
     if env::var_os("UPDATE_CYCLES").is_some() {

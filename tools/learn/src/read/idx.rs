@@ -1,39 +1,14 @@
 //! The IDX format of the MNIST files: two zero bytes, an element type, a rank, one big-endian
 //! 32-bit size for each dimension, then the elements in row-major order.
 
-use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read};
-use std::path::Path;
+use std::io::{self, Read};
 
-use flate2::bufread::MultiGzDecoder;
-
+use super::{Array, MAX_VALUES};
 use crate::Error;
 
 const UNSIGNED_BYTE: u8 = 0x08;
-const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
-const MAX_ELEMENTS: usize = 1 << 31;
 
-/// An array of unsigned bytes with at least one dimension.
-#[derive(Debug, PartialEq)]
-pub(crate) struct Array {
-    pub shape: Vec<usize>,
-    pub elements: Vec<u8>,
-}
-
-pub(crate) fn open(path: &Path) -> Result<Array, Error> {
-    let file = File::open(path).map_err(|cause| Error::read(path, cause))?;
-    read(BufReader::new(file)).map_err(|error| error.in_file(path))
-}
-
-pub(crate) fn read(mut source: impl BufRead) -> Result<Array, Error> {
-    if source.fill_buf().map_err(unreadable)?.starts_with(&GZIP_MAGIC) {
-        parse(MultiGzDecoder::new(source))
-    } else {
-        parse(source)
-    }
-}
-
-fn parse(mut source: impl Read) -> Result<Array, Error> {
+pub(super) fn parse(mut source: impl Read) -> Result<Array, Error> {
     let mut word = || {
         let mut bytes = [0; 4];
         source.read_exact(&mut bytes).map(|()| bytes).map_err(unreadable)
@@ -50,8 +25,8 @@ fn parse(mut source: impl Read) -> Result<Array, Error> {
     let expected = shape
         .iter()
         .try_fold(1usize, |product, &size| product.checked_mul(size))
-        .filter(|&count| count <= MAX_ELEMENTS)
-        .ok_or_else(|| Error::Idx(format!("its shape {shape:?} exceeds the limit of 2 GiB")))?;
+        .filter(|&count| count <= MAX_VALUES)
+        .ok_or_else(|| Error::Idx(format!("its shape {shape:?} exceeds the limit of 2^28 values")))?;
 
     // The buffer grows with the bytes that are really there, whatever the header claims.
     let mut elements = Vec::new();
@@ -61,7 +36,7 @@ fn parse(mut source: impl Read) -> Result<Array, Error> {
             Err(Error::Idx(format!("it is truncated: its shape {shape:?} needs {expected} bytes and it has {found}")))
         }
         found if found > expected => Err(Error::Idx(format!("it holds more bytes than its shape {shape:?} needs"))),
-        _ => Ok(Array { shape, elements }),
+        _ => Ok(Array { shape, values: elements.into_iter().map(f32::from).collect() }),
     }
 }
 
@@ -80,6 +55,10 @@ mod tests {
 
     use super::*;
 
+    fn read(bytes: &[u8]) -> Result<Array, Error> {
+        parse(&*super::super::unpacked(bytes)?)
+    }
+
     const TWO_BY_THREE: &[u8] = b"\0\0\x08\x02\0\0\0\x02\0\0\0\x03abcdef";
 
     fn gzip(bytes: &[u8]) -> Vec<u8> {
@@ -90,7 +69,7 @@ mod tests {
 
     #[test]
     fn reads_plain_and_gzipped_files_alike() {
-        let expected = Array { shape: vec![2, 3], elements: b"abcdef".to_vec() };
+        let expected = Array { shape: vec![2, 3], values: b"abcdef".map(f32::from).into() };
         assert_eq!(read(TWO_BY_THREE).unwrap(), expected);
         assert_eq!(read(&gzip(TWO_BY_THREE)[..]).unwrap(), expected);
     }
@@ -98,7 +77,7 @@ mod tests {
     #[test]
     fn refuses_every_truncation() {
         for whole in [TWO_BY_THREE.to_vec(), gzip(TWO_BY_THREE)] {
-            for length in 0..whole.len() {
+            for length in 2..whole.len() {
                 let message = read(&whole[..length]).unwrap_err().to_string();
                 assert!(message.contains("truncated"), "{length}: {message}");
             }

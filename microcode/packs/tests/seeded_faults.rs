@@ -1,19 +1,20 @@
 //! Each static check refuses a pack with the fault that it looks for.
 
-use scotopic_check::{CheckedPack, Error, Fault, Kernel, Pack};
-use scotopic_curves::Curve;
+use scotopic_check::{CheckedPack, Error, Fault, Kernel, Pack, Purpose};
 use scotopic_isa::{Arithmetic, Call, Finish, Instruction, Operand, Operation, Status};
 
 fn pack() -> Pack {
-    Pack::clone(&scotopic_kernels::compile(&Curve::built_in()[0]).unwrap())
+    scotopic_packs::find("bn254-beuchat", Purpose::Decryption).unwrap()
 }
 
-/// The fault found when `g1_check`, which reads three words at x and writes one at z, is this code.
+/// The fault found when `g1_check`, which reads six words at x and writes four at z, is this code after
+/// three instructions that write the last three.
 fn fault(body: impl Fn(u16) -> Vec<Instruction>) -> Option<Fault> {
     let mut pack = pack();
     let entry = pack.program.len() as u16;
     pack.routines.iter_mut().find(|routine| routine.name == "g1_check").unwrap().entry = entry;
-    pack.program.extend(body(entry).into_iter().map(Instruction::encode));
+    let start = [1, 2, 3].map(|word| mac(1, Finish::Reduce, Operand::Z + word, Operand::X));
+    pack.program.extend(start.into_iter().chain(body(entry + 3)).map(Instruction::encode));
     match CheckedPack::new(pack) {
         Ok(_) => None,
         Err(Error::Kernel { kernel: Kernel::G1Check, fault, .. }) => Some(fault),
@@ -21,7 +22,7 @@ fn fault(body: impl Fn(u16) -> Vec<Instruction>) -> Option<Fault> {
     }
 }
 
-const RET: Instruction = Instruction::Ret { strides: [3, 0, 1] };
+const RET: Instruction = Instruction::Ret { strides: [6, 0, 4] };
 
 fn mac(scale: i8, finish: Finish, dst: Operand, a: Operand) -> Instruction {
     Instruction::Arithmetic(Arithmetic { operation: Operation::Mac { scale, finish }, dst, a, b: Operand::X })
@@ -34,11 +35,10 @@ fn call(target: u16, count: u16) -> Instruction {
 // `make formal` counts the lines that start with "passed" and "caught".
 #[test]
 fn every_built_in_kernel_passes() {
-    for curve in Curve::built_in() {
-        scotopic_kernels::compile(&curve).unwrap();
-        for kernel in Kernel::ALL {
-            println!("passed {} {}", curve.name, kernel.name());
-        }
+    for pack in scotopic_packs::all().map(|pack| CheckedPack::new(pack).unwrap()) {
+        pack.purpose
+            .kernels()
+            .for_each(|kernel| println!("passed {} {} {}", pack.width.bits(), pack.curve, kernel.name()));
     }
 }
 
@@ -50,11 +50,11 @@ fn each_fault_is_found() {
     let cases = [
         (vec![keep(-127), good, RET], None),
         (vec![keep(-127), keep(1), good, RET], Some(Fault::Overflow)),
-        (vec![mac(1, Finish::Reduce, z, x + 3), RET], Some(Fault::UninitialisedRead)),
+        (vec![mac(1, Finish::Reduce, z, x + 6), RET], Some(Fault::UninitialisedRead)),
         (vec![mac(1, Finish::Reduce, z, z), RET], Some(Fault::UninitialisedRead)),
         (vec![mac(1, Finish::Reduce, z, Operand::at(40)), RET], Some(Fault::UninitialisedRead)),
         (vec![good, write(x), RET], Some(Fault::StrayWrite)),
-        (vec![good, write(z + 1), RET], Some(Fault::StrayWrite)),
+        (vec![good, write(z + 4), RET], Some(Fault::StrayWrite)),
         (vec![good, write(Operand::at(Pack::ONE)), RET], Some(Fault::StrayWrite)),
         (vec![good, keep(1), RET], Some(Fault::OpenSum)),
         (vec![RET], Some(Fault::MissingResult)),
@@ -67,7 +67,7 @@ fn each_fault_is_found() {
     }
     assert_eq!(fault(|entry| vec![call(entry, 1)]), Some(Fault::Stops(Status::CallOverflow)));
     let endless = |entry| vec![call(entry + 2, 4000), RET, call(entry + 4, 4000), RET, RET];
-    assert_eq!(fault(endless), Some(Fault::Stops(Status::Timeout)));
+    assert_eq!(fault(endless), Some(Fault::TooLong));
 }
 
 #[test]
@@ -79,13 +79,16 @@ fn a_pack_file_reads_back_and_a_cut_one_does_not() {
 }
 
 #[test]
-fn a_curve_whose_loop_would_miss_small_points_is_refused() {
-    let mut curve = Curve::built_in().remove(0);
-    // With another loop count, some small factor of the cofactor soon divides the map's degree.
-    let refused = (0..20_000).any(|_| {
-        curve.t += 1;
-        !scotopic_kernels::subgroup_test_is_sound(&curve)
-    });
-    assert!(refused);
-    assert!(matches!(scotopic_kernels::compile(&curve), Err(scotopic_kernels::Error::SubgroupTest)));
+fn words_of_another_width_are_refused() {
+    let spoilers: [fn(&mut Pack); 4] = [
+        |pack| pack.width = scotopic_isa::Width::W384,
+        |pack| pack.constants.push(0),
+        |pack| pack.g2.clear(),
+        |pack| pack.known_answer = Some(Vec::new()),
+    ];
+    for spoil in spoilers {
+        let mut pack = pack();
+        spoil(&mut pack);
+        assert_eq!(CheckedPack::new(pack).err(), Some(Error::Malformed("its words are not of its width")));
+    }
 }

@@ -1,0 +1,83 @@
+//! What a model will cost on a board, from its sizes and the kernels' cycles. Nothing runs.
+
+use scotopic_check::{CheckedPack, Kernel, Purpose, words};
+use scotopic_isa::Config;
+use scotopic_learn::Model;
+use scotopic_protocol::Counts;
+use scotopic_schemes::Curve;
+
+use crate::FULL_TABLE_BITS;
+
+// These are fitted to runs on the rtl engine.
+/// The share of the time in which a core has work.
+const OCCUPANCY: f64 = 0.9;
+const INSTRUCTIONS_A_COORDINATE: f64 = 1500.0;
+const INSTRUCTIONS_A_LINK: f64 = 6.0;
+const INSTRUCTIONS_A_MASK: f64 = 25.0;
+const INSTRUCTIONS_A_PROBE: f64 = 60.0;
+/// Some steps need a second bucket.
+const PROBES_A_STEP: f64 = 1.25;
+
+#[derive(Clone, Copy, Debug)]
+pub enum Mode {
+    /// For scores of this mean magnitude.
+    Variable(f64),
+    Constant,
+}
+
+fn bits(rows: &[Vec<i64>]) -> f64 {
+    f64::from(u64::BITS - rows.iter().flatten().fold(1, |all, weight| all | weight.unsigned_abs()).leading_zeros())
+}
+
+/// An addition chain over `at_once` terms takes about as many bits off a weight with each link as that number has.
+fn links(rows: &[Vec<i64>], at_once: usize) -> f64 {
+    let gain = (at_once.min(rows[0].len()) as f64).log2().max(1.0);
+    let sizes =
+        rows.iter().flatten().filter(|&&weight| weight != 0).map(|weight| (weight.unsigned_abs() as f64).log2());
+    sizes.map(|bits| (0.5 + bits / gain).max(1.0)).sum()
+}
+
+/// The counts of classifying one full ciphertext, on the curve's largest configuration and with the largest table.
+pub fn counts(model: &Model, curve: Curve, mode: Mode) -> Option<Counts> {
+    let [decryption, projection] =
+        Purpose::BUILT_IN.map(|purpose| CheckedPack::new(scotopic_packs::find(curve.name(), purpose)?).ok());
+    let (decryption, projection) = (decryption?, projection?);
+    let cycles = |kernel| {
+        (if decryption.purpose.has(kernel) { &decryption } else { &projection }).profile(kernel).cycles() as f64
+    };
+    let cores = Config::largest(decryption.width)?.cores as f64;
+    let (p, d) = (model.projection(), model.diagonals());
+    let [columns, hidden, classes] = [p[0].len(), p.len(), d.len()].map(|size| size as f64);
+
+    let (first, second, kernels, score, each) = match mode {
+        Mode::Variable(mean) => {
+            (links(p, 64), links(d, 64), [Kernel::G1Add, Kernel::G2Add, Kernel::Multiply], mean, INSTRUCTIONS_A_LINK)
+        }
+        Mode::Constant => {
+            let kernels = [Kernel::G1MaskedAdd, Kernel::G2MaskedAdd, Kernel::MaskedMultiply];
+            let bound = model.result_bound(true) as f64;
+            (hidden * columns * bits(p), classes * hidden * bits(d), kernels, bound, INSTRUCTIONS_A_MASK)
+        }
+    };
+    let [in_g1, in_g2, in_fp12] = kernels.map(cycles);
+    let steps = classes * (score / f64::from(FULL_TABLE_BITS).exp2()).max(1.0);
+    let shared = columns * (cycles(Kernel::G1Check) + cycles(Kernel::G2Check) * 2.0 / words::CHECKED_AT_ONCE as f64)
+        + first * (in_g1 + in_g2)
+        + hidden * (cycles(Kernel::Affine) + cycles(Kernel::G1Check) + cycles(Kernel::MillerLoop))
+        + classes * cycles(Kernel::KeyLoop)
+        + second * in_fp12
+        + steps * cycles(Kernel::Fingerprints) / words::WINDOW as f64;
+    // A phase takes at least one run of its longest kernel, however few the cores that it fills.
+    let least = cycles(Kernel::G2Check) + cycles(Kernel::Affine) + cycles(Kernel::MillerLoop);
+    let fabric =
+        (shared / cores / OCCUPANCY).max(least) + (classes / cores).ceil() * cycles(Kernel::FinalExponentiation);
+    let probes = steps * PROBES_A_STEP;
+    let instructions = (columns + hidden + 20.0 * classes) * INSTRUCTIONS_A_COORDINATE
+        + (2.0 * first + second) * each
+        + probes * INSTRUCTIONS_A_PROBE;
+    Some(Counts {
+        fabric_cycles: fabric as u64,
+        firmware_instructions: Some(instructions as u64),
+        table_probes: probes as u64,
+    })
+}

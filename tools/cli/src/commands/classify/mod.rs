@@ -1,0 +1,122 @@
+//! `scotopic classify`.
+
+mod input;
+mod report;
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use scotopic_client::Revealed;
+use scotopic_learn::{Encryptor, Model};
+use scotopic_protocol::api::{Output, SetPolicy};
+use scotopic_schemes::Curve;
+use scotopic_schemes::qf::{Ciphertext, KeySet};
+
+use crate::appliance::{ApplianceArgs, Session};
+use crate::samples::{SampleArgs, read_model};
+use crate::{arguments, files, output};
+use input::Input;
+use report::{Format, Prediction, Report};
+
+#[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("classifier").required(true))]
+pub struct Args {
+    /// Files from `scotopic encrypt`; or PNG or JPEG pictures, or samples in IDX, CSV, JSON or .npy
+    #[arg(required = true)]
+    inputs: Vec<PathBuf>,
+    /// A set of keys that the appliance stores
+    #[arg(long, value_name = "NAME", value_parser = arguments::name, group = "classifier", requires = "appliance")]
+    set: Option<String>,
+    /// A set's file from `scotopic model keygen`, for a private appliance
+    #[arg(long, value_name = "FILE", group = "classifier", conflicts_with = "appliance")]
+    keys: Option<PathBuf>,
+    /// To try a model out on a private appliance, with keys made for this run: its file, mnist or fashion
+    #[arg(long, value_name = "MODEL", group = "classifier", conflicts_with_all = ["appliance", "public_key"])]
+    model: Option<PathBuf>,
+    /// The curve for --model
+    #[arg(long, default_value_t, value_parser = arguments::curve(), conflicts_with_all = ["set", "keys"])]
+    curve: Curve,
+    /// Encrypts the inputs that are not ciphertexts, and names the classes
+    #[arg(long, value_name = "FILE")]
+    public_key: Option<PathBuf>,
+    #[arg(long, value_enum, default_value = "text")]
+    format: Format,
+    /// Run in constant time, even if the set lacks that policy
+    #[arg(long)]
+    constant_time: bool,
+    /// Print the last sample's counts as the last line of standard error
+    #[arg(long)]
+    stats: bool,
+    #[command(flatten)]
+    reading: SampleArgs,
+    #[command(flatten)]
+    appliance: ApplianceArgs,
+}
+
+impl Args {
+    fn read_keys(&self) -> Result<(Option<Encryptor>, Option<KeySet>)> {
+        if let Some(model) = &self.model {
+            let issued = read_model(model)?.issue(self.curve, self.constant_time, None)?;
+            return Ok((Some(issued.encryptor), Some(issued.set)));
+        }
+        let key = self.public_key.as_ref().map(|path| files::parse(path, Encryptor::from_bytes)).transpose()?;
+        Ok((key, self.keys.as_ref().map(|path| files::parse(path, KeySet::from_bytes)).transpose()?))
+    }
+
+    fn name(&self) -> &str {
+        self.set.as_deref().unwrap_or("model")
+    }
+
+    fn ask(&self, session: &Session, ciphertext: &Ciphertext) -> Result<Revealed> {
+        session.call(|client| {
+            let client = if self.constant_time { client.in_constant_time() } else { client.clone() };
+            client.decrypt_set(self.name(), ciphertext.as_bytes())
+        })
+    }
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let (key, set) = args.read_keys()?;
+    let open = |path: &PathBuf| Input::open(path, key.as_ref(), &args.reading);
+    let mut inputs = args.inputs.iter().map(open).collect::<Result<Vec<_>>>()?;
+    let session = args.appliance.connect_for(set.as_ref().and_then(KeySet::header))?;
+    if let Some(set) = &set {
+        session.call(|client| {
+            client.put_set(args.name(), &set.files(), SetPolicy { output: Output::Scores, quota: None })
+        })?;
+    }
+
+    let total = inputs.iter().map(|(_, count)| count).sum::<usize>().min(args.reading.limit());
+    let (bar, mut report, mut stats) = (output::progress("classifying", total as u64), Report::new(args.format), None);
+    let names = key.as_ref().map_or(&[][..], |key| key.schema().class_names());
+    let each = args
+        .inputs
+        .iter()
+        .zip(&mut inputs)
+        .flat_map(|(path, (input, _))| input.ciphertexts().enumerate().map(move |each| (path, each)));
+    let outcome = each.take(args.reading.limit()).try_for_each(|(path, (index, ciphertext))| {
+        let classify = || -> Result<_> {
+            Ok(match args.ask(&session, &ciphertext?)? {
+                Revealed::Label(class) => (class, None),
+                Revealed::Scores(reply) => {
+                    let reply = reply.complete()?;
+                    (Model::prediction(&reply.results), Some(reply))
+                }
+            })
+        };
+        let (class, reply) = classify().with_context(|| format!("{}, at index {index}", files::name(path)))?;
+        let scores;
+        (scores, stats) = reply.map(|reply| (reply.results, reply.stats)).unzip();
+        let (file, name) = (path.to_string_lossy().into(), names.get(class).map(String::as_str));
+        bar.inc(1);
+        bar.suspend(|| report.add(&Prediction { file, index, class, name, scores }))
+    });
+    drop((bar, session));
+    outcome.and(report.finish())?;
+    match stats {
+        Some(stats) if args.stats => output::print_stats(&stats)?,
+        None if args.stats => output::note("note: a set that gives a label gives no counts"),
+        _ => {}
+    }
+    Ok(())
+}

@@ -1,0 +1,103 @@
+//! How a sample becomes the integer vector x.
+
+use std::collections::HashSet;
+
+use serde::{Deserialize, Serialize};
+
+use crate::model_file::whole;
+use crate::{Error, Samples};
+
+pub(crate) const MAX_FEATURES: usize = 1 << 16;
+const MAX_NAME_BYTES: usize = 256;
+
+/// x is `bias`, and then each feature as an integer from 0 to `bound`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Input {
+    #[serde(deserialize_with = "whole")]
+    pub bound: u8,
+    /// At most `bound`.
+    #[serde(deserialize_with = "whole")]
+    pub bias: u8,
+    /// For each feature, the values that become 0 and `bound`. Without them a feature is a byte, whose
+    /// 256 values fall into equal bins.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub ranges: Vec<[f32; 2]>,
+    /// The features' columns in CSV, if they have names.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub names: Vec<String>,
+}
+
+pub(crate) fn is_byte(value: f32) -> bool {
+    f32::from(value as u8) == value
+}
+
+/// Whether these can name columns or classes.
+pub(crate) fn are_names(names: &[String]) -> bool {
+    let mut seen = HashSet::new();
+    names.iter().all(|name| (1..=MAX_NAME_BYTES).contains(&name.len()) && seen.insert(name.to_lowercase()))
+}
+
+impl Input {
+    pub fn bytes(bound: u8, bias: u8) -> Input {
+        Input { bound, bias, ranges: Vec::new(), names: Vec::new() }
+    }
+
+    /// For data like these. Unless they are bytes, each feature has `range` or else its own.
+    pub fn fitting(samples: &Samples, bound: u8, range: Option<[f32; 2]>) -> Input {
+        let own = |feature: usize| {
+            let values = samples.iter().map(|sample| sample[feature]);
+            values.fold([f32::MAX, f32::MIN], |[low, high], value| [low.min(value), high.max(value)])
+        };
+        let ranged = if range.is_none() && samples.are_bytes() { 0 } else { samples.features() };
+        Input {
+            ranges: (0..ranged).map(|feature| range.unwrap_or_else(|| own(feature))).collect(),
+            names: Some(samples.names()).filter(|names| are_names(names)).unwrap_or_default().into(),
+            ..Input::bytes(bound, bound)
+        }
+    }
+
+    pub(crate) fn check(&self, features: usize) -> Result<(), Error> {
+        let rules = [
+            (self.bound > 0 && self.bias <= self.bound, "the input bound must be at least 1 and at least the bias"),
+            (
+                [self.ranges.len(), self.names.len()].iter().all(|count| [0, features].contains(count)),
+                "its ranges and names must be one for each feature",
+            ),
+            (
+                self.ranges.iter().all(|[low, high]| low.is_finite() && high.is_finite() && low <= high),
+                "a range must go from low to high",
+            ),
+            (are_names(&self.names), "its features' names must differ, and have 1 to 256 bytes"),
+        ];
+        rules.into_iter().find(|(holds, _)| !holds).map_or(Ok(()), |(_, rule)| Err(Error::Model(rule.into())))
+    }
+
+    /// Refuses a sample that the model cannot be for. Gives how many of its values lie outside their ranges.
+    pub(crate) fn admit(&self, features: usize, sample: &[f32]) -> Result<usize, Error> {
+        if sample.len() != features {
+            return Err(Error::Data(format!("the model takes {features} features, and the data has {}", sample.len())));
+        }
+        let is_sound = |value: f32| if self.ranges.is_empty() { is_byte(value) } else { value.is_finite() };
+        if let Some(index) = sample.iter().position(|&value| !is_sound(value)) {
+            let kind = if self.ranges.is_empty() { "whole numbers from 0 to 255" } else { "finite numbers" };
+            return Err(Error::Data(format!("the model takes {kind}, and feature {} is not one", index + 1)));
+        }
+        Ok(sample.iter().zip(&self.ranges).filter(|&(value, [low, high])| value < low || value > high).count())
+    }
+
+    /// Where a feature lies between the ends of its range, from 0 to 1.
+    pub(crate) fn share(&self, feature: usize, value: f32) -> f64 {
+        let [low, high] = self.ranges.get(feature).unwrap_or(&[0.0, 255.0]).map(f64::from);
+        if low < high { ((f64::from(value) - low) / (high - low)).clamp(0.0, 1.0) } else { 0.0 }
+    }
+
+    pub(crate) fn encode<'a>(&'a self, sample: &'a [f32]) -> impl Iterator<Item = i64> + 'a {
+        let level = |(feature, &value): (usize, &f32)| match self.ranges.is_empty() {
+            true => value as i64 * (i64::from(self.bound) + 1) / 256,
+            false => (self.share(feature, value) * f64::from(self.bound)).round() as i64,
+        };
+        std::iter::once(self.bias.into()).chain(sample.iter().enumerate().map(level))
+    }
+}

@@ -1,0 +1,168 @@
+//! Tables of real numbers in CSV, perhaps with a column of labels.
+
+use scotopic_schemes::text::{Grid, excerpt, is_separator};
+
+use super::{Array, MAX_VALUES, Table, Wanted};
+use crate::Error;
+
+/// Any number, with either decimal mark. It need not be finite.
+pub(super) fn number(cell: &str) -> Option<f64> {
+    let cell = cell.trim_matches(['"', ' ']);
+    cell.parse().or_else(|_| cell.replace(',', ".").replace('\u{2212}', "-").parse()).ok()
+}
+
+/// A line of words. One with a number among them is a row, so a mistyped row is refused, not skipped.
+fn is_heading(line: &str) -> bool {
+    let numbers = |cells: &mut dyn Iterator<Item = &str>| cells.filter(|cell| number(cell).is_some()).count();
+    line.contains(char::is_alphabetic)
+        && match line.contains(is_separator) {
+            true => numbers(&mut line.split(is_separator)) == 0,
+            false => {
+                !line.trim_start_matches(['"', ' ', '-']).starts_with(char::is_numeric)
+                    && (line.split_whitespace().count() < 3
+                        || 2 * numbers(&mut line.split_whitespace()) < line.split_whitespace().count())
+            }
+        }
+}
+
+fn same(a: &str, b: &str) -> bool {
+    a.to_lowercase() == b.to_lowercase()
+}
+
+/// The columns' names, if it has any. pandas heads unnamed columns with their numbers, which would pass for data.
+fn take_header(grid: &mut Grid<'_>, label_column: Option<&str>) -> Result<Option<Vec<String>>, Error> {
+    let first = grid.cells(grid.lines.first().ok_or_else(|| Error::Data("it holds no row of numbers".into()))?.0)?;
+    let heading = grid.cells(grid.heading.trim_start_matches("# "))?;
+    if heading.len() == first.len() {
+        return Ok(Some(heading));
+    }
+    let numbers: Vec<_> = first.iter().filter(|cell| number(cell).is_some()).collect();
+    if grid.lines.len() == 1
+        || numbers.is_empty()
+        || !numbers.iter().zip(0..).all(|(cell, index)| **cell == index.to_string())
+    {
+        Ok(None)
+    } else if first[0].is_empty()
+        || label_column.is_some_and(|label| number(label).is_none() && first.iter().any(|cell| same(cell, label)))
+    {
+        grid.lines.remove(0);
+        Ok(Some(first))
+    } else if numbers.len() > 2 && grid.heading.is_empty() {
+        let advice = "delete it, or if it is data, put a line of words above it";
+        Err(Error::Data(format!("the first row, 0, 1, 2 and so on, could be a header: {advice}")))
+    } else {
+        Ok(None)
+    }
+}
+
+fn find_label(header: Option<&[String]>, count: usize, name: &str) -> Result<usize, Error> {
+    let by_place = || match name {
+        "first" => Some(0),
+        "last" => Some(count - 1),
+        _ => name.parse::<usize>().ok()?.checked_sub(1).filter(|&column| column < count),
+    };
+    let by_name =
+        header.filter(|_| number(name).is_none()).and_then(|header| header.iter().position(|cell| same(cell, name)));
+    let advice =
+        || format!("it has no column {}; give a name from its header, first, last, or 1 to {count}", excerpt(name));
+    by_name.or_else(by_place).ok_or_else(|| Error::Data(advice()))
+}
+
+/// Notes which decimal marks a file uses, since a comma or a point may also part thousands.
+#[derive(Default)]
+struct Marks {
+    point: bool,
+    comma: bool,
+    /// A comma that is not followed by three digits.
+    decimal_comma: bool,
+}
+
+impl Marks {
+    fn read(&mut self, cell: &str) -> Result<f32, String> {
+        self.point |= cell.contains('.');
+        if let Some((whole, fraction)) = cell.split_once(',') {
+            self.comma = true;
+            self.decimal_comma |= fraction.len() != 3 || whole.trim_start_matches('-') == "0";
+        }
+        match number(cell).map(|value| value as f32) {
+            _ if cell.is_empty() => Err("the value is missing".into()),
+            _ if self.point && self.comma => {
+                Err("the file has both commas and points in its numbers; leave out thousands separators".into())
+            }
+            Some(value) if value.is_finite() => Ok(value),
+            _ => Err(format!("{} is not a number", excerpt(cell))),
+        }
+    }
+}
+
+pub(super) fn parse(text: &str, Wanted { label_column, names, .. }: Wanted<'_>) -> Result<Table, Error> {
+    let mut grid = Grid::new(text, is_heading);
+    let header = take_header(&mut grid, label_column)?;
+    let (start, count) = (grid.lines[0].1, header.as_ref().map_or(grid.cells(grid.lines[0].0)?.len(), Vec::len));
+    let label = label_column.map(|name| find_label(header.as_deref(), count.max(1), name)).transpose()?;
+    let columns: Vec<usize> = match &header {
+        Some(header) if !names.is_empty() => {
+            let place = |name: &String| {
+                let missing =
+                    || Error::Data(format!("it has no column {}, which the model was trained on", excerpt(name)));
+                header.iter().position(|cell| same(cell, name)).ok_or_else(missing)
+            };
+            names.iter().map(place).collect::<Result<_, _>>()?
+        }
+        // An unnamed first column is the index of pandas or R.
+        Some(header) if ["", "Unnamed: 0"].contains(&header[0].as_str()) => {
+            (1..count).filter(|&i| Some(i) != label).collect()
+        }
+        _ => (0..count).filter(|&i| Some(i) != label).collect(),
+    };
+    if grid.lines.len().saturating_mul(columns.len()) > MAX_VALUES {
+        return Err(Error::Data("it exceeds the limit of 2^28 values".into()));
+    }
+
+    let (mut values, mut labels, mut marks) = (Vec::new(), Vec::new(), Marks::default());
+    for &(line, number) in &grid.lines {
+        let mut cells = grid.cells(line)?;
+        if cells.len() != count || count == 0 {
+            return Err(Error::Data(format!(
+                "line {number} has {} values, but the table from line {start} has {count} columns",
+                cells.len()
+            )));
+        }
+        for &column in &columns {
+            let at = |fault| Error::Data(format!("line {number}, column {}: {fault}", column + 1));
+            values.push(marks.read(&cells[column]).map_err(at)?);
+        }
+        labels.extend(label.map(|column| cells.swap_remove(column)));
+    }
+    if marks.comma && !marks.decimal_comma {
+        return Err(Error::Data(
+            "its commas could be decimal marks or thousands separators; write points, or digits alone".into(),
+        ));
+    }
+    let names = header.map(|header| columns.iter().map(|&column| header[column].clone()).collect()).unwrap_or_default();
+    Ok(Table { array: Array { shape: vec![grid.lines.len(), columns.len()], values }, names, labels, note: None })
+}
+
+/// One label on each line, or all of them on one, for this many samples.
+pub(super) fn labels(text: &str, samples: usize) -> Result<Vec<String>, Error> {
+    let grid = Grid::new(text, |_| false);
+    let mut labels = match grid.lines[..] {
+        [(line, _)] if samples > 1 => grid.cells(line)?,
+        _ => grid
+            .lines
+            .iter()
+            .map(|(line, _)| line.trim_matches(|c| c == '"' || c == ' ' || is_separator(c)).to_owned())
+            .collect(),
+    };
+    // What is too many at the top is a heading, if it is no label that comes again.
+    let extra = labels.len().saturating_sub(samples);
+    if extra <= 3 && labels[..extra].iter().all(|line| number(line).is_none() && !labels[extra..].contains(line)) {
+        labels.drain(..extra);
+    }
+    match labels.iter().find(|label| label.contains(is_separator) && number(label).is_none()) {
+        Some(row) => {
+            Err(Error::Data(format!("labels need a file of one column, and this has the row {}", excerpt(row))))
+        }
+        None => Ok(labels),
+    }
+}

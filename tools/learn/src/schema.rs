@@ -1,0 +1,65 @@
+//! What is public about a model.
+
+use scotopic_protocol::{Header, Kind, file};
+use serde::{Deserialize, Serialize};
+
+use crate::input::{MAX_FEATURES, are_names};
+use crate::{Error, Input};
+
+pub(crate) const MAX_CLASSES: usize = 1 << 8;
+
+/// What a model takes, and what its classes are called. It holds no weight.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Schema {
+    features: usize,
+    input: Input,
+    /// Empty if the classes have only their numbers.
+    classes: Vec<String>,
+}
+
+impl Schema {
+    pub(crate) fn new(features: usize, input: Input, classes: Vec<String>) -> Result<Schema, Error> {
+        if !(1..=MAX_FEATURES).contains(&features) {
+            return Err(Error::Model(format!("it has {features} features, and needs from 1 to {MAX_FEATURES}")));
+        } else if !are_names(&classes) || classes.len() > MAX_CLASSES {
+            return Err(Error::Model(
+                "its classes' names must differ by more than case, and have 1 to 256 bytes".into(),
+            ));
+        }
+        input.check(features).map(|()| Schema { features, input, classes })
+    }
+
+    pub fn features(&self) -> usize {
+        self.features
+    }
+
+    pub fn input(&self) -> &Input {
+        &self.input
+    }
+
+    /// There are none if the classes have only their numbers.
+    pub fn class_names(&self) -> &[String] {
+        &self.classes
+    }
+
+    /// The vector x that is encrypted for a sample.
+    pub fn encode(&self, sample: &[f32]) -> Result<Vec<i64>, Error> {
+        self.input.admit(self.features, sample).map(|_| self.input.encode(sample).collect())
+    }
+
+    /// Reads a features file.
+    pub fn from_bytes(bytes: &[u8]) -> Result<(Header<'_>, Schema), Error> {
+        let (header, mut body) = file::open(bytes, Kind::Features)?;
+        let length = body.count_block("the length of the features' JSON", bytes.len())?;
+        let Schema { features, input, classes } =
+            serde_json::from_slice(body.take(length)?).map_err(|cause| Error::Model(cause.to_string()))?;
+        body.finish()?;
+        Ok((header, Schema::new(features, input, classes)?))
+    }
+
+    pub(crate) fn to_bytes(&self, header: Header<'_>) -> Result<Vec<u8>, Error> {
+        let json = serde_json::to_vec(self).expect("its numbers are finite");
+        Ok(file::write(Kind::Features, header, &[&file::count_block(json.len()), &json])?)
+    }
+}

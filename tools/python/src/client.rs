@@ -1,0 +1,152 @@
+//! The client and the embedded appliance. Replies that are not results cross as JSON.
+
+use std::fs::File;
+use std::path::PathBuf;
+use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
+
+use pyo3::prelude::*;
+use scotopic_client::protocol::api::{Output, SetPolicy};
+use scotopic_client::{Access, Error, Key, Revealed};
+use scotopic_emulator::Options;
+
+use crate::{ApplianceError, invalid};
+
+/// An `ApplianceError` has a stable `code`.
+fn failure(error: Error) -> PyErr {
+    let code = match &error {
+        Error::Url { .. } | Error::Request(_) | Error::NoCertificate => return invalid(error),
+        Error::Refused { code, .. } => code,
+        Error::NoResult { .. } => "no_result",
+        Error::Timeout { .. } => "timeout",
+        _ => "connection",
+    };
+    let exception = ApplianceError::new_err(error.to_string());
+    Python::attach(|py| exception.value(py).setattr("code", code)).err().unwrap_or(exception)
+}
+
+#[derive(FromPyObject)]
+enum KeyArgument {
+    Stored(String),
+    File(Vec<u8>),
+}
+
+#[pyclass(frozen)]
+pub struct Client(scotopic_client::Client);
+
+impl Client {
+    fn call<T: Send>(
+        &self,
+        py: Python,
+        call: impl FnOnce(&scotopic_client::Client) -> Result<T, Error> + Send,
+    ) -> PyResult<T> {
+        py.detach(|| call(&self.0)).map_err(failure)
+    }
+
+    fn json<T: serde::Serialize + Send>(
+        &self,
+        py: Python,
+        call: impl FnOnce(&scotopic_client::Client) -> Result<T, Error> + Send,
+    ) -> PyResult<String> {
+        serde_json::to_string(&self.call(py, call)?).map_err(invalid)
+    }
+}
+
+#[pymethods]
+impl Client {
+    #[new]
+    fn new(url: &str, certificates: String, token: Option<&str>, timeout: Option<f64>) -> PyResult<Self> {
+        let access =
+            Access { certificates, token: token.map(|token| token.trim().parse()).transpose().map_err(invalid)? };
+        let timeout = timeout.map(Duration::try_from_secs_f64).transpose().map_err(invalid)?;
+        scotopic_client::Client::with_timeout(url, &access, timeout).map(Self).map_err(failure)
+    }
+
+    fn in_constant_time(&self) -> Self {
+        Self(self.0.in_constant_time())
+    }
+
+    fn health(&self, py: Python) -> PyResult<String> {
+        self.json(py, |client| client.health())
+    }
+
+    fn keys(&self, py: Python) -> PyResult<String> {
+        self.json(py, |client| client.keys())
+    }
+
+    fn sets(&self, py: Python) -> PyResult<String> {
+        self.json(py, |client| client.sets())
+    }
+
+    fn put_key(&self, py: Python, name: &str, file: &[u8]) -> PyResult<()> {
+        self.call(py, |client| client.put_key(name, file).map(drop))
+    }
+
+    fn delete_key(&self, py: Python, name: &str) -> PyResult<()> {
+        self.call(py, |client| client.delete_key(name))
+    }
+
+    fn put_set(&self, py: Python, name: &str, file: &[u8], label: bool, quota: Option<u32>) -> PyResult<()> {
+        let mut set = scotopic_schemes::qf::KeySet::from_bytes(file).map_err(invalid)?;
+        if label {
+            set = set.to_constant_time().map_err(invalid)?;
+        }
+        let policy = SetPolicy { output: if label { Output::Label } else { Output::Scores }, quota };
+        self.call(py, |client| client.put_set(name, &set.files(), policy).map(drop))
+    }
+
+    fn delete_set(&self, py: Python, name: &str) -> PyResult<()> {
+        self.call(py, |client| client.delete_set(name))
+    }
+
+    fn load_table(&self, py: Python, curve: &str, path: PathBuf) -> PyResult<()> {
+        let file = File::open(path)?;
+        let length = file.metadata()?.len();
+        self.call(py, |client| client.put_table(curve, file, length).map(drop))
+    }
+
+    fn decrypt(&self, py: Python, keys: Vec<KeyArgument>, ciphertext: &[u8]) -> PyResult<Vec<i64>> {
+        let keys = keys.iter().map(|key| match key {
+            KeyArgument::Stored(name) => Key::Stored(name),
+            KeyArgument::File(file) => Key::File(file),
+        });
+        self.call(py, |client| Ok(client.decrypt(&Vec::from_iter(keys), ciphertext)?.results))
+    }
+
+    /// The class, and the scores if the set gives them.
+    fn decrypt_set(&self, py: Python, name: &str, ciphertext: &[u8]) -> PyResult<(usize, Option<Vec<i64>>)> {
+        self.call(py, |client| match client.decrypt_set(name, ciphertext)? {
+            Revealed::Label(class) => Ok((class, None)),
+            Revealed::Scores(reply) => {
+                reply.complete().map(|reply| (scotopic_learn::Model::prediction(&reply.results), Some(reply.results)))
+            }
+        })
+    }
+}
+
+#[pyclass(frozen)]
+pub struct Appliance(Mutex<Option<scotopic_emulator::Appliance>>);
+
+#[pymethods]
+impl Appliance {
+    #[new]
+    fn new(py: Python, engine: &str, config: String) -> PyResult<Self> {
+        let options = Options { engine: engine.parse().map_err(invalid)?, config, ..Options::default() };
+        py.detach(|| scotopic_emulator::Appliance::start(options))
+            .map(|appliance| Self(Mutex::new(Some(appliance))))
+            .map_err(invalid)
+    }
+
+    /// Its URL, its certificates and its administrator's token.
+    fn access(&self) -> PyResult<(String, String, Option<String>)> {
+        let running = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let appliance = running.as_ref().ok_or_else(|| invalid("the appliance is closed"))?;
+        let Access { certificates, token } = appliance.access();
+        Ok((appliance.url(), certificates.clone(), token.as_ref().map(|token| token.as_str().into())))
+    }
+
+    fn close(&self, py: Python) {
+        let running = self.0.lock().unwrap_or_else(PoisonError::into_inner).take();
+        py.detach(|| drop(running));
+    }
+}

@@ -1,0 +1,197 @@
+//! Keys, ciphertexts and models. Long work lets other Python threads run.
+
+use pyo3::prelude::*;
+use scotopic_learn::{self as learn, Reference};
+use scotopic_schemes::Curve;
+use scotopic_schemes::qf::{self, Bounds, Function, KeyOptions, KeySet, Matrix};
+
+use crate::invalid;
+
+type Rows = Vec<Vec<i64>>;
+
+fn matrix(rows: &Rows) -> PyResult<Matrix> {
+    Matrix::from_rows(rows).map_err(invalid)
+}
+
+#[pyfunction]
+pub fn curves() -> Vec<&'static str> {
+    Curve::all().map(Curve::name).collect()
+}
+
+/// A set's file from the files of its parts.
+#[pyfunction]
+pub fn check_set(parts: Vec<Vec<u8>>) -> PyResult<(Vec<u8>, Option<String>)> {
+    let mut set = KeySet::default();
+    parts.iter().try_for_each(|part| set.add(part)).map_err(invalid)?;
+    Ok((set.to_bytes().to_vec(), set.exposure()))
+}
+
+#[pyclass(frozen)]
+pub struct MasterKey(qf::MasterKey);
+
+#[pymethods]
+impl MasterKey {
+    #[new]
+    fn new(file: &[u8]) -> PyResult<Self> {
+        qf::MasterKey::from_bytes(file).map(Self).map_err(invalid)
+    }
+
+    #[staticmethod]
+    fn generate(curve: &str, n: usize, x: u64, y: u64) -> PyResult<Self> {
+        qf::MasterKey::generate(curve.parse().map_err(invalid)?, n, Bounds { x, y }).map(Self).map_err(invalid)
+    }
+
+    fn to_bytes(&self) -> Vec<u8> {
+        self.0.to_bytes().to_vec()
+    }
+
+    fn public_key(&self, py: Python) -> PublicKey {
+        PublicKey(py.detach(|| self.0.public_key()))
+    }
+
+    /// A diagonal comes as the one row.
+    fn function_key(
+        &self,
+        rows: Rows,
+        diagonal: bool,
+        result_bound: Option<u64>,
+        weight_bound: Option<u32>,
+        constant_time: bool,
+    ) -> PyResult<FunctionKey> {
+        let function = if diagonal { Function::diagonal(&rows.concat()) } else { Function::dense(&matrix(&rows)?) };
+        let options = KeyOptions { result_bound, weight_bound, constant_time };
+        function.and_then(|function| self.0.function_key_with(&function, options)).map(FunctionKey).map_err(invalid)
+    }
+
+    fn project(&self, rows: Rows) -> PyResult<Self> {
+        self.0.project(&matrix(&rows)?).map(Self).map_err(invalid)
+    }
+
+    fn projection(&self, rows: Rows, constant_time: bool) -> PyResult<Vec<u8>> {
+        self.0.projection(&matrix(&rows)?, constant_time).map(|file| file.as_bytes().into()).map_err(invalid)
+    }
+}
+
+#[pyclass(frozen)]
+pub struct PublicKey(qf::PublicKey);
+
+#[pymethods]
+impl PublicKey {
+    #[new]
+    fn new(file: &[u8]) -> PyResult<Self> {
+        qf::PublicKey::from_bytes(file).map(Self).map_err(invalid)
+    }
+
+    fn to_bytes(&self) -> Vec<u8> {
+        self.0.to_bytes()
+    }
+
+    fn encrypt(&self, py: Python, x: Vec<i64>, y: Vec<i64>) -> PyResult<Ciphertext> {
+        py.detach(|| self.0.encrypt(&x, &y)).map(Ciphertext).map_err(invalid)
+    }
+}
+
+#[pyclass(frozen)]
+pub struct FunctionKey(qf::FunctionKey);
+
+#[pymethods]
+impl FunctionKey {
+    #[new]
+    fn new(file: &[u8]) -> PyResult<Self> {
+        qf::FunctionKey::from_bytes(file.into()).map(Self).map_err(invalid)
+    }
+
+    fn to_bytes(&self) -> &[u8] {
+        self.0.as_bytes()
+    }
+
+    fn to_json(&self) -> String {
+        self.0.to_json()
+    }
+}
+
+#[pyclass(frozen)]
+pub struct Ciphertext(qf::Ciphertext);
+
+#[pymethods]
+impl Ciphertext {
+    #[new]
+    fn new(file: &[u8]) -> PyResult<Self> {
+        qf::Ciphertext::from_bytes(file.into()).map(Self).map_err(invalid)
+    }
+
+    fn to_bytes(&self) -> &[u8] {
+        self.0.as_bytes()
+    }
+
+    fn to_json(&self) -> String {
+        self.0.to_json()
+    }
+
+    fn project(&self, py: Python, rows: Rows) -> PyResult<Self> {
+        let matrix = matrix(&rows)?;
+        py.detach(|| self.0.project(&matrix)).map(Self).map_err(invalid)
+    }
+}
+
+#[pyclass(frozen)]
+pub struct Model(learn::Model);
+
+#[pymethods]
+impl Model {
+    #[new]
+    fn new(file: &[u8]) -> PyResult<Self> {
+        learn::Model::from_json(file).map(Self).map_err(invalid)
+    }
+
+    #[staticmethod]
+    fn built_in(name: &str) -> PyResult<Self> {
+        let reference = Reference::ALL.into_iter().find(|reference| reference.name() == name);
+        reference
+            .map(|reference| Self(reference.model()))
+            .ok_or_else(|| invalid("the built-in models are mnist and fashion"))
+    }
+
+    fn to_bytes(&self) -> Vec<u8> {
+        self.0.to_json().into()
+    }
+
+    fn scores(&self, sample: Vec<f32>) -> PyResult<Vec<i64>> {
+        self.0.scores(&sample).map_err(invalid)
+    }
+
+    fn issue(
+        &self,
+        py: Python,
+        curve: &str,
+        constant_time: bool,
+        result_bound: Option<u64>,
+    ) -> PyResult<(Encryptor, Vec<u8>)> {
+        let curve = curve.parse().map_err(invalid)?;
+        let issued = py.detach(|| self.0.issue(curve, constant_time, result_bound)).map_err(invalid)?;
+        Ok((Encryptor(issued.encryptor), issued.set.to_bytes().to_vec()))
+    }
+}
+
+#[pyclass(frozen)]
+pub struct Encryptor(learn::Encryptor);
+
+#[pymethods]
+impl Encryptor {
+    #[new]
+    fn new(file: &[u8]) -> PyResult<Self> {
+        learn::Encryptor::from_bytes(file).map(Self).map_err(invalid)
+    }
+
+    fn to_bytes(&self) -> PyResult<Vec<u8>> {
+        self.0.to_bytes().map_err(invalid)
+    }
+
+    fn class_names(&self) -> Vec<String> {
+        self.0.schema().class_names().into()
+    }
+
+    fn encrypt(&self, py: Python, sample: Vec<f32>) -> PyResult<Ciphertext> {
+        py.detach(|| self.0.encrypt(&sample)).map(Ciphertext).map_err(invalid)
+    }
+}

@@ -1,0 +1,71 @@
+//! Keys that run together, and the file that holds them.
+
+use scotopic_protocol::limits::{MAX_KEYS, within};
+use scotopic_protocol::{Header, Kind, file};
+use zeroize::Zeroizing;
+
+use super::files::is_binary;
+use super::{Function, FunctionKey, Projection};
+use crate::Error;
+
+/// What an appliance stores as a set. Its file is the projection's, if there is one, and then each key's.
+#[derive(Clone, Debug, Default)]
+pub struct KeySet {
+    pub projection: Option<Projection>,
+    pub keys: Vec<FunctionKey>,
+}
+
+impl KeySet {
+    pub fn from_bytes(bytes: &[u8]) -> Result<KeySet, Error> {
+        let mut set = KeySet::default();
+        set.add(bytes)?;
+        within("the number of keys", set.keys.len(), 1, MAX_KEYS)?;
+        Ok(set)
+    }
+
+    /// Adds a key in JSON, or binary files that follow each other.
+    pub fn add(&mut self, mut bytes: &[u8]) -> Result<(), Error> {
+        while !bytes.is_empty() {
+            let (kind, file, rest) =
+                if is_binary(bytes) { file::split(bytes)? } else { (Kind::FunctionKey, bytes, &[][..]) };
+            match kind {
+                Kind::Projection if self.projection.is_none() => {
+                    self.projection = Some(Projection::from_bytes(file.into())?)
+                }
+                Kind::Projection => return Err(Error::Text("a set has at most one projection".into())),
+                _ => self.keys.push(FunctionKey::from_bytes(file.into())?),
+            }
+            bytes = rest;
+        }
+        Ok(())
+    }
+
+    pub fn files(&self) -> Vec<&[u8]> {
+        self.projection.iter().map(Projection::as_bytes).chain(self.keys.iter().map(FunctionKey::as_bytes)).collect()
+    }
+
+    pub fn to_bytes(&self) -> Zeroizing<Vec<u8>> {
+        self.files().concat().into()
+    }
+
+    /// That of the ciphertexts that it takes, unless it is empty.
+    pub fn header(&self) -> Option<Header<'_>> {
+        let of_keys = || self.keys.first().map(|key| key.view().header());
+        self.projection.as_ref().map(|projection| projection.view().header).or_else(of_keys)
+    }
+
+    /// The same, with the constant-time policy on every part.
+    pub fn to_constant_time(&self) -> Result<KeySet, Error> {
+        Ok(KeySet {
+            projection: self.projection.as_ref().map(Projection::to_constant_time).transpose()?,
+            keys: self.keys.iter().map(FunctionKey::to_constant_time).collect::<Result<_, _>>()?,
+        })
+    }
+
+    /// See [`exposure`](super::exposure).
+    pub fn exposure(&self) -> Option<String> {
+        let functions: Vec<_> = self.keys.iter().map(|key| Function::of(&key.view())).collect();
+        let inputs = self.projection.as_ref().map_or(usize::MAX, |projection| projection.view().shape.columns);
+        super::exposure(&functions, inputs)
+    }
+}
