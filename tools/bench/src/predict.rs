@@ -6,8 +6,6 @@ use scotopic_learn::Model;
 use scotopic_protocol::Counts;
 use scotopic_schemes::Curve;
 
-use crate::FULL_TABLE_BITS;
-
 // These are fitted to runs on the rtl engine.
 /// The share of the time in which a core has work.
 const OCCUPANCY: f64 = 0.9;
@@ -37,8 +35,8 @@ fn links(rows: &[Vec<i64>], at_once: usize) -> f64 {
     sizes.map(|bits| (0.5 + bits / gain).max(1.0)).sum()
 }
 
-/// The counts of classifying one full ciphertext, on the curve's largest configuration and with the largest table.
-pub fn counts(model: &Model, curve: Curve, mode: Mode) -> Option<Counts> {
+/// The counts of classifying one full ciphertext, on the curve's largest configuration.
+pub fn counts(model: &Model, curve: Curve, mode: Mode, table_bits: u32) -> Option<Counts> {
     let [decryption, projection] =
         Purpose::BUILT_IN.map(|purpose| CheckedPack::new(scotopic_packs::find(curve.name(), purpose)?).ok());
     let (decryption, projection) = (decryption?, projection?);
@@ -60,7 +58,7 @@ pub fn counts(model: &Model, curve: Curve, mode: Mode) -> Option<Counts> {
         }
     };
     let [in_g1, in_g2, in_fp12] = kernels.map(cycles);
-    let steps = classes * (score / f64::from(FULL_TABLE_BITS).exp2()).max(1.0);
+    let steps = classes * (score / f64::from(table_bits).exp2()).max(1.0);
     let shared = columns * (cycles(Kernel::G1Check) + cycles(Kernel::G2Check) * 2.0 / words::CHECKED_AT_ONCE as f64)
         + first * (in_g1 + in_g2)
         + hidden * (cycles(Kernel::Affine) + cycles(Kernel::G1Check) + cycles(Kernel::MillerLoop))

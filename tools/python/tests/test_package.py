@@ -32,7 +32,8 @@ class Package(unittest.TestCase):
             found = self.appliance.decrypt([*keys, "stored"], ciphertext, constant_time=constant_time)
             self.assertEqual(found.dtype, np.int64)
             self.assertEqual(found.tolist(), [x @ matrix.T @ y, x @ ([1, 2, 3] * y), x @ matrix.T @ y])
-        self.assertEqual([key["name"] for key in self.appliance.keys()], ["stored"])
+        listed = self.appliance.keys()
+        self.assertEqual([key["name"] for key in listed], ["stored"])
         self.appliance.delete_key("stored")
 
     def test_nothing_is_rounded_or_wrapped(self):
@@ -52,7 +53,11 @@ class Package(unittest.TestCase):
 
     def test_a_refusal_has_its_code(self):
         key = self.master.function_key([1, 1, 1], result_bound=13)
-        for keys, constant_time, code in [(key, False, "no_result"), (key, True, "no_result"), ("k", False, "unknown_key")]:
+        for keys, constant_time, code in [
+            (key, False, "no_result"),
+            (key, True, "no_result"),
+            ("k", False, "unknown_key"),
+        ]:
             with self.assertRaises(scotopic.ApplianceError) as caught:
                 self.appliance.decrypt(keys, self.public.encrypt([1, 2, 3]), constant_time=constant_time)
             self.assertEqual(caught.exception.code, code)
@@ -75,7 +80,10 @@ class Package(unittest.TestCase):
 
     def test_files_are_the_commands_and_secrets_stay_private(self):
         samples, path = ROOT / "tools/cli/tests/samples/v1", self.folder / "key"
-        key, ciphertext = scotopic.FunctionKey.load(samples / "general.json"), scotopic.Ciphertext.load(samples / "data.ct")
+        key, ciphertext = (
+            scotopic.FunctionKey.load(samples / "general.json"),
+            scotopic.Ciphertext.load(samples / "data.ct"),
+        )
         self.assertEqual(self.appliance.decrypt(key, pickle.loads(pickle.dumps(ciphertext))).tolist(), [-56])
         key.save(path)
         self.assertRaisesRegex(FileExistsError, "overwrite", self.master.save, path)

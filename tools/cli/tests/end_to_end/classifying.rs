@@ -10,11 +10,13 @@ use serde_json::json;
 use crate::rig::{Folder, in_repository};
 use crate::samples::V1;
 
+const TABLE_BITS: u32 = 23;
+
 /// Classifies the first test images from their full ciphertexts, and gives the last one's cycles.
 fn encrypted_scores_equal_the_plaintext(reference: Reference, count: usize, flags: &str) -> f64 {
     let (name, model, images, folder) =
         (reference.name(), reference.model(), reference.test_set().unwrap(), Folder::new());
-    folder.run("table build --bits 23 -o table").ok();
+    folder.run(&format!("table build --bits {TABLE_BITS} -o table")).ok();
     let file = in_repository(&format!(".tools/data/{name}/t10k-images-idx3-ubyte"));
     let outcome = folder.run(&format!(
         "classify --model {name} {} --limit {count} --table table --format json --stats {flags}",
@@ -38,7 +40,8 @@ fn both_models_give_the_plaintexts_scores_in_about_the_predicted_cycles() {
         (Reference::Fashion, Mode::Variable(2e11), ""),
     ] {
         let cycles = encrypted_scores_equal_the_plaintext(reference, 1, flags);
-        let ratio = predict::counts(&reference.model(), Curve::default(), mode).unwrap().fabric_cycles as f64 / cycles;
+        let predicted = predict::counts(&reference.model(), Curve::default(), mode, TABLE_BITS).unwrap();
+        let ratio = predicted.fabric_cycles as f64 / cycles;
         assert!((0.8..1.25).contains(&ratio), "{reference:?}, {mode:?}: {ratio}");
     }
 }

@@ -96,9 +96,9 @@ fn weights_import_as_integers_or_are_quantised() {
     folder.write("p", "0.5,0,0\n0,1,-1\n");
     folder.write("data", "-1,-1\n-1,0.01\n1,-1\n");
     folder.write("labels", "class\n0\n1\n1\n");
-    // Weights of one bit double the bias's share, which loses the second sample.
+    // Weights of one bit double the bias's share, which loses the second sample and ties the third.
     let outcome = import("--range -1:1 --input-bound 3 --projection-bound 1 --data data --labels labels");
-    assert!(outcome.stderr.contains("unquantised    100.00% (3 of 3)\naccuracy       66.67% (2 of 3)"), "{outcome:?}");
+    assert!(outcome.stderr.contains("unquantised    100.00% (3 of 3)\naccuracy       33.33% (1 of 3)"), "{outcome:?}");
     folder.write("d", "1,0,0\n0,1,0\n");
     import("").refused("transpose");
 }

@@ -120,7 +120,7 @@ fn mistakes_are_named() {
         ("qf keygen --master-key master --matrix twice -o out", "square"),
         ("qf keygen --master-key master --diagonal narrow -o out", "dimension is 2, but must be 3"),
         ("qf keygen --master-key master --diagonal x --result-bound 2^55 -o out", "limit of 2^54"),
-        ("qf keygen --master-key master --diagonal x --weight-bound 9 -o out", "exceeds the key's weight bound of 9"),
+        ("qf keygen --master-key master --diagonal x --weight-bound 9 -o out", "exceeds the file's weight bound of 9"),
         ("qf keygen --master-key master --diagonal x --constant-time -o out", "needs a weight bound or a result bound"),
         ("qf project --projection narrow ciphertext -o out", "columns is 2, but must be 3"),
         ("qf setup -n 1025 --bound 1 --master-key a --public-key b", "1 to 1024"),

@@ -54,7 +54,11 @@ class Client:
         self._client.load_table(curve, path)
 
     def decrypt(
-        self, keys: FunctionKey | str | Sequence[FunctionKey | str], ciphertext: Ciphertext, *, constant_time: bool = False
+        self,
+        keys: FunctionKey | str | Sequence[FunctionKey | str],
+        ciphertext: Ciphertext,
+        *,
+        constant_time: bool = False,
     ) -> NDArray[np.int64]:
         """One result for each key. A string is the name of a stored key."""
         each = [keys] if isinstance(keys, FunctionKey | str) else keys

@@ -36,8 +36,8 @@ impl Report {
         let (evaluation, score_bound) = (data.map(|data| model.evaluate(data)).transpose()?, model.score_bound());
         let predict = |curve: Curve| {
             let mean = evaluation.map_or(score_bound as f64, |evaluation| evaluation.mean_score);
-            let [variable, constant] =
-                [Mode::Variable(mean), Mode::Constant].map(|mode| predict::counts(model, curve, mode)?.device_ms());
+            let [variable, constant] = [Mode::Variable(mean), Mode::Constant]
+                .map(|mode| predict::counts(model, curve, mode, FULL_TABLE_BITS)?.device_ms());
             Some(Predicted { curve: curve.name(), variable_time_ms: variable?, constant_time_ms: constant? })
         };
         let too_wide = (score_bound > MAX_RESULT_BOUND)
