@@ -3,7 +3,10 @@
 
 .DEFAULT_GOAL := build
 .DELETE_ON_ERROR:
-.PHONY: build demo demo-inputs test test-inputs lint lint-rust lint-shell cli rust clean
+.PHONY: build demo demo-inputs test before-tests test-inputs lint lint-rust lint-shell cli rust clean
+
+# Cargo and Verilator choose their own numbers of jobs.
+unexport MAKEFLAGS
 
 include $(sort $(wildcard make/*.mk))
 
@@ -14,7 +17,7 @@ cli: rust
 	cargo build --release --locked --workspace $(CARGO_TARGETS)
 
 # The tests' libraries turn on more features of the command's, so building the two apart would compile most of them twice.
-test test-long: CARGO_TARGETS := --all-targets
+before-tests test-long: CARGO_TARGETS := --all-targets
 
 rust:
 	scripts/setup-rust.sh
@@ -22,9 +25,13 @@ rust:
 demo: cli demo-inputs
 	target/release/scotopic demo --engine rtl
 
-test: lint build test-inputs
-	cargo test --release --locked --workspace -- --include-ignored --skip long_run_ $(if $(SCOTOPIC_VECTORS),,--skip outside::)
+# Downloads and the JVM leave cores idle, so all that precedes the Rust tests runs in parallel.
+test:
+	$(MAKE) --no-print-directory --jobs=3 before-tests
+	cargo test --release --locked --workspace --no-fail-fast -- --include-ignored --skip long_run_ $(if $(SCOTOPIC_VECTORS),,--skip outside::)
 	$(if $(SCOTOPIC_VECTORS),,@echo "skipped: the tests of outside vectors, since SCOTOPIC_VECTORS is not set")
+
+before-tests: lint build test-inputs
 
 lint: lint-rust lint-shell
 

@@ -9,7 +9,7 @@ FORMAL_PYTHON := cd formal && ../.tools/formal/bin/python
 
 .PHONY: formal formal-tools test-formal lint-formal
 
-test: test-formal
+before-tests: test-formal
 lint: lint-formal
 
 formal-tools:

@@ -9,7 +9,7 @@ HARNESS := $(wildcard tools/emulator/verilator/*)
 build: fabric-zcu102 fabric-zcu102-384
 demo-inputs: fabric-zcu102
 lint: lint-hardware
-test: test-pac
+before-tests: test-pac
 test-inputs: fabric-small traced-small
 
 .tools/bin/mill .tools/bin/svd2rust .tools/bin/yosys:
@@ -30,11 +30,13 @@ build/pac/lib.rs: build/verilog/scotopic.svd rustfmt.toml | rust .tools/bin/svd2
 	.tools/bin/svd2rust --target none --edition 2024 --log warn -i $< --output-dir $(@D)
 	rustfmt --edition 2024 $@
 
+# The sums tie the crate to the SVD that it came from, which spares the tests building svd2rust.
 pac: build/pac/lib.rs
 	cp $< pac/src/lib.rs
+	sha256sum build/verilog/scotopic.svd pac/src/lib.rs >pac/generated.sha256
 
-test-pac: build/pac/lib.rs
-	@cmp -s $< pac/src/lib.rs || { echo "pac/ is stale: run 'make pac'" >&2; exit 1; }
+test-pac: build/verilog/scotopic.svd
+	@sha256sum --check --status pac/generated.sha256 || { echo "pac/ is stale: run 'make pac'" >&2; exit 1; }
 
 # $(call verilate,VERILATOR_FLAGS,COMPILER_FLAGS). The last step replaces a program that may be running.
 # The DFG pass would hoist idle stages out of their enables, and make the cores' code differ.

@@ -7,7 +7,7 @@ WIDE_ENGINES ?= model
 test-wide: build
 	scripts/test-wide.sh target/release/scotopic $(WIDE_ENGINES)
 
-# The tests that need that table in an appliance, and those of 400 encrypted images.
+# The tests that need that table in an appliance, those of 400 encrypted images, and the slowest on the rtl engine.
 .PHONY: test-long
 test-long: build test-inputs build/tables/bn254-beuchat-27.table
 	cargo test --release --locked --workspace -- --include-ignored long_run_

@@ -6,7 +6,7 @@ PYTHON_SOURCES := tools/python examples tools/emulator/tests
 .PHONY: python-tools lint-python test-python wheel test-install
 
 lint: lint-python
-test: test-python
+before-tests: test-python
 
 python-tools:
 	scripts/setup-python.sh .tools/python tools/python/requirements.txt

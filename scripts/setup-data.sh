@@ -35,13 +35,13 @@ fetch_mnist() {
 
 fetch_fashion() {
     local source=usr/share/datasets/fashion-mnist file
-    if [[ -d "/$source" ]]; then
-        source="/$source"
-    else
-        # Downloading and unpacking a package needs no privileges.
-        apt-get download -qq dataset-fashion-mnist ||
-            fail "run 'apt-get update', or install the Debian package dataset-fashion-mnist"
+    # Downloading and unpacking a package needs no privileges, but it needs apt's lists.
+    if [[ ! -d "/$source" ]] && apt-get download -qq dataset-fashion-mnist 2>/dev/null; then
         dpkg-deb --extract dataset-fashion-mnist_*.deb .
+    else
+        "$root/scripts/setup-debian.sh" dataset-fashion-mnist
+        source="/$source"
+        [[ -d $source ]] || fail "install Fashion-MNIST's four gzipped IDX files in $source"
     fi
     for file in "${files[@]}"; do
         gzip -dc "$source/$file.gz" >"$file"

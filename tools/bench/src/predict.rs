@@ -6,15 +6,16 @@ use scotopic_learn::Model;
 use scotopic_protocol::Counts;
 use scotopic_schemes::Curve;
 
-// These are fitted to runs on the rtl engine.
-/// The share of the time in which a core has work.
-const OCCUPANCY: f64 = 0.9;
-const INSTRUCTIONS_A_COORDINATE: f64 = 1500.0;
-const INSTRUCTIONS_A_LINK: f64 = 6.0;
-const INSTRUCTIONS_A_MASK: f64 = 25.0;
-const INSTRUCTIONS_A_PROBE: f64 = 60.0;
-/// Some steps need a second bucket.
-const PROBES_A_STEP: f64 = 1.25;
+// These are fitted to runs on the rtl engine in both modes, of MNIST's model and of slices of it.
+/// Short kernels also wait for their operands' transfers.
+const SHORT_KERNELS_SLOWDOWN: f64 = 1.45;
+const INSTRUCTIONS_A_COLUMN: f64 = 770.0;
+const INSTRUCTIONS_A_HIDDEN_UNIT: f64 = 4300.0;
+const INSTRUCTIONS_A_CLASS: f64 = 10_000.0;
+const INSTRUCTIONS_A_LINK: f64 = 8.0;
+const INSTRUCTIONS_A_MASK: f64 = 70.0;
+const INSTRUCTIONS_A_PROBE: f64 = 56.0;
+const PROBES_A_STEP: f64 = 1.3;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Mode {
@@ -59,18 +60,21 @@ pub fn counts(model: &Model, curve: Curve, mode: Mode, table_bits: u32) -> Optio
     };
     let [in_g1, in_g2, in_fp12] = kernels.map(cycles);
     let steps = classes * (score / f64::from(table_bits).exp2()).max(1.0);
-    let shared = columns * (cycles(Kernel::G1Check) + cycles(Kernel::G2Check) * 2.0 / words::CHECKED_AT_ONCE as f64)
-        + first * (in_g1 + in_g2)
+    let long = columns * (cycles(Kernel::G1Check) + cycles(Kernel::G2Check) * 2.0 / words::CHECKED_AT_ONCE as f64)
         + hidden * (cycles(Kernel::Affine) + cycles(Kernel::G1Check) + cycles(Kernel::MillerLoop))
-        + classes * cycles(Kernel::KeyLoop)
-        + second * in_fp12
-        + steps * cycles(Kernel::Fingerprints) / words::WINDOW as f64;
-    // A phase takes at least one run of its longest kernel, however few the cores that it fills.
-    let least = cycles(Kernel::G2Check) + cycles(Kernel::Affine) + cycles(Kernel::MillerLoop);
-    let fabric =
-        (shared / cores / OCCUPANCY).max(least) + (classes / cores).ceil() * cycles(Kernel::FinalExponentiation);
+        + classes * cycles(Kernel::KeyLoop);
+    let short =
+        first * (in_g1 + in_g2) + second * in_fp12 + steps * cycles(Kernel::Fingerprints) / words::WINDOW as f64;
+    // Each phase ends with about one run of its longest kernel, on only some of the cores.
+    let tails = cycles(Kernel::G2Check)
+        + cycles(Kernel::Affine)
+        + cycles(Kernel::MillerLoop)
+        + (classes / cores).ceil() * cycles(Kernel::FinalExponentiation);
+    let fabric = (long + short * SHORT_KERNELS_SLOWDOWN) / cores + tails;
     let probes = steps * PROBES_A_STEP;
-    let instructions = (columns + hidden + 20.0 * classes) * INSTRUCTIONS_A_COORDINATE
+    let instructions = columns * INSTRUCTIONS_A_COLUMN
+        + hidden * INSTRUCTIONS_A_HIDDEN_UNIT
+        + classes * INSTRUCTIONS_A_CLASS
         + (2.0 * first + second) * each
         + probes * INSTRUCTIONS_A_PROBE;
     Some(Counts {

@@ -32,6 +32,8 @@ fn every_spelling_of_a_table_gives_the_same_samples() {
         "8.500e+00 9.000e+00 8.000e+00\n2.400e+01 2.500e+00 -1.000e+00\n",
         "# made up\nid\tdepth\twidth\theight\tkind\na1\t8\t8.5\t9\tcup\na2\t-1\t24\t2.5\tplate\n",
         "id,depth,width,height\n\"a; b\",8,8.5,9\nc,-1,24,2.5\n",
+        "depth,width,height,kind\n8,8.5,9,\n-1,24,2.5,plate\n",
+        "depth,width,height\ncm,cm,cm\n8,8.5,9\n-1,24,2.5\n",
         "[[8.5, 9, 8.0],\r\n [24, 2.5, -1]]",
     ] {
         assert_eq!(read(text), Ok(expected.into()), "{text}");
@@ -54,6 +56,8 @@ fn what_could_be_misread_is_refused() {
         ("8,nine,8\n24,2,1\n".into(), "line 1, column 2: \"nine\" is not a number"),
         ("8,9,8\n24,NaN,1\n".into(), "\"NaN\" is not a number"),
         ("8,9,8\n24,2\n".into(), "line 2 has 2 values"),
+        ("depth,width,height,kind\n8,9,8\n".into(), "line 2 has 3 values"),
+        ("width,height,depth\n8,9,\n".into(), "line 2, column 3: the value is missing"),
         ("8;1,234;8\n".into(), "thousands separators"),
         ("8,5;1.234;8\n".into(), "both commas and points"),
         ("0,1,2\n8,9,8\n".into(), "could be a header"),

@@ -12,10 +12,9 @@ use crate::rig::{Rig, narrow_curves};
 on_both_engines!(
     every_form_of_function,
     extreme_weights,
-    infinity_in_keys_and_ciphertexts,
-    the_most_keys_in_one_request,
     stored_keys,
-    stats_are_the_last_line,
+    stats_are_the_last_line;
+    long: infinity_in_keys_and_ciphertexts, the_most_keys_in_one_request
 );
 
 #[track_caller]

@@ -34,6 +34,7 @@ pub fn fill_every_connection(target: &Target) {
     read.iter().for_each(|answer| answer.refused(400, "malformed", "not a Scotopic binary file"));
     turned_away.iter().for_each(|answer| answer.refused(503, "busy", "no memory is free"));
     assert!(turned_away.iter().all(|answer| answer.header("Retry-After").is_some()));
-    assert_eq!(read.len(), MAX_REQUEST_BYTES / MAX_BODY_BYTES);
+    // A head that the network delays may find the memory of a body that has ended.
+    assert!(read.len() >= MAX_REQUEST_BYTES / MAX_BODY_BYTES && !turned_away.is_empty(), "{}", read.len());
     assert_eq!(scotopic_testing::metric(&client.metrics().unwrap(), "request_bytes"), 0);
 }

@@ -1,19 +1,19 @@
 //! The `scotopic` command against both engines, judged by GoFE's vectors, arkworks and plain sums.
 
-/// Runs each `fn NAME(&Rig)` as the tests `model::NAME` and `rtl::NAME`.
+/// Runs each `fn NAME(&Rig)` as the tests `model::NAME` and `rtl::NAME`. After `long:` come those that only
+/// `make test-long` runs on the rtl engine.
 macro_rules! on_both_engines {
-    ($($name:ident),+ $(,)?) => {
-        mod model {
+    ($($name:ident),+ $(,)? $(; long: $($long:ident),+)?) => {
+        on_both_engines!(@model Model, cfg(test), $($name)+ $($($long)+)?);
+        on_both_engines!(@rtl Rtl, ignore = "needs make build", $($name)+);
+        $(on_both_engines!(@long_run_rtl Rtl, ignore = "run it with make test-long", $($long)+);)?
+    };
+    (@$module:ident $engine:ident, $attribute:meta, $($name:ident)+) => {
+        mod $module {
             $(#[test]
+            #[$attribute]
             fn $name() {
-                super::$name(&crate::rig::Rig::on(scotopic_emulator::Engine::Model));
-            })+
-        }
-        mod rtl {
-            $(#[test]
-            #[ignore = "needs make build"]
-            fn $name() {
-                super::$name(&crate::rig::Rig::on(scotopic_emulator::Engine::Rtl));
+                super::$name(&crate::rig::Rig::on(scotopic_emulator::Engine::$engine));
             })+
         }
     };

@@ -6,7 +6,7 @@ use scotopic_client::Key;
 use scotopic_protocol::{KeyView, PairsView, SetupId};
 use scotopic_schemes::ark::ec::pairing::Pairing;
 use scotopic_schemes::ark::ff::{BigInteger, PrimeField};
-use scotopic_schemes::ark::{Bn254Beuchat, GofeBn256};
+use scotopic_schemes::ark::{AltBn128, Bn254Beuchat, GofeBn256};
 use scotopic_schemes::qf::{Ciphertext, Function, FunctionKey};
 use scotopic_schemes::{Curve, oracle};
 
@@ -55,6 +55,7 @@ fn prime(curve: Curve) -> Vec<u8> {
     match curve.name() {
         "bn254-beuchat" => <Bn254Beuchat as Pairing>::BaseField::MODULUS.to_bytes_le(),
         "gofe-bn256" => <GofeBn256 as Pairing>::BaseField::MODULUS.to_bytes_le(),
+        "alt-bn128" => <AltBn128 as Pairing>::BaseField::MODULUS.to_bytes_le(),
         other => panic!("add {other} to this test"),
     }
 }

@@ -35,7 +35,7 @@ fn the_watchdog_recovers_a_fabric_that_is_reset_or_stopped_in_mid_job() {
 fn a_fabric_that_computes_wrongly_fails_its_self_test() {
     let controls = Rc::new(Controls { corrupting: true.into(), ..Controls::default() });
     let mut direct = Direct::boot(Box::new(provisioned(LARGE_CARD)), controls).unwrap();
-    direct.call("GET /v1/health", b"").refused(503, "failed", "self-test on bn254-beuchat");
+    direct.call("GET /v1/health", b"").refused(503, "failed", "self-test on alt-bn128");
     direct.unlock(PASSPHRASE).refused(503, "failed", "self-test");
 
     // It is tested again after each reset.

@@ -5,6 +5,9 @@ use scotopic_schemes::text::{Grid, excerpt, is_separator};
 use super::{Array, MAX_VALUES, Table, Wanted};
 use crate::Error;
 
+/// How far above the rows a header may stand.
+const MAX_HEADER_LINES: usize = 4;
+
 /// Any number, with either decimal mark. It need not be finite.
 pub(super) fn number(cell: &str) -> Option<f64> {
     let cell = cell.trim_matches(['"', ' ']);
@@ -30,9 +33,21 @@ fn same(a: &str, b: &str) -> bool {
 }
 
 /// The columns' names, if it has any. pandas heads unnamed columns with their numbers, which would pass for data.
-fn take_header(grid: &mut Grid<'_>, label_column: Option<&str>) -> Result<Option<Vec<String>>, Error> {
+fn take_header(
+    grid: &mut Grid<'_>,
+    label_column: Option<&str>,
+    names: &[String],
+) -> Result<Option<Vec<String>>, Error> {
     let first = grid.cells(grid.lines.first().ok_or_else(|| Error::Data("it holds no row of numbers".into()))?.0)?;
-    let heading = grid.cells(grid.heading.trim_start_matches("# "))?;
+    // A line that names a wanted column is the header, even above a line of units, or wider than the first row.
+    let is_wanted = |cell: &String| names.iter().map(String::as_str).chain(label_column).any(|name| same(cell, name));
+    for line in grid.headings.iter().rev().take(MAX_HEADER_LINES) {
+        let cells = grid.cells(line)?;
+        if (cells.len() > 1 || first.len() == 1) && cells.iter().any(is_wanted) {
+            return Ok(Some(cells));
+        }
+    }
+    let heading = grid.cells(grid.heading())?;
     if heading.len() == first.len() {
         return Ok(Some(heading));
     }
@@ -47,7 +62,7 @@ fn take_header(grid: &mut Grid<'_>, label_column: Option<&str>) -> Result<Option
     {
         grid.lines.remove(0);
         Ok(Some(first))
-    } else if numbers.len() > 2 && grid.heading.is_empty() {
+    } else if numbers.len() > 2 && grid.headings.is_empty() {
         let advice = "delete it, or if it is data, put a line of words above it";
         Err(Error::Data(format!("the first row, 0, 1, 2 and so on, could be a header: {advice}")))
     } else {
@@ -97,7 +112,7 @@ impl Marks {
 
 pub(super) fn parse(text: &str, Wanted { label_column, names, .. }: Wanted<'_>) -> Result<Table, Error> {
     let mut grid = Grid::new(text, is_heading);
-    let header = take_header(&mut grid, label_column)?;
+    let header = take_header(&mut grid, label_column, names)?;
     let (start, count) = (grid.lines[0].1, header.as_ref().map_or(grid.cells(grid.lines[0].0)?.len(), Vec::len));
     let label = label_column.map(|name| find_label(header.as_deref(), count.max(1), name)).transpose()?;
     let columns: Vec<usize> = match &header {
@@ -122,6 +137,12 @@ pub(super) fn parse(text: &str, Wanted { label_column, names, .. }: Wanted<'_>) 
     let (mut values, mut labels, mut marks) = (Vec::new(), Vec::new(), Marks::default());
     for &(line, number) in &grid.lines {
         let mut cells = grid.cells(line)?;
+        // Empty cells at the end count as far as the table goes.
+        if cells.len() < count
+            && grid.delimiter.is_some_and(|delimiter| line.trim_end_matches([' ', '"']).ends_with(delimiter))
+        {
+            cells.resize(count, String::new());
+        }
         if cells.len() != count || count == 0 {
             return Err(Error::Data(format!(
                 "line {number} has {} values, but the table from line {start} has {count} columns",

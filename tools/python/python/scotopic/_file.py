@@ -53,7 +53,7 @@ N = TypeVar("N", bound=_Native)
 class Wrapper(File, Generic[N]):
     """A file whose contents a native object holds."""
 
-    _NATIVE: ClassVar[Callable[[bytes], Any]]
+    _NATIVE: ClassVar[type[Any]]
 
     def __init__(self, native: N) -> None:
         self._inner = native

@@ -6,8 +6,8 @@ use crate::Error;
 
 /// Rows of cells under any titles. Blank rows and `#` comments are left out.
 pub struct Grid<'a> {
-    /// The last line of words above the rows, or nothing.
-    pub heading: &'a str,
+    /// The lines of words above the rows.
+    pub headings: Vec<&'a str>,
     /// Each with its number in the file.
     pub lines: Vec<(&'a str, usize)>,
     /// `None` stands for spaces.
@@ -18,12 +18,17 @@ impl<'a> Grid<'a> {
     pub fn new(text: &'a str, is_heading: impl Fn(&str) -> bool) -> Grid<'a> {
         let lines = text.split("\r\n").flat_map(|part| part.split(['\r', '\n'])).zip(1..);
         let mut lines = lines.filter(|(line, _)| !is_blank(line) && !line.trim_start().starts_with("# ")).peekable();
-        let heading = iter::from_fn(|| lines.next_if(|(line, _)| is_heading(line))).last().map_or("", |(line, _)| line);
+        let headings = iter::from_fn(|| lines.next_if(|(line, _)| is_heading(line))).map(|(line, _)| line).collect();
         let first = lines.peek().map_or("", |(line, _)| line);
         // A comma comes last, since beside the others it is a decimal mark.
         let unquoted = String::from_iter(first.trim_matches(' ').split('"').step_by(2));
         let delimiter = [';', '\t', '|', ','].into_iter().find(|&delimiter| unquoted.contains(delimiter));
-        Grid { heading, lines: lines.collect(), delimiter }
+        Grid { headings, lines: lines.collect(), delimiter }
+    }
+
+    /// The last of the headings, or nothing.
+    pub fn heading(&self) -> &'a str {
+        self.headings.last().unwrap_or(&"")
     }
 
     /// The cells of a line, without the empty ones that spreadsheets leave at its end.

@@ -109,7 +109,7 @@ fn csv_rows(text: &str) -> Result<(Vec<String>, Vec<Row>), Error> {
         });
         Ok((format!("line {number}"), values.collect::<Result<_, Error>>()?))
     };
-    Ok((grid.cells(&grid.heading.to_lowercase())?, grid.lines.iter().map(row).collect::<Result<_, Error>>()?))
+    Ok((grid.cells(&grid.heading().to_lowercase())?, grid.lines.iter().map(row).collect::<Result<_, Error>>()?))
 }
 
 /// A line with words, in which no cell starts as a number does. A mistyped row of numbers is
