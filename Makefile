@@ -8,6 +8,8 @@
 # Cargo and Verilator choose their own numbers of jobs.
 unexport MAKEFLAGS
 
+SKIP_OUTSIDE := $(if $(SCOTOPIC_VECTORS),,--skip outside::)
+
 include $(sort $(wildcard make/*.mk))
 
 # Leaves target/release/scotopic, ready for both engines.
@@ -28,7 +30,7 @@ demo: cli demo-inputs
 # Downloads and the JVM leave cores idle, so all that precedes the Rust tests runs in parallel.
 test:
 	$(MAKE) --no-print-directory --jobs=3 before-tests
-	cargo test --release --locked --workspace --no-fail-fast -- --include-ignored --skip long_run_ $(if $(SCOTOPIC_VECTORS),,--skip outside::)
+	cargo test --release --locked --workspace --no-fail-fast -- --include-ignored --skip long_run_ $(SKIP_OUTSIDE)
 	$(if $(SCOTOPIC_VECTORS),,@echo "skipped: the tests of outside vectors, since SCOTOPIC_VECTORS is not set")
 
 before-tests: lint build test-inputs

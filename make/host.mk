@@ -10,4 +10,4 @@ test-wide: build
 # The tests that need that table in an appliance, those of 400 encrypted images, and the slowest on the rtl engine.
 .PHONY: test-long
 test-long: build test-inputs build/tables/bn254-beuchat-27.table
-	cargo test --release --locked --workspace -- --include-ignored long_run_
+	cargo test --release --locked --workspace --no-fail-fast -- --include-ignored long_run_ $(SKIP_OUTSIDE)

@@ -98,6 +98,11 @@ pub struct Epoch {
 
 /// Fits a network. The same data and settings give the same weights on the same kind of processor.
 pub fn train(data: &Dataset, settings: &Training, mut progress: impl FnMut(Epoch)) -> Result<Network, Error> {
+    fit(data, settings, &mut progress)
+}
+
+/// It is not generic, so that it is compiled and optimised here and not in the caller.
+fn fit(data: &Dataset, settings: &Training, progress: &mut dyn FnMut(Epoch)) -> Result<Network, Error> {
     settings.check(data)?;
     let mut rng = ChaCha8Rng::seed_from_u64(settings.seed);
     let shapes = [(settings.hidden, data.features() + 1), (data.classes(), settings.hidden)];

@@ -10,11 +10,10 @@ use crate::authority::{Authority, evaluate, with_results};
 use crate::rig::{Rig, narrow_curves};
 
 on_both_engines!(
-    every_form_of_function,
     extreme_weights,
     stored_keys,
     stats_are_the_last_line;
-    long: infinity_in_keys_and_ciphertexts, the_most_keys_in_one_request
+    long: every_form_of_function, infinity_in_keys_and_ciphertexts, the_most_keys_in_one_request
 );
 
 #[track_caller]

@@ -109,7 +109,7 @@ fn model() {
 }
 
 #[test]
-#[ignore = "needs make build and haproxy"]
-fn rtl() {
+#[ignore = "run it with make test-long"]
+fn long_run_rtl() {
     every_request_gets_its_answer_when_one_of_two_is_killed(Engine::Rtl, 48);
 }

@@ -23,9 +23,14 @@ pub fn fill_every_connection(target: &Target) {
         sent.and_then(|()| wire.try_reply()).unwrap()
     };
     assert_eq!(decrypt().unwrap(), [-(1 << 33)]);
+    // All the handshakes come first, since a body that waited for them would count as stalled.
+    let greeted = |mut wire: scotopic_testing::Wire| {
+        assert_eq!(wire.call("GET /v1/health", b"").status, 200);
+        wire
+    };
+    let wires: Vec<_> = (1..MAX_CONNECTIONS).map(|_| greeted(target.connect())).collect();
     let answers: Vec<_> = thread::scope(|scope| {
-        let senders: Vec<_> =
-            (1..MAX_CONNECTIONS).map(|_| target.connect()).map(|wire| scope.spawn(|| send(wire))).collect();
+        let senders: Vec<_> = wires.into_iter().map(|wire| scope.spawn(|| send(wire))).collect();
         barrier.wait();
         assert_eq!(decrypt().unwrap(), [-(1 << 33)]);
         senders.into_iter().map(|sender| sender.join().unwrap()).collect()

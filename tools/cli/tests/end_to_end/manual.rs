@@ -9,9 +9,8 @@ use crate::rig::{Folder, Outcome, Rig, SCOTOPIC, in_repository};
 
 on_both_engines!(
     the_walk_in_the_manual_prints_what_it_shows,
-    the_operators_guide_prints_what_it_shows,
     every_alert_has_its_metrics;
-    long: the_guides_to_models_and_microcode_print_what_they_show
+    long: the_operators_guide_prints_what_it_shows, the_guides_to_models_and_microcode_print_what_they_show
 );
 
 /// Each command of a page, and what it is shown to print.

@@ -9,7 +9,7 @@ use scotopic_schemes::Curve;
 use crate::authority::with_results;
 use crate::rig::{Folder, Rig, Running, eventually};
 
-on_both_engines!(a_private_appliance_leaves_nothing, a_stopped_server_leaves_nothing);
+on_both_engines!(a_private_appliance_leaves_nothing; long: a_stopped_server_leaves_nothing);
 
 const SIGINT: i32 = 2;
 

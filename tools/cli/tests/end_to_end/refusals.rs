@@ -14,14 +14,13 @@ use crate::authority::{Authority, with_results};
 use crate::rig::{Rig, narrow_curves};
 
 on_both_engines!(
-    invalid_points,
+
     invalid_points_that_no_key_needs,
     invalid_points_in_pairings,
     a_coordinate_that_is_right_modulo_p,
     wrong_dimension_and_wrong_curve,
-    truncated_bodies,
-    wrong_keys,
-    one_past_the_bound,
+    wrong_keys;
+    long: invalid_points, truncated_bodies, one_past_the_bound
 );
 
 const OFF_CURVE: &str = "not on the curve";

@@ -12,8 +12,8 @@ pub const V1: &str = "tools/cli/tests/samples/v1";
 
 on_both_engines!(
     version_1_files_still_work,
-    version_1_models_and_packs_still_work,
-    a_version_1_card_and_backup_still_open
+    version_1_models_and_packs_still_work;
+    long: a_version_1_card_and_backup_still_open
 );
 
 fn a_version_1_card_and_backup_still_open(rig: &Rig) {

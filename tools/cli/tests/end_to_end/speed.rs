@@ -10,14 +10,16 @@ use serde_json::Value;
 use crate::limits::fill_every_connection;
 use crate::rig::{Folder, Rig, in_repository};
 
-/// Returns `mnist`'s derived time. It also tests the limits, because loading a table takes long.
-fn mnist_beside_the_largest_bodies(table: &Path) -> f64 {
+/// Returns `mnist`'s derived time. It also tests the limits on these engines, because loading a table takes long.
+fn mnist_beside_the_largest_bodies(table: &Path, filled: &[Engine]) -> f64 {
     let [model, rtl] = [Engine::Model, Engine::Rtl].map(|engine| {
         let rig = Rig::on(engine);
         rig.ask(&format!("table load {}", table.display())).ok();
         let report: Value = serde_json::from_str(rig.ask("bench mnist --json").ok()).unwrap();
         assert!(report["workload"] == "mnist" && report["engine"] == engine.to_string() && report["correct"] == true);
-        fill_every_connection(&rig.target);
+        if filled.contains(&engine) {
+            fill_every_connection(&rig.target);
+        }
         report
     });
     let number = |report: &Value, key: &str| report[key].as_f64().unwrap();
@@ -37,16 +39,17 @@ fn mnist_beside_the_largest_bodies(table: &Path) -> f64 {
 #[ignore = "needs make build and make data"]
 fn mnist_keeps_its_speed_with_the_demos_table() {
     /// A few per cent above the figure in `docs/performance.md`.
-    const MOST_MS: f64 = 1.2;
+    const MOST_MS: f64 = 1.12;
     let folder = Folder::new();
     folder.run("table build --bits 24 -o table").ok();
-    let derived = mnist_beside_the_largest_bodies(&folder.path("table"));
+    let derived = mnist_beside_the_largest_bodies(&folder.path("table"), &[Engine::Model]);
     assert!(derived <= MOST_MS, "{derived}");
 }
 
 #[test]
 #[ignore = "run it with make test-long"]
 fn long_run_mnist_meets_its_target_with_the_full_table() {
-    let derived = mnist_beside_the_largest_bodies(&in_repository("build/tables/bn254-beuchat-27.table"));
+    let table = in_repository("build/tables/bn254-beuchat-27.table");
+    let derived = mnist_beside_the_largest_bodies(&table, &[Engine::Model, Engine::Rtl]);
     assert!(derived <= Workload::MNIST.target_ms.unwrap(), "{derived}");
 }

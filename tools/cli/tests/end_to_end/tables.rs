@@ -11,9 +11,8 @@ use crate::rig::{Rig, narrow_curves};
 
 on_both_engines!(
     short_fingerprints_give_no_wrong_answer,
-    bad_table_files_are_refused,
     a_result_beyond_the_tables_reach_is_refused;
-    long: a_table_file_serves_its_whole_range
+    long: bad_table_files_are_refused, a_table_file_serves_its_whole_range
 );
 
 /// The ends of the table, of a giant step and of the range, in both signs.

@@ -143,13 +143,11 @@ fn at_rest(target: &Target) -> String {
 }
 
 /// The host's own TCP carries this engine's packets, so none can be lost.
-#[test]
-#[ignore = "takes a minute or two"]
-fn ten_thousand_requests_on_the_model_engine() {
+fn on_the_model_engine(requests: usize) {
     let mut host = Host::start(&[(AS_HOST, "model")]);
     let target = host.target();
     let cases = prepare(&target);
-    let [before, after] = [400, 10_000].map(|requests| {
+    let [before, after] = [400, requests].map(|requests| {
         run(&target, &cases, requests, requests as u64);
         assert!(metric(&at_rest(&target), "requests_total") >= requests as u64 * 9 / 10);
         host.heap_bytes()
@@ -159,8 +157,19 @@ fn ten_thousand_requests_on_the_model_engine() {
 }
 
 #[test]
-#[ignore = "needs make build"]
-fn two_hundred_requests_on_the_rtl_engine_with_lost_packets() {
+fn a_thousand_requests_on_the_model_engine() {
+    on_the_model_engine(1000);
+}
+
+#[test]
+#[ignore = "run it with make test-long"]
+fn long_run_ten_thousand_requests_on_the_model_engine() {
+    on_the_model_engine(10_000);
+}
+
+#[test]
+#[ignore = "run it with make test-long"]
+fn long_run_two_hundred_requests_on_the_rtl_engine_with_lost_packets() {
     let appliance = start(Engine::Rtl);
     let (target, done, outages) = (Target::of(&appliance), AtomicBool::new(false), AtomicUsize::new(0));
     let cases = prepare(&target);

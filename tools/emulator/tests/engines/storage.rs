@@ -40,7 +40,8 @@ fn the_audit_log_says_who_did_what_and_when() {
 }
 
 #[test]
-fn a_full_audit_log_stops_additions_but_no_revocation_unlock_or_result() {
+#[ignore = "run it with make test-long"]
+fn long_run_a_full_audit_log_stops_additions_but_no_revocation_unlock_or_result() {
     let (card, Sample { ciphertext, keys, results }) = (provisioned(SMALL_CARD + 4096), Sample::new(1, 1));
     let mut direct = Direct::unlocked(&card);
     direct.call("PUT /v1/keys/k", &keys[0]).with(201);

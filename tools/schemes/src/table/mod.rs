@@ -5,7 +5,7 @@ mod baby_steps;
 use rayon::prelude::*;
 
 use crate::Curve;
-use crate::ark::{Engine, with_engine};
+use crate::ark::with_engine;
 
 /// Steps that one core takes from one exponentiation, which then costs about 2% of them.
 const RUN: usize = 1 << 15;
@@ -18,17 +18,10 @@ pub fn fingerprints<Fault: Send>(
     count: u32,
     mut sink: impl FnMut(u32, &[u64]) -> Result<(), Fault> + Send,
 ) -> Result<(), Fault> {
-    with_engine!(curve, E => stream::<E, Fault>(count as usize, &mut sink))
-}
-
-fn stream<E: Engine, Fault: Send>(
-    count: usize,
-    sink: &mut (impl FnMut(u32, &[u64]) -> Result<(), Fault> + Send),
-) -> Result<(), Fault> {
-    let steps = baby_steps::of::<E>();
+    let (count, fill) = (count as usize, filler(curve));
     let compute = |first: usize| {
         let mut batch = vec![0; count.saturating_sub(first).min(BATCH)];
-        batch.par_chunks_mut(RUN).enumerate().for_each(|(i, run)| steps.fill((first + i * RUN) as u64, run));
+        batch.par_chunks_mut(RUN).enumerate().for_each(|(i, run)| fill((first + i * RUN) as u64, run));
         batch
     };
     let mut batch = compute(0);
@@ -38,6 +31,16 @@ fn stream<E: Engine, Fault: Send>(
         batch = next;
     }
     Ok(())
+}
+
+type Filler = Box<dyn Fn(u64, &mut [u64]) + Sync>;
+
+/// It is not generic, so that the arithmetic is compiled here and not again in each caller.
+fn filler(curve: Curve) -> Filler {
+    with_engine!(curve, E => {
+        let steps = baby_steps::of::<E>();
+        Box::new(move |first, run| steps.fill(first, run))
+    })
 }
 
 #[test]
