@@ -6,7 +6,7 @@
 .PHONY: build demo demo-inputs test before-tests test-inputs lint lint-rust lint-shell cli rust clean
 
 # Cargo and Verilator choose their own numbers of jobs.
-unexport MAKEFLAGS
+unexport MAKEFLAGS MFLAGS
 
 SKIP_OUTSIDE := $(if $(SCOTOPIC_VECTORS),,--skip outside::)
 
