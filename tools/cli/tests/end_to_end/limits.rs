@@ -2,21 +2,35 @@
 
 use std::sync::Barrier;
 use std::thread;
+use std::time::Duration;
 
 use scotopic_appliance::http::MAX_CONNECTIONS;
 use scotopic_appliance::service::{MAX_BODY_BYTES, MAX_REQUEST_BYTES};
 use scotopic_client::Key;
 use scotopic_schemes::Curve;
-use scotopic_testing::Target;
+use scotopic_testing::{Target, Wire};
 
 use crate::authority::with_results;
+
+/// An earlier client's idle connection makes way only after a second of the appliance's time.
+fn admitted(target: &Target) -> Wire {
+    for _ in 0..10 {
+        let mut wire = target.connect();
+        match wire.call("GET /v1/health", b"") {
+            answer if answer.status == 200 => return wire,
+            answer => answer.refused(503, "busy", "connections are in use"),
+        }
+        thread::sleep(Duration::from_secs(1));
+    }
+    panic!("no idle connection made way");
+}
 
 /// Every connection but one sends the largest body, while that one decrypts.
 pub fn fill_every_connection(target: &Target) {
     let (keys, ciphertext) = with_results(Curve::default(), &[-(1 << 33)], 1 << 34);
     let (client, body, barrier) = (target.client(), vec![0; MAX_BODY_BYTES], Barrier::new(MAX_CONNECTIONS));
     let decrypt = || client.decrypt(&[Key::File(&keys[0])], &ciphertext).map(|reply| reply.results);
-    let send = |mut wire: scotopic_testing::Wire| {
+    let send = |mut wire: Wire| {
         let started = wire.write(&wire.request("POST /v1/pairings", body.len(), &body[..1 << 16]));
         barrier.wait();
         let sent = started.and_then(|()| wire.write(&body[1 << 16..]));
@@ -24,11 +38,7 @@ pub fn fill_every_connection(target: &Target) {
     };
     assert_eq!(decrypt().unwrap(), [-(1 << 33)]);
     // All the handshakes come first, since a body that waited for them would count as stalled.
-    let greeted = |mut wire: scotopic_testing::Wire| {
-        assert_eq!(wire.call("GET /v1/health", b"").status, 200);
-        wire
-    };
-    let wires: Vec<_> = (1..MAX_CONNECTIONS).map(|_| greeted(target.connect())).collect();
+    let wires: Vec<_> = (1..MAX_CONNECTIONS).map(|_| admitted(target)).collect();
     let answers: Vec<_> = thread::scope(|scope| {
         let senders: Vec<_> = wires.into_iter().map(|wire| scope.spawn(|| send(wire))).collect();
         barrier.wait();
