@@ -22,7 +22,7 @@ macro_rules! with_outside_vectors {
 
             #[test]
             #[ignore = "needs SCOTOPIC_VECTORS; run it with make test-long"]
-fn long_run_rtl() {
+            fn long_run_rtl() {
                 super::$name(&crate::rig::Rig::on(Engine::Rtl));
             }
         }

@@ -14,7 +14,6 @@ use crate::authority::{Authority, with_results};
 use crate::rig::{Rig, narrow_curves};
 
 on_both_engines!(
-
     invalid_points_that_no_key_needs,
     invalid_points_in_pairings,
     a_coordinate_that_is_right_modulo_p,
