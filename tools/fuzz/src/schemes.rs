@@ -16,21 +16,16 @@ pub fn seeds() -> Vec<Vec<u8>> {
     .concat()
 }
 
-/// Whatever is read can be written in the other form, and read again the same. JSON takes a
-/// curve's name in any case.
+/// Whatever is read can be written in the other form, and read again the same.
 pub fn check(bytes: &[u8]) -> bool {
     match File::read(bytes) {
         Ok(File::Ciphertext(text)) => {
             let json = text.to_json();
-            Ciphertext::from_bytes(json.clone().into())
-                .inspect(|again| assert!(again.to_json().eq_ignore_ascii_case(&json)))
-                .is_ok()
+            Ciphertext::from_bytes(json.clone().into()).inspect(|again| assert_eq!(again.to_json(), json)).is_ok()
         }
         Ok(File::FunctionKey(key)) => {
             let json = key.to_json();
-            FunctionKey::from_bytes(json.clone().into())
-                .inspect(|again| assert!(again.to_json().eq_ignore_ascii_case(&json)))
-                .is_ok()
+            FunctionKey::from_bytes(json.clone().into()).inspect(|again| assert_eq!(again.to_json(), json)).is_ok()
         }
         Err(_) => {
             MasterKey::from_bytes(bytes).inspect(|key| assert!(*key.to_bytes() == bytes)).is_ok()

@@ -137,3 +137,16 @@ fn a_misspelt_policy_is_not_ignored() {
         assert!(read(field).unwrap_err().to_string().contains("must be spelt"));
     }
 }
+
+/// How a point is written in JSON depends on its curve, so a name that is nearly right must not pass.
+#[test]
+fn a_binary_file_on_no_built_in_curve_is_refused() {
+    let (master, mut rng) = master(Curve::default(), 1, Bounds { x: 3, y: 5 });
+    let key = master.function_key(&Function::diagonal(&[1]).unwrap()).unwrap();
+    let ciphertext = master.public_key().encrypt_with(&[1], &[1], &mut rng).unwrap();
+    for (name, cause) in [("bn254-Beuchat", "unknown curve"), ("bls12-381\0\0\0\0", "not of its curve's size")] {
+        let renamed = |file: &[u8]| [&file[..16], name.as_bytes(), &file[16 + name.len()..]].concat();
+        assert!(FunctionKey::from_bytes(renamed(key.as_bytes())).unwrap_err().to_string().contains(cause));
+        assert!(Ciphertext::from_bytes(renamed(ciphertext.as_bytes())).unwrap_err().to_string().contains(cause));
+    }
+}

@@ -7,8 +7,8 @@ use scotopic_protocol::{CiphertextView, Coordinate, Header, KeyView, Kind, Polic
 use zeroize::Zeroizing;
 
 use super::{Function, json};
-use crate::Error;
 use crate::ark::{Engine, Point};
+use crate::{Curve, Error};
 
 /// Whether `bytes` is one of our binary files, or the start of one.
 pub(super) fn is_binary(bytes: &[u8]) -> bool {
@@ -33,7 +33,7 @@ impl File {
     }
 }
 
-/// A ciphertext of sound structure. Its points are checked by whoever computes with them.
+/// A ciphertext of sound structure, on a built-in curve. Its points are checked by whoever computes with them.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Ciphertext(Vec<u8>);
 
@@ -43,7 +43,7 @@ impl Ciphertext {
         if !is_binary(&bytes) {
             return json::read_ciphertext(&bytes).map(Ciphertext);
         }
-        CiphertextView::parse(&bytes)?;
+        Curve::of(CiphertextView::parse(&bytes)?.header())?;
         Ok(Ciphertext(bytes))
     }
 
@@ -87,7 +87,7 @@ pub(super) fn write_ciphertext(
     Ok(CiphertextView::write(header, g1_gamma, &coordinates)?)
 }
 
-/// A function key of sound structure. The appliance checks its point.
+/// A function key of sound structure, on a built-in curve. The appliance checks its point.
 #[derive(Clone)]
 pub struct FunctionKey(Zeroizing<Vec<u8>>);
 
@@ -98,7 +98,7 @@ impl FunctionKey {
         if !is_binary(&bytes) {
             return Ok(FunctionKey(json::read_key(&bytes)?.into()));
         }
-        KeyView::parse(&bytes)?;
+        Curve::of(KeyView::parse(&bytes)?.header())?;
         Ok(FunctionKey(bytes))
     }
 
