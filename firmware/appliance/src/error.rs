@@ -56,8 +56,8 @@ pub enum Error {
     Table(#[from] table::Error),
     #[error(transparent)]
     Limit(#[from] scotopic_protocol::Error),
-    #[error("the request does not fit the DMA window")]
-    WindowFull,
+    #[error(transparent)]
+    WindowFull(#[from] scotopic_compute::WindowFull),
     #[error("a job ended with the status {}, and the fabric has been reset", .0.name())]
     Fabric(Status),
     #[error("the fabric runs no job, even after a reset")]
@@ -84,7 +84,7 @@ impl Error {
                 "constant_time"
             }
             Error::NoTable(_) => "no_table",
-            Error::Table(table::Error::OutOfMemory { .. }) | Error::WindowFull => "out_of_memory",
+            Error::Table(table::Error::OutOfMemory { .. }) | Error::WindowFull(_) => "out_of_memory",
             Error::Table(_) => "bad_table",
             Error::Fabric(_) | Error::FabricLost | Error::SelfTest(_) => "fabric_fault",
             Error::Pack(_) | Error::PackPurpose(_) | Error::PackTest => "bad_pack",

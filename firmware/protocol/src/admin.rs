@@ -93,19 +93,48 @@ impl Role {
 #[non_exhaustive]
 pub enum Operation {
     Decrypt,
-    /// Sending key files with a decryption.
+    /// Sending key files with a request.
     OwnKeys,
     Pairings,
+    /// Products and powers of integers that the request brings.
+    Modular,
+    /// Everything in Paillier's scheme that needs no private key.
+    Paillier,
+    PaillierDecrypt,
+    /// Distances that only the database's owner can unmask.
+    MaskedDistances,
+    /// Distances without masks, from which a client can work out every row.
+    ReadDatabase,
+    MifeEncrypt,
+    MifeDecrypt,
 }
 
 impl Operation {
-    pub const ALL: [Operation; 3] = [Operation::Decrypt, Operation::OwnKeys, Operation::Pairings];
+    pub const ALL: [Operation; 10] = [
+        Operation::Decrypt,
+        Operation::OwnKeys,
+        Operation::Pairings,
+        Operation::Modular,
+        Operation::Paillier,
+        Operation::PaillierDecrypt,
+        Operation::MaskedDistances,
+        Operation::ReadDatabase,
+        Operation::MifeEncrypt,
+        Operation::MifeDecrypt,
+    ];
 
     pub fn name(self) -> &'static str {
         match self {
             Operation::Decrypt => "decrypt",
             Operation::OwnKeys => "own_keys",
             Operation::Pairings => "pairings",
+            Operation::Modular => "modular",
+            Operation::Paillier => "paillier",
+            Operation::PaillierDecrypt => "paillier_decrypt",
+            Operation::MaskedDistances => "masked_distances",
+            Operation::ReadDatabase => "read_database",
+            Operation::MifeEncrypt => "mife_encrypt",
+            Operation::MifeDecrypt => "mife_decrypt",
         }
     }
 }

@@ -1,14 +1,19 @@
 //! The JSON replies of the HTTP API. Integers that may exceed 2^53 are decimal strings.
 
+use alloc::collections::BTreeMap;
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, KeyView, Stats, limits};
+use crate::{Error, KeyView, SetupId, Stats, limits};
 
 /// In the `keys` parameter, stands for the next key file of the body.
 pub const INLINE_KEY: &str = "-";
+/// The kind of a key for a quadratic function.
+pub const FUNCTION_KEY: &str = "qf-key";
+/// Holds [`Costs`] as JSON.
+pub const COSTS_HEADER: &str = "Scotopic-Costs";
 
 /// Checks the name of a key, a set or a credential. A valid one needs no escaping in a URL, a log or JSON.
 pub fn check_name(name: &str) -> Result<(), Error> {
@@ -72,6 +77,20 @@ pub struct Limits {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct KeyInfo {
     pub name: String,
+    /// [`FUNCTION_KEY`], or the name in the header of another scheme's file.
+    pub kind: String,
+    /// The set-up's id in hex, if the key names one.
+    pub setup_id: Option<String>,
+    #[serde(flatten)]
+    pub function: Option<FunctionInfo>,
+    /// What another scheme says of its key.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub details: BTreeMap<String, String>,
+}
+
+/// What is public about a key for a quadratic function.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct FunctionInfo {
     pub curve: String,
     pub n: usize,
     /// Whether F is stored as a diagonal.
@@ -79,24 +98,37 @@ pub struct KeyInfo {
     pub result_bound: String,
     pub weight_bound: Option<u32>,
     pub constant_time: bool,
-    /// The set-up's id in hex, if the key names one.
-    pub setup_id: Option<String>,
 }
 
 impl KeyInfo {
     pub fn new(name: &str, key: &KeyView<'_>) -> KeyInfo {
-        let header = key.header();
-        KeyInfo {
-            name: name.into(),
-            curve: header.curve.into(),
+        let function = FunctionInfo {
+            curve: key.header().curve.into(),
             n: key.n(),
             diagonal: key.diagonal().is_some(),
             result_bound: key.result_bound().to_string(),
             weight_bound: key.weight_bound(),
             constant_time: key.constant_time(),
-            setup_id: header.setup.is_known().then(|| header.setup.to_string()),
-        }
+        };
+        KeyInfo { function: Some(function), ..KeyInfo::of_kind(name, FUNCTION_KEY, key.header().setup) }
     }
+
+    /// With no details.
+    pub fn of_kind(name: &str, kind: &str, setup: SetupId) -> KeyInfo {
+        let setup_id = setup.is_known().then(|| setup.to_string());
+        KeyInfo { name: name.into(), kind: kind.into(), setup_id, function: None, details: BTreeMap::new() }
+    }
+}
+
+/// The [`COSTS_HEADER`] of a reply whose body is a file.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Costs {
+    /// The request's own work.
+    pub stats: Stats,
+    /// Loading a key that the request brought.
+    pub setup: Stats,
+    /// Instructions spent on TCP and TLS, which `stats` leaves out.
+    pub network_instructions: Option<u64>,
 }
 
 /// `GET /v1/keys`.

@@ -1,3 +1,5 @@
+use alloc::string::String;
+
 use crate::Kind;
 use crate::limits::{MAX_NAME_BYTES, MAX_RESULT_BOUND};
 
@@ -15,6 +17,8 @@ pub enum Error {
     UnknownKind(u16),
     #[error("expected a {expected} file, but this is a {found} file")]
     WrongKind { expected: Kind, found: Kind },
+    #[error("expected a {expected} file, but this is a {found} file")]
+    WrongName { expected: &'static str, found: String },
     #[error("the file has format version {0}, which this release does not read")]
     Version(u16),
     #[error("the file is malformed: {0}")]

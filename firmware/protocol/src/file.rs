@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 use core::fmt;
 
 use crate::Error;
-use crate::limits::{MAX_ELEMENT_BYTES, MAX_FILE_BYTES, within};
+use crate::limits::{MAX_ELEMENT_BYTES, MAX_FILE_BYTES, MAX_NAMED_FILE_BYTES, within};
 
 /// The first bytes of every file.
 pub const MAGIC: [u8; 8] = *b"SCOTOPIC";
@@ -28,12 +28,14 @@ pub enum Kind {
     Projection = 6,
     /// Read only on the host.
     Features = 7,
+    /// Any file of another scheme. Its header has the file's [name](crate::named) in the place of a curve's.
+    Named = 8,
 }
 
 impl Kind {
     fn decode(code: u16) -> Result<Kind, Error> {
         use Kind::*;
-        [Ciphertext, FunctionKey, Pairs, PublicKey, MasterKey, Projection, Features]
+        [Ciphertext, FunctionKey, Pairs, PublicKey, MasterKey, Projection, Features, Named]
             .into_iter()
             .find(|&kind| kind as u16 == code)
             .ok_or(Error::UnknownKind(code))
@@ -50,6 +52,7 @@ impl fmt::Display for Kind {
             Kind::MasterKey => "master key",
             Kind::Projection => "projection",
             Kind::Features => "features",
+            Kind::Named => "different scheme's",
         })
     }
 }
@@ -120,8 +123,13 @@ pub fn check_curve_name(name: &str) -> Result<(), Error> {
 const BAD_NAME: Error = Error::Malformed("the curve's name must be 1 to 28 letters, digits, '-' or '_'");
 const BAD_LENGTH: Error = Error::Malformed("its length does not match its contents");
 
-fn check_length(length: usize) -> Result<usize, Error> {
-    within("the file's length", length, HEADER_BYTES, MAX_FILE_BYTES)
+fn check_length(kind: Kind, length: usize) -> Result<usize, Error> {
+    within(
+        "the file's length",
+        length,
+        HEADER_BYTES,
+        if kind == Kind::Named { MAX_NAMED_FILE_BYTES } else { MAX_FILE_BYTES },
+    )
 }
 
 /// The kind and the whole length of the file that `bytes` starts with, from its header alone.
@@ -133,7 +141,7 @@ pub fn peek(bytes: &[u8]) -> Result<(Kind, usize), Error> {
     let mut fields = Reader(header.ok_or(Error::Truncated { expected: HEADER_BYTES, found: bytes.len() })?);
     let kind = Kind::decode(u16::from_le_bytes(fields.array()?))?;
     match u16::from_le_bytes(fields.array()?) {
-        VERSION => Ok((kind, check_length(fields.count()?)?)),
+        VERSION => Ok((kind, check_length(kind, fields.count()?)?)),
         other => Err(Error::Version(other)),
     }
 }
@@ -177,7 +185,7 @@ pub fn open(bytes: &[u8], expected: Kind) -> Result<(Header<'_>, Reader<'_>), Er
 pub fn write(kind: Kind, header: Header<'_>, parts: &[&[u8]]) -> Result<Vec<u8>, Error> {
     header.check()?;
     let body: usize = parts.iter().map(|part| part.len()).sum();
-    let length = check_length((HEADER_BYTES + body).next_multiple_of(ALIGNMENT))?;
+    let length = check_length(kind, (HEADER_BYTES + body).next_multiple_of(ALIGNMENT))?;
     let mut file = Vec::with_capacity(length);
     file.extend(MAGIC);
     file.extend((kind as u16).to_le_bytes());
@@ -222,7 +230,8 @@ impl<'a> Reader<'a> {
         Ok(count)
     }
 
-    pub(crate) fn reserved(&mut self, length: usize) -> Result<(), Error> {
+    /// Bytes that must be zero.
+    pub fn reserved(&mut self, length: usize) -> Result<(), Error> {
         match self.take(length)?.iter().fold(0, |all, byte| all | byte) {
             0 => Ok(()),
             _ => Err(Error::Malformed("reserved bytes are not zero")),

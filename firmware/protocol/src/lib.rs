@@ -21,6 +21,7 @@ pub mod file;
 mod function;
 mod key;
 pub mod limits;
+pub mod named;
 mod pairs;
 mod projection;
 mod stats;

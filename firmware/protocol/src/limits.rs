@@ -18,6 +18,8 @@ pub const MAX_NAME_BYTES: usize = 64;
 pub const MAX_ELEMENT_BYTES: usize = 48;
 /// Bytes in one file: the largest key, rounded up.
 pub const MAX_FILE_BYTES: usize = 8 * MAX_ENTRIES + 1024;
+/// Bytes in one file of another scheme. Each route has its own limit below this.
+pub const MAX_NAMED_FILE_BYTES: usize = 1 << 30;
 
 /// Passes `found` through if it lies in `least..=most`.
 pub fn within(what: &'static str, found: usize, least: usize, most: usize) -> Result<usize, Error> {

@@ -45,21 +45,21 @@ pub struct Argument {
 }
 
 impl Argument {
-    const NONE: Argument = Argument::input(0);
+    pub const NONE: Argument = Argument::input(0);
 
-    const fn input(words: usize) -> Argument {
+    pub const fn input(words: usize) -> Argument {
         Argument { reads: 0..words, writes: 0..0, stride: 0 }
     }
 
-    const fn output(words: usize) -> Argument {
+    pub const fn output(words: usize) -> Argument {
         Argument { reads: 0..0, writes: 0..words, stride: 0 }
     }
 
-    const fn updated(words: usize) -> Argument {
+    pub const fn updated(words: usize) -> Argument {
         Argument { reads: 0..words, writes: 0..words, stride: 0 }
     }
 
-    const fn advancing(self) -> Argument {
+    pub const fn advancing(self) -> Argument {
         Argument { stride: self.words() as isize, ..self }
     }
 

@@ -1,19 +1,16 @@
-//! Static checks. No branch or address depends on data, so one walk covers every run of a kernel.
+//! The static checks of a pack.
 
 use alloc::vec::Vec;
 use core::ops::Deref;
 
-use scotopic_isa::{
-    Arithmetic, Call, Clock, DATA_WORDS, Event, Finish, Instruction, MAX_WEIGHT, MODULUS_ROWS, Operand, Operation,
-    PROGRAM_INSTRUCTIONS, Profile, Status, Trace,
-};
+use scotopic_isa::{Call, DATA_WORDS, Instruction, MODULUS_ROWS, Operand, PROGRAM_INSTRUCTIONS, Profile, Width};
 
-use crate::{Kernel, Pack, words};
+use crate::walk::{Frame, walk};
+use crate::{Fault, Kernel, Microcode, Pack, words};
 
-/// The most cycles that one kernel may take.
-const MAX_CYCLES: u64 = 1 << 20;
-/// Instructions and data words that a pack must leave to the firmware.
-const FREE_INSTRUCTIONS: usize = 512;
+/// The rest of the program memory is for the firmware's lists.
+pub(crate) const MAX_INSTRUCTIONS: usize = PROGRAM_INSTRUCTIONS - 512;
+/// Data words that a pack must leave to the firmware.
 const FREE_WORDS: usize = DATA_WORDS - FIRST_ARGUMENT;
 /// Data words from this address on belong to the caller.
 pub const FIRST_ARGUMENT: usize = 192;
@@ -30,26 +27,6 @@ pub enum Error {
     Kernel { kernel: Kernel, address: usize, fault: Fault },
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Fault {
-    #[error("stops with {}", .0.name())]
-    Stops(Status),
-    #[error("runs for more than 2^{} cycles", MAX_CYCLES.ilog2())]
-    TooLong,
-    #[error("reads a word that has no value")]
-    UninitialisedRead,
-    #[error("writes outside its results and its own words")]
-    StrayWrite,
-    #[error("overflows the accumulator")]
-    Overflow,
-    #[error("returns with a sum in the accumulator")]
-    OpenSum,
-    #[error("returns with a result unwritten")]
-    MissingResult,
-    #[error("returns with the wrong strides")]
-    Strides,
-}
-
 /// A pack that has passed every check, with the cost of each kernel.
 #[derive(Clone, Debug)]
 pub struct CheckedPack {
@@ -60,7 +37,7 @@ pub struct CheckedPack {
 
 impl CheckedPack {
     pub fn new(pack: Pack) -> Result<CheckedPack, Error> {
-        if pack.program.len() > PROGRAM_INSTRUCTIONS - FREE_INSTRUCTIONS {
+        if pack.program.len() > MAX_INSTRUCTIONS {
             return Err(Error::Malformed("its program is too long"));
         }
         let limbs = pack.width.limbs();
@@ -85,6 +62,7 @@ impl CheckedPack {
             return Err(Error::Malformed("its Miller loop has too many lines"));
         }
         let program: Vec<_> = pack.program.iter().map(|&bits| Instruction::decode(bits)).collect();
+        let frame = Frame { width: pack.width, given: pack.constants.len() / limbs, reserved: pack.reserved_words };
         let check = |&kernel: &Kernel| {
             if !pack.purpose.has(kernel) {
                 // A call of it ends the job, as it leads out of any program.
@@ -92,7 +70,8 @@ impl CheckedPack {
             }
             let routine = pack.routines.iter().find(|routine| routine.name == kernel.name());
             let entry = routine.ok_or(Error::Missing(kernel))?.entry;
-            Ok((entry, walk(&pack, &program, kernel, entry)?))
+            let profile = walk(frame, &program, &kernel.arguments(pack.lines), entry);
+            Ok((entry, profile.map_err(|(address, fault)| Error::Kernel { kernel, address, fault })?))
         };
         let kernels = Kernel::ALL.iter().map(check).collect::<Result<_, _>>()?;
         let mut identity = alloc::vec![0; words::FP12 * limbs];
@@ -119,102 +98,34 @@ impl CheckedPack {
     }
 }
 
+impl Microcode for CheckedPack {
+    type Kernel = Kernel;
+
+    #[inline]
+    fn width(&self) -> Width {
+        self.width
+    }
+
+    #[inline]
+    fn instructions(&self) -> usize {
+        self.program.len()
+    }
+
+    #[inline]
+    fn call(&self, kernel: Kernel, arguments: [usize; 3]) -> Call {
+        CheckedPack::call(self, kernel, arguments)
+    }
+
+    #[inline]
+    fn cycles(&self, kernel: Kernel) -> u64 {
+        self.profile(kernel).cycles()
+    }
+}
+
 impl Deref for CheckedPack {
     type Target = Pack;
 
     fn deref(&self) -> &Pack {
         &self.pack
-    }
-}
-
-#[derive(Clone, Copy, Default)]
-struct Cell {
-    defined: bool,
-    writable: bool,
-    /// A result that is still to be written.
-    owed: bool,
-}
-
-struct State {
-    cells: [Cell; DATA_WORDS],
-    /// The sum of the scales in the accumulator, if it holds anything.
-    weight: Option<i64>,
-}
-
-impl State {
-    /// The state on entry, and the arguments' addresses.
-    fn entering(pack: &Pack, kernel: Kernel) -> (State, [usize; 3]) {
-        let mut cells = [Cell::default(); DATA_WORDS];
-        let constants = pack.constants.len() / pack.width.limbs();
-        cells[..constants].iter_mut().for_each(|cell| cell.defined = true);
-        cells[constants..pack.reserved_words].iter_mut().for_each(|cell| cell.writable = true);
-        let mut next = pack.reserved_words;
-        let bases = kernel.arguments(pack.lines).map(|argument| {
-            let base = next;
-            // The gap catches an access just past an argument.
-            next += argument.words() + 1;
-            argument.reads.for_each(|offset| cells[base + offset].defined = true);
-            for offset in argument.writes {
-                cells[base + offset].writable = true;
-                cells[base + offset].owed = true;
-            }
-            base
-        });
-        (State { cells, weight: None }, bases)
-    }
-
-    fn apply(&mut self, arithmetic: &Arithmetic<usize>) -> Result<(), Fault> {
-        if !self.cells[arithmetic.a].defined || !self.cells[arithmetic.b].defined {
-            return Err(Fault::UninitialisedRead);
-        }
-        if let Operation::Mac { scale, finish } = arithmetic.operation {
-            let weight = self.weight.unwrap_or(0) + i64::from(scale).abs();
-            if weight > MAX_WEIGHT {
-                return Err(Fault::Overflow);
-            }
-            self.weight = match finish {
-                Finish::Keep => Some(weight),
-                // The carry that stays is smaller than one product.
-                Finish::Shift => Some(1),
-                Finish::Reduce | Finish::Flush => None,
-            };
-        }
-        if arithmetic.writes() {
-            let cell = &mut self.cells[arithmetic.dst];
-            if !cell.writable {
-                return Err(Fault::StrayWrite);
-            }
-            (cell.defined, cell.owed) = (true, false);
-        }
-        Ok(())
-    }
-}
-
-fn walk(pack: &Pack, program: &[Option<Instruction>], kernel: Kernel, entry: u16) -> Result<Profile, Error> {
-    let (mut state, bases) = State::entering(pack, kernel);
-    let mut trace = Trace::new(program, Call { target: entry, bases: bases.map(Operand::at), count: 1 });
-    let mut clock = Clock::new(pack.width);
-    let at = |address, fault| Error::Kernel { kernel, address, fault };
-    let mut last = trace.pc();
-    while let (address, Some(event)) = (trace.pc(), trace.next()) {
-        last = address;
-        let event = event.map_err(|status| at(address, Fault::Stops(status)))?;
-        clock.advance(&event);
-        if clock.cycles() > MAX_CYCLES {
-            return Err(at(address, Fault::TooLong));
-        }
-        if let Event::Arithmetic(arithmetic) = event {
-            state.apply(&arithmetic).map_err(|fault| at(address, fault))?;
-        }
-    }
-    let strides = kernel.arguments(pack.lines).map(|argument| argument.stride.rem_euclid(DATA_WORDS as isize) as u16);
-    if state.weight.is_some() {
-        Err(at(last, Fault::OpenSum))
-    } else if state.cells.iter().any(|cell| cell.owed) {
-        Err(at(last, Fault::MissingResult))
-    } else if program[last] != Some(Instruction::Ret { strides }) {
-        Err(at(last, Fault::Strides))
-    } else {
-        Ok(clock.profile())
     }
 }

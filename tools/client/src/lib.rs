@@ -17,6 +17,7 @@
 #![deny(missing_docs)]
 
 mod admin;
+mod compute;
 mod error;
 mod pairings;
 mod replies;
@@ -33,6 +34,7 @@ use scotopic_protocol::limits::{MAX_KEYS, within};
 use ureq::http::Method;
 use zeroize::Zeroizing;
 
+pub use compute::Computed;
 pub use error::Error;
 pub use replies::{Decryption, Pairings, Revealed};
 /// The types of the requests and replies.
@@ -45,12 +47,12 @@ pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(600);
 /// See [`Client::with_patience`].
 pub const DEFAULT_PATIENCE: Duration = Duration::from_secs(4);
 
-/// A key to decrypt with.
+/// A key for a request.
 #[derive(Clone, Copy)]
 pub enum Key<'a> {
     /// The name of a key that the appliance holds.
     Stored(&'a str),
-    /// A function key file, which the appliance forgets after the request.
+    /// A key's file, which the appliance forgets after the request.
     File(&'a [u8]),
 }
 
@@ -127,7 +129,7 @@ impl Client {
         Ok(self.http.get::<api::KeyList>("/v1/keys")?.keys)
     }
 
-    /// Stores a function key file.
+    /// Stores a key's file, of any scheme.
     pub fn put_key(&self, name: &str, key: &[u8]) -> Result<KeyReply, Error> {
         self.http.send(Method::PUT, &member("keys", name)?, key)
     }

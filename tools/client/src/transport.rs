@@ -6,7 +6,7 @@ use std::thread;
 use std::time::Duration;
 
 use scotopic_protocol::admin::Token;
-use scotopic_protocol::api::ErrorReply;
+use scotopic_protocol::api::{COSTS_HEADER, ErrorReply};
 use serde::de::DeserializeOwned;
 use ureq::http::{Method, Request, StatusCode, header};
 use ureq::tls::{PemItem, RootCerts, TlsConfig, parse_pem};
@@ -39,6 +39,7 @@ pub(crate) enum Repeat {
 pub(crate) struct Answer {
     pub status: StatusCode,
     pub body: Vec<u8>,
+    pub costs: Option<Vec<u8>>,
     retry_after: Option<Duration>,
 }
 
@@ -189,9 +190,10 @@ impl Transport {
         let reply = reply.unwrap_or_else(|error| Err(error.into()));
         let mut reply = reply.map_err(|error| self.failure(error))?;
         let seconds = reply.headers().get(header::RETRY_AFTER).and_then(|value| value.to_str().ok()?.parse().ok());
+        let costs = reply.headers().get(COSTS_HEADER).map(|value| value.as_bytes().into());
         let body = reply.body_mut().with_config().limit(MAX_REPLY_BYTES).read_to_vec();
         let body = body.map_err(|error| self.failure(error))?;
-        Ok(Answer { status: reply.status(), body, retry_after: seconds.map(Duration::from_secs) })
+        Ok(Answer { status: reply.status(), body, costs, retry_after: seconds.map(Duration::from_secs) })
     }
 
     fn failure(&self, error: ureq::Error) -> Error {

@@ -142,7 +142,7 @@ fn a_misspelt_policy_is_not_ignored() {
 #[test]
 fn a_binary_file_on_no_built_in_curve_is_refused() {
     let (master, mut rng) = master(Curve::default(), 1, Bounds { x: 3, y: 5 });
-    let key = master.function_key(&Function::diagonal(&[1]).unwrap()).unwrap();
+    let key = master.function_key(&Function::diagonal(&[1]).unwrap(), None).unwrap();
     let ciphertext = master.public_key().encrypt_with(&[1], &[1], &mut rng).unwrap();
     for (name, cause) in [("bn254-Beuchat", "unknown curve"), ("bls12-381\0\0\0\0", "not of its curve's size")] {
         let renamed = |file: &[u8]| [&file[..16], name.as_bytes(), &file[16 + name.len()..]].concat();

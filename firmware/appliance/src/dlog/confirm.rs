@@ -11,7 +11,7 @@ use super::Solver;
 use super::solver::equal;
 use crate::Error;
 use crate::fabric::Fabric;
-use crate::job::{Job, Place, fill_masks};
+use crate::job::{Job, Lists, Place, fill_masks};
 use crate::table;
 
 /// An index and a giant step each have at most as many bits as the table.

@@ -106,6 +106,7 @@ pub struct Cost {
 }
 
 type Ending = Box<dyn FnMut(&mut Vec<u8>, Cost)>;
+type CostHeader = Box<dyn Fn(Cost) -> String>;
 
 /// A status and a body.
 pub struct Reply {
@@ -116,6 +117,7 @@ pub struct Reply {
     /// The length of the body before its ending.
     start: usize,
     ending: Option<Ending>,
+    cost_header: Option<CostHeader>,
     pub(super) hold: Option<Hold>,
     /// Kept until the body has gone out.
     pub(super) memory: Option<Share>,
@@ -147,6 +149,11 @@ impl Reply {
         Self::with_cost(status, Vec::new(), move |body, cost| *body = Self::encode(&build(cost)))
     }
 
+    /// A reply that states its own cost in a header line, which is written twice as an ending is.
+    pub fn with_cost_header(self, line: impl Fn(Cost) -> String + 'static) -> Self {
+        Self { cost_header: Some(Box::new(line)), ..self }
+    }
+
     pub fn held(self, hold: Hold) -> Self {
         Self { hold: Some(hold), ..self }
     }
@@ -168,11 +175,21 @@ impl Reply {
     }
 
     fn new(status: Status, body: Vec<u8>, ending: Option<Ending>) -> Self {
-        Self { status, content_type: JSON, header: None, start: body.len(), body, ending, hold: None, memory: None }
+        Self {
+            status,
+            content_type: JSON,
+            header: None,
+            start: body.len(),
+            body,
+            ending,
+            cost_header: None,
+            hold: None,
+            memory: None,
+        }
     }
 
     pub(super) fn states_cost(&self) -> bool {
-        self.ending.is_some()
+        self.ending.is_some() || self.cost_header.is_some()
     }
 
     /// Completes the body, and returns the head that goes before it.
@@ -181,6 +198,9 @@ impl Reply {
             self.body.truncate(self.start);
             ending(&mut self.body, cost);
             self.body.push(b'\n');
+        }
+        if let Some(line) = &self.cost_header {
+            self.header = Some(line(cost));
         }
         let mut head = String::with_capacity(128);
         head.extend(["HTTP/1.1 ", self.status.0, "\r\n"]);

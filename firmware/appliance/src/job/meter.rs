@@ -2,12 +2,11 @@
 
 use alloc::vec::Vec;
 
+use scotopic_compute::SLICE_CYCLES;
 use scotopic_protocol::Counts;
 
 /// The most jobs that a timeline shows.
 pub const TIMELINE_JOBS: usize = 256;
-/// 8 ms: more than a small network needs, and too little for a waiting client to mind.
-const SLICE_CYCLES: u64 = 1_680_000;
 /// The fabric cycles that pass during a probe.
 const PROBE_CYCLES: u64 = 32;
 
@@ -82,7 +81,7 @@ impl Meter {
         self.expected.instructions += commands as u64 * COMMAND_INSTRUCTIONS;
     }
 
-    pub(super) fn end_job(&mut self, cycles: u64) {
+    pub fn end_job(&mut self, cycles: u64) {
         self.cycles += cycles;
     }
 

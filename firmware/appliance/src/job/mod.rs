@@ -5,21 +5,23 @@ mod list;
 mod masks;
 mod memory;
 mod meter;
-mod schedule;
 
 use alloc::vec::Vec;
 
-use scotopic_check::{CheckedPack, Purpose};
+use scotopic_check::{CheckedPack, Microcode, Purpose};
 use scotopic_isa::{Beat, DATA_WORDS, Destination, MODULUS_ROWS, PROGRAM_ROWS, Source, Status};
 
-pub use list::{List, Loop};
+pub use list::{List, Lists};
 pub use masks::fill_masks;
-pub use memory::{Memory, Place};
+pub use memory::Memory;
 pub use meter::{Meter, TIMELINE_JOBS};
-pub use schedule::{Schedule, Task};
+pub use scotopic_compute::Place;
 
 use crate::Error;
 use crate::fabric::Fabric;
+
+pub type Schedule<'a> = scotopic_compute::Schedule<'a, CheckedPack>;
+pub type Task<'s, 'a> = scotopic_compute::Task<'s, 'a, CheckedPack>;
 
 pub struct Device<F> {
     pub fabric: F,
@@ -62,7 +64,7 @@ impl<F: Fabric> Job<'_, F> {
         let modulus = self.memory.stage(&pack.modulus)?;
         self.schedule.copy(modulus.into(), Destination::Modulus { cores, address }, MODULUS_ROWS);
         self.schedule.broadcast(self.memory.stage(&pack.constants)?, 0, pack.constants.len() / pack.width.limbs());
-        let rows = List::first_row(pack);
+        let rows = pack.first_free_row();
         let program = self.memory.stage_beats(rows, |beats| {
             beats[rows - 1] = Beat::default();
             beats.as_flattened_mut()[..pack.program.len()].copy_from_slice(&pack.program);
@@ -74,11 +76,11 @@ impl<F: Fabric> Job<'_, F> {
     fn wipe(&mut self) -> Result<(), Error> {
         self.schedule.clear();
         self.memory.release(Default::default());
-        let (cores, lists) = (self.schedule.all_cores(), List::first_row(self.pack) as u32);
+        let (cores, lists) = (self.schedule.all_cores(), self.pack.first_free_row() as u32);
         let areas = [
             (Destination::Data { cores, address: 0 }, DATA_WORDS),
             (Destination::Program { cores, address: lists }, self.schedule.longest_list()),
-            (Destination::Global(0), self.memory.most_global_words()),
+            (Destination::Global(0), self.memory.most().global_words),
         ];
         for (area, rows) in areas.into_iter().filter(|&(_, rows)| rows > 0) {
             self.schedule.copy(Source::Zero, area, rows);

@@ -10,7 +10,7 @@ use super::group::Group;
 use super::layout::{REST, TOTAL};
 use crate::Error;
 use crate::fabric::Fabric;
-use crate::job::{List, Memory, Place, Task};
+use crate::job::{List, Lists, Memory, Place, Task};
 
 /// As many terms as a core holds at once.
 struct Chunk {

@@ -15,7 +15,7 @@ use super::group::Group;
 use super::layout::{REST, TOTAL};
 use crate::Error;
 use crate::fabric::Fabric;
-use crate::job::{Memory, Place, Task, fill_masks};
+use crate::job::{Lists, Memory, Place, Task, fill_masks};
 
 /// The most masks that a key keeps ready. Copying one is several times quicker than making it.
 const READY_MASKS: usize = 4096;

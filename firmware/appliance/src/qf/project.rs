@@ -19,7 +19,7 @@ use super::layout::{REST, TOTAL};
 use super::masked::Terms;
 use super::projection::{Part, Projection, parts};
 use crate::fabric::Fabric;
-use crate::job::{Job, Place};
+use crate::job::{Job, Lists, Place};
 use crate::points::{INFINITY, Stager};
 use crate::{Error, PointName, points};
 

@@ -99,6 +99,11 @@ impl<F: Fabric> Service<F> {
             true => Ok(()),
             false => Err(forbidden(&format!("the operation {}", operation.name()))),
         };
+        let need_key = |name: &str| match name {
+            INLINE_KEY => need(Operation::OwnKeys),
+            _ if caller.has_key(name) => Ok(()),
+            _ => Err(forbidden(&format!("the key {name:?}"))),
+        };
         match (info.role, route) {
             (Role::Administrator, _) | (Role::Monitor, Route::Metrics) => Ok(()),
             (Role::Client, Route::ListKeys | Route::ListSets | Route::ListPacks) => Ok(()),
@@ -106,12 +111,11 @@ impl<F: Fabric> Service<F> {
             (Role::Client, Route::Decrypt(request)) => need(Operation::Decrypt).and_then(|()| match &request.keys {
                 Keys::Set(name) if caller.has_set(name) => Ok(()),
                 Keys::Set(name) => Err(forbidden(&format!("the set {name:?}"))),
-                Keys::Named(names) => names.split(',').try_for_each(|name| match name {
-                    INLINE_KEY => need(Operation::OwnKeys),
-                    _ if caller.has_key(name) => Ok(()),
-                    _ => Err(forbidden(&format!("the key {name:?}"))),
-                }),
+                Keys::Named(names) => names.split(',').try_for_each(need_key),
             }),
+            (Role::Client, Route::Compute(request)) => {
+                need(request.grant).and_then(|()| request.key.as_deref().map_or(Ok(()), need_key))
+            }
             (role, _) => {
                 Err(Refusal::new(Status::FORBIDDEN, "forbidden", format!("a {} may not use this route", role.name())))
             }

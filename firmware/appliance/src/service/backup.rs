@@ -92,6 +92,6 @@ impl<F: Fabric> Service<F> {
         // Whoever restores must not be shut out by it.
         call.caller.credential.iter().for_each(|own| keep(&mut entries, own));
         self.store.reseed(entropy)?;
-        Ok(Box::new(Restoring { entries, loader: Loader::default(), _turn: turn }))
+        Ok(Box::new(Restoring { entries, loader: Loader::new(self.supplies()), _turn: turn }))
     }
 }

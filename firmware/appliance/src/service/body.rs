@@ -29,11 +29,18 @@ impl Body {
         Ok(Body { bytes, secret, _memory: memory })
     }
 
+    /// A copy of a stored file.
+    pub fn secret(bytes: &[u8]) -> Body {
+        Body { bytes: bytes.into(), secret: true, _memory: None }
+    }
+
     pub fn append(&mut self, bytes: &[u8]) {
         self.bytes.extend_from_slice(bytes);
     }
+}
 
-    pub fn bytes(&self) -> &[u8] {
+impl AsRef<[u8]> for Body {
+    fn as_ref(&self) -> &[u8] {
         &self.bytes
     }
 }

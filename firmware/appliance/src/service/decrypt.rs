@@ -13,6 +13,7 @@ use scotopic_protocol::{CiphertextView, Counts, KeyView, Kind, file};
 use zeroize::Zeroizing;
 
 use super::exchange::{Call, Work, too_many_running};
+use super::keys::gone;
 use super::refusals::malformed;
 use super::results::{self, Accounts};
 use super::route::{Decrypt, Keys};
@@ -50,10 +51,6 @@ enum Stage {
     Plain,
     Projecting(Weak<Projection>, Projecting),
     Projected(Zeroizing<Vec<u8>>),
-}
-
-fn gone() -> Refusal {
-    Refusal::busy("a key was replaced or deleted during the request")
 }
 
 impl<F: Fabric> Service<F> {

@@ -2,15 +2,19 @@
 
 use alloc::boxed::Box;
 use alloc::format;
+use alloc::rc::Rc;
 use alloc::string::ToString;
 use core::net::IpAddr;
 
+use scotopic_compute::Bytes;
 use scotopic_protocol::Counts;
 
 use super::access::Caller;
 use super::backup::Restoring;
 use super::body::Body;
+use super::compute::Computing;
 use super::decrypt::Decrypting;
+use super::keys::Loading;
 use super::life_cycle::Unlocking;
 use super::route::Route;
 use super::tables::{self, Building, Upload};
@@ -25,7 +29,7 @@ pub struct Exchange {
     caller: Caller,
     /// At which the caller was last found to be allowed.
     revision: u64,
-    body: Body,
+    body: Rc<Body>,
     work: Option<Work>,
     /// Its place among the running requests.
     place: Option<Share>,
@@ -36,6 +40,8 @@ pub enum Work {
     Upload(Box<Upload>),
     Table(Box<Building>),
     Decrypt(Box<Decrypting>),
+    Compute(Box<Computing>),
+    Key(Loading),
     Unlock(Box<Unlocking>),
     Restore(Box<Restoring>),
 }
@@ -48,6 +54,14 @@ pub struct Call<'a> {
     /// A route leaves it empty unless it pauses.
     pub work: &'a mut Option<Work>,
     pub place: &'a mut Option<Share>,
+    shared: &'a Rc<Body>,
+}
+
+impl Call<'_> {
+    /// The body, for work that keeps it between slices.
+    pub fn shared_body(&self) -> Bytes {
+        Bytes::new(self.shared.clone())
+    }
 }
 
 pub fn too_many_running() -> Refusal {
@@ -73,6 +87,8 @@ impl<F: Fabric> Service<F> {
         let reply = match route {
             Route::Decrypt(request) => return self.decrypt(request, call),
             Route::BuildTable { table, timeline } => return self.build_table(table, *timeline, call),
+            Route::Compute(request) => return self.compute(request, call),
+            Route::PutKey(name) => return self.put_key(name, call),
             Route::Unlock => return self.unlock(call),
             Route::Restore => return self.restore(call),
             Route::Health => Ok(self.health()),
@@ -88,7 +104,6 @@ impl<F: Fabric> Service<F> {
             Route::PutCredential(name) => self.put_credential(name, call),
             Route::DeleteCredential(name) => self.delete_credential(name, call),
             Route::ListKeys => self.list_keys(call),
-            Route::PutKey(name) => self.put_key(name, call),
             Route::DeleteKey(name) => self.delete_key(name, call),
             Route::ListSets => self.list_sets(call),
             Route::PutSet(name, policy) => self.put_set(name, *policy, call),
@@ -147,14 +162,15 @@ impl<F: Fabric> Handler for Service<F> {
             Route::PutTable(curve) => (Body::default(), Some(Work::Upload(self.begin_upload(curve, length)?))),
             _ => (Body::reserve(length as usize, route.brings_secrets(), &self.request_memory)?, None),
         };
-        Ok(Exchange { route, caller, revision: self.revision, body, work, place: None })
+        Ok(Exchange { route, caller, revision: self.revision, body: Rc::new(body), work, place: None })
     }
 
     fn feed(&mut self, exchange: &mut Exchange, bytes: &[u8]) -> Result<(), Refusal> {
         self.check_still_allowed(exchange)?;
         match &mut exchange.work {
             Some(Work::Upload(upload)) => upload.feed(bytes)?,
-            _ => exchange.body.append(bytes),
+            // Nothing shares a body until all of it has come.
+            _ => Rc::get_mut(&mut exchange.body).into_iter().for_each(|body| body.append(bytes)),
         }
         Ok(())
     }
@@ -164,7 +180,8 @@ impl<F: Fabric> Handler for Service<F> {
     fn run(&mut self, exchange: &mut Exchange, clock: &dyn Clock) -> Result<Progress, Refusal> {
         self.check_still_allowed(exchange)?;
         let Exchange { route, caller, body, work, place, .. } = exchange;
-        let outcome = self.dispatch(route, &mut Call { caller, body: body.bytes(), clock, work, place });
+        let outcome =
+            self.dispatch(route, &mut Call { caller, body: (**body).as_ref(), clock, work, place, shared: body });
         match outcome.inspect_err(|refusal| self.recover(refusal))? {
             Progress::Done(reply) => reply.charged_to(&self.request_memory).map(Progress::Done),
             paused if place.is_some() => Ok(paused),

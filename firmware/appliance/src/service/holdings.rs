@@ -6,13 +6,15 @@ use alloc::rc::Rc;
 use alloc::string::String;
 use core::ops::Bound;
 
+use scotopic_compute::Bytes;
 use scotopic_protocol::admin::Settings;
 use scotopic_protocol::api::check_name;
 use scotopic_store::Entries;
 
-use super::body::json;
+use super::body::{Body, json};
+use super::compute::Supplies;
 use super::credentials::{Credential, Id};
-use super::keys::{self, StoredKey};
+use super::keys::{self, Loading, StoredKey};
 use super::refusals::malformed;
 use super::sets::Set;
 use super::{MAX_CREDENTIALS, MAX_STORED_KEYS};
@@ -20,7 +22,7 @@ use crate::fabric::Fabric;
 use crate::http::{Refusal, Status};
 use crate::{Accelerator, LoadedPack};
 
-/// A function key's file.
+/// A key's file, of any scheme.
 pub const KEY: &str = "key/";
 /// A set's projection, if it has one, and its keys, one file after another.
 pub const SET: &str = "set/";
@@ -67,20 +69,28 @@ impl Holdings {
 }
 
 /// Makes holdings of entries, a slice at a time. It trusts nothing, since a backup can be any file.
-#[derive(Default)]
 pub struct Loader {
     pub holdings: Holdings,
     /// The last entry that has been read.
     done: String,
+    /// The entry after that.
+    loading: Loading,
+    supplies: Supplies,
 }
 
 impl Loader {
+    pub fn new(supplies: Supplies) -> Loader {
+        Loader { holdings: Holdings::default(), done: String::new(), loading: None, supplies }
+    }
+
     /// Reads entries up to one that needs the cores, and says whether all have been read.
     pub fn advance<F: Fabric>(&mut self, accelerator: &mut Accelerator<F>, entries: &Entries) -> Result<bool, Refusal> {
         for (entry, value) in entries.range::<str, _>((Bound::Excluded(self.done.as_str()), Bound::Unbounded)) {
             let named = |refusal: Refusal| refusal.about(&format!("the entry {entry:?}"));
-            if read(&mut self.holdings, accelerator, entries, entry, value).map_err(named)? {
-                self.done.clone_from(entry);
+            if read(self, accelerator, entries, entry, value).map_err(named)? {
+                if self.loading.is_none() {
+                    self.done.clone_from(entry);
+                }
                 return Ok(false);
             }
         }
@@ -90,7 +100,7 @@ impl Loader {
 
 /// Says whether it used the cores.
 fn read<F: Fabric>(
-    holdings: &mut Holdings,
+    Loader { holdings, loading, supplies, .. }: &mut Loader,
     accelerator: &mut Accelerator<F>,
     entries: &Entries,
     entry: &str,
@@ -100,9 +110,11 @@ fn read<F: Fabric>(
     check_name(name)?;
     match kind {
         KEY => {
-            let stored = StoredKey::load(accelerator, name, value)?;
-            holdings.check_room(stored.footprint(), None)?;
-            holdings.keys.insert(name.into(), stored);
+            let share = || Bytes::new(Rc::new(Body::secret(value)));
+            if let Some(stored) = StoredKey::load(accelerator, supplies, loading, name, value, share)? {
+                holdings.check_room(stored.footprint(), None)?;
+                holdings.keys.insert(name.into(), stored);
+            }
         }
         SET => {
             let policy = entries.get(&[POLICY, name].concat()).ok_or_else(|| malformed("it has no policy"))?;

@@ -87,7 +87,7 @@ impl<F: Fabric> Service<F> {
         let vault =
             self.try_passphrase(call, &request.passphrase, |this, text| Ok(Vault::unlock(&mut this.store, text)?))?;
         self.store.reseed(entropy)?;
-        Ok(Box::new(Unlocking { vault, loader: Loader::default(), started, _turn: turn }))
+        Ok(Box::new(Unlocking { vault, loader: Loader::new(self.supplies()), started, _turn: turn }))
     }
 
     pub(super) fn lock(&mut self, call: &Call) -> Result<Reply, Refusal> {

@@ -6,6 +6,7 @@ mod access;
 mod audit;
 mod backup;
 mod body;
+mod compute;
 mod credentials;
 mod decrypt;
 mod exchange;

@@ -2,6 +2,8 @@
 
 use alloc::string::{String, ToString};
 
+use scotopic_compute::Blame;
+
 use crate::http::{Refusal, Status};
 use crate::{Error, table};
 
@@ -34,6 +36,20 @@ impl From<Error> for Refusal {
             _ => Status::UNPROCESSABLE,
         };
         Refusal::new(status, error.code(), error.to_string())
+    }
+}
+
+impl From<scotopic_compute::Error> for Refusal {
+    fn from(scotopic_compute::Error { blame, code, message }: scotopic_compute::Error) -> Self {
+        let status = match blame {
+            Blame::Form => Status::BAD_REQUEST,
+            Blame::Content => Status::UNPROCESSABLE,
+            Blame::Policy => Status::FORBIDDEN,
+            Blame::Size => Status::INSUFFICIENT_STORAGE,
+            Blame::Load => return Refusal::busy(message),
+            Blame::Fabric => Status::INTERNAL_ERROR,
+        };
+        Refusal::new(status, code, message)
     }
 }
 

@@ -5,10 +5,13 @@ use alloc::format;
 use alloc::string::String;
 use core::str::FromStr;
 
+use scotopic_compute::Options;
+use scotopic_protocol::admin::Operation;
 use scotopic_protocol::api::{self, Output, SetPolicy, TableInfo};
 use scotopic_store::backup;
 
 use super::{MAX_BODY_BYTES, MAX_JSON_BYTES, tables};
+use crate::computation;
 use crate::http::{Refusal, Request, Status};
 use crate::table::MAX_FINGERPRINT_BITS;
 
@@ -38,6 +41,7 @@ pub enum Route {
     PutSet(String, SetPolicy),
     DeleteSet(String),
     Decrypt(Decrypt),
+    Compute(Compute),
     /// With the name of a loaded pack, or else with the built-in one.
     Pairings {
         pack: Option<String>,
@@ -63,6 +67,15 @@ pub struct Decrypt {
     /// A key's or a set's own policy can also call for it.
     pub constant_time: bool,
     pub timeline: bool,
+}
+
+/// A route from a scheme's table.
+pub struct Compute {
+    pub route: &'static scotopic_compute::Route,
+    /// There exactly when the route takes a key.
+    pub key: Option<String>,
+    pub options: Options,
+    pub grant: Operation,
 }
 
 pub enum Keys {
@@ -120,7 +133,13 @@ impl Route {
             ("tables", None, "GET") => Route::ListTables,
             ("tables", Some(curve), "PUT") => Route::PutTable(curve.into()),
             ("tables", Some(curve), "DELETE") => Route::DeleteTable(curve.into()),
-            _ => return Err(no_route(request.path, collection, member)),
+            (_, _, method) => {
+                return match computation::route(path) {
+                    Some(route) if method == "POST" => compute(request, route),
+                    Some(_) => Err(Refusal::wrong_method("POST")),
+                    None => Err(no_route(request.path, collection, member)),
+                };
+            }
         };
         request.parameters([]).map(|[]| route)
     }
@@ -134,6 +153,7 @@ impl Route {
             | Route::Decrypt(_)
             | Route::Pairings { .. }
             | Route::CheckProduct { .. } => MAX_BODY_BYTES as u64,
+            Route::Compute(request) => request.route.body_bytes as u64,
             Route::PutPack(_) => scotopic_check::Pack::MAX_BYTES as u64,
             Route::Unlock | Route::Passphrase | Route::Backup | Route::PutSettings | Route::PutCredential(_) => {
                 MAX_JSON_BYTES as u64
@@ -195,6 +215,20 @@ fn decrypt(request: &Request<'_>) -> Result<Route, Refusal> {
         (keys, set) => Keys::Named(required(keys.filter(|_| set.is_none()), ADVICE)?.into()),
     };
     Ok(Route::Decrypt(Decrypt { keys, constant_time: flag(constant_time)?, timeline: flag(timeline)? }))
+}
+
+fn compute(request: &Request<'_>, route: &'static scotopic_compute::Route) -> Result<Route, Refusal> {
+    // No parameter's name can hold an ampersand.
+    let mut names = ["&"; 1 + Options::MOST];
+    names[0] = route.key.map_or("&", |_| "key");
+    names[1..].iter_mut().zip(route.options).for_each(|(name, option)| *name = option);
+    let [key, values @ ..] = request.parameters(names)?;
+    let key = route.key.map(|_| required(key, "give ?key=NAME, or ?key=- with the key's file first in the body"));
+    let key =
+        key.transpose()?.map(|key| if key == api::INLINE_KEY { Ok(key.into()) } else { name(&key) }).transpose()?;
+    let given = route.options.iter().zip(values).filter_map(|(&option, value)| Some((option, value?.into())));
+    let options = Options(given.collect());
+    Ok(Route::Compute(Compute { route, key, grant: (route.grant)(&options)?, options }))
 }
 
 fn put_set(request: &Request<'_>, name: String) -> Result<Route, Refusal> {

@@ -52,10 +52,14 @@ pub fn run(command: Command) -> Result<()> {
     }
 }
 
-fn print(key: &KeyInfo) -> Result<()> {
+fn print(info: &KeyInfo) -> Result<()> {
+    let setup = info.setup_id.as_deref().unwrap_or("-");
+    let Some(key) = &info.function else {
+        let details: Vec<_> = info.details.iter().map(|(name, value)| format!("{name}={value}")).collect();
+        return output::row(&[&info.name, &info.kind, &details.join(" "), setup]);
+    };
     let form = if key.diagonal { "diagonal" } else { "general" };
-    let setup = key.setup_id.as_deref().unwrap_or("-");
     let weight_bound = key.weight_bound.map_or("-".into(), |bound| bound.to_string());
     let timing = if key.constant_time { "constant-time" } else { "variable-time" };
-    output::row(&[&key.name, &key.curve, &key.n.to_string(), form, &key.result_bound, &weight_bound, timing, setup])
+    output::row(&[&info.name, &key.curve, &key.n.to_string(), form, &key.result_bound, &weight_bound, timing, setup])
 }

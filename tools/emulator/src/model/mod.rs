@@ -1,6 +1,5 @@
 //! The model engine: the appliance crate on the host, over the instruction-set simulator.
 
-mod fabric;
 mod sockets;
 
 use std::cell::Cell;
@@ -19,7 +18,7 @@ use scotopic_provision::CardFile;
 
 use crate::Error;
 use crate::worker::{Owner, Wake};
-pub use fabric::Simulated;
+pub use scotopic_simulated::Simulated;
 use sockets::Sockets;
 
 /// Follows the host's clock only while the appliance is idle, as QEMU's does. The time that the

@@ -5,13 +5,11 @@
 
 use alloc::vec::Vec;
 
-use scotopic_check::{CheckedPack, Kernel};
+use scotopic_check::Microcode;
 use scotopic_isa::sequencer::DDR_READ;
 use scotopic_isa::{Beat, Call, Command, Destination, Operand, Source};
 
-use super::{List, Loop, Memory, Place};
-use crate::Error;
-use crate::fabric::Fabric;
+use crate::Place;
 
 /// A job may take this many times its cycles on one core, since DDR is shared on a board.
 const TIMEOUT_FACTOR: u64 = 8;
@@ -24,8 +22,8 @@ const CORE_COMMANDS: usize = 32;
 const CORE_BITS: u32 = 5;
 const END_BITS: u32 = 24;
 
-pub struct Schedule<'a> {
-    pack: &'a CheckedPack,
+pub struct Schedule<'a, M> {
+    pack: &'a M,
     /// When each core falls idle, counted from the last barrier, above the core's number.
     idle: Vec<u64>,
     /// Each core's commands since the last barrier.
@@ -40,19 +38,19 @@ pub struct Schedule<'a> {
     longest_list: usize,
 }
 
-pub(super) struct Plan<'a> {
+pub struct Plan<'a> {
     pub commands: &'a [Beat],
     pub cycles: u64,
     pub cycle_limit: u32,
 }
 
 /// An estimate that holds for either kind of place.
-fn transfer_cycles(pack: &CheckedPack, rows: usize) -> u64 {
-    DDR_READ + (rows * pack.width.beats()) as u64
+fn transfer_cycles(pack: &impl Microcode, rows: usize) -> u64 {
+    DDR_READ + (rows * pack.width().beats()) as u64
 }
 
-impl<'a> Schedule<'a> {
-    pub fn new(pack: &'a CheckedPack, cores: usize) -> Self {
+impl<'a, M: Microcode> Schedule<'a, M> {
+    pub fn new(pack: &'a M, cores: usize) -> Self {
         Schedule {
             pack,
             idle: (0..cores as u64).collect(),
@@ -75,8 +73,13 @@ impl<'a> Schedule<'a> {
     }
 
     /// Starts a task on the core with the least work. Long tasks should come first.
-    pub fn task(&mut self) -> Task<'_, 'a> {
+    pub fn task(&mut self) -> Task<'_, 'a, M> {
         let core = self.idle.iter().copied().fold(u64::MAX, u64::min) as usize % (1 << CORE_BITS);
+        self.task_on(core)
+    }
+
+    /// Starts a task on this core, which still holds what its earlier tasks left.
+    pub fn task_on(&mut self, core: usize) -> Task<'_, 'a, M> {
         Task { core, transfers: 0, schedule: self }
     }
 
@@ -120,17 +123,17 @@ impl<'a> Schedule<'a> {
     }
 
     /// In rows.
-    pub(super) fn longest_list(&self) -> usize {
+    pub fn longest_list(&self) -> usize {
         self.longest_list
     }
 
-    pub(super) fn finish(&mut self) -> Plan<'_> {
+    pub fn finish(&mut self) -> Plan<'_> {
         self.barrier();
         let cycle_limit = u32::try_from(self.serial_cycles * TIMEOUT_FACTOR + TIMEOUT_SLACK).unwrap_or(u32::MAX);
         Plan { commands: &self.merged, cycles: self.cycles, cycle_limit }
     }
 
-    pub(super) fn clear(&mut self) {
+    pub fn clear(&mut self) {
         self.barrier();
         self.merged.clear();
         (self.cycles, self.serial_cycles) = (0, 0);
@@ -138,20 +141,25 @@ impl<'a> Schedule<'a> {
 }
 
 /// Work for one core, in order.
-pub struct Task<'s, 'a> {
-    schedule: &'s mut Schedule<'a>,
+pub struct Task<'s, 'a, M> {
+    schedule: &'s mut Schedule<'a, M>,
     core: usize,
     /// Cycles of its copies.
     transfers: u64,
 }
 
-impl<'a> Task<'_, 'a> {
-    pub fn pack(&self) -> &'a CheckedPack {
+impl<'a, M: Microcode> Task<'_, 'a, M> {
+    pub fn pack(&self) -> &'a M {
         self.schedule.pack
     }
 
+    pub fn core(&self) -> usize {
+        self.core
+    }
+
+    /// A copy from this core or to it.
     #[inline(always)]
-    fn copy(&mut self, from: Source, to: Destination, rows: usize) {
+    pub fn copy(&mut self, from: Source, to: Destination, rows: usize) {
         self.schedule.pending[self.core].push(Command::Copy { from, to, length: rows as u16 }.encode());
         let cycles = transfer_cycles(self.schedule.pack, rows);
         self.transfers += cycles;
@@ -166,34 +174,21 @@ impl<'a> Task<'_, 'a> {
         self.copy(Source::Data { core: self.core as u8, address: address as u32 }, to.into(), words);
     }
 
-    pub fn run(&mut self, kernel: Kernel, arguments: [usize; 3]) {
+    pub fn run(&mut self, kernel: M::Kernel, arguments: [usize; 3]) {
         self.repeat(1, kernel, arguments);
     }
 
     /// A counted loop; a count of zero does nothing.
-    pub fn repeat(&mut self, count: usize, kernel: Kernel, arguments: [usize; 3]) {
+    pub fn repeat(&mut self, count: usize, kernel: M::Kernel, arguments: [usize; 3]) {
         let pack = self.schedule.pack;
         if count > 0 {
-            self.start(pack.call(kernel, arguments).times(count), count as u64 * pack.profile(kernel).cycles());
+            self.start(pack.call(kernel, arguments).times(count), count as u64 * pack.cycles(kernel));
         }
     }
 
-    pub fn run_list<F: Fabric>(&mut self, memory: &mut Memory<F>, list: &List) -> Result<(), Error> {
-        let staged = memory.stage_beats(list.rows.len(), |beats| beats.copy_from_slice(&list.rows))?;
-        self.start_list(staged, list.rows.len(), list.cycles);
-        Ok(())
-    }
-
-    /// Runs a few counted loops as one list, so that the core need not wait for the sequencer between them.
-    pub fn run_all<F: Fabric>(&mut self, memory: &mut Memory<F>, loops: &[Loop]) -> Result<(), Error> {
-        let (rows, mut cycles) = (List::rows(loops.len()), 0);
-        let staged = memory.stage_beats(rows, |rows| cycles = List::write(self.schedule.pack, loops, rows))?;
-        self.start_list(staged, rows, cycles);
-        Ok(())
-    }
-
-    fn start_list(&mut self, staged: u32, rows: usize, cycles: u64) {
-        let row = List::first_row(self.schedule.pack);
+    /// Loads a list of calls from this beat of the window, behind the program, and runs it.
+    pub fn start_list(&mut self, staged: u32, rows: usize, cycles: u64) {
+        let row = self.schedule.pack.first_free_row();
         self.schedule.longest_list = self.schedule.longest_list.max(rows);
         self.copy(Source::Ddr(staged), Destination::Program { cores: 1 << self.core, address: row as u32 }, rows);
         self.start(Call { target: 2 * row as u16, bases: [Operand::at(0); 3], count: 1 }, cycles);

@@ -4,6 +4,8 @@
 use alloc::rc::Rc;
 use core::cell::Cell;
 
+/// Clones draw from one limit.
+#[derive(Clone)]
 pub struct Budget {
     limit: usize,
     used: Rc<Cell<usize>>,
