@@ -537,12 +537,13 @@ components:
         error: { $ref: "#/components/schemas/Cause" }
     Health:
       type: object
-      required: [state, engine, cores, curves, limits]
+      required: [state, engine, cores, curves, insecure, limits]
       properties:
         state: { enum: [locked, operational, failed] }
         engine: { type: string }
         cores: { type: integer }
         curves: { type: array, items: { type: string } }
+        insecure: { type: boolean, description: Whether it was provisioned to allow YASHE and the integer schemes }
         error: { $ref: "#/components/schemas/Cause" }
         limits:
           type: object
@@ -634,7 +635,7 @@ components:
       type: object
       additionalProperties: false
       properties:
-        operations: { type: array, items: { enum: [decrypt, own_keys, pairings] } }
+        operations: { type: array, items: { enum: [decrypt, own_keys, pairings, lattice, integers] } }
         keys: { type: array, items: { $ref: "#/components/schemas/Name" } }
         sets: { type: array, items: { $ref: "#/components/schemas/Name" } }
     Credential:

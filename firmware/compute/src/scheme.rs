@@ -21,6 +21,8 @@ pub struct Scheme {
 pub struct KeyKind {
     /// The [name](scotopic_protocol::named) in its header.
     pub name: &'static str,
+    /// As [`Route::insecure`].
+    pub insecure: bool,
     pub load: fn(Cores, Bytes) -> Pending<Key>,
 }
 
@@ -42,6 +44,8 @@ pub struct Route {
     pub options: &'static [&'static str],
     /// What a client needs. It is asked before the body is read.
     pub grant: fn(&Options) -> Result<Operation, Error>,
+    /// Whether an appliance refuses it, unless it was provisioned to allow schemes that are not secure.
+    pub insecure: bool,
     pub body_bytes: usize,
     pub run: fn(Cores, Request) -> Pending<Vec<u8>>,
 }

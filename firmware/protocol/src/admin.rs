@@ -107,10 +107,14 @@ pub enum Operation {
     ReadDatabase,
     MifeEncrypt,
     MifeDecrypt,
+    /// Sums and products of polynomials, and of BFV and YASHE ciphertexts.
+    Lattice,
+    /// Products and remainders of long integers, and CMNT and CNT encryption.
+    Integers,
 }
 
 impl Operation {
-    pub const ALL: [Operation; 10] = [
+    pub const ALL: [Operation; 12] = [
         Operation::Decrypt,
         Operation::OwnKeys,
         Operation::Pairings,
@@ -121,6 +125,8 @@ impl Operation {
         Operation::ReadDatabase,
         Operation::MifeEncrypt,
         Operation::MifeDecrypt,
+        Operation::Lattice,
+        Operation::Integers,
     ];
 
     pub fn name(self) -> &'static str {
@@ -135,6 +141,8 @@ impl Operation {
             Operation::ReadDatabase => "read_database",
             Operation::MifeEncrypt => "mife_encrypt",
             Operation::MifeDecrypt => "mife_decrypt",
+            Operation::Lattice => "lattice",
+            Operation::Integers => "integers",
         }
     }
 }

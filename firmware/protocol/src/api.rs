@@ -52,6 +52,9 @@ pub struct Health {
     pub engine: String,
     pub cores: usize,
     pub curves: Vec<String>,
+    /// Whether it was provisioned to allow the schemes that are not secure.
+    #[serde(default)]
+    pub insecure: bool,
     pub limits: Limits,
     /// Why the appliance is not operational. The status is then 503.
     #[serde(default, skip_serializing_if = "Option::is_none")]

@@ -26,6 +26,8 @@ pub struct Identity {
     pub certificates: Vec<Vec<u8>>,
     /// In DER: PKCS #8, SEC 1 or PKCS #1.
     pub private_key: Zeroizing<Vec<u8>>,
+    /// Allows the schemes that are not secure. It is here so that no request and no backup can set it.
+    pub insecure: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

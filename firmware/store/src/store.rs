@@ -11,6 +11,7 @@ use crate::{Card, Cost, Entries, Error, Identity, Passphrase, Random, SECTOR, Va
 pub struct Store {
     pub(crate) partition: Partition,
     pub(crate) identity_digest: [u8; 32],
+    insecure: bool,
     seed: Slots,
     random: Random,
 }
@@ -27,7 +28,8 @@ impl Store {
         let (area, partition) = (identity.encode()?, Partition::find(card)?);
         let identity_digest = area.last_chunk().copied().unwrap_or_default();
         let mut vault = Vault::blank(passphrase, cost, &random)?;
-        let mut store = Store { partition, identity_digest, seed: Slots::blank(SEED_SLOTS), random };
+        let (insecure, seed) = (identity.insecure, Slots::blank(SEED_SLOTS));
+        let mut store = Store { partition, identity_digest, insecure, seed, random };
         // The card is unprovisioned from this write until the last.
         store.partition.write(IDENTITY.start, &[0; SECTOR])?;
         store.advance_seed()?;
@@ -48,9 +50,15 @@ impl Store {
         let mut partition = Partition::find(card)?;
         let (identity, identity_digest) = Identity::read(&mut partition)?;
         let (seed, value) = Slots::read::<Zeroizing<[u8; 32]>>(&mut partition, SEED_SLOTS)?.ok_or(Error::NoSeed)?;
-        let mut store = Store { partition, identity_digest, seed, random: Random::new(&*value) };
+        let (insecure, random) = (identity.insecure, Random::new(&*value));
+        let mut store = Store { partition, identity_digest, insecure, seed, random };
         store.advance_seed()?;
         Ok((store, identity))
+    }
+
+    /// [`Identity::insecure`].
+    pub fn allows_insecure(&self) -> bool {
+        self.insecure
     }
 
     pub fn random(&self) -> &Random {

@@ -13,7 +13,8 @@ fn passphrase() -> Passphrase<'static> {
 }
 
 fn identity() -> Identity {
-    Identity { mac: [2; 6], address: None, certificates: vec![vec![1; 500]], private_key: vec![2; 100].into() }
+    let (certificates, private_key) = (vec![vec![1; 500]], vec![2; 100].into());
+    Identity { mac: [2; 6], address: None, certificates, private_key, insecure: false }
 }
 
 fn provisioned() -> MemoryCard {
@@ -112,14 +113,21 @@ fn only_the_newest_passphrase_unlocks() {
 
 #[test]
 fn a_changed_identity_does_not_unlock() {
-    let (card, mut other) = (provisioned(), provisioned());
-    let forged = Identity { mac: [4; 6], ..identity() };
-    Store::provision(Box::new(other.clone()), &forged, (passphrase(), Cost::LEAST), Entries::new(), Random::new(b"x"))
+    for forged in [Identity { mac: [4; 6], ..identity() }, Identity { insecure: true, ..identity() }] {
+        let (card, mut other) = (provisioned(), provisioned());
+        Store::provision(
+            Box::new(other.clone()),
+            &forged,
+            (passphrase(), Cost::LEAST),
+            Entries::new(),
+            Random::new(b"x"),
+        )
         .unwrap();
-    let mut area = vec![0; 32 * SECTOR];
-    other.read(FIRST, &mut area).unwrap();
-    card.clone().write(FIRST, &area).unwrap();
-    assert!(unlock(&card).err().unwrap().to_string().contains("identity has been changed"));
+        let mut area = vec![0; 32 * SECTOR];
+        other.read(FIRST, &mut area).unwrap();
+        card.clone().write(FIRST, &area).unwrap();
+        assert!(unlock(&card).err().unwrap().to_string().contains("identity has been changed"));
+    }
 }
 
 #[test]

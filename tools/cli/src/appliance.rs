@@ -17,6 +17,7 @@ use scotopic_protocol::{Header, SetupId};
 use scotopic_schemes::Curve;
 
 use crate::access::AccessArgs;
+use crate::arguments::InsecureArgs;
 use crate::{files, output};
 
 /// How to start an appliance.
@@ -94,6 +95,8 @@ pub struct ApplianceArgs {
     #[command(flatten)]
     access: AccessArgs,
     #[command(flatten)]
+    pub consent: InsecureArgs,
+    #[command(flatten)]
     pub emulator: EmulatorArgs,
 }
 
@@ -106,7 +109,10 @@ impl ApplianceArgs {
     pub fn connect_for(&self, work: Option<Header>) -> Result<Session> {
         match &self.appliance {
             Some(url) => Ok(Session { client: self.access.client(url)?, private: None }),
-            None => self.emulator.start(self.access.timeout(), work),
+            None => {
+                let options = Options { insecure: self.consent.insecure, ..Options::default() };
+                self.emulator.start_with(options, self.access.timeout(), work)
+            }
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use scotopic_schemes::Curve;
 
@@ -21,6 +21,22 @@ pub struct OutputArgs {
 impl OutputArgs {
     pub fn check(&self) -> Result<Output> {
         Output::new(&self.output, self.force)
+    }
+}
+
+#[derive(Clone, Copy, clap::Args)]
+pub struct InsecureArgs {
+    /// Allow the schemes that are not secure: YASHE, CMNT and CNT
+    #[arg(long)]
+    pub insecure: bool,
+}
+
+impl InsecureArgs {
+    /// For the commands of such a scheme. `reason` says why it is not secure.
+    #[allow(dead_code)]
+    pub fn require(self, reason: &str) -> Result<()> {
+        ensure!(self.insecure, "{reason}; give --insecure to use it all the same");
+        Ok(())
     }
 }
 

@@ -31,7 +31,7 @@ pub fn open(path: &Path) -> Result<(Inserted, Known), Error> {
 }
 
 /// Its passphrase and its token are random, and it ends with the appliance.
-pub fn provision(listen: IpAddr) -> Result<(Inserted, Known), Error> {
+pub fn provision(listen: IpAddr, insecure: bool) -> Result<(Inserted, Known), Error> {
     let (passphrase, token) = (scotopic_provision::new_passphrase(), scotopic_provision::new_token());
     let write = || {
         let (card, certificate) =
@@ -44,6 +44,7 @@ pub fn provision(listen: IpAddr) -> Result<(Inserted, Known), Error> {
             cost: Cost::LEAST,
             administrator: "admin",
             token: &token,
+            insecure,
         };
         plan.write(&card).map(|()| (card, certificate.chain_pem()))
     };

@@ -47,7 +47,8 @@ impl Appliance {
         if !listen.ip().is_loopback() {
             return Err(Error::NotLoopback(listen));
         }
-        let (inserted, known) = options.card.as_deref().map_or_else(|| card::provision(listen.ip()), card::open)?;
+        let provision = || card::provision(listen.ip(), options.insecure);
+        let (inserted, known) = options.card.as_deref().map_or_else(provision, card::open)?;
         let (worker, address) = match engine {
             Engine::Model if options.firmware_log.is_some() => return Err(Error::NeedsRtl("a firmware log")),
             Engine::Model if options.waveform.is_some() => return Err(Error::NeedsRtl("a waveform")),

@@ -71,6 +71,8 @@ pub struct Options {
     /// A provisioned card's image, with which the appliance starts locked. Without one, it provisions
     /// and unlocks a card that ends with it.
     pub card: Option<PathBuf>,
+    /// Whether a card that it provisions allows the schemes that are not secure.
+    pub insecure: bool,
     /// For the rtl engine only.
     pub firmware_log: Option<LogDestination>,
     /// A file for the fabric's waveform; for the rtl engine only.
@@ -84,6 +86,7 @@ impl Default for Options {
             config: "zcu102".into(),
             listen: (Ipv4Addr::LOCALHOST, 0).into(),
             card: None,
+            insecure: false,
             firmware_log: None,
             waveform: None,
         }

@@ -42,6 +42,8 @@ pub struct Plan<'a> {
     pub cost: Cost,
     pub administrator: &'a str,
     pub token: &'a Token,
+    /// Allows the schemes that are not secure.
+    pub insecure: bool,
 }
 
 /// What provisioning a card would destroy.
@@ -105,6 +107,7 @@ impl Plan<'_> {
             address: self.address,
             certificates: self.certificate.chain.clone(),
             private_key: self.certificate.private_key.clone(),
+            insecure: self.insecure,
         };
         let time = SystemTime::UNIX_EPOCH.elapsed().ok().map(|time| time.as_secs());
         Ok(service::provision(

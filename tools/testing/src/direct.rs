@@ -24,15 +24,23 @@ pub const ENTROPY: &str = "thirty-two bytes that are not random";
 pub const SMALL_CARD: u64 = 69 * 2048;
 pub const LARGE_CARD: u64 = 256 * 2048;
 
-/// A card with [`PASSPHRASE`] and [`ADMINISTRATOR`].
+/// A card with [`PASSPHRASE`] and [`ADMINISTRATOR`], which allows every scheme.
 pub fn provisioned(sectors: u64) -> MemoryCard {
+    card(sectors, true)
+}
+
+fn card(sectors: u64, insecure: bool) -> MemoryCard {
     let mut card = MemoryCard::new(sectors);
     scotopic_store::write_partition_table(&mut card).unwrap();
-    provision(Box::new(card.clone())).unwrap();
+    write_store(Box::new(card.clone()), insecure).unwrap();
     card
 }
 
 pub fn provision(card: Box<dyn Card>) -> Result<(), scotopic_provision::Error> {
+    write_store(card, true)
+}
+
+fn write_store(card: Box<dyn Card>, insecure: bool) -> Result<(), scotopic_provision::Error> {
     let plan = Plan {
         certificate: &Certificate::self_signed(&["127.0.0.1".into()])?,
         mac: None,
@@ -41,6 +49,7 @@ pub fn provision(card: Box<dyn Card>) -> Result<(), scotopic_provision::Error> {
         cost: Cost::LEAST,
         administrator: "admin",
         token: &ADMINISTRATOR.parse().unwrap(),
+        insecure,
     };
     plan.write_store(card, plan.cost)
 }
@@ -103,6 +112,11 @@ impl Direct {
     /// An operational appliance on a new card.
     pub fn start() -> Direct {
         Direct::unlocked(&provisioned(LARGE_CARD))
+    }
+
+    /// One that refuses the insecure schemes.
+    pub fn strict() -> Direct {
+        Direct::unlocked(&card(LARGE_CARD, false))
     }
 
     #[track_caller]

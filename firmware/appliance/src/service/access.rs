@@ -10,6 +10,7 @@ use scotopic_store::Passphrase;
 
 use super::credentials::{Credential, Fingerprint};
 use super::exchange::Call;
+use super::refusals::insecure;
 use super::route::{Keys, Route};
 use super::throttle::Guess;
 use super::{Phase, Service};
@@ -92,6 +93,9 @@ impl<F: Fabric> Service<F> {
             (Route::Health, _) => return Ok(()),
             (Route::Unlock, _) if matches!(self.phase, Phase::Locked) => return Ok(()),
             (Route::Unlock, _) => return Err(self.phase.refusal()),
+            (Route::Compute(request), Some(_)) if request.route.insecure && !self.store.allows_insecure() => {
+                return Err(insecure(&format!("the route {}", request.route.path)));
+            }
             (_, Some(credential)) => &credential.info,
             (_, None) => return Err(unknown_token()),
         };

@@ -11,7 +11,7 @@ use scotopic_protocol::api::{COSTS_HEADER, Costs, INLINE_KEY};
 use scotopic_protocol::{Counts, Stats, named};
 
 use super::exchange::{Call, Work};
-use super::refusals::malformed;
+use super::refusals::{insecure, malformed};
 use super::route::Compute;
 use super::{Service, keys};
 use crate::budget::Budget;
@@ -24,6 +24,7 @@ pub struct Supplies {
     geometry: Geometry,
     random: scotopic_store::Random,
     memory: Budget,
+    allows_insecure: bool,
 }
 
 impl Supplies {
@@ -34,6 +35,9 @@ impl Supplies {
     /// Starts loading a file of this kind.
     pub fn load(&self, kind: &str, file: Bytes) -> Result<Running<Key>, Refusal> {
         let kind = key_kind(kind).ok_or_else(|| malformed(format!("a {kind} file is not a key of this appliance")))?;
+        if kind.insecure && !self.allows_insecure {
+            return Err(insecure(&format!("a {} file", kind.name)));
+        }
         Ok(self.start(|cores| (kind.load)(cores, file)))
     }
 }
@@ -56,7 +60,8 @@ enum Stage {
 impl<F: Fabric> Service<F> {
     pub(super) fn supplies(&self) -> Supplies {
         let (random, memory) = (self.store.random().clone(), self.request_memory.clone());
-        Supplies { geometry: self.accelerator.fabric().geometry(), random, memory }
+        let (geometry, allows_insecure) = (self.accelerator.fabric().geometry(), self.store.allows_insecure());
+        Supplies { geometry, random, memory, allows_insecure }
     }
 
     pub(super) fn compute(&mut self, request: &Compute, call: &mut Call) -> Result<Progress, Refusal> {

@@ -46,6 +46,7 @@ impl<F: Fabric> Service<F> {
             engine: F::ENGINE.into(),
             cores: self.accelerator.fabric().geometry().cores,
             curves: self.accelerator.curves().map(String::from).collect(),
+            insecure: self.store.allows_insecure(),
             limits: Limits {
                 dimension: limits::MAX_DIMENSION,
                 key_entries: limits::MAX_ENTRIES,

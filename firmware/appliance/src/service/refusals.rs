@@ -1,5 +1,6 @@
 //! The status that each error gets.
 
+use alloc::format;
 use alloc::string::{String, ToString};
 
 use scotopic_compute::Blame;
@@ -9,6 +10,12 @@ use crate::{Error, table};
 
 pub fn malformed(message: impl Into<String>) -> Refusal {
     Refusal::new(Status::BAD_REQUEST, "malformed", message)
+}
+
+pub fn insecure(what: &str) -> Refusal {
+    let message =
+        format!("{what} belongs to an insecure scheme, and this appliance was not provisioned with --insecure");
+    Refusal::new(Status::FORBIDDEN, "insecure", message)
 }
 
 impl From<scotopic_store::Error> for Refusal {

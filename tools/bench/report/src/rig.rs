@@ -29,8 +29,12 @@ impl Rig {
     pub fn start(curve: Curve) -> Result<Rig> {
         let width = Width::from_bits(8 * curve.header(SetupId::UNKNOWN).element_bytes);
         let config = width.and_then(Config::largest).context("no configuration serves the curve")?;
-        let appliance =
-            Appliance::start(Options { engine: Engine::Rtl, config: config.name.into(), ..Options::default() })?;
+        let appliance = Appliance::start(Options {
+            engine: Engine::Rtl,
+            config: config.name.into(),
+            insecure: true,
+            ..Options::default()
+        })?;
         let client = appliance.client()?;
         Ok(Rig { appliance, client, simulator: simulator::start(config)?, config, curve })
     }

@@ -201,5 +201,6 @@ fn card(path: &Path) -> Result<Facts> {
         ("mac", json!(mac)),
         ("address", json!(address)),
         ("certificates", json!(identity.certificates.len())),
+        ("insecure", json!(identity.insecure)),
     ])
 }

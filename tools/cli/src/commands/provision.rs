@@ -47,6 +47,8 @@ pub struct Args {
     token_file: PathBuf,
     #[command(flatten)]
     passphrase: UnlockArgs,
+    #[command(flatten)]
+    consent: arguments::InsecureArgs,
     /// Destroy what the card holds
     #[arg(long)]
     force: bool,
@@ -91,6 +93,7 @@ pub fn run(args: Args) -> Result<()> {
         cost: Cost::DEFAULT,
         administrator: &args.administrator,
         token: &scotopic_provision::new_token(),
+        insecure: args.consent.insecure,
     };
     plan.check(existing.as_ref().map_or(IMAGE_SECTORS, Card::sectors))?;
 

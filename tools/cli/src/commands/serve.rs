@@ -10,6 +10,7 @@ use scotopic_emulator::{Appliance, Options};
 
 use crate::access::Served;
 use crate::appliance::EmulatorArgs;
+use crate::arguments::InsecureArgs;
 use crate::{files, interrupt, output, secrets};
 
 #[derive(clap::Args)]
@@ -19,15 +20,18 @@ pub struct Args {
     listen: SocketAddr,
     /// Boot, locked, from an image that `scotopic provision` wrote [default: a new, unlocked card
     /// that ends with the command]
-    #[arg(long, value_name = "FILE", conflicts_with = "table")]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["table", "insecure"])]
     card: Option<PathBuf>,
+    #[command(flatten)]
+    consent: InsecureArgs,
     #[command(flatten)]
     emulator: EmulatorArgs,
 }
 
 /// Prints the appliance's URL once it answers and holds its tables.
-pub fn run(Args { listen, card, emulator }: Args) -> Result<()> {
-    let session = emulator.start_with(Options { listen, card, ..Options::default() }, None, None)?;
+pub fn run(Args { listen, card, consent, emulator }: Args) -> Result<()> {
+    let options = Options { listen, card, insecure: consent.insecure, ..Options::default() };
+    let session = emulator.start_with(options, None, None)?;
     let appliance = session.into_private().context("no appliance was started")?;
     let served = Served::at(appliance.address()).context("set HOME or XDG_STATE_HOME, where the token can be kept")?;
     let outcome = publish(&served, &appliance).and_then(|()| {

@@ -12,7 +12,7 @@ use crate::openapi;
 pub const TABLE: &str = "/v1/tables/bn254-beuchat";
 
 pub fn options(engine: Engine) -> Options {
-    Options { engine, config: "small".into(), ..Options::default() }
+    Options { engine, config: "small".into(), insecure: true, ..Options::default() }
 }
 
 pub fn start(engine: Engine) -> Appliance {

@@ -37,7 +37,9 @@ struct Report<'a> {
     stats: &'a Stats<f64>,
 }
 
-pub fn run(Args { workload, json, appliance }: Args) -> Result<()> {
+pub fn run(Args { workload, json, mut appliance }: Args) -> Result<()> {
+    // A private appliance holds nothing but the workload's seeded inputs.
+    appliance.consent.insecure = true;
     let task = workload.task()?;
     let (curve, header) = (workload.curve, Some(workload.curve.header(SetupId::UNKNOWN)));
     let session = appliance.connect_for(header)?;
