@@ -1,7 +1,7 @@
 //! The largest things that a request may hold.
 
 /// Bits in a modulus for plain products and powers, and in an exponent or a scalar.
-pub const MAX_BITS: usize = 8192;
+pub const MAX_BITS: usize = scotopic_wide::MAX_BITS;
 /// Bits in N.
 pub const MIN_N_BITS: usize = 1024;
 pub const MAX_N_BITS: usize = 4096;

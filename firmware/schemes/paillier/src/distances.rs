@@ -1,0 +1,138 @@
+//! Squared Euclidean distances from an encrypted query to a stored database's rows.
+
+use alloc::boxed::Box;
+use alloc::string::ToString;
+use alloc::vec::Vec;
+use alloc::{format, vec};
+
+use scotopic_compute::{Blame, Bytes, Cores, Error, Key, Options, Request};
+use scotopic_protocol::admin::Operation;
+use scotopic_wide::{Array, Matrix, Work};
+use zeroize::Zeroizing;
+
+use crate::files::{Content, Database, DistanceReply, Integers, Masks, Residues, fingerprint};
+use crate::group::{Group, encode};
+
+const MASKED: &str = "masked";
+const CONSTANT_TIME: &str = "constant_time";
+const DETERMINISTIC: &str = "deterministic";
+const SLOT_BITS: &str = "slot_bits";
+pub const OPTIONS: &[&str] = &[MASKED, CONSTANT_TIME, DETERMINISTIC, SLOT_BITS];
+
+/// About as many squarings as a batch of packing takes.
+const PACKED_BITS_AT_ONCE: usize = 1024;
+
+struct Rows {
+    columns: usize,
+    bits: usize,
+    constant_time: bool,
+    values: Zeroizing<Vec<u32>>,
+    /// The sum of each row's squares.
+    norms: Zeroizing<Vec<[u8; 16]>>,
+    seed: Zeroizing<[u8; 32]>,
+    recipients: Vec<[u8; 32]>,
+}
+
+pub fn grant(options: &Options) -> Result<Operation, Error> {
+    Ok(if options.flag(MASKED)? { Operation::MaskedDistances } else { Operation::ReadDatabase })
+}
+
+pub async fn load(cores: Cores, file: Bytes) -> Result<Key, Error> {
+    let database @ Database { columns, bits, constant_time, decimals, offset, .. } = Database::parse(&file)?;
+    let bytes = size_of_val(database.values) + size_of_val(database.recipients) + 16 * database.rows();
+    cores.reserve(bytes)?;
+    let values = Zeroizing::new(database.values.iter().map(|&value| u32::from_le_bytes(value)).collect::<Vec<_>>());
+    let norm = |row: &[u32]| row.iter().map(|&value| u128::from(u64::from(value).pow(2))).sum::<u128>().to_le_bytes();
+    let norms = Zeroizing::new(values.chunks(columns).map(norm).collect());
+    let (seed, recipients) = (Zeroizing::new(*database.seed), database.recipients.into());
+    let details = vec![
+        ("rows", database.rows().to_string()),
+        ("columns", columns.to_string()),
+        ("bits", bits.to_string()),
+        ("decimals", decimals.to_string()),
+        ("offset", offset.to_string()),
+        ("constant_time", constant_time.to_string()),
+    ];
+    Ok(Key { value: Box::new(Rows { columns, bits, constant_time, values, norms, seed, recipients }), bytes, details })
+}
+
+impl Rows {
+    /// Refuses a slot that a distance could overflow, if the query is within the database's range.
+    fn check_slot(&self, slot_bits: usize, n_bits: usize) -> Result<(), Error> {
+        let least = (self.columns as u128 * ((1u128 << self.bits) - 1).pow(2)).ilog2() as usize + 1;
+        if slot_bits == 0 || (least..n_bits).contains(&slot_bits) {
+            return Ok(());
+        }
+        let message = format!("{SLOT_BITS} is {slot_bits}, and must be from {least} to {}", n_bits - 1);
+        Err(Error::refused("bad_value", message))
+    }
+}
+
+pub async fn run(cores: Cores, request: Request) -> Result<Vec<u8>, Error> {
+    let (database, options) = (request.key::<Rows>()?, &request.options);
+    let (is_masked, is_deterministic) = (options.flag(MASKED)?, options.flag(DETERMINISTIC)?);
+    let constant_time = options.flag(CONSTANT_TIME)? || is_masked || database.constant_time;
+    let (slot_bits, rows, columns) = (options.number(SLOT_BITS)?.unwrap_or(0), database.norms.len(), database.columns);
+    let Residues { modulus: n, values: query, .. } = Residues::parse(&request.body, Content::Ciphertexts)?;
+    if is_masked && is_deterministic {
+        return Err(Error::new(Blame::Form, "bad_parameter", "a masked reply cannot be deterministic"));
+    } else if is_masked && !database.recipients.contains(&fingerprint(n)) {
+        return Err(Error::new(Blame::Policy, "forbidden", "the query's key is not among the database's recipients"));
+    } else if query.count() != columns + 1 {
+        let message = format!("the query has {} ciphertexts, and the database needs {}", query.count(), columns + 1);
+        return Err(Error::refused("wrong_dimension", message));
+    }
+    database.check_slot(slot_bits, n.bits())?;
+
+    let group = Group::new(&cores, n).await?;
+    let (ring, [_, other]) = (&group.ring, group.ring.slots());
+    ring.reserve(&cores, 2 * (rows + columns))?;
+    let query = group.import(&cores, query).await?;
+    let matrix = Matrix { values: &database.values, bits: database.bits, constant_time };
+    let mut elements = ring.matrix_powers(&cores, &Array::of(query.iter().take(columns)), matrix).await?;
+    let complete = |work: &mut Work, row: usize, result| {
+        encode(work, &database.norms[row][..], result);
+        for factor in [elements.get(row), query.get(columns)] {
+            work.load(other, factor);
+            work.multiply(result, other, result);
+        }
+    };
+    elements = ring.elements(&cores, rows, complete).await?;
+    if slot_bits > 0 {
+        elements = pack(&cores, &group, &elements, slot_bits).await?;
+    }
+
+    let nonce = is_masked.then(|| cores.random().array());
+    if let Some(nonce) = &nonce {
+        let masks = Masks::new(&database.seed, nonce, n);
+        let draw = |work: &mut Work, _, result| encode(work, &masks.draw()[..], result);
+        elements = ring.multiply(&cores, &elements, &ring.elements(&cores, elements.count(), draw).await?).await?;
+    }
+    if !is_deterministic {
+        elements = group.rerandomise(&cores, &elements).await?;
+    }
+    let size = Integers::size_for(2 * n.bits());
+    let bytes = &ring.export(&cores, &elements).await?.to_bytes(size);
+    Ok(DistanceReply { rows, slot_bits, nonce: nonce.as_ref(), n, ciphertexts: Integers { size, bytes } }.write()?)
+}
+
+/// Horner's rule, from the last slot down.
+async fn pack(cores: &Cores, group: &Group, distances: &Array, slot_bits: usize) -> Result<Array, Error> {
+    let (ring, rows, [_, other]) = (&group.ring, distances.count(), group.ring.slots());
+    let slots = DistanceReply::slots(group.n(), slot_bits).min(rows);
+    let (mut packed, at_once) = (Array::of([ring.one()].into_iter()), PACKED_BITS_AT_ONCE.div_ceil(slot_bits));
+    for first in (0..slots).step_by(at_once).rev() {
+        let advance = |work: &mut Work, index: usize, result| {
+            work.load(result, packed.get(index));
+            for row in (first..slots.min(first + at_once)).rev().map(|slot| index * slots + slot) {
+                if row < rows {
+                    work.square(result, slot_bits);
+                    work.load(other, distances.get(row));
+                    work.multiply(result, other, result);
+                }
+            }
+        };
+        packed = ring.elements(cores, rows.div_ceil(slots), advance).await?;
+    }
+    Ok(packed)
+}
