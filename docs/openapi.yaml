@@ -159,7 +159,7 @@ paths:
     parameters: [{ $ref: "#/components/parameters/Name" }]
     put:
       operationId: putKey
-      summary: Check and store a function key
+      summary: Check and store a key of any scheme
       x-roles: [administrator]
       requestBody: { $ref: "#/components/requestBodies/Files" }
       responses:
@@ -441,8 +441,14 @@ components:
   parameters:
     Name: { name: name, in: path, required: true, schema: { $ref: "#/components/schemas/Name" } }
     Timeline: { name: timeline, in: query, schema: { type: boolean, default: false } }
-
+    Key:
+      name: key
+      in: query
+      required: true
+      description: The name of a stored key, or - for a key file at the start of the body
+      schema: { type: string }
     Pack: { name: pack, in: query, description: Run on this loaded pack, schema: { $ref: "#/components/schemas/Name" } }
+
   requestBodies:
     Files:
       description: Binary files, one after another
@@ -451,6 +457,13 @@ components:
 
   responses:
     Done: { description: It is done }
+    File:
+      description: One binary file
+      headers:
+        Scotopic-Costs:
+          required: true
+          content: { application/json: { schema: { $ref: "#/components/schemas/Costs" } } }
+      content: { application/octet-stream: {} }
     Refusal:
       description: A refusal; api.md lists the statuses and codes
       headers:
@@ -568,6 +581,13 @@ components:
         firmware_instructions: { type: [integer, "null"] }
         table_probes: { type: integer }
         device_ms: { type: [number, "null"], description: Derived from the counts }
+    Costs:
+      type: object
+      required: [stats, setup, network_instructions]
+      properties:
+        stats: { $ref: "#/components/schemas/Counts" }
+        setup: { $ref: "#/components/schemas/Counts" }
+        network_instructions: { type: [integer, "null"] }
     Timeline: { type: array, items: { $ref: "#/components/schemas/Counts" } }
     Scores:
       type: object
@@ -594,9 +614,13 @@ components:
         label: { type: integer, minimum: 0 }
     Key:
       type: object
-      required: [name, curve, "n", diagonal, result_bound, weight_bound, constant_time, setup_id]
+      required: [name, kind, setup_id]
+      if: { properties: { kind: { const: qf-key } } }
+      then: { required: [curve, "n", diagonal, result_bound, weight_bound, constant_time] }
       properties:
         name: { $ref: "#/components/schemas/Name" }
+        kind: { type: string, description: "qf-key, or the name in the header of another scheme's file" }
+        details: { type: object, additionalProperties: { type: string } }
         curve: { type: string }
         "n": { type: integer }
         diagonal: { type: boolean }
@@ -635,7 +659,22 @@ components:
       type: object
       additionalProperties: false
       properties:
-        operations: { type: array, items: { enum: [decrypt, own_keys, pairings, lattice, integers] } }
+        operations:
+          type: array
+          items:
+            enum:
+              - decrypt
+              - own_keys
+              - pairings
+              - modular
+              - paillier
+              - paillier_decrypt
+              - masked_distances
+              - read_database
+              - mife_encrypt
+              - mife_decrypt
+              - lattice
+              - integers
         keys: { type: array, items: { $ref: "#/components/schemas/Name" } }
         sets: { type: array, items: { $ref: "#/components/schemas/Name" } }
     Credential:

@@ -7,7 +7,7 @@ extern crate alloc;
 
 mod accelerator;
 mod boot;
-mod computation;
+pub mod computation;
 mod curve;
 mod decryption;
 mod dlog;

@@ -6,12 +6,18 @@ pub enum Error {
     UnknownWorkload(String),
     #[error("the appliance gave a label in place of scores")]
     NoScores,
+    #[error("the appliance has no route or kind of key called {0:?}")]
+    NotServed(String),
+    #[error("cannot make the workload's inputs: {0}")]
+    Inputs(Box<dyn std::error::Error + Send + Sync>),
     #[error("the software baseline failed: {0}")]
     Baseline(&'static str),
     #[error(transparent)]
     Appliance(#[from] scotopic_appliance::Error),
     #[error(transparent)]
     Client(#[from] scotopic_client::Error),
+    #[error(transparent)]
+    Compute(#[from] scotopic_compute::Error),
     #[error(transparent)]
     Data(#[from] scotopic_learn::Error),
     #[error(transparent)]

@@ -8,7 +8,7 @@ use scotopic_schemes::{Curve, oracle};
 
 use crate::Error;
 
-fn seeded() -> ChaCha20Rng {
+pub fn seeded() -> ChaCha20Rng {
     ChaCha20Rng::seed_from_u64(1)
 }
 

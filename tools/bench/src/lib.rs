@@ -5,15 +5,18 @@
 //! `docs/performance.md` gives the method.
 
 pub mod baseline;
+mod computation;
 mod device;
 mod error;
 pub mod figures;
 pub mod inputs;
 pub mod predict;
+mod schemes;
 mod table_file;
 mod task;
 mod workload;
 
+pub use computation::Computation;
 pub use device::{Cost, Device, Local, Remote};
 pub use error::Error;
 pub use table_file::read_table;

@@ -3,7 +3,7 @@
 use scotopic_protocol::{Counts, Stats};
 
 use crate::inputs::{Decryptions, Pairings};
-use crate::{Cost, Device, Error, FULL_TABLE_BITS};
+use crate::{Computation, Cost, Device, Error, FULL_TABLE_BITS};
 
 /// Requests, and the results that they must give.
 #[derive(Clone, Debug)]
@@ -14,6 +14,8 @@ pub enum Task {
     Pairings(Pairings),
     /// Builds a table of each size and checks it by decrypting. The item is a full-size table.
     Table([(u32, Decryptions); 2]),
+    /// Needs no table.
+    Compute(Computation),
 }
 
 /// What a task cost.
@@ -54,6 +56,10 @@ impl Task {
                     correct &= decrypt(samples, device)?.0;
                 }
             }
+            Task::Compute(computation) => {
+                let (reply, cost, loading) = device.compute(computation)?;
+                (correct, costs, key_loading) = ((computation.is_correct)(&reply), vec![cost], loading);
+            }
         }
 
         let mean = |figure: &dyn Fn(&Cost) -> Option<f64>| {
@@ -77,11 +83,16 @@ impl Task {
         })
     }
 
+    pub fn has_keys(&self) -> bool {
+        matches!(self, Task::Decrypt(_) | Task::Compute(Computation { key: Some(_), .. }))
+    }
+
     /// Reduces a figure for each request to the figure for one item.
     pub(crate) fn per_item(&self, requests: &[f64]) -> f64 {
         match self {
             Task::Decrypt(inputs) => requests.iter().sum::<f64>() / inputs.cases.len() as f64,
             Task::Pairings(inputs) => requests[0] / inputs.expected.len() as f64,
+            Task::Compute(computation) => requests[0] / computation.items as f64,
             Task::Table([(small, _), (large, _)]) => {
                 let [small, large, full] = [*small, *large, FULL_TABLE_BITS].map(|bits| f64::from(bits).exp2());
                 requests[1] + (requests[1] - requests[0]) / (large - small) * (full - large)

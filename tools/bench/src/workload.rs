@@ -7,7 +7,7 @@ use scotopic_learn::Reference;
 use scotopic_schemes::Curve;
 
 use crate::inputs::{Decryptions, Pairings, Shape, Timing, Uniform};
-use crate::{Error, Task};
+use crate::{Error, Task, schemes};
 
 /// The paper's table, of 1.25 GiB.
 pub const FULL_TABLE_BITS: u32 = 27;
@@ -44,7 +44,7 @@ impl Workload {
         inputs: || Decryptions::images(Reference::Mnist, 8, Curve::DEFAULT, Timing::Variable).map(Task::Decrypt),
     };
 
-    pub const ALL: [Workload; 9] = [
+    const ON_CURVES: [Workload; 9] = [
         Self::MNIST,
         Workload {
             name: "fashion",
@@ -125,6 +125,21 @@ impl Workload {
         },
     ];
 
+    /// For a scheme that has no curve. It runs on the default curve's configuration.
+    pub const fn of_scheme(
+        name: &'static str,
+        work: &'static str,
+        paper_ms: Option<f64>,
+        target_ms: Option<f64>,
+        inputs: fn() -> Result<Task, Error>,
+    ) -> Workload {
+        Workload { name, work, curve: Curve::DEFAULT, paper_ms, target_ms, table_bits: None, inputs }
+    }
+
+    pub fn all() -> impl Iterator<Item = Workload> {
+        Self::ON_CURVES.into_iter().chain(schemes::WORKLOADS.iter().copied().flatten().copied())
+    }
+
     /// Makes the inputs, which are the same on every run.
     pub fn task(&self) -> Result<Task, Error> {
         (self.inputs)()
@@ -135,7 +150,7 @@ impl FromStr for Workload {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self, Error> {
-        Self::ALL.into_iter().find(|workload| workload.name == name).ok_or_else(|| Error::UnknownWorkload(name.into()))
+        Self::all().find(|workload| workload.name == name).ok_or_else(|| Error::UnknownWorkload(name.into()))
     }
 }
 

@@ -12,7 +12,7 @@ use scotopic_appliance::table;
 use scotopic_client::Client;
 use scotopic_emulator::{Appliance, Engine, LogDestination, Options};
 use scotopic_isa::{Config, Width};
-use scotopic_protocol::api::TableReply;
+use scotopic_protocol::api::{TableReply, check_name};
 use scotopic_protocol::{Header, SetupId};
 use scotopic_schemes::Curve;
 
@@ -103,6 +103,12 @@ pub struct ApplianceArgs {
 impl ApplianceArgs {
     pub fn connect(&self) -> Result<Session> {
         self.connect_for(None)
+    }
+
+    /// The name that `--key` gives, unless it is a file. A private appliance has no stored keys.
+    pub fn stored_key<'a>(&self, argument: &'a Path) -> Option<&'a str> {
+        let name = argument.to_str().filter(|name| check_name(name).is_ok());
+        name.filter(|_| self.appliance.is_some() && (!argument.exists() || argument.is_dir()))
     }
 
     /// As [`Self::connect`], for work on one curve: tables that are all for others are a mistake.

@@ -5,6 +5,8 @@ mod appliance;
 mod arguments;
 mod ciphertexts;
 mod commands;
+#[allow(dead_code)]
+mod compute;
 mod files;
 mod fleet;
 mod interrupt;

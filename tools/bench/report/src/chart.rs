@@ -2,11 +2,9 @@
 
 use scotopic_bench::figures::figure;
 
-use crate::results::Row;
-
 const WIDTH: f64 = 760.0;
-const LEFT: f64 = 90.0;
-const PLOT_WIDTH: f64 = 610.0;
+const LEFT: f64 = 120.0;
+const PLOT_WIDTH: f64 = 580.0;
 const TOP: f64 = 64.0;
 const BAR: f64 = 15.0;
 const GROUP: f64 = 3.0 * BAR + 16.0;
@@ -14,11 +12,17 @@ const GROUP: f64 = 3.0 * BAR + 16.0;
 const SERIES: [(&str, &str); 3] =
     [("Software, one core (timed)", "#e69f00"), ("Scotopic (derived)", "#0072b2"), ("Arithmetic floor", "#b8c4cc")];
 
-/// Its name, its three speeds and its target's, if the paper has a time to compare with.
-fn speeds(Row { workload, measured, .. }: &Row) -> Option<(&str, [f64; 3], f64)> {
-    let paper_ms = workload.paper_ms?;
-    let speeds = [measured.software_ms?, measured.device_ms, measured.floor_ms].map(|ms| paper_ms / ms);
-    Some((workload.name, speeds, paper_ms / workload.target_ms?))
+/// A workload's milliseconds.
+pub struct Times<'a> {
+    pub name: &'a str,
+    pub series: [Option<f64>; SERIES.len()],
+    pub target: f64,
+    pub paper: f64,
+}
+
+/// Its name, its three speeds and its target's.
+fn speeds<'a>(&Times { name, series, target, paper }: &Times<'a>) -> (&'a str, [Option<f64>; 3], f64) {
+    (name, series.map(|ms| Some(paper / ms?)), paper / target)
 }
 
 fn text(x: f64, y: f64, anchor: &str, words: &str) -> String {
@@ -33,9 +37,9 @@ fn rule(x: f64, top: f64, bottom: f64, colour: &str, width: u8) -> String {
     format!(r#"<path d="M{x:.1} {top:.1}V{bottom:.1}" stroke="{colour}" stroke-width="{width}"/>"#)
 }
 
-pub fn draw(rows: &[Row]) -> String {
-    let rows: Vec<_> = rows.iter().filter_map(speeds).collect();
-    let decades = || rows.iter().flat_map(|&(_, speeds, _)| speeds).map(f64::log10);
+pub fn draw(rows: &[Times]) -> String {
+    let rows: Vec<_> = rows.iter().map(speeds).collect();
+    let decades = || rows.iter().flat_map(|&(_, speeds, _)| speeds).flatten().map(f64::log10);
     let (first, last) = (decades().fold(0.0, f64::min).floor(), decades().fold(1.0, f64::max).ceil());
     let x = |speed: f64| LEFT + (speed.log10() - first) / (last - first) * PLOT_WIDTH;
     let bottom = TOP + GROUP * rows.len() as f64;
@@ -62,6 +66,7 @@ pub fn draw(rows: &[Row]) -> String {
         let target = x(target);
         parts.push(text(LEFT - 10.0, top + 2.0 * BAR - 4.0, "end", name));
         for (place, (speed, (_, colour))) in speeds.into_iter().zip(SERIES).enumerate() {
+            let Some(speed) = speed else { continue };
             let y = top + BAR * place as f64;
             let end = if place == 1 { x(speed).max(target) } else { x(speed) };
             parts.push(bar(LEFT, y, x(speed) - LEFT, colour));

@@ -1,5 +1,5 @@
 //! `make bench`: runs every benchmark on the rtl engine, checks it, and writes the figures into
-//! the docs.
+//! the docs. Given the names of workloads, it runs only those and keeps the other figures.
 
 mod chart;
 mod page;
@@ -7,6 +7,7 @@ mod results;
 mod rig;
 mod settings;
 mod simulator;
+mod software;
 
 use std::path::{Path, PathBuf};
 use std::{env, fs};
@@ -22,41 +23,45 @@ use rig::Rig;
 
 fn main() -> Result<()> {
     let arguments: Vec<PathBuf> = env::args_os().skip(1).map(PathBuf::from).collect();
-    let [tables, page_path] = &arguments[..] else {
-        bail!("usage: scotopic-report FOLDER_OF_TABLES PAGE");
+    let [tables, page_path, names @ ..] = &arguments[..] else {
+        bail!("usage: scotopic-report FOLDER_OF_TABLES PAGE [WORKLOAD...]");
     };
-    let spliced = |generated: &str| {
-        let page = fs::read_to_string(page_path).with_context(|| format!("cannot read {page_path:?}"))?;
-        page::splice(&page, generated)
-    };
-    // Refuses a bad page before the long run.
-    spliced("")?;
-
+    let chosen = names.iter().map(|name| name.to_string_lossy().parse()).collect::<Result<Vec<Workload>, _>>()?;
     let mut rig = Rig::start(Curve::default())?;
-    let results = run(&mut rig, tables)?;
     let (config, cores) = (rig.config.name, rig.config.cores);
     let machine = format!(
         "The `{config}` configuration, with {cores} cores, on the rtl engine. Software ran on one core of: {}.",
         processor().as_deref().unwrap_or(env::consts::ARCH)
     );
-    let figures = page::figures(&results, &machine)?;
-    println!("{figures}");
-    replace(page_path, &spliced(&figures)?)?;
-    replace(&page_path.with_file_name("performance.svg"), &chart::draw(&results.workloads))?;
+    let rewritten = |results: &Results| {
+        let page = fs::read_to_string(page_path).with_context(|| format!("cannot read {page_path:?}"))?;
+        match chosen[..] {
+            [] => page::splice(&page, &page::figures(results, &machine)?),
+            _ => page::update(&page, results, &machine),
+        }
+    };
+    // Refuses a bad page before the long run.
+    rewritten(&Results::default())?;
+
+    let results = if chosen.is_empty() { everything(&mut rig, tables)? } else { workloads(&mut rig, tables, &chosen)? };
+    println!("{}", page::figures(&results, &machine)?);
+    let page = rewritten(&results)?;
+    replace(page_path, &page)?;
+    replace(&page_path.with_file_name("performance.svg"), &chart::draw(&page::times_to_chart(&page)?))?;
 
     let failures = results.failures();
     ensure!(failures.is_empty(), "the benchmarks fell short:\n{}", failures.join("\n"));
     Ok(())
 }
 
-fn run(rig: &mut Rig, tables: &Path) -> Result<Results> {
+/// It leaves the full table loaded, if a workload needs that.
+fn workloads(rig: &mut Rig, tables: &Path, chosen: &[Workload]) -> Result<Results> {
     let row = |rig: &mut Rig, workload: Workload, suffix: &str| -> Result<Row> {
         let measured = rig.measure(format!("`{workload}`{suffix}"), &workload.task()?)?;
         Ok(Row { workload, target_ms: workload.target_ms, measured })
     };
     let table = |curve: Curve, bits| tables.join(format!("{curve}-{bits}.table"));
-    let (own, others): (Vec<_>, Vec<_>) =
-        Workload::ALL.into_iter().partition(|workload| workload.curve == Curve::default());
+    let (own, others): (Vec<Workload>, Vec<_>) = chosen.iter().partition(|workload| workload.curve == Curve::default());
     let elsewhere = |workload: Workload| {
         let mut rig = Rig::start(workload.curve)?;
         rig.load_table(&table(workload.curve, QUICK_TABLE_BITS), QUICK_TABLE_BITS)?;
@@ -65,30 +70,36 @@ fn run(rig: &mut Rig, tables: &Path) -> Result<Results> {
     };
     let other_curves = others.into_iter().map(elsewhere).collect::<Result<_>>()?;
 
-    rig.load_table(&table(Curve::default(), QUICK_TABLE_BITS), QUICK_TABLE_BITS)?;
-    let quick = row(rig, Workload::MNIST, &format!(", 2^{QUICK_TABLE_BITS} table"))?;
-    let quick = Row { target_ms: None, ..quick };
+    let mut quick = None;
+    if chosen.iter().any(|workload| workload.name == Workload::MNIST.name) {
+        rig.load_table(&table(Curve::default(), QUICK_TABLE_BITS), QUICK_TABLE_BITS)?;
+        quick = Some(Row { target_ms: None, ..row(rig, Workload::MNIST, &format!(", 2^{QUICK_TABLE_BITS} table"))? });
+    }
 
     // These go before the full table, because `table` replaces the one that is loaded.
-    let tableless = own.iter().copied().filter(|workload| workload.table_bits.is_none());
-    let tableless = tableless.map(|workload| row(rig, workload, "")).collect::<Result<Vec<_>>>()?;
-    rig.load_table(&table(Curve::default(), FULL_TABLE_BITS), FULL_TABLE_BITS)?;
-    let searching = own.iter().copied().filter(|workload| workload.table_bits.is_some());
-    let mut workloads = searching.map(|workload| row(rig, workload, "")).collect::<Result<Vec<_>>>()?;
-    workloads.extend(tableless);
-    workloads.sort_by_key(|row| Workload::ALL.iter().position(|workload| workload.name == row.workload.name));
+    let (tableless, searching): (Vec<_>, Vec<_>) = own.into_iter().partition(|workload| workload.table_bits.is_none());
+    let mut workloads = tableless.into_iter().map(|workload| row(rig, workload, "")).collect::<Result<Vec<_>>>()?;
+    if !searching.is_empty() {
+        rig.load_table(&table(Curve::default(), FULL_TABLE_BITS), FULL_TABLE_BITS)?;
+    }
+    for workload in searching {
+        workloads.push(row(rig, workload, "")?);
+    }
+    workloads.sort_by_key(|row| Workload::all().position(|workload| workload.name == row.workload.name));
+    Ok(Results { workloads, quick, other_curves, ..Results::default() })
+}
 
+fn everything(rig: &mut Rig, tables: &Path) -> Result<Results> {
+    let rows = workloads(rig, tables, &Vec::from_iter(Workload::all()))?;
     let table_4 = settings::TABLE_4.map(|(bound, n, ms)| (Uniform::new(Shape::Dense, n, bound), ms));
     let scaling = settings::SCALING.into_iter().map(|inputs| Ok((inputs, rig.memory(&inputs.draw()?)?)));
     let scaling = scaling.collect::<Result<Vec<_>>>()?;
     Ok(Results {
-        workloads,
-        quick,
-        other_curves,
         variable_time: measure_each(rig, settings::table_3(settings::VARIABLE_TIME, Uniform::within_bits))?,
         constant_time: measure_each(rig, settings::table_3(settings::CONSTANT_TIME, Uniform::in_constant_time))?,
         table_4: measure_each(rig, table_4)?,
         scaling: measure_each(rig, scaling)?,
+        ..rows
     })
 }
 

@@ -6,11 +6,13 @@ use anyhow::{Context, Result};
 use scotopic_bench::figures::{count, figure};
 use scotopic_bench::inputs::Shape;
 
+use crate::chart::Times;
 use crate::results::{Results, Row, Setting};
 use crate::simulator::Memory;
 
 const START: &str = "<!-- make bench writes from here -->\n";
 const END: &str = "<!-- to here -->\n";
+const CHART: &str = "![Each workload's speed as a multiple of the paper's](performance.svg)";
 
 /// Replaces what stands between the page's two marks.
 pub fn splice(page: &str, generated: &str) -> Result<String> {
@@ -32,14 +34,7 @@ fn times(ratio: f64) -> String {
 
 pub fn figures(results: &Results, machine: &str) -> Result<String> {
     let mut page = String::new();
-    let failures = results.failures();
-    writeln!(page, "## Results\n\n{machine}\n")?;
-    if failures.is_empty() {
-        writeln!(page, "Every result was correct and every target was met.\n")?;
-    } else {
-        writeln!(page, "**This run failed:**\n\n- {}\n", failures.join("\n- "))?;
-    }
-    writeln!(page, "![Each workload's speed as a multiple of the paper's](performance.svg)\n")?;
+    writeln!(page, "## Results\n\n{machine}{}{CHART}\n", verdict(&results.failures()))?;
     writeln!(page, "Times in milliseconds:\n\n{}", speeds(results.rows()))?;
     writeln!(page, "The counts behind them:\n\n{}", counts(results.rows()))?;
     writeln!(page, "What they leave out:\n\n{}", left_out(results.rows()))?;
@@ -48,6 +43,58 @@ pub fn figures(results: &Results, machine: &str) -> Result<String> {
     writeln!(page, "### The paper's Table 4, general F\n\n{}", table_4(&results.table_4))?;
     writeln!(page, "### Scaling\n\n{}", scaling(&results.scaling))?;
     Ok(page)
+}
+
+fn verdict(failures: &[String]) -> String {
+    match failures {
+        [] => "\n\nEvery result was correct and every target was met.\n\n".into(),
+        _ => format!("\n\n**This run failed:**\n\n- {}\n\n", failures.join("\n- ")),
+    }
+}
+
+/// The page with these results' rows and failures in place of their old ones. The others stay.
+pub fn update(page: &str, results: &Results, machine: &str) -> Result<String> {
+    let (before, rest) = page.split_once(machine).context("the page is from another machine; run every workload")?;
+    let (old, after) = rest.split_once(CHART).context("the page lacks its chart")?;
+    let is_fresh = |failure: &&str| results.rows().any(|row| failure.starts_with(&format!("{}: ", row.measured.name)));
+    let kept = old.lines().filter_map(|line| line.strip_prefix("- ")).filter(|failure| !is_fresh(failure));
+    let failures: Vec<_> = kept.map(String::from).chain(results.failures()).collect();
+    let mut page = format!("{before}{machine}{}{CHART}{after}", verdict(&failures));
+    for fresh in [speeds(results.rows()), counts(results.rows()), left_out(results.rows())] {
+        let old = find_table(&page, &fresh)?;
+        let mut lines: Vec<_> = old.lines().collect();
+        for line in fresh.lines().skip(2) {
+            match lines.iter_mut().find(|old| cells(old).next() == cells(line).next()) {
+                Some(old) => *old = line,
+                None => lines.push(line),
+            }
+        }
+        page = page.replacen(old, &lines.join("\n"), 1);
+    }
+    Ok(page)
+}
+
+/// The page's table that has the same heads as `like`.
+fn find_table<'a>(page: &'a str, like: &str) -> Result<&'a str> {
+    let heads = like.lines().next().unwrap_or_default();
+    page.split("\n\n").find(|part| part.starts_with(heads)).with_context(|| format!("the page lacks {heads}"))
+}
+
+fn cells(line: &str) -> impl Iterator<Item = &str> {
+    line.split('|').skip(1).map(|cell| cell.trim_matches([' ', '*', '`']))
+}
+
+/// The page's workloads that have both a target and a time in the paper.
+pub fn times_to_chart(page: &str) -> Result<Vec<Times<'_>>> {
+    let times = |line| {
+        let [name, device, target, floor, paper, _, software, ..] = cells(line).collect::<Vec<_>>()[..] else {
+            return None;
+        };
+        let [device, target, floor, paper, software] =
+            [device, target, floor, paper, software].map(|cell| cell.replace(',', "").parse().ok());
+        Some(Times { name, series: [software, device, floor], target: target?, paper: paper? })
+    };
+    Ok(find_table(page, &speeds([].iter()))?.lines().filter_map(times).collect())
 }
 
 fn speeds<'a>(rows: impl Iterator<Item = &'a Row>) -> String {
@@ -106,7 +153,7 @@ fn left_out<'a>(rows: impl Iterator<Item = &'a Row>) -> String {
         Some([
             measured.name.clone(),
             count(measured.network_instructions?),
-            optional(measured.mean_result.map(|_| figure(measured.key_loading_ms))),
+            optional(measured.key_loading_ms.map(figure)),
             optional(measured.wait_ms.map(figure)),
         ])
     };
@@ -189,6 +236,8 @@ fn scaling(settings: &[Setting<Memory>]) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::results::Measured;
+    use crate::results::tests::passing;
 
     #[test]
     fn splicing_replaces_only_the_generated_part_of_the_committed_page() {
@@ -196,5 +245,24 @@ mod tests {
         let (before, after) = (&page[..page.find(START).unwrap()], &page[page.find(END).unwrap()..]);
         assert_eq!(splice(page, "new\n").unwrap(), format!("{before}{START}\nnew\n{after}"));
         assert!(splice("no marks", "new\n").is_err());
+    }
+
+    #[test]
+    fn updating_some_rows_keeps_the_others_and_their_failures() {
+        let run = |rows: &[(&str, f64)]| {
+            let like = &passing().workloads[0];
+            let row = |&(name, device_ms): &(&str, f64)| {
+                let measured = Measured { name: format!("`{name}`"), device_ms, ..like.measured.clone() };
+                Row { measured, ..like.clone() }
+            };
+            Results { workloads: rows.iter().map(row).collect(), ..Results::default() }
+        };
+        let page = |rows| figures(&run(rows), "A machine.").unwrap();
+        let old = page(&[("a", 7.0), ("a-b", 8.0), ("c", 0.5)]);
+        let new = update(&old, &run(&[("a", 0.25), ("d", 1234.0)]), "A machine.").unwrap();
+        assert_eq!(new, page(&[("a", 0.25), ("a-b", 8.0), ("c", 0.5), ("d", 1234.0)]));
+        assert!(update(&old, &run(&[]), "Another.").is_err());
+        let last = times_to_chart(&new).unwrap().pop().unwrap();
+        assert_eq!((last.name, last.series, last.paper), ("d", [None, Some(1234.0), Some(0.0)], 86.6));
     }
 }

@@ -20,11 +20,11 @@ pub struct Measured {
     pub device_ms: f64,
     pub simulator_cycles: f64,
     pub floor_ms: f64,
-    /// The baseline has only the paper's curve.
+    /// Not every scheme or curve has a baseline.
     pub software_ms: Option<f64>,
     pub network_instructions: Option<f64>,
     pub wait_ms: Option<f64>,
-    pub key_loading_ms: f64,
+    pub key_loading_ms: Option<f64>,
     pub mean_result: Option<f64>,
 }
 
@@ -51,12 +51,12 @@ pub struct Setting<T> {
     pub measured: Measured,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Results {
     /// With the full table.
     pub workloads: Vec<Row>,
     /// `mnist` with the demo's table.
-    pub quick: Row,
+    pub quick: Option<Row>,
     /// On other curves, with tables of the demo's size.
     pub other_curves: Vec<Row>,
     /// Table 3, beside the result bound in bits, and the paper's milliseconds.
@@ -108,7 +108,7 @@ impl Results {
     }
 
     pub fn rows(&self) -> impl Iterator<Item = &Row> {
-        self.workloads.iter().chain([&self.quick]).chain(&self.other_curves)
+        self.workloads.iter().chain(&self.quick).chain(&self.other_curves)
     }
 
     fn all(&self) -> impl Iterator<Item = &Measured> {
@@ -130,11 +130,11 @@ impl Setting<Memory> {
 }
 
 #[cfg(test)]
-mod tests {
+pub mod tests {
     use super::*;
     use crate::settings::SCALING;
 
-    fn passing() -> Results {
+    pub fn passing() -> Results {
         let measured = Measured {
             correct: true,
             cycles: 1000.0,
@@ -143,16 +143,12 @@ mod tests {
             mean_result: Some(2f64.powi(38)),
             ..Measured::default()
         };
-        let row = |workload: &Workload| Row {
-            workload: *workload,
-            target_ms: workload.target_ms,
-            measured: measured.clone(),
-        };
+        let row = |workload: Workload| Row { workload, target_ms: workload.target_ms, measured: measured.clone() };
         let beside = Memory { keys: 1, heap: 1, window: 1 };
         let scaling = SCALING.map(|inputs| Setting { inputs, beside, measured: measured.clone() }).into();
         Results {
-            workloads: Workload::ALL[..2].iter().map(row).collect(),
-            quick: row(&Workload::MNIST),
+            workloads: Workload::all().take(2).map(row).collect(),
+            quick: Some(row(Workload::MNIST)),
             other_curves: vec![],
             variable_time: vec![],
             constant_time: vec![],

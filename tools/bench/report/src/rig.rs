@@ -16,6 +16,7 @@ use scotopic_schemes::Curve;
 
 use crate::results::Measured;
 use crate::simulator::{self, Memory, Simulator};
+use crate::software;
 
 pub struct Rig {
     appliance: Appliance,
@@ -61,9 +62,12 @@ impl Rig {
         let rtl =
             rtl.map_err(|error| self.explain(error.into())).with_context(|| format!("{name}, on the rtl engine"))?;
         let simulated = task.run(&mut self.simulator).with_context(|| format!("{name}, in the simulator"))?;
-        let table = self.simulator.accelerator.tables().next().context("no table is loaded")?;
-        let software_ms =
-            (self.curve == Curve::default()).then(|| baseline::time(task, table)).transpose().context(name.clone())?;
+        let table = self.simulator.accelerator.tables().next();
+        let software_ms = match task {
+            Task::Compute(computation) => software::time(computation),
+            _ => (self.curve == Curve::default()).then(|| Ok(baseline::time(task, table)?)).transpose(),
+        };
+        let software_ms = software_ms.context(name.clone())?;
 
         let uncounted = "an engine left out a count";
         let slots = simulated.multiplier_slots.context(uncounted)?;
@@ -80,7 +84,7 @@ impl Rig {
             software_ms,
             network_instructions: rtl.network_instructions,
             wait_ms: rtl.wait_ms,
-            key_loading_ms: rtl.key_loading.device_ms().context(uncounted)?,
+            key_loading_ms: rtl.key_loading.device_ms().filter(|_| task.has_keys()),
             mean_result: if let Task::Decrypt(inputs) = task { Some(inputs.mean_result()) } else { None },
         };
         eprintln!(

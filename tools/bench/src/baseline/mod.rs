@@ -26,9 +26,10 @@ use pairing::{E, G1Affine, G2Affine, final_exponentiation, point};
 const RUNS: usize = 5;
 
 /// The milliseconds that one item of the task takes, on the paper's curve. Decryptions search `table`.
-pub fn time(task: &Task, table: &Table) -> Result<f64, Error> {
+pub fn time(task: &Task, table: Option<&Table>) -> Result<f64, Error> {
     let times = match task {
-        Task::Decrypt(inputs) => decryptions(inputs, table)?,
+        Task::Decrypt(inputs) => decryptions(inputs, table.ok_or(Error::Baseline("no table is loaded"))?)?,
+        Task::Compute(_) => return Err(Error::Baseline("arkworks serves only the schemes on curves")),
         Task::Pairings(inputs) => vec![pairings(inputs)?],
         Task::Table(sizes) => {
             let build = |(bits, samples): &(u32, Decryptions)| {
@@ -41,7 +42,8 @@ pub fn time(task: &Task, table: &Table) -> Result<f64, Error> {
     Ok(task.per_item(&times))
 }
 
-fn fastest<T>(work: impl Fn() -> Result<T, Error>) -> Result<(T, f64), Error> {
+/// The result, and the milliseconds of the fastest run.
+pub fn fastest<T, E>(work: impl Fn() -> Result<T, E>) -> Result<(T, f64), E> {
     let timed = || {
         let start = Instant::now();
         work().map(|result| (result, start.elapsed().as_secs_f64() * 1e3))
@@ -60,7 +62,7 @@ fn decryptions(inputs: &Decryptions, table: &Table) -> Result<Vec<f64>, Error> {
         let elements = decrypt::evaluate(inputs.set.projection.as_ref().map(|file| file.view()), &keys, ciphertext)?
             .into_iter()
             .zip(&keys);
-        elements.map(|(element, key)| solver.solve(element, key.result_bound())).collect()
+        elements.map(|(element, key)| solver.solve(element, key.result_bound())).collect::<Result<_, Error>>()
     };
     inputs
         .cases
@@ -71,7 +73,7 @@ fn decryptions(inputs: &Decryptions, table: &Table) -> Result<Vec<f64>, Error> {
 
 fn pairings(inputs: &Pairings) -> Result<f64, Error> {
     let pairs = PairsView::parse(&inputs.file)?;
-    let results = || {
+    let results = || -> Result<_, Error> {
         let each = pairs.pairs().map(|pair| {
             let (p, q): (G1Affine, G2Affine) = (point(pair.g1)?, point(pair.g2)?);
             Ok(encode_gt(&final_exponentiation(E::miller_loop(p, q).0)))
@@ -92,7 +94,7 @@ mod tests {
         let uniform = |shape| Task::Decrypt(Uniform { keys: 3, ..Uniform::new(shape, 5, 80) }.draw().unwrap());
         let pairings = Task::Pairings(Pairings::random(2).unwrap());
         for task in [uniform(Shape::Dense), uniform(Shape::Diagonal), pairings, Task::table([8, 12]).unwrap()] {
-            time(&task, &table).unwrap();
+            time(&task, Some(&table)).unwrap();
         }
     }
 
@@ -100,7 +102,7 @@ mod tests {
     fn a_wrong_result_is_not_timed() {
         let mut inputs = Uniform::new(Shape::Diagonal, 2, 9).draw().unwrap();
         inputs.cases[0].1[0] += 1;
-        let error = time(&Task::Decrypt(inputs), &baby_steps(8).unwrap()).unwrap_err();
+        let error = time(&Task::Decrypt(inputs), Some(&baby_steps(8).unwrap())).unwrap_err();
         assert!(error.to_string().contains("a result is wrong"));
     }
 }

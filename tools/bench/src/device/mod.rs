@@ -6,7 +6,7 @@ mod remote;
 use scotopic_protocol::Counts;
 use scotopic_schemes::qf::{Ciphertext, KeySet};
 
-use crate::Error;
+use crate::{Computation, Error};
 pub use local::Local;
 pub use remote::Remote;
 
@@ -38,6 +38,9 @@ pub trait Device {
     fn decrypt(&mut self, ciphertext: &Ciphertext) -> Result<(Vec<i64>, Cost), Error>;
 
     fn pairings(&mut self, file: &[u8]) -> Result<(Vec<Vec<u8>>, Cost), Error>;
+
+    /// The reply, its cost, and the cost of loading the key.
+    fn compute(&mut self, computation: &Computation) -> Result<(Vec<u8>, Cost, Counts), Error>;
 
     /// Builds a table for the paper's curve on the cores, in place of the one that it has.
     fn build_table(&mut self, bits: u32) -> Result<Cost, Error>;

@@ -7,7 +7,7 @@ use scotopic_protocol::api::{Output, SetPolicy};
 use scotopic_schemes::Curve;
 use scotopic_schemes::qf::{Ciphertext, FunctionKey, KeySet};
 
-use crate::{Cost, Device, Error};
+use crate::{Computation, Cost, Device, Error};
 
 /// Keys get random names, so that they replace none of the appliance's own.
 #[derive(Debug)]
@@ -67,6 +67,19 @@ impl Device for Remote<'_> {
     fn pairings(&mut self, file: &[u8]) -> Result<(Vec<Vec<u8>>, Cost), Error> {
         let reply = self.client.pairings(file)?;
         Ok((reply.results, Cost { network_instructions: reply.network_instructions, ..Cost::of(reply.stats.counts()) }))
+    }
+
+    fn compute(&mut self, computation: &Computation) -> Result<(Vec<u8>, Cost, Counts), Error> {
+        let Computation { route, key, options, files, .. } = computation;
+        let name = format!("bench-{:08x}", rand::random::<u32>());
+        let loading = key.as_ref().map(|key| self.client.put_key(&name, key)).transpose()?;
+        self.names.extend(key.as_ref().map(|_| name.clone()));
+        let files: Vec<_> = files.iter().map(Vec::as_slice).collect();
+        let reply = self.client.compute(route, key.as_ref().map(|_| Key::Stored(&name)), options, &files)?;
+        self.unload_keys()?;
+        let network_instructions = reply.costs.network_instructions;
+        let cost = Cost { network_instructions, ..Cost::of(reply.costs.stats.counts()) };
+        Ok((reply.file.to_vec(), cost, loading.map_or(Counts::ZERO, |reply| reply.stats.counts())))
     }
 
     fn build_table(&mut self, bits: u32) -> Result<Cost, Error> {

@@ -20,7 +20,7 @@ pub enum Command {
         /// Its token; the file is made if it does not exist [default: keep the token that it has]
         #[arg(long, value_name = "FILE")]
         holder_token: Option<PathBuf>,
-        /// An operation that a client may use; --key, --set and own_keys imply decrypt
+        /// An operation that a client may use; --set implies decrypt, as do --key and own_keys if no other scheme is allowed
         #[arg(long = "allow", value_name = "OPERATION", value_parser = one_of(&Operation::ALL, Operation::name))]
         operations: Vec<Operation>,
         /// A stored key that a client may use
@@ -46,7 +46,10 @@ pub enum Command {
 pub fn run(command: Command) -> Result<()> {
     match command {
         Command::Put { name, role, holder_token, operations, keys, sets, fleet } => {
-            let decrypts = !keys.is_empty() || !sets.is_empty() || operations.contains(&Operation::OwnKeys);
+            let has_keys = !keys.is_empty() || operations.contains(&Operation::OwnKeys);
+            let names_no_scheme =
+                operations.iter().all(|named| matches!(named, Operation::OwnKeys | Operation::Pairings));
+            let decrypts = !sets.is_empty() || has_keys && names_no_scheme;
             let is_granted =
                 |operation: &_| operations.contains(operation) || decrypts && *operation == Operation::Decrypt;
             let grants = Grants { operations: Operation::ALL.into_iter().filter(is_granted).collect(), keys, sets };

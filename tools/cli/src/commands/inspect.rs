@@ -10,7 +10,7 @@ use scotopic_appliance::table;
 use scotopic_check::{CheckedPack, Pack};
 use scotopic_learn::{Encryptor, Model, Schema};
 use scotopic_protocol::admin::Token;
-use scotopic_protocol::{Header, KeyView, Kind, PairsView, file};
+use scotopic_protocol::{Header, KeyView, Kind, PairsView, file, named};
 use scotopic_provision::CardFile;
 use scotopic_schemes::qf::{self, Ciphertext, KeySet, MasterKey, PublicKey};
 use scotopic_schemes::text;
@@ -30,7 +30,12 @@ pub struct Args {
     json: bool,
 }
 
-type Facts = Vec<(&'static str, Value)>;
+pub type Facts = Vec<(&'static str, Value)>;
+
+/// Describes a file whose header has this name, if the name is one of its scheme's.
+type Describe = fn(&str, &[u8]) -> Result<Option<Facts>>;
+
+const SCHEMES: &[Describe] = &[];
 
 pub fn run(Args { file, json }: Args) -> Result<()> {
     let facts = describe(files::open(&file)?, &file).context(files::name(&file))?;
@@ -120,6 +125,12 @@ fn schema(schema: &Schema) -> Facts {
 }
 
 fn binary(bytes: &[u8]) -> Result<Facts> {
+    if let Ok(Some(Header { curve: name, setup, .. })) = named::header(bytes) {
+        let facts = SCHEMES.iter().find_map(|describe| describe(name, bytes).transpose());
+        let mut facts = facts.with_context(|| format!("this version knows no {name:?} file"))??;
+        facts.extend(setup.is_known().then(|| ("setup_id", json!(setup.to_string()))));
+        return Ok(facts);
+    }
     Ok(match file::split(bytes)? {
         (Kind::FunctionKey, _, []) => function_key(KeyView::parse(bytes)?),
         (Kind::MasterKey, ..) => public_key(&MasterKey::from_bytes(bytes)?.public_key(), "master key (secret)"),

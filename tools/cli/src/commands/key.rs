@@ -2,22 +2,24 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use scotopic_protocol::api::KeyInfo;
+use scotopic_protocol::{KeyView, named};
+use zeroize::Zeroizing;
 
 use crate::appliance::ApplianceArgs;
 use crate::arguments::name;
-use crate::output;
+use crate::{files, output};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Store a function key under a name
+    /// Store a key under a name
     Put {
         #[arg(value_parser = name)]
         name: String,
-        /// A function key, binary or JSON
+        /// A key of any scheme, binary or JSON
         file: PathBuf,
-        /// Store it with the policy that every request with it runs in constant time
+        /// Store a function key with the policy that every request with it runs in constant time
         #[arg(long)]
         constant_time: bool,
         /// Print the counts as the last line of standard error
@@ -26,7 +28,8 @@ pub enum Command {
         #[command(flatten)]
         appliance: ApplianceArgs,
     },
-    /// List the stored keys: name, curve, dimension, form, result bound, weight bound, timing and set-up
+    /// List the stored keys: name, curve, dimension, form, result bound, weight bound, timing and set-up; or for
+    /// other schemes name, kind, details and set-up
     List(ApplianceArgs),
     /// Delete a stored key
     Delete {
@@ -40,9 +43,9 @@ pub enum Command {
 pub fn run(command: Command) -> Result<()> {
     match command {
         Command::Put { name, file, constant_time, stats, appliance } => {
-            let key = super::qf::read_key(&file, constant_time)?;
-            let session = appliance.connect_for(Some(key.view().header()))?;
-            let reply = session.call(|client| client.put_key(&name, key.as_bytes()))?;
+            let key = files::parse(&file, |bytes| to_binary(bytes, constant_time))?;
+            let session = appliance.connect_for(KeyView::parse(&key).ok().map(|key| key.header()))?;
+            let reply = session.call(|client| client.put_key(&name, &key))?;
             session.note_if_private();
             drop(session);
             if stats { output::print_stats(&reply.stats) } else { Ok(()) }
@@ -50,6 +53,15 @@ pub fn run(command: Command) -> Result<()> {
         Command::List(appliance) => appliance.connect()?.call(|client| client.keys())?.iter().try_for_each(print),
         Command::Delete { name, appliance } => appliance.connect()?.call(|client| client.delete_key(&name)),
     }
+}
+
+/// The file that the appliance takes, which checks the keys of schemes without a curve itself.
+fn to_binary(bytes: &[u8], constant_time: bool) -> Result<Zeroizing<Vec<u8>>> {
+    if let Ok(Some(header)) = named::header(bytes) {
+        ensure!(!constant_time, "--constant-time is for function keys, and this is a {} file", header.curve);
+        return Ok(bytes.to_vec().into());
+    }
+    Ok(super::qf::parse_key(bytes, constant_time)?.as_bytes().to_vec().into())
 }
 
 fn print(info: &KeyInfo) -> Result<()> {

@@ -41,7 +41,7 @@ pub enum Command {
     /// Functional encryption for quadratic functions
     #[command(subcommand)]
     Qf(qf::Command),
-    /// Manage the function keys that an appliance stores
+    /// Manage the keys that an appliance stores
     #[command(subcommand)]
     Key(key::Command),
     /// Manage the sets of keys that appliances store, each with an output policy and a quota

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use scotopic_appliance::Accelerator;
 use scotopic_appliance::table::{MAX_FINGERPRINT_BITS, Table};
 use scotopic_bench::{Device, Local, Task, Workload};
@@ -18,6 +18,8 @@ use super::{bench, microcode};
 use crate::appliance::{EmulatorArgs, Session};
 use crate::files::Output;
 use crate::output;
+
+const NOT_ON_A_CURVE: &str = "the profiler follows a curve's pack, and this workload runs on none";
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -42,6 +44,7 @@ pub fn run(Args { workload, timeline, force, mut emulator }: Args) -> Result<()>
     let (task, pack) = (workload.task()?, microcode::built_in(curve, Purpose::Decryption)?);
     let projects = matches!(&task, Task::Decrypt(inputs) if inputs.set.projection.is_some());
     ensure!(!projects, "the profiler follows one pack, and a projection runs on a second");
+    ensure!(!matches!(task, Task::Compute(_)), NOT_ON_A_CURVE);
     let table = match (emulator.table.pop(), workload.table_bits) {
         (Some(path), _) => Some(bench::table::read(curve, &path)?),
         (None, bits) => bits.map(|bits| bench::table::obtain(curve, bits)).transpose()?,
@@ -71,6 +74,7 @@ fn simulate(config: Config, task: &Task, table: Option<Table>) -> Result<(Vec<Jo
         Task::Decrypt(inputs) => drop(device.decrypt(&inputs.cases[0].0)?),
         Task::Pairings(inputs) => drop(device.pairings(&inputs.file)?),
         Task::Table([(bits, _), _]) => drop(device.build_table(*bits)?),
+        Task::Compute(_) => bail!(NOT_ON_A_CURVE),
     }
     let accelerator = &mut device.accelerator;
     let marks = accelerator.timeline().iter().copied().chain([accelerator.counts()]).map(|mark| mark - start).collect();
@@ -94,6 +98,7 @@ fn measure(session: &Session, task: &Task, table: Option<&Table>) -> Result<Vec<
                 (reply.timeline, reply.stats)
             }
             Task::Pairings(inputs) => client.pairings(&inputs.file).map(|reply| (reply.timeline, reply.stats))?,
+            Task::Compute(_) => bail!(NOT_ON_A_CURVE),
             Task::Table([(bits, _), _]) => {
                 let reply = client.build_table(Curve::default().name(), *bits, MAX_FINGERPRINT_BITS)?;
                 (reply.timeline, reply.stats)

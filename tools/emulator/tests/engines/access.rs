@@ -5,13 +5,14 @@ use std::thread;
 use std::time::Duration;
 
 use scotopic_emulator::{Disturbance, Engine};
+use scotopic_protocol::admin::Operation;
 use scotopic_schemes::{Curve, oracle};
 use scotopic_testing::direct::{ADMINISTRATOR, ENTROPY, PASSPHRASE, unlock_body};
 use scotopic_testing::{Answer, Direct, Sample, Target, rng, table_file};
 use serde_json::{Value, json};
 
-use crate::openapi;
 use crate::rig::{TABLE, start};
+use crate::{openapi, schemes};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Who {
@@ -67,7 +68,7 @@ impl<S: Subject> Matrix<S> {
 
     fn prepare(&mut self) {
         let (Sample { ciphertext, keys, .. }, none) = (Sample::new(1, 2), Vec::new);
-        let grants = json!({ "operations": ["decrypt", "own_keys", "pairings"], "keys": ["k"], "sets": ["s"] });
+        let grants = json!({ "operations": Operation::ALL, "keys": ["k"], "sets": ["s"] });
         for (who, role) in [(Revoked, "administrator"), (Monitor, "monitor"), (Newcomer, "client"), (Client, "client")]
         {
             let grants = if who == Client { grants.clone() } else { json!({}) };
@@ -112,7 +113,17 @@ impl<S: Subject> Matrix<S> {
             ("POST /v1/passphrase", body(json!({ "passphrase": self.passphrase, "new_passphrase": self.passphrase }))),
             ("POST /v1/lock", none()),
         ];
-        self.requests = requests.map(|(request, body)| (request.into(), body)).into();
+        for case in schemes::cases() {
+            let request = case.request("k");
+            self.requests.extend(
+                case.key
+                    .map(|key| [("PUT /v1/keys/k".into(), key), ("GET /v1/keys".into(), none())])
+                    .into_iter()
+                    .flatten(),
+            );
+            self.requests.push((request, case.body));
+        }
+        self.requests.extend(requests.map(|(request, body)| (request.into(), body)));
         for (method, path, operation) in openapi::operations() {
             let is_tried = self.requests.iter().any(|(request, _)| openapi::find(request).unwrap().1 == operation);
             let is_public = ["/v1/health", "/v1/unlock"].contains(&path);

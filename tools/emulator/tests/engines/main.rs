@@ -35,6 +35,7 @@ mod packs;
 mod power_cuts;
 mod rig;
 mod routes;
+mod schemes;
 mod sets;
 mod soak;
 mod storage;

@@ -4,15 +4,16 @@ use std::collections::HashMap;
 use std::sync::{LazyLock, Mutex};
 
 use boon::{Compiler, SchemaIndex, Schemas};
+use scotopic_protocol::api::COSTS_HEADER;
 use scotopic_testing::Answer;
 use serde_json::{Value, json};
 
 const NAME: &str = "urn:openapi";
 
-/// Every object in it is closed, so that a field which the file lacks is a failure.
+/// Every object in it but a map is closed, so that a field which the file lacks is a failure.
 pub static DOCUMENT: LazyLock<Value> = LazyLock::new(|| {
     fn close(value: &mut Value) {
-        if value["type"] == "object" {
+        if value["type"] == "object" && value["additionalProperties"].is_null() {
             value["additionalProperties"] = json!(false);
         }
         match value {
@@ -87,6 +88,9 @@ pub fn check(request: &str, body: &[u8], answer: &Answer) {
     }
     let response = resolve(format!("{base}/responses/{status}"));
     let described = DOCUMENT.pointer(&response).unwrap_or_else(|| panic!("{request} has no status {status}"));
+    let costs = answer.header(COSTS_HEADER);
+    assert_eq!(costs.is_some(), described["headers"][COSTS_HEADER].is_object(), "{request}");
+    costs.inspect(|costs| validate("/components/schemas/Costs", &serde_json::from_str(costs).unwrap()));
     match answer.header("Content-Type").and_then(|kind| kind.split(';').next()) {
         None => assert!(described["content"].is_null() && answer.body.is_empty(), "{request}"),
         Some("application/json") => validate(&(response + "/content/application~1json/schema"), &answer.json()),

@@ -23,7 +23,7 @@ pub struct Args {
 }
 
 pub fn workload() -> impl TypedValueParser<Value = Workload> {
-    let names = Workload::ALL.map(|workload| PossibleValue::new(workload.name).help(workload.work));
+    let names = Workload::all().map(|workload| PossibleValue::new(workload.name).help(workload.work));
     PossibleValuesParser::new(names).try_map(|name| name.parse::<Workload>())
 }
 
@@ -67,7 +67,7 @@ pub fn run(Args { workload, json, mut appliance }: Args) -> Result<()> {
     if let Some(instructions) = outcome.network_instructions {
         output::note(format_args!("left out: {} instructions of TCP and TLS", count(instructions)));
     }
-    if let (Task::Decrypt(_), Some(ms)) = (&task, outcome.key_loading.device_ms()) {
+    if let (true, Some(ms)) = (task.has_keys(), outcome.key_loading.device_ms()) {
         output::note(format_args!("left out: {} ms to load the keys, once", figure(ms)));
     }
     if let Some(ms) = outcome.wait_ms {

@@ -4,7 +4,6 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use scotopic_client::{Decryption, Key, Revealed};
-use scotopic_protocol::api::check_name;
 use scotopic_schemes::qf::FunctionKey;
 
 use crate::appliance::ApplianceArgs;
@@ -36,12 +35,10 @@ enum Source<'a> {
 }
 
 impl Source<'_> {
-    /// A private appliance has no stored keys, so there every argument is a file.
-    fn of(argument: &Path, remote: bool, constant_time: bool) -> Result<Source<'_>> {
-        let name = argument.to_str().filter(|name| check_name(name).is_ok());
-        match name.filter(|_| remote && (!argument.exists() || argument.is_dir())) {
+    fn of<'a>(argument: &'a Path, args: &Args) -> Result<Source<'a>> {
+        match args.appliance.stored_key(argument) {
             Some(name) => Ok(Source::Stored(name)),
-            None => super::read_key(argument, constant_time).map(Source::File),
+            None => super::read_key(argument, args.constant_time).map(Source::File),
         }
     }
 
@@ -54,9 +51,7 @@ impl Source<'_> {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let remote = args.appliance.appliance.is_some();
-    let sources =
-        args.keys.iter().map(|key| Source::of(key, remote, args.constant_time)).collect::<Result<Vec<_>>>()?;
+    let sources = args.keys.iter().map(|key| Source::of(key, &args)).collect::<Result<Vec<_>>>()?;
     let keys: Vec<_> = sources.iter().map(Source::key).collect();
     let ciphertext = super::read_ciphertext(&args.ciphertext)?;
     let session = args.appliance.connect_for(Some(ciphertext.view().header()))?;

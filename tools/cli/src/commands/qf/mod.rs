@@ -44,10 +44,12 @@ pub fn read_matrix(path: &Path) -> Result<Matrix> {
 
 /// Reads a function key, and adds the constant-time policy if asked. Nothing removes that.
 pub fn read_key(path: &Path, constant_time: bool) -> Result<FunctionKey> {
-    files::parse(path, |bytes| {
-        let key = FunctionKey::from_bytes(bytes.to_vec())?;
-        if constant_time { key.to_constant_time() } else { Ok(key) }
-    })
+    files::parse(path, |bytes| parse_key(bytes, constant_time))
+}
+
+pub fn parse_key(bytes: &[u8], constant_time: bool) -> Result<FunctionKey> {
+    let key = FunctionKey::from_bytes(bytes.to_vec())?;
+    Ok(if constant_time { key.to_constant_time()? } else { key })
 }
 
 fn read_ciphertext(path: &Path) -> Result<Ciphertext> {

@@ -1,0 +1,22 @@
+//! Software baselines for the schemes that have no curve: one module for each. They are here so that only the
+//! report links the libraries that they use.
+
+use anyhow::Result;
+use scotopic_bench::{Computation, baseline};
+
+/// Does a route's work, from the request's files to the reply's.
+type Work<'a> = Box<dyn Fn() -> Result<Vec<u8>> + 'a>;
+
+/// A route, and what prepares its work from the key alone. That is not timed, as loading a key is not counted.
+type Baseline = (&'static str, fn(&Computation) -> Result<Work<'_>>);
+
+const BASELINES: &[&[Baseline]] = &[];
+
+/// The milliseconds that one item takes, if its route has a baseline.
+pub fn time(computation: &Computation) -> Result<Option<f64>> {
+    let found = BASELINES.iter().copied().flatten().find(|(route, _)| *route == computation.route);
+    let Some((_, prepare)) = found else { return Ok(None) };
+    let (reply, ms) = baseline::fastest(prepare(computation)?)?;
+    anyhow::ensure!((computation.is_correct)(&reply), "the software baseline's result is wrong");
+    Ok(Some(ms / computation.items as f64))
+}

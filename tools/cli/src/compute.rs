@@ -1,0 +1,96 @@
+//! Calling the routes that take files and answer with one.
+
+use std::cell::Cell;
+use std::path::Path;
+
+use anyhow::Result;
+use scotopic_client::Key;
+use scotopic_protocol::{Counts, Stats};
+use zeroize::Zeroizing;
+
+use crate::appliance::{ApplianceArgs, Session};
+use crate::{files, output};
+
+#[derive(clap::Args)]
+pub struct ComputeArgs {
+    /// Print the counts as the last line of standard error
+    #[arg(long)]
+    stats: bool,
+    #[command(flatten)]
+    pub appliance: ApplianceArgs,
+}
+
+/// What `--key` stood for.
+pub enum KeySource {
+    Stored(String),
+    File(Zeroizing<Vec<u8>>),
+}
+
+impl KeySource {
+    pub fn key(&self) -> Key<'_> {
+        match self {
+            KeySource::Stored(name) => Key::Stored(name),
+            KeySource::File(file) => Key::File(file),
+        }
+    }
+}
+
+impl ComputeArgs {
+    /// Reads `--key`. If it is a file, `to_binary` checks it and gives the form that the appliance takes.
+    pub fn key(&self, argument: &Path, to_binary: impl FnOnce(&[u8]) -> Result<Vec<u8>>) -> Result<KeySource> {
+        Ok(match self.appliance.stored_key(argument) {
+            Some(name) => KeySource::Stored(name.into()),
+            None => KeySource::File(files::parse(argument, to_binary)?.into()),
+        })
+    }
+
+    /// Reaches the appliance for `work`, which also writes the results. The counts of all its calls come last.
+    pub fn run(&self, work: impl FnOnce(&Calls) -> Result<()>) -> Result<()> {
+        let calls = Calls { session: self.appliance.connect()?, spent: Cell::default() };
+        work(&calls)?;
+        let Calls { session, spent } = calls;
+        // Its log ends here.
+        drop(session);
+        let Some(Spent { engine, work, setup, network }) = spent.into_inner().filter(|_| self.stats) else {
+            return Ok(());
+        };
+        output::note(format_args!("counted apart, key files: {}", serde_json::to_string(&Stats::new(&engine, setup))?));
+        network.inspect(|count| output::note(format_args!("counted apart, TCP and TLS: {count} instructions")));
+        output::print_stats(&Stats::new(&engine, work))
+    }
+}
+
+struct Spent {
+    engine: String,
+    work: Counts,
+    setup: Counts,
+    network: Option<u64>,
+}
+
+/// An appliance, and the sum of what it has spent.
+pub struct Calls {
+    pub session: Session,
+    spent: Cell<Option<Spent>>,
+}
+
+impl Calls {
+    /// As [`scotopic_client::Client::compute`].
+    pub fn compute(
+        &self,
+        route: &str,
+        key: Option<Key>,
+        options: &[(&str, &str)],
+        files: &[&[u8]],
+    ) -> Result<Zeroizing<Vec<u8>>> {
+        let reply = self.session.call(|client| client.compute(route, key, options, files))?;
+        let before = self.spent.take().map(|spent| (spent.work, spent.setup, spent.network));
+        let ((work, setup, network), costs) = (before.unwrap_or((Counts::ZERO, Counts::ZERO, Some(0))), reply.costs);
+        self.spent.set(Some(Spent {
+            work: work + costs.stats.counts(),
+            setup: setup + costs.setup.counts(),
+            network: network.zip(costs.network_instructions).map(|(before, now)| before.saturating_add(now)),
+            engine: costs.stats.engine,
+        }));
+        Ok(reply.file)
+    }
+}
