@@ -55,7 +55,7 @@ impl Array {
     }
 
     #[inline]
-    pub(crate) fn span(&self, items: Range<usize>) -> &[u64] {
+    pub fn span(&self, items: Range<usize>) -> &[u64] {
         &self.limbs[items.start * self.each..items.end * self.each]
     }
 

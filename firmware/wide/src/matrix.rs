@@ -1,7 +1,11 @@
 //! Many products of powers of the same bases, with short exponents. Each base gets one table of powers.
 //! A core keeps some rows' totals, and the tables pass through it once for every four bits.
 
+use alloc::vec::Vec;
+
+use scotopic_check::Microcode;
 use scotopic_compute::{Cores, Error, SLICE_CYCLES};
+use scotopic_isa::Instruction;
 use scotopic_rings::{Kernel, TABLE};
 
 use crate::{Array, Ring, Work};
@@ -34,6 +38,7 @@ impl Ring {
 
         let resident = ((self.room(TABLE) - 1) / words).min(MOST_RESIDENT).min(rows.div_ceil(cores.geometry().cores));
         let (tasks, stream) = (rows.div_ceil(resident), self.slot(TABLE + resident));
+        let total = |row| self.slot(TABLE + row);
         let kernel = if matrix.constant_time { Kernel::Lookup } else { Kernel::Multiply };
         // The sequencer loads the cores' tables one after another.
         let loading = cores.geometry().cores * TABLE * words * self.library.width.beats();
@@ -41,13 +46,17 @@ impl Ring {
 
         let mut totals =
             Array::of((0..tasks * resident).map(|_| self.one())).regroup(self.limbs(resident * words), tasks);
+        // Calls are the bulk of the firmware's work, so each is put together from two encoded parts.
+        let call = |bases| Instruction::Call(self.library.call(kernel.into(), bases)).encode();
+        let of_row: Vec<u64> = (0..resident).map(|row| call([total(row), 0, total(row)])).collect();
+        let of_digit: [u64; TABLE] = core::array::from_fn(|digit| call([0, self.slot(digit), 0]));
         let passes = matrix.bits.div_ceil(4);
         for (pass, first) in (0..passes).flat_map(|pass| (0..columns).step_by(at_once).map(move |first| (pass, first)))
         {
             let (taken, shift) = (first..columns.min(first + at_once), 4 * (passes - 1 - pass));
             let mut advance = |work: &mut Work, task: usize| {
                 let own = matrix.values[task * resident * columns..].chunks_exact(columns).take(resident);
-                let total = |row| self.slot(TABLE + row);
+
                 work.load(total(0), totals.get(task));
                 if pass > 0 && first == 0 {
                     (0..own.len()).for_each(|row| work.square(total(row), 4));
@@ -64,8 +73,8 @@ impl Ring {
                         });
                         work.repeat(own.len(), kernel, [stream, self.slot(0), total(0)]);
                     } else {
-                        let present = digits.filter(|&(_, digit)| digit != 0);
-                        present.for_each(|(row, digit)| work.multiply(total(row), self.slot(digit), total(row)));
+                        let calls = digits.filter(|&(_, digit)| digit != 0);
+                        work.list(own.len(), kernel, calls.map(|(row, digit)| of_row[row] | of_digit[digit]));
                     }
                 }
                 work.store(total(0), resident * words);

@@ -1,6 +1,7 @@
 //! A modulus, and the constants that the cores derive from it.
 
 use core::hint::black_box;
+use core::ops::Range;
 
 use scotopic_check::{Library, Microcode};
 use scotopic_compute::{Cores, Error, Limbs};
@@ -160,11 +161,11 @@ impl Ring {
 
     /// The integers, below the modulus, that these elements stand for.
     pub async fn export(&self, cores: &Cores, elements: &Array) -> Result<Array, Error> {
-        let export = |work: &mut Work, index, result| {
-            work.load(result, elements.get(index));
-            work.export(result);
+        let export = |work: &mut Work, some: Range<usize>| {
+            work.load(self.slot(0), elements.span(some.clone()));
+            (0..some.len()).for_each(|index| work.export(self.slot(index)));
         };
-        self.elements(cores, elements.count(), export).await
+        self.blocks(cores, elements.count(), export).await
     }
 
     #[inline]
@@ -173,7 +174,7 @@ impl Ring {
     }
 
     #[inline]
-    pub(crate) fn slot(&self, index: usize) -> usize {
+    pub fn slot(&self, index: usize) -> usize {
         self.library.reserved_words + index * self.words()
     }
 

@@ -1,8 +1,10 @@
 //! Tasks that each run on one core, and give the same number of words.
 
 use alloc::vec::Vec;
+use core::ops::Range;
 
 use scotopic_compute::{Batch, Cores, Error, Limbs, Place, SLICE_CYCLES, Script, WindowFull};
+use scotopic_isa::Instruction;
 use scotopic_rings::{Kernel, TABLE};
 
 use crate::integer::Integer;
@@ -51,6 +53,23 @@ impl Ring {
             work.store(self.slot(0), self.words());
         };
         self.map(cores, count, self.words(), stored).await
+    }
+
+    /// As [`Ring::elements`], for work so short that one transfer for each element would take longer. A task gets
+    /// some indices, and leaves their elements from the first slot on. As many slots again are free, and one more.
+    pub async fn blocks(
+        &self,
+        cores: &Cores,
+        count: usize,
+        mut task: impl FnMut(&mut Work, Range<usize>),
+    ) -> Result<Array, Error> {
+        let size = count.div_ceil(cores.geometry().cores).min(self.room(1) / self.words() / 2);
+        let stored = |work: &mut Work, index: usize| {
+            task(work, index * size..count.min((index + 1) * size));
+            work.store(self.slot(0), size * self.words());
+        };
+        let blocks = self.map(cores, count.div_ceil(size), size * self.words(), stored).await?;
+        Ok(blocks.regroup(self.limbs(self.words()), count))
     }
 
     /// A batch stages `common` once, for all its tasks.
@@ -183,6 +202,18 @@ impl<'a> Work<'a> {
     pub(crate) fn load_common(&mut self, first: usize, address: usize, words: usize) {
         let place = self.common + first;
         self.transfer(|script| script.load(place, address, words));
+    }
+
+    /// Runs encoded calls of one kernel, of which there are at most `most`.
+    #[inline]
+    pub(crate) fn list(&mut self, most: usize, kernel: Kernel, calls: impl Iterator<Item = u64>) {
+        let words = (most + 1).div_ceil(self.ring.limbs(1));
+        let Ok((place, list)) = self.batch.input(words) else { return self.outcome = Err(WindowFull) };
+        let count = list.iter_mut().zip(calls).map(|(place, call)| *place = call).count();
+        list[count] = Instruction::Ret { strides: [0; 3] }.encode();
+        let (first, cycles) = (place.beats(words).start as u32, count * self.ring.cycles(kernel));
+        self.cycles += cycles;
+        self.transfer(|script| script.task().start_list(first, count / 2 + 1, cycles as u64));
     }
 
     #[inline]

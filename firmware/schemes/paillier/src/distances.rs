@@ -4,9 +4,11 @@ use alloc::boxed::Box;
 use alloc::string::ToString;
 use alloc::vec::Vec;
 use alloc::{format, vec};
+use core::ops::Range;
 
 use scotopic_compute::{Blame, Bytes, Cores, Error, Key, Options, Request};
 use scotopic_protocol::admin::Operation;
+use scotopic_wide::integer::Integer as _;
 use scotopic_wide::{Array, Matrix, Work};
 use zeroize::Zeroizing;
 
@@ -85,19 +87,30 @@ pub async fn run(cores: Cores, request: Request) -> Result<Vec<u8>, Error> {
     database.check_slot(slot_bits, n.bits())?;
 
     let group = Group::new(&cores, n).await?;
-    let (ring, [_, other]) = (&group.ring, group.ring.slots());
+    let ring = &group.ring;
     ring.reserve(&cores, 2 * (rows + columns))?;
     let query = group.import(&cores, query).await?;
     let matrix = Matrix { values: &database.values, bits: database.bits, constant_time };
     let mut elements = ring.matrix_powers(&cores, &Array::of(query.iter().take(columns)), matrix).await?;
-    let complete = |work: &mut Work, row: usize, result| {
-        encode(work, &database.norms[row][..], result);
-        for factor in [elements.get(row), query.get(columns)] {
-            work.load(other, factor);
-            work.multiply(result, other, result);
+    // The digits 1 and m are 1 + m N without its factor of R, which the query's norm takes instead.
+    let add_norms = |work: &mut Work, some: Range<usize>| {
+        let (count, digit) = (some.len(), ring.digit_limbs());
+        let (norm, common) = (|index| ring.slot(count + index), ring.slot(2 * count));
+        work.load(ring.slot(0), elements.span(some.clone()));
+        work.fill(norm(0), count * ring.words(), |limbs| {
+            for (limbs, norm) in limbs.chunks_exact_mut(2 * digit).zip(&database.norms[some]) {
+                limbs[0] = 1;
+                norm[..].copy_to(&mut limbs[digit..]);
+            }
+        });
+        work.load(common, query.get(columns));
+        work.multiply(common, ring.shape().radix(), common);
+        for (index, total) in (0..count).map(|index| (index, ring.slot(index))) {
+            work.multiply(total, norm(index), total);
+            work.multiply(total, common, total);
         }
     };
-    elements = ring.elements(&cores, rows, complete).await?;
+    elements = ring.blocks(&cores, rows, add_norms).await?;
     if slot_bits > 0 {
         elements = pack(&cores, &group, &elements, slot_bits).await?;
     }
