@@ -20,6 +20,7 @@ pub struct Batch {
     pub(crate) outputs: Vec<(Place, usize)>,
     /// The list that a script is writing.
     pub(crate) list: Vec<u64>,
+    pub(crate) public: bool,
 }
 
 /// What the window must hold when the job starts: limbs, each with their first beat.
@@ -53,7 +54,7 @@ impl Batch {
     pub(crate) fn new(geometry: Geometry, library: &'static Library) -> Result<Batch, WindowFull> {
         let inputs = Inputs { layout: Layout::new(geometry), owned: Vec::new(), shared: Vec::new() };
         let schedule = Schedule::new(library, geometry.cores);
-        let mut batch = Batch { schedule, library, inputs, outputs: Vec::new(), list: Vec::new() };
+        let mut batch = Batch { schedule, library, inputs, outputs: Vec::new(), list: Vec::new(), public: false };
         let (cores, address) = (batch.schedule.all_cores(), 0);
         let modulus = batch.stage(library.modulus)?;
         batch.schedule.copy(modulus.into(), Destination::Modulus { cores, address }, MODULUS_ROWS);
@@ -61,6 +62,12 @@ impl Batch {
         let program = Source::Ddr(batch.inputs.stage_instructions(library.program)?);
         batch.schedule.copy(program, Destination::Program { cores, address }, library.first_free_row());
         Ok(batch)
+    }
+
+    /// Says that the batch holds nothing secret, such as only ciphertexts and evaluation keys. Its part of the window is
+    /// then not wiped. The cores and global memory still are.
+    pub fn declare_public(&mut self) {
+        self.public = true;
     }
 
     /// Words for the cores to load. They are zero, and come with their limbs to be filled.

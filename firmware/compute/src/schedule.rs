@@ -117,6 +117,15 @@ impl<'a, M: Microcode> Schedule<'a, M> {
         self.serial_cycles += transfer_cycles(self.pack, rows);
     }
 
+    /// Commands that the caller has put in order, and the cycles that they add to the job. They come where a
+    /// [`copy`](Self::copy) would.
+    #[inline]
+    pub fn append(&mut self, commands: &[Beat], cycles: u64) {
+        self.merged.extend_from_slice(commands);
+        self.cycles += cycles;
+        self.serial_cycles += cycles;
+    }
+
     /// A [`copy`](Self::copy) to every core.
     pub fn broadcast(&mut self, from: Place, address: usize, words: usize) {
         self.copy(from.into(), Destination::Data { cores: self.all_cores(), address: address as u32 }, words);

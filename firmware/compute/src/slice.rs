@@ -17,13 +17,15 @@ const BEATS_PER_CYCLE: usize = 2;
 pub struct Slice<'f, F> {
     fabric: &'f mut F,
     used: Mark,
+    /// How far into the window the batches reached that were not public.
+    secret_beats: usize,
     /// From the schedules, so that in constant time it is public.
     cycles: u64,
 }
 
 impl<'f, F: Fabric> Slice<'f, F> {
     pub fn new(fabric: &'f mut F) -> Self {
-        Slice { fabric, used: Mark::default(), cycles: 0 }
+        Slice { fabric, used: Mark::default(), secret_beats: 0, cycles: 0 }
     }
 
     pub fn is_due(&self) -> bool {
@@ -36,6 +38,9 @@ impl<'f, F: Fabric> Slice<'f, F> {
         let first = inputs.layout.allocate(plan.commands.len())?;
         let Mark { beats, global_words } = inputs.layout.most();
         self.used = Mark { beats: beats.max(self.used.beats), global_words: global_words.max(self.used.global_words) };
+        if !batch.public {
+            self.secret_beats = beats.max(self.secret_beats);
+        }
         self.cycles += plan.cycles + (beats / BEATS_PER_CYCLE) as u64;
         let shared = inputs.shared.iter().map(|(first, limbs)| (*first, &**limbs));
         for (first, limbs) in inputs.owned.iter().map(|(first, limbs)| (*first, limbs)).chain(shared) {
@@ -62,7 +67,7 @@ impl<'f, F: Fabric> Slice<'f, F> {
         .map(|(to, rows)| Command::Copy { from: Source::Zero, to, length: rows as u16 }.encode());
         // A wipe that fails has reset the fabric, so a second may succeed.
         let wiped = self.start(0, &commands, WIPE_CYCLES).or_else(|_| self.start(0, &commands, WIPE_CYCLES));
-        self.fabric.write(0..self.used.beats, |beats| beats.fill(Beat::default()));
+        self.fabric.write(0..self.secret_beats.max(commands.len()), |beats| beats.fill(Beat::default()));
         wiped.map_err(|_| Error::fault("the fabric runs no job, even after a reset"))
     }
 
