@@ -1,0 +1,19 @@
+//! Compiles the tables and the library of each width.
+
+use std::error::Error;
+use std::path::Path;
+use std::{env, fs};
+
+use scotopic_isa::Width;
+use scotopic_ntt_kernels::build::{Program, add_leaves, tables};
+
+fn main() -> Result<(), Box<dyn Error>> {
+    println!("cargo::rerun-if-changed=build.rs");
+    let mut list = String::from("[");
+    for &width in Width::ALL {
+        let mut program = Program::new(width);
+        add_leaves(&mut program);
+        list += &format!("({}, {}),", program.to_rust()?, tables(width));
+    }
+    Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("compiled.rs"), list + "]")?)
+}

@@ -1,0 +1,62 @@
+//! Negacyclic transforms of polynomials that are larger than the cores' memories.
+//!
+//! A product takes three passes through DDR, which a [`Transform`] appends to one batch:
+//!
+//! 1. [`spread`](Transform::spread) turns coefficients into residues, and transforms the columns.
+//! 2. [`rows`](Transform::rows) transforms the rows, multiplies them, and transforms them back.
+//! 3. [`gather`](Transform::gather) transforms the columns back, and joins the residues.
+//!
+//! [`forward`] and [`inverse`] are whole transforms, for a scheme that does its own work between them.
+
+#![no_std]
+
+extern crate alloc;
+
+mod columns;
+mod matrix;
+mod pass;
+mod points;
+mod rows;
+mod tables;
+
+pub use columns::{Lane, Mapping, Operand, Product};
+pub use matrix::Matrix;
+pub use points::{forward, inverse};
+pub use rows::{Step, Sweep};
+pub use scotopic_ntt_kernels::{MAX_DEGREE, MIN_DEGREE};
+pub use tables::{Basis, Prime, Tables};
+
+use alloc::vec::Vec;
+
+use scotopic_check::Library;
+use scotopic_compute::{Batch, Cores, Error, Place};
+
+/// A batch of passes over polynomials of one degree.
+pub struct Transform {
+    pub batch: Batch,
+    matrix: Matrix,
+    library: &'static Library,
+    tables: &'static Tables,
+    /// Where words wait while two cores swap them.
+    swap: Place,
+}
+
+/// Where each row of a polynomial modulo one prime stands, once its columns are transformed.
+pub struct Rows(Vec<Place>);
+
+/// Where each tile of a polynomial modulo one prime stands, once its rows are transformed back.
+pub struct Tiles(Vec<Place>);
+
+impl Transform {
+    /// The library must start with the transform's kernels.
+    pub fn new(cores: &Cores, library: &'static Library, matrix: Matrix) -> Result<Transform, Error> {
+        let mut batch = cores.batch(library)?;
+        let swap = batch.scratch().shared(scotopic_ntt_kernels::share(2))?;
+        Ok(Transform { batch, matrix, library, tables: Tables::of(library.width), swap })
+    }
+
+    /// In global memory while that lasts, since a copy to it or from it takes half as long.
+    fn places(&mut self, count: usize, words: usize) -> Result<Vec<Place>, Error> {
+        (0..count).map(|_| Ok(self.batch.scratch().shared(words)?)).collect()
+    }
+}
