@@ -118,7 +118,7 @@ pub(crate) fn table(bytes: &[u8], wanted: Wanted<'_>) -> Result<Table, Error> {
 
 /// A label's text, with a number in one spelling.
 pub(crate) fn label(text: &str) -> String {
-    csv::number(text)
+    text::number(text)
         .filter(|number| number.is_finite())
         .map_or_else(|| text.into(), |number| (number + 0.0).to_string())
 }

@@ -1,14 +1,16 @@
-//! Integers from JSON and CSV, as people and their programs save them.
+//! Numbers from JSON and CSV, as people and their programs save them.
 
 mod grid;
 mod integer;
 mod rows;
+mod table;
 
 use std::borrow::Cow;
 
 pub use grid::{Grid, is_separator};
 pub(crate) use integer::Integer;
 pub use rows::{read_rows, read_square, read_triples, read_vector};
+pub use table::{Columns, Table, number, read_table};
 
 use crate::Error;
 
