@@ -23,6 +23,7 @@ before-tests test-long: CARGO_TARGETS := --all-targets
 
 rust:
 	scripts/setup-rust.sh
+	scripts/setup-debian.sh libgmp-dev
 
 demo: cli demo-inputs
 	target/release/scotopic demo --engine rtl

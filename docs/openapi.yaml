@@ -104,6 +104,118 @@ paths:
                   stats: { $ref: "#/components/schemas/Counts" }
         default: { $ref: "#/components/responses/Refusal" }
 
+  /v1/modular/multiply:
+    post:
+      operationId: modularMultiply
+      summary: Multiply two arrays of integers
+      x-roles: [administrator, client]
+      requestBody: { $ref: "#/components/requestBodies/Files" }
+      responses:
+        "200": { $ref: "#/components/responses/File" }
+        default: { $ref: "#/components/responses/Refusal" }
+  /v1/modular/power:
+    post:
+      operationId: modularPower
+      summary: Raise integers to unsigned scalars
+      x-roles: [administrator, client]
+      requestBody: { $ref: "#/components/requestBodies/Files" }
+      responses:
+        "200": { $ref: "#/components/responses/File" }
+        default: { $ref: "#/components/responses/Refusal" }
+  /v1/paillier/encrypt:
+    post:
+      operationId: paillierEncrypt
+      summary: Encrypt plaintexts, with their nonces if those follow
+      x-roles: [administrator, client]
+      requestBody: { $ref: "#/components/requestBodies/Files" }
+      responses:
+        "200": { $ref: "#/components/responses/File" }
+        default: { $ref: "#/components/responses/Refusal" }
+  /v1/paillier/add:
+    post:
+      operationId: paillierAdd
+      summary: Add ciphertexts or plaintexts to ciphertexts
+      x-roles: [administrator, client]
+      parameters: [{ $ref: "#/components/parameters/Rerandomise" }]
+      requestBody: { $ref: "#/components/requestBodies/Files" }
+      responses:
+        "200": { $ref: "#/components/responses/File" }
+        default: { $ref: "#/components/responses/Refusal" }
+  /v1/paillier/multiply:
+    post:
+      operationId: paillierMultiply
+      summary: Multiply ciphertexts by scalars
+      x-roles: [administrator, client]
+      parameters: [{ $ref: "#/components/parameters/Rerandomise" }]
+      requestBody: { $ref: "#/components/requestBodies/Files" }
+      responses:
+        "200": { $ref: "#/components/responses/File" }
+        default: { $ref: "#/components/responses/Refusal" }
+  /v1/paillier/dot:
+    post:
+      operationId: paillierDot
+      summary: Give the dot product of ciphertexts with each row of scalars
+      x-roles: [administrator, client]
+      parameters: [{ $ref: "#/components/parameters/Rerandomise" }]
+      requestBody: { $ref: "#/components/requestBodies/Files" }
+      responses:
+        "200": { $ref: "#/components/responses/File" }
+        default: { $ref: "#/components/responses/Refusal" }
+  /v1/paillier/rerandomise:
+    post:
+      operationId: paillierRerandomise
+      summary: Give ciphertexts new randomness
+      x-roles: [administrator, client]
+      requestBody: { $ref: "#/components/requestBodies/Files" }
+      responses:
+        "200": { $ref: "#/components/responses/File" }
+        default: { $ref: "#/components/responses/Refusal" }
+  /v1/paillier/decrypt:
+    post:
+      operationId: paillierDecrypt
+      summary: Decrypt ciphertexts with a private key
+      x-roles: [administrator, client]
+      parameters: [{ $ref: "#/components/parameters/Key" }]
+      requestBody: { $ref: "#/components/requestBodies/Files" }
+      responses:
+        "200": { $ref: "#/components/responses/File" }
+        default: { $ref: "#/components/responses/Refusal" }
+  /v1/distances/squared:
+    post:
+      operationId: squaredDistances
+      summary: Give the encrypted squared distances from a query to a database's rows
+      x-roles: [administrator, client]
+      parameters:
+        - $ref: "#/components/parameters/Key"
+        - { name: masked, in: query, schema: { type: boolean, default: false } }
+        - { name: constant_time, in: query, schema: { type: boolean, default: false } }
+        - { name: deterministic, in: query, schema: { type: boolean, default: false } }
+        - { name: slot_bits, in: query, description: Pack the distances, schema: { type: integer } }
+      requestBody: { $ref: "#/components/requestBodies/Files" }
+      responses:
+        "200": { $ref: "#/components/responses/File" }
+        default: { $ref: "#/components/responses/Refusal" }
+  /v1/mife/encrypt:
+    post:
+      operationId: mifeEncrypt
+      summary: Encrypt one user's values
+      x-roles: [administrator, client]
+      parameters: [{ $ref: "#/components/parameters/Key" }]
+      requestBody: { $ref: "#/components/requestBodies/Files" }
+      responses:
+        "200": { $ref: "#/components/responses/File" }
+        default: { $ref: "#/components/responses/Refusal" }
+  /v1/mife/decrypt:
+    post:
+      operationId: mifeDecrypt
+      summary: Give the inner product from every user's ciphertext
+      x-roles: [administrator, client]
+      parameters: [{ $ref: "#/components/parameters/Key" }]
+      requestBody: { $ref: "#/components/requestBodies/Files" }
+      responses:
+        "200": { $ref: "#/components/responses/File" }
+        default: { $ref: "#/components/responses/Refusal" }
+
   /v1/packs:
     get:
       operationId: listPacks
@@ -441,6 +553,7 @@ components:
   parameters:
     Name: { name: name, in: path, required: true, schema: { $ref: "#/components/schemas/Name" } }
     Timeline: { name: timeline, in: query, schema: { type: boolean, default: false } }
+    Rerandomise: { name: rerandomise, in: query, schema: { type: boolean, default: false } }
     Key:
       name: key
       in: query

@@ -5,7 +5,6 @@ mod appliance;
 mod arguments;
 mod ciphertexts;
 mod commands;
-#[allow(dead_code)]
 mod compute;
 mod files;
 mod fleet;

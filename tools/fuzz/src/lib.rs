@@ -9,6 +9,7 @@ pub mod files;
 pub mod http;
 pub mod learn;
 pub mod pack;
+pub mod paillier;
 pub mod schemes;
 pub mod table;
 pub mod text;
@@ -28,7 +29,7 @@ macro_rules! targets {
     };
 }
 
-pub const TARGETS: &[Target] = &targets!(backup, card, data, files, http, learn, pack, schemes, table, text);
+pub const TARGETS: &[Target] = &targets!(backup, card, data, files, http, learn, pack, paillier, schemes, table, text);
 
 /// Files of the first format version.
 fn samples(names: &[&str]) -> Vec<Vec<u8>> {

@@ -13,7 +13,7 @@ use scotopic_emulator::Options;
 use crate::{ApplianceError, invalid};
 
 /// An `ApplianceError` has a stable `code`.
-fn failure(error: Error) -> PyErr {
+pub fn failure(error: Error) -> PyErr {
     let code = match &error {
         Error::Url { .. } | Error::Request(_) | Error::NoCertificate => return invalid(error),
         Error::Refused { code, .. } => code,
@@ -26,13 +26,22 @@ fn failure(error: Error) -> PyErr {
 }
 
 #[derive(FromPyObject)]
-enum KeyArgument {
+pub enum KeyArgument {
     Stored(String),
     File(Vec<u8>),
 }
 
+impl KeyArgument {
+    pub fn key(&self) -> Key<'_> {
+        match self {
+            KeyArgument::Stored(name) => Key::Stored(name),
+            KeyArgument::File(file) => Key::File(file),
+        }
+    }
+}
+
 #[pyclass(frozen)]
-pub struct Client(scotopic_client::Client);
+pub struct Client(pub scotopic_client::Client);
 
 impl Client {
     fn call<T: Send>(
@@ -106,10 +115,7 @@ impl Client {
     }
 
     fn decrypt(&self, py: Python, keys: Vec<KeyArgument>, ciphertext: &[u8]) -> PyResult<Vec<i64>> {
-        let keys = keys.iter().map(|key| match key {
-            KeyArgument::Stored(name) => Key::Stored(name),
-            KeyArgument::File(file) => Key::File(file),
-        });
+        let keys = keys.iter().map(KeyArgument::key);
         self.call(py, |client| Ok(client.decrypt(&Vec::from_iter(keys), ciphertext)?.results))
     }
 

@@ -1,6 +1,9 @@
 //! `scotopic._native`. Files cross as bytes and arrays as lists; the Python beside it gives them their types.
 
 mod client;
+mod distances;
+mod mife;
+mod paillier;
 mod scheme;
 
 use pyo3::exceptions::{PyException, PyValueError};
@@ -18,6 +21,12 @@ mod _native {
     use super::ApplianceError;
     #[pymodule_export]
     use super::client::{Appliance, Client};
+    #[pymodule_export]
+    use super::distances::{DistanceReply, build_database, database_shape, unmask};
+    #[pymodule_export]
+    use super::mife::{MifeMasterKey, check_mife_file, mife_decrypt, mife_encrypt};
+    #[pymodule_export]
+    use super::paillier::{PaillierArray, PaillierPrivateKey, PaillierPublicKey, modular_arithmetic};
     #[pymodule_export]
     use super::scheme::{Ciphertext, Encryptor, FunctionKey, MasterKey, Model, PublicKey, check_set, curves};
 }

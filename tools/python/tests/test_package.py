@@ -92,13 +92,15 @@ class Package(unittest.TestCase):
         self.assertEqual(bytes(scotopic.MasterKey.load(path)), bytes(self.master))
         self.assertEqual((os.listdir(self.folder), path.stat().st_mode & 0o777), (["key"], 0o600))
 
-    def test_the_manuals_code_reads_a_digit(self):
+    def test_the_manuals_code_gives_what_it_says(self):
         page, names = (ROOT / "docs/python.md").read_text(), {}
         for block in page.split("```python\n")[1:]:
             exec(block.split("```")[0], names)
         self.assertEqual(names["results"].tolist(), [169, -300])
         self.assertEqual(names["scores"].tolist(), names["model"].scores(names["image"]).tolist())
         self.assertEqual(names["scores"].argmax(), 1)
+        found = [names[name].tolist() for name in ("weighted", "rows", "squares")]
+        self.assertEqual([*found, names["total"], names["one"]], [[-149.5, -2499.5], [0, 2], [0.25, 2.0], 29, 1])
 
     def test_the_example_agrees_with_the_plaintext(self):
         lines = subprocess.check_output([sys.executable, ROOT / "examples/correlation.py"], text=True).splitlines()[1:]

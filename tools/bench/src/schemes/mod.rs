@@ -1,5 +1,7 @@
 //! The workloads of the schemes that have no curve: one module for each.
 
+mod paillier;
+
 use crate::Workload;
 
-pub const WORKLOADS: &[&[Workload]] = &[];
+pub const WORKLOADS: &[&[Workload]] = &[paillier::WORKLOADS];

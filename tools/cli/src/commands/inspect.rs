@@ -35,7 +35,7 @@ pub type Facts = Vec<(&'static str, Value)>;
 /// Describes a file whose header has this name, if the name is one of its scheme's.
 type Describe = fn(&str, &[u8]) -> Result<Option<Facts>>;
 
-const SCHEMES: &[Describe] = &[];
+const SCHEMES: &[Describe] = &[|_, bytes| Ok(scotopic_paillier_host::describe(bytes)?)];
 
 pub fn run(Args { file, json }: Args) -> Result<()> {
     let facts = describe(files::open(&file)?, &file).context(files::name(&file))?;
@@ -125,7 +125,7 @@ fn schema(schema: &Schema) -> Facts {
 }
 
 fn binary(bytes: &[u8]) -> Result<Facts> {
-    if let Ok(Some(Header { curve: name, setup, .. })) = named::header(bytes) {
+    if let Ok(Some(Header { curve: name, setup, .. })) = named::header(file::split(bytes)?.1) {
         let facts = SCHEMES.iter().find_map(|describe| describe(name, bytes).transpose());
         let mut facts = facts.with_context(|| format!("this version knows no {name:?} file"))??;
         facts.extend(setup.is_known().then(|| ("setup_id", json!(setup.to_string()))));
@@ -167,6 +167,8 @@ fn written(bytes: &[u8]) -> Result<Facts> {
         return Ok(vec![("kind", json!("token (secret)"))]);
     } else if !text.trim_start().starts_with('{') {
         bail!("it is not one of Scotopic's files");
+    } else if let Some(facts) = scotopic_paillier_host::describe(bytes)? {
+        return Ok(facts);
     } else if text.contains("\"format\"") {
         let model = Model::from_json(bytes)?;
         let sizes = [

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
+use scotopic_paillier_host::PrivateKey;
 use scotopic_protocol::api::KeyInfo;
 use scotopic_protocol::{KeyView, named};
 use zeroize::Zeroizing;
@@ -60,6 +61,11 @@ fn to_binary(bytes: &[u8], constant_time: bool) -> Result<Zeroizing<Vec<u8>>> {
     if let Ok(Some(header)) = named::header(bytes) {
         ensure!(!constant_time, "--constant-time is for function keys, and this is a {} file", header.curve);
         return Ok(bytes.to_vec().into());
+    }
+    if scotopic_schemes::text::decode(bytes).is_ok_and(|text| text.contains("\"kty\"")) {
+        let key = PrivateKey::from_bytes(bytes)?;
+        super::paillier::warn_if_weak(key.public());
+        return to_binary(&key.to_binary()?, constant_time);
     }
     Ok(super::qf::parse_key(bytes, constant_time)?.as_bytes().to_vec().into())
 }

@@ -12,8 +12,11 @@ mod inspect;
 mod key;
 mod life_cycle;
 mod microcode;
+mod mife;
 mod model;
+mod modular;
 mod pack;
+mod paillier;
 mod pairing;
 mod profile;
 mod provision;
@@ -41,6 +44,15 @@ pub enum Command {
     /// Functional encryption for quadratic functions
     #[command(subcommand)]
     Qf(qf::Command),
+    /// Paillier's additive encryption, and nearest neighbours of an encrypted query
+    #[command(subcommand)]
+    Paillier(paillier::Command),
+    /// Functional encryption for inner products of several users' values
+    #[command(subcommand)]
+    Mife(mife::Command),
+    /// Products and powers modulo an odd integer of up to 8192 bits
+    #[command(subcommand)]
+    Modular(modular::Command),
     /// Manage the keys that an appliance stores
     #[command(subcommand)]
     Key(key::Command),
@@ -84,6 +96,9 @@ impl Command {
     pub fn run(self) -> anyhow::Result<()> {
         match self {
             Command::Qf(command) => qf::run(command),
+            Command::Paillier(command) => paillier::run(command),
+            Command::Mife(command) => mife::run(command),
+            Command::Modular(command) => modular::run(command),
             Command::Key(command) => key::run(command),
             Command::Set(command) => set::run(command),
             Command::Provision(args) => provision::run(args),

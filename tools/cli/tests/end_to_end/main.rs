@@ -31,6 +31,7 @@ mod limits;
 mod manual;
 mod operating;
 mod outside;
+mod paillier;
 mod pairing;
 mod processes;
 mod profiling;

@@ -48,6 +48,12 @@ fn the_walk_in_the_manual_prints_what_it_shows(rig: &Rig) {
     steps("docs/cli.md").iter().for_each(|(line, shown)| run(rig, &[rig.client.url().into()], line, shown));
 }
 
+#[test]
+fn the_guide_to_paillier_prints_what_it_shows() {
+    let rig = Rig::on(scotopic_emulator::Engine::Model);
+    steps("docs/paillier.md").iter().for_each(|(line, shown)| run(&rig, &[rig.client.url().into()], line, shown));
+}
+
 fn the_guides_to_models_and_microcode_print_what_they_show(rig: &Rig) {
     for (page, rig) in [("docs/models.md", &rig.wide()), ("docs/pairings.md", rig), ("docs/microcode.md", rig)] {
         rig.copy("examples", "examples");

@@ -3,6 +3,7 @@
 Bad arguments raise `ValueError` or `TypeError`, and what an appliance refuses raises `ApplianceError`.
 """
 
+from . import distances, mife, modular, paillier
 from ._client import Appliance, Client
 from ._model import Encryptor, Model
 from ._native import ApplianceError
@@ -20,4 +21,8 @@ __all__ = [
     "MasterKey",
     "Model",
     "PublicKey",
+    "distances",
+    "mife",
+    "modular",
+    "paillier",
 ]

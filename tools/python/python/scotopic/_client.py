@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _native
+from ._file import File
 from ._scheme import Ciphertext, FunctionKey, KeySet
 
 
@@ -34,8 +35,9 @@ class Client:
     def sets(self) -> list[dict[str, Any]]:
         return list(json.loads(self._client.sets()))
 
-    def put_key(self, name: str, key: FunctionKey) -> None:
-        self._client.put_key(name, bytes(key))
+    def put_key(self, name: str, key: File) -> None:
+        """Takes a key of any scheme, or a database."""
+        self._client.put_key(name, key._for_appliance())
 
     def delete_key(self, name: str) -> None:
         self._client.delete_key(name)

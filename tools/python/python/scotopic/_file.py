@@ -18,6 +18,9 @@ class File(ABC):
     @abstractmethod
     def __bytes__(self) -> bytes: ...
 
+    def _for_appliance(self) -> bytes:
+        return bytes(self)
+
     def __reduce__(self) -> tuple[Callable[[bytes], Self], tuple[bytes]]:
         return self.from_bytes, (bytes(self),)
 
@@ -41,6 +44,25 @@ class File(ABC):
             raise FileExistsError(f"{target} exists; overwrite=True replaces it") from None
         finally:
             draft.unlink(missing_ok=True)
+
+
+class Checked(File):
+    """A file that is kept as its bytes."""
+
+    def __init__(self, file: bytes) -> None:
+        self._check(file)
+        self._file = file
+
+    @classmethod
+    @abstractmethod
+    def _check(cls, file: bytes) -> None: ...
+
+    @classmethod
+    def from_bytes(cls, file: bytes) -> Self:
+        return cls(bytes(file))
+
+    def __bytes__(self) -> bytes:
+        return self._file
 
 
 class _Native(Protocol):

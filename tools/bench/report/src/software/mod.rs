@@ -1,6 +1,8 @@
 //! Software baselines for the schemes that have no curve: one module for each. They are here so that only the
 //! report links the libraries that they use.
 
+mod paillier;
+
 use anyhow::Result;
 use scotopic_bench::{Computation, baseline};
 
@@ -10,7 +12,7 @@ type Work<'a> = Box<dyn Fn() -> Result<Vec<u8>> + 'a>;
 /// A route, and what prepares its work from the key alone. That is not timed, as loading a key is not counted.
 type Baseline = (&'static str, fn(&Computation) -> Result<Work<'_>>);
 
-const BASELINES: &[&[Baseline]] = &[];
+const BASELINES: &[&[Baseline]] = &[paillier::BASELINES];
 
 /// The milliseconds that one item takes, if its route has a baseline.
 pub fn time(computation: &Computation) -> Result<Option<f64>> {
@@ -19,4 +21,16 @@ pub fn time(computation: &Computation) -> Result<Option<f64>> {
     let (reply, ms) = baseline::fastest(prepare(computation)?)?;
     anyhow::ensure!((computation.is_correct)(&reply), "the software baseline's result is wrong");
     Ok(Some(ms / computation.items as f64))
+}
+
+#[test]
+#[ignore = "run it with make test-long"]
+fn long_run_every_baseline_gives_its_workloads_results() {
+    let mut timed = 0;
+    for workload in scotopic_bench::Workload::all().filter(|workload| workload.table_bits.is_none()) {
+        if let scotopic_bench::Task::Compute(computation) = workload.task().unwrap() {
+            timed += time(&computation).unwrap().inspect(|ms| println!("{workload}: {ms:.2} ms")).iter().count();
+        }
+    }
+    assert!(timed >= BASELINES.concat().len());
 }

@@ -1,6 +1,8 @@
 //! A small, valid request for each route of the schemes that have no curve: one module for each scheme. The tests
 //! of access and of the OpenAPI file make every one.
 
+mod paillier;
+
 use scotopic_protocol::admin::Operation;
 use scotopic_testing::Direct;
 use serde_json::json;
@@ -8,7 +10,7 @@ use serde_json::json;
 use crate::access::{body, token};
 use crate::openapi;
 
-const SCHEMES: &[fn() -> Vec<Case>] = &[];
+const SCHEMES: &[fn() -> Vec<Case>] = &[paillier::cases];
 
 pub struct Case {
     /// The route and its options, such as `paillier/add?rerandomise=true`.

@@ -1,0 +1,245 @@
+//! The authority: set-up, users' keys and function keys.
+
+use std::sync::OnceLock;
+
+use num_bigint::{BigInt, BigUint};
+use num_integer::Integer;
+use num_traits::{One, ToPrimitive};
+use rayon::prelude::*;
+use scotopic_paillier::files::{EncryptionKey, FunctionKey, Scalars, UserCiphertext};
+use scotopic_paillier::limits::{MAX_ELEMENTS, MAX_KEY_EXPONENT_BITS, MAX_LENGTH, MAX_USERS};
+use scotopic_protocol::SetupId;
+use scotopic_protocol::limits::within;
+use zeroize::Zeroizing;
+
+use super::Domain;
+use super::powers::Powers;
+use crate::error::require;
+use crate::keys::centred;
+use crate::primes::{self, Kind};
+use crate::random::{Random, TAIL_BITS};
+use crate::wire::{self, Packed};
+use crate::{Error, PublicKey};
+
+/// 2^4 is above the square root of any security parameter up to 256.
+const ROOT_LAMBDA_BITS: u64 = 4;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Parameters {
+    pub users: usize,
+    /// Values of each user.
+    pub length: usize,
+    /// The largest magnitude of a value.
+    pub bound: u64,
+    /// The largest magnitude of a weight.
+    pub weight_bound: u64,
+}
+
+impl Parameters {
+    fn check(&self) -> Result<(), Error> {
+        within("the number of users", self.users, 1, MAX_USERS)?;
+        within("the number of a user's values", self.length, 1, MAX_LENGTH)?;
+        within(
+            "the number of users times one more than their length",
+            self.users * (self.length + 1),
+            1,
+            MAX_ELEMENTS,
+        )?;
+        require!((1..1 << 31).contains(&self.weight_bound), "the bound on weights must be at least 1 and below 2^31");
+        require!(self.bound > 0, "the bound on values must be at least 1");
+        Ok(())
+    }
+
+    /// L: the least that is above twice the largest result.
+    pub fn mask_modulus(&self) -> BigUint {
+        BigUint::from(self.bound) * self.weight_bound * (2 * self.users * self.length) + 1u8
+    }
+}
+
+/// It decrypts everything.
+pub struct MasterKey {
+    setup: SetupId,
+    parameters: Parameters,
+    key: PublicKey,
+    factors: [BigUint; 2],
+    g: BigUint,
+    /// s and u, user by user.
+    secrets: Vec<BigInt>,
+    masks: Vec<BigUint>,
+    powers: OnceLock<Powers>,
+}
+
+/// sigma is 2 to this, which is above sqrt(lambda) N^2.5.
+fn sigma_bits(key: &PublicKey) -> u64 {
+    (5 * key.n().bits()).div_ceil(2) + ROOT_LAMBDA_BITS
+}
+
+impl MasterKey {
+    pub const NAME: &'static str = "mife-master-key";
+
+    /// With an N of `bits` bits.
+    pub fn generate(bits: usize, parameters: Parameters, random: &mut impl Random) -> Result<MasterKey, Error> {
+        parameters.check()?;
+        let factors = primes::pair(bits, Kind::Safe, random)?;
+        let (key, count) = (PublicKey::new(&factors[0] * &factors[1])?, parameters.users * parameters.length);
+        Ok(MasterKey {
+            setup: SetupId(random.r#gen()),
+            g: random.below(key.square()).modpow(&(key.n() << 1), key.square()),
+            secrets: (0..count).map(|_| random.gaussian(sigma_bits(&key))).collect(),
+            masks: (0..count).map(|_| random.below(&parameters.mask_modulus())).collect(),
+            powers: OnceLock::new(),
+            parameters,
+            key,
+            factors,
+        })
+    }
+
+    pub fn from_bytes(bytes: &[u8]) -> Result<MasterKey, Error> {
+        let (setup, [users, length, low, high, weight_bound], [p, q, g, secrets, masks]) =
+            wire::read_checked(bytes, MasterKey::NAME, MAX_KEY_EXPONENT_BITS)?;
+        let bound = u64::from(high) << 32 | u64::from(low);
+        let parameters =
+            Parameters { users: users as usize, length: length as usize, bound, weight_bound: weight_bound.into() };
+        parameters.check()?;
+        let count = parameters.users * parameters.length;
+        require!([secrets.count(), masks.count()] == [count; 2], "the file is malformed: it lacks a user's secrets");
+        let [p, q, g] = [p, q, g].map(|field| wire::integer(field.get(0)));
+        let key = PublicKey::new(&p * &q)?;
+        let secrets: Vec<_> = secrets.iter().map(|secret| BigInt::from_signed_bytes_le(secret.0)).collect();
+        let (masks, modulus) = (wire::integers(masks), parameters.mask_modulus());
+        let is_sound = p.bits().abs_diff(q.bits()) <= 1
+            && p.gcd(&q).is_one()
+            && g < *key.square()
+            && wire::bits(&secrets) <= sigma_bits(&key) + TAIL_BITS
+            && masks.iter().all(|mask| *mask < modulus);
+        require!(is_sound, "the file is malformed: a secret is out of its range");
+        Ok(MasterKey { setup, parameters, key, factors: [p, q], g, secrets, masks, powers: OnceLock::new() })
+    }
+
+    pub fn to_bytes(&self) -> Result<Zeroizing<Vec<u8>>, Error> {
+        let Parameters { users, length, bound, weight_bound } = self.parameters;
+        let counts = [users as u32, length as u32, bound as u32, (bound >> 32) as u32, weight_bound as u32];
+        let [p, q, g] = [&self.factors[0], &self.factors[1], &self.g].map(Packed::one);
+        let secrets = Packed::signed(&self.secrets, sigma_bits(&self.key) + TAIL_BITS);
+        let masks = Packed::new(&self.masks, self.parameters.mask_modulus().bits());
+        wire::write_checked(MasterKey::NAME, self.setup, &counts, &[p, q, g, secrets, masks])
+    }
+
+    pub fn parameters(&self) -> Parameters {
+        self.parameters
+    }
+
+    /// N.
+    pub fn modulus(&self) -> &PublicKey {
+        &self.key
+    }
+
+    /// A user's s and u.
+    fn of_user(&self, user: usize) -> Result<(&[BigInt], &[BigUint]), Error> {
+        let Parameters { users, length, .. } = self.parameters;
+        let start = within("the user's number", user, 0, users - 1)? * length;
+        Ok((&self.secrets[start..][..length], &self.masks[start..][..length]))
+    }
+
+    /// g^r, and then each g^(s r).
+    fn powers(&self, secrets: &[BigInt], r: &BigInt) -> Vec<BigUint> {
+        let powers = self.powers.get_or_init(|| Powers::new(&self.g, &self.factors));
+        rayon::iter::once(&BigInt::one()).chain(secrets).map(|secret| powers.power(&(secret * r))).collect()
+    }
+
+    /// The file with which a user, counted from zero, encrypts.
+    pub fn user_key(&self, user: usize) -> Result<Zeroizing<Vec<u8>>, Error> {
+        let ((secrets, masks), Parameters { users, bound, .. }) = (self.of_user(user)?, self.parameters);
+        let modulus = self.parameters.mask_modulus();
+        let bases = Packed::new(&self.powers(secrets, &BigInt::one()), self.key.square().bits());
+        let (n, l, masks) = (Packed::one(self.key.n()), Packed::one(&modulus), Packed::new(masks, modulus.bits()));
+        let (n, mask_modulus, bases, masks) = (n.first(), l.first(), bases.all(), masks.all());
+        Ok(EncryptionKey { setup: self.setup, user, users, bound, n, mask_modulus, bases, masks }.write()?.into())
+    }
+
+    /// The ciphertext that this user's key would give, many times faster.
+    pub fn encrypt(&self, user: usize, x: &[BigInt], random: &mut impl Random) -> Result<Vec<u8>, Error> {
+        let ((secrets, masks), Parameters { length, bound, .. }) = (self.of_user(user)?, self.parameters);
+        let domain = Domain { length, bound, mask_modulus: self.parameters.mask_modulus() };
+        let masked = domain.residues(x)?.into_iter().zip(masks).map(|(x, u)| (x + u) % &domain.mask_modulus);
+        let powers = self.powers(secrets, &random.below(&(self.key.n() >> 2)).into());
+        super::ciphertext(self.setup, user, &self.key, powers, masked)
+    }
+
+    /// A user's values, as the authority can read them.
+    pub fn open(&self, ciphertext: UserCiphertext) -> Result<Vec<BigInt>, Error> {
+        let ((secrets, masks), elements) = (self.of_user(ciphertext.user)?, wire::integers(ciphertext.elements));
+        let fits = ciphertext.setup == self.setup && elements.len() == secrets.len() + 1;
+        require!(fits, "the ciphertext is from another set-up");
+        let (n, square, modulus) = (self.key.n(), self.key.square(), self.parameters.mask_modulus());
+        let order = BigInt::from((&self.factors[0] >> 1) * (&self.factors[1] >> 1));
+        let value = |((c, s), u): ((&BigUint, &BigInt), &BigUint)| {
+            let (w, one) = (elements[0].modpow((-s).mod_floor(&order).magnitude(), square) * c % square).div_rem(n);
+            require!(one.is_one() && w < modulus, "the ciphertext is damaged");
+            Ok(centred((w + &modulus - u) % &modulus, &modulus))
+        };
+        elements[1..].par_iter().zip(secrets).zip(masks).map(value).collect()
+    }
+
+    /// The file that gives the inner product with these weights, user by user.
+    pub fn function_key(&self, y: &[BigInt]) -> Result<Zeroizing<Vec<u8>>, Error> {
+        let Parameters { users, length, weight_bound, .. } = self.parameters;
+        require!(
+            y.len() == users * length,
+            "wrong dimension: {} weights are not {length} for each of {users} users",
+            y.len()
+        );
+        let weight = |(index, y): (usize, &BigInt)| {
+            let (user, place, is_within) = (index / length, index % length, *y.magnitude() <= weight_bound.into());
+            require!(
+                is_within,
+                "user {user}'s weight {place} is out of bounds: its magnitude may be at most {weight_bound}"
+            );
+            Ok(y.to_i32().unwrap_or_default().to_le_bytes())
+        };
+        let weights = y.iter().enumerate().map(weight).collect::<Result<Vec<_>, _>>()?;
+
+        let dot = |(s, y): (&[BigInt], &[BigInt])| s.iter().zip(y).map(|(s, y)| s * y).sum();
+        let exponents: Vec<BigInt> = self.secrets.chunks(length).zip(y.chunks(length)).map(dot).collect();
+        // The length of the exponents is public, so it follows from the weights and not from the secrets.
+        let sizes = y.chunks(length).map(|row| row.iter().map(BigInt::magnitude).sum::<BigUint>().bits());
+        let bits = sigma_bits(&self.key) + TAIL_BITS + sizes.max().unwrap_or(0);
+        let modulus = self.parameters.mask_modulus();
+        let z: BigInt = self.masks.iter().zip(y).map(|(u, y)| y * BigInt::from(u.clone())).sum();
+        let z = Packed::new(&[z.mod_floor(&modulus.clone().into()).magnitude()], modulus.bits());
+
+        let (n, l, exponents) = (Packed::one(self.key.n()), Packed::one(&modulus), Packed::signed(&exponents, bits));
+        let exponents = Scalars { bits: bits as usize, signed: true, values: exponents.all() };
+        let (n, mask_modulus, mask) = (n.first(), l.first(), z.first());
+        Ok(FunctionKey { setup: self.setup, n, mask_modulus, mask, exponents, weights: &weights }.write()?.into())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::SeedableRng;
+    use rand::rngs::StdRng;
+
+    use super::*;
+
+    #[test]
+    fn a_set_up_has_the_schemes_real_parameters() {
+        let parameters = Parameters { users: 8, length: 4, bound: 100, weight_bound: 9 };
+        let master = MasterKey::generate(1024, parameters, &mut StdRng::seed_from_u64(1)).unwrap();
+        let (n, square, [p, q]) = (master.key.n(), master.key.square(), &master.factors);
+        // The 2N-th residues are the group of order p'q', and g generates it.
+        let is_killed = |order: BigUint| master.g.modpow(&order, square).is_one();
+        assert!(is_killed((p >> 1) * (q >> 1)) && !is_killed(p >> 1) && !is_killed(q >> 1));
+        let variance = master.secrets.iter().map(|s| s.magnitude().pow(2)).sum::<BigUint>() / master.secrets.len();
+        assert!(variance > n.pow(5) * 128u8);
+        assert!(parameters.mask_modulus() > (2u32 * 8 * 4 * 100 * 9).into());
+
+        let key = master.user_key(7).unwrap();
+        let bases = wire::integers(EncryptionKey::parse(&key).unwrap().bases);
+        let inverse = master.g.modinv(square).unwrap();
+        for (h, s) in bases[1..].iter().zip(&master.secrets[28..]) {
+            assert_eq!(*h, if *s < 0.into() { &inverse } else { &master.g }.modpow(s.magnitude(), square));
+        }
+        assert_eq!(MasterKey::from_bytes(&master.to_bytes().unwrap()).unwrap().user_key(7).unwrap(), key);
+    }
+}

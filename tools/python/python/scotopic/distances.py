@@ -1,0 +1,110 @@
+"""Squared distances from a query to a database's rows. This host encrypts the query and decrypts the reply."""
+
+from collections.abc import Sequence
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _native, _numbers
+from ._client import Client
+from ._file import Checked
+from .paillier import PrivateKey, PublicKey
+
+__all__ = ["Database", "masked", "nearest", "squared"]
+
+
+def _decimal(values: ArrayLike, dimensions: int) -> NDArray[np.object_]:
+    """A float stands for the digits that it prints as, so a float32's 0.1 has one decimal."""
+    if isinstance(values, np.ndarray) and values.dtype in (np.float16, np.float32):
+        values = values.astype(str).astype(np.float64)
+    array = _numbers.objects(values)
+    if array.ndim != dimensions:
+        raise ValueError(f"the array must have {dimensions} dimensions, and has {array.ndim}")
+    return array
+
+
+def _scaled(values: list[int], decimals: int) -> _numbers.Values:
+    return _numbers.array([value / 10**decimals for value in values] if decimals else values, (len(values),))
+
+
+class Database(Checked):
+    _SECRET = True
+
+    @classmethod
+    def _check(cls, file: bytes) -> None:
+        _native.database_shape(file)
+
+    @classmethod
+    def build(
+        cls,
+        rows: ArrayLike,
+        *,
+        decimals: int | None = None,
+        constant_time: bool = False,
+        recipients: Sequence[PublicKey] = (),
+    ) -> Self:
+        """`decimals` rounds the values. Only `recipients` may get masked distances."""
+        (_, columns), values = _numbers.flat(_decimal(rows, 2))
+        return cls(_native.build_database(values, columns, decimals, constant_time, [key._inner for key in recipients]))
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return _native.database_shape(bytes(self))
+
+    def unmask(self, share: bytes) -> _numbers.Values:
+        """The squared distances in a share from `masked`."""
+        return _scaled(*_native.unmask(bytes(self), share))
+
+
+def _ask(
+    database: Database | str,
+    query: ArrayLike,
+    on: Client,
+    key: PrivateKey | None,
+    options: tuple[int | None, bool, bool, bool],
+) -> _native.DistanceReply:
+    source, values = database if isinstance(database, str) else bytes(database), _decimal(query, 1).tolist()
+    return _native.DistanceReply(on._client, source, (key or PrivateKey.generate())._inner, values, options)
+
+
+def squared(
+    database: Database | str,
+    query: ArrayLike,
+    *,
+    on: Client,
+    key: PrivateKey | None = None,
+    decimals: int | None = None,
+    constant_time: bool = False,
+    deterministic: bool = False,
+) -> _numbers.Values:
+    """One for each row. A string names a stored database, and without `key` a new one is made.
+
+    Giving the database's `decimals` rounds the query to them.
+    """
+    return _scaled(*_ask(database, query, on, key, (decimals, False, constant_time, deterministic)).distances())
+
+
+def nearest(
+    database: Database | str,
+    query: ArrayLike,
+    k: int = 1,
+    *,
+    on: Client,
+    key: PrivateKey | None = None,
+    decimals: int | None = None,
+    constant_time: bool = False,
+) -> tuple[NDArray[np.intp], _numbers.Values]:
+    """The positions of the `k` nearest rows, and their squared distances."""
+    if k < 1:
+        raise ValueError("k must be at least 1")
+    reply = _ask(database, query, on, key, (decimals, False, constant_time, False))
+    rows = np.array(reply.nearest(k), dtype=np.intp)
+    return rows, _scaled(*reply.distances())[rows]
+
+
+def masked(
+    database: Database | str, query: ArrayLike, *, on: Client, key: PrivateKey, decimals: int | None = None
+) -> bytes:
+    """This client's share of the distances, which shows nothing without the database's file."""
+    return _ask(database, query, on, key, (decimals, True, False, False)).share()

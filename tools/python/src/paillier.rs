@@ -1,0 +1,230 @@
+//! Paillier's keys and arrays, and wide modular arithmetic. A plain array crosses as its shape and a flat list.
+
+use pyo3::exceptions::PyOverflowError;
+use pyo3::prelude::*;
+use scotopic_paillier_host::{self as host, Array, BigInt, BigUint, Calculator, Encoding, Error, Randomness, modular};
+
+use crate::client::{Client, KeyArgument, failure};
+use crate::invalid;
+
+pub fn refusal(error: Error) -> PyErr {
+    match error {
+        Error::Overflow(cause) => PyOverflowError::new_err(cause),
+        Error::Appliance(cause) => cause.downcast().map_or_else(invalid, |cause| failure(*cause)),
+        other => invalid(other),
+    }
+}
+
+/// Lets other Python threads run meanwhile.
+pub fn detached<T: Send>(py: Python, work: impl FnOnce() -> Result<T, Error> + Send) -> PyResult<T> {
+    py.detach(work).map_err(refusal)
+}
+
+#[derive(FromPyObject, IntoPyObject)]
+pub enum Number {
+    Integer(BigInt),
+    Float(f64),
+}
+
+impl From<Number> for host::Number {
+    fn from(number: Number) -> host::Number {
+        match number {
+            Number::Integer(integer) => host::Number::Integer(integer),
+            Number::Float(float) => host::Number::Float(float),
+        }
+    }
+}
+
+pub fn numbers(values: Vec<Number>) -> Vec<host::Number> {
+    values.into_iter().map(Into::into).collect()
+}
+
+type Plain = (Vec<usize>, Vec<Number>);
+
+fn plain((shape, values): Plain) -> Result<host::Plain, Error> {
+    host::Plain::new(shape, numbers(values))
+}
+
+fn values(decrypted: host::Decrypted) -> Result<Vec<Number>, Error> {
+    let value = |number: &host::Number| match number {
+        host::Number::Integer(integer) => Number::Integer(integer.clone()),
+        host::Number::Float(float) => Number::Float(*float),
+    };
+    Ok(decrypted.to_plain()?.values().iter().map(value).collect())
+}
+
+#[pyclass(frozen)]
+pub struct PaillierPublicKey(pub host::PublicKey);
+
+#[pymethods]
+impl PaillierPublicKey {
+    #[new]
+    fn new(file: &[u8]) -> PyResult<Self> {
+        host::PublicKey::from_bytes(file).map(Self).map_err(refusal)
+    }
+
+    #[staticmethod]
+    fn from_modulus(n: BigUint) -> PyResult<Self> {
+        host::PublicKey::new(n).map(Self).map_err(refusal)
+    }
+
+    fn to_bytes(&self) -> Vec<u8> {
+        self.0.to_json().into()
+    }
+
+    fn n(&self) -> BigUint {
+        self.0.n().clone()
+    }
+
+    fn weakness(&self) -> Option<String> {
+        self.0.weakness()
+    }
+
+    fn encrypt(
+        &self,
+        py: Python,
+        client: Option<&Client>,
+        values: Plain,
+        bound: Option<Number>,
+        precision: Option<u32>,
+    ) -> PyResult<PaillierArray> {
+        let encoding = Encoding { bound: bound.map(Into::into), precision };
+        let array = detached(py, || match client {
+            Some(client) => encoding.encrypt_on(&client.0, &self.0, &plain(values)?),
+            None => encoding.encrypt_on_host(&self.0, &plain(values)?, &mut rand::thread_rng()),
+        });
+        array.map(PaillierArray)
+    }
+
+    fn adopt(&self, shape: Vec<usize>, ciphertexts: Vec<BigUint>, exponent: i32) -> PyResult<PaillierArray> {
+        Array::new(self.0.clone(), shape, exponent, None, ciphertexts).map(PaillierArray).map_err(refusal)
+    }
+}
+
+#[pyclass(frozen)]
+pub struct PaillierPrivateKey(pub host::PrivateKey);
+
+#[pymethods]
+impl PaillierPrivateKey {
+    #[new]
+    fn new(file: &[u8]) -> PyResult<Self> {
+        host::PrivateKey::from_bytes(file).map(Self).map_err(refusal)
+    }
+
+    #[staticmethod]
+    fn generate(py: Python, bits: usize) -> PyResult<Self> {
+        detached(py, || host::PrivateKey::generate(bits, &mut rand::thread_rng())).map(Self)
+    }
+
+    #[staticmethod]
+    fn from_factors(py: Python, p: BigUint, q: BigUint) -> PyResult<Self> {
+        detached(py, || host::PrivateKey::new(host::PublicKey::new(&p * &q)?, p, q)).map(Self)
+    }
+
+    fn to_bytes(&self) -> Vec<u8> {
+        self.0.to_json().as_bytes().into()
+    }
+
+    fn to_binary(&self) -> PyResult<Vec<u8>> {
+        self.0.to_binary().map(|file| file.to_vec()).map_err(refusal)
+    }
+
+    fn public_key(&self) -> PaillierPublicKey {
+        PaillierPublicKey(self.0.public().clone())
+    }
+
+    fn decrypt(&self, py: Python, array: &PaillierArray) -> PyResult<Vec<Number>> {
+        detached(py, || values(array.0.decrypt_on_host(&self.0)?))
+    }
+}
+
+#[pyclass(frozen)]
+pub struct PaillierArray(Array);
+
+/// The appliance, whether to re-randomise, and the precision.
+type Settings<'a> = (PyRef<'a, Client>, bool, Option<u32>);
+
+fn calculate(
+    py: Python,
+    (client, fresh, precision): Settings,
+    work: impl FnOnce(Calculator) -> Result<Array, Error> + Send,
+) -> PyResult<PaillierArray> {
+    let (appliance, randomness) = (&client.0, if fresh { Randomness::Fresh } else { Randomness::Inherited });
+    detached(py, || work(Calculator { appliance, randomness, precision })).map(PaillierArray)
+}
+
+#[pymethods]
+impl PaillierArray {
+    #[new]
+    fn new(file: &[u8], key: Option<&PaillierPublicKey>) -> PyResult<Self> {
+        Array::from_bytes(file, key.map(|key| &key.0)).map(Self).map_err(refusal)
+    }
+
+    fn to_bytes(&self) -> PyResult<Vec<u8>> {
+        self.0.to_bytes().map_err(refusal)
+    }
+
+    fn public_key(&self) -> PaillierPublicKey {
+        PaillierPublicKey(self.0.key().clone())
+    }
+
+    fn shape(&self) -> Vec<usize> {
+        self.0.shape().into()
+    }
+
+    fn exponent(&self) -> i32 {
+        self.0.exponent()
+    }
+
+    fn spare_bits(&self) -> Option<u64> {
+        self.0.spare_bits()
+    }
+
+    fn ciphertexts(&self) -> Vec<BigUint> {
+        self.0.ciphertexts().into()
+    }
+
+    fn with_bound(&self, bound: Number) -> PyResult<Self> {
+        self.0.clone().with_bound(&bound.into()).map(Self).map_err(refusal)
+    }
+
+    fn take(&self, positions: Vec<usize>, shape: Vec<usize>) -> PyResult<Self> {
+        self.0.take(&positions, shape).map(Self).map_err(refusal)
+    }
+
+    fn decrypt(&self, py: Python, client: &Client, key: KeyArgument) -> PyResult<Vec<Number>> {
+        detached(py, || values(self.0.decrypt(&client.0, key.key())?))
+    }
+
+    fn add(&self, py: Python, settings: Settings, other: &PaillierArray) -> PyResult<Self> {
+        calculate(py, settings, |calculator| calculator.add(&self.0, &other.0))
+    }
+
+    fn add_plain(&self, py: Python, settings: Settings, other: Plain) -> PyResult<Self> {
+        calculate(py, settings, |calculator| calculator.add_plain(&self.0, &plain(other)?))
+    }
+
+    fn multiply(&self, py: Python, settings: Settings, other: Plain) -> PyResult<Self> {
+        calculate(py, settings, |calculator| calculator.multiply(&self.0, &plain(other)?))
+    }
+
+    fn dot(&self, py: Python, settings: Settings, other: Plain) -> PyResult<Self> {
+        calculate(py, settings, |calculator| calculator.dot(&self.0, &plain(other)?))
+    }
+
+    fn rerandomise(&self, py: Python, settings: Settings) -> PyResult<Self> {
+        calculate(py, settings, |calculator| calculator.rerandomise(&self.0))
+    }
+}
+
+#[pyfunction]
+pub fn modular_arithmetic(
+    py: Python,
+    client: &Client,
+    power: bool,
+    modulus: BigInt,
+    a: Vec<BigInt>,
+    b: Vec<BigInt>,
+) -> PyResult<Vec<BigUint>> {
+    detached(py, || if power { modular::power } else { modular::multiply }(&client.0, &modulus, &a, &b))
+}
