@@ -155,7 +155,7 @@ impl Calculator<'_> {
     }
 
     pub fn add_plain(self, a: &Array, b: &Plain) -> Result<Array, Error> {
-        let exponent = Encoding::exponent(self.precision, b.exponent())?.min(a.exponent());
+        let exponent = self.exponent(b)?.min(a.exponent());
         let terms = b.mantissas(exponent);
         let bound = bound_at(a, exponent) + coarse_bound(&terms);
         self.result("paillier/add", a.key(), (common_shape(a.shape(), b.shape())?, exponent, bound), |route| {
@@ -195,9 +195,14 @@ impl Calculator<'_> {
         Array::new(a.key().clone(), a.shape().into(), a.exponent(), a.bound().cloned(), fresh)
     }
 
+    /// Integers have nothing to round.
+    fn exponent(self, plain: &Plain) -> Result<i32, Error> {
+        Encoding::exponent(self.precision.filter(|_| plain.exponent() < 0), plain.exponent())
+    }
+
     /// The mantissas of `b`, and the exponent and the bound of a product.
     fn products(self, a: &Array, b: &Plain) -> Result<(Vec<BigInt>, i32, BigUint), Error> {
-        let exponent = if b.exponent() == 0 { 0 } else { Encoding::exponent(self.precision, b.exponent())? };
+        let exponent = self.exponent(b)?;
         let factors = b.mantissas(exponent);
         let bound = a.working_bound() * coarse_bound(&factors);
         Ok((factors, a.exponent() + exponent, bound))

@@ -23,6 +23,15 @@ pub(crate) fn check_shape(shape: &[usize], count: usize) -> Result<(), Error> {
 pub fn read_table(bytes: &[u8], columns: Columns) -> Result<Table<Number>, Error> {
     let table = text::read_table(&text::decode(bytes)?, columns, MAX_CELLS, |cell| cell.parse().ok())?;
     require!(!table.values.is_empty(), "it holds no numbers");
+    // In a single column, nothing else tells a first value that is missing from a header.
+    if let [name] = &table.names[..] {
+        let is_marker = ["n/a", "na", "null", "none"].contains(&&*name.to_lowercase()) || name.starts_with('#');
+        require!(
+            !is_marker && text::number(name).is_none(),
+            "its first value, {}, is not a number",
+            text::excerpt(name)
+        );
+    }
     Ok(table)
 }
 
@@ -71,4 +80,13 @@ impl Plain {
 pub(crate) fn check_finite(values: &[Number]) -> Result<(), Error> {
     let bad = values.iter().position(|value| matches!(value, Number::Float(float) if !float.is_finite()));
     bad.map_or(Ok(()), |index| Err(Error::Invalid(format!("value {index} is not a finite number"))))
+}
+
+#[test]
+fn a_missing_first_value_is_no_header() {
+    let column = |first: &str| Plain::from_csv(format!("{first}\n1\n2\n").as_bytes());
+    assert_eq!(column("price").unwrap().values(), [1.into(), 2.into()]);
+    for first in ["NaN", "inf", "n/a", "#DIV/0!"] {
+        assert!(column(first).unwrap_err().to_string().contains("is not a number"), "{first}");
+    }
 }

@@ -47,7 +47,7 @@ fn arithmetic_equals_the_plaintexts() {
     for (operation, expected) in [
         ("add x x", "2,-4,6\n80,0,-1200"),
         ("add quarter x", "0.75,-2.25,2.75\n39.75,-0.25,-600.25"),
-        ("add x -1", "0,-3,2\n39,-1,-601"),
+        ("add x -1 --precision 8", "0,-3,2\n39,-1,-601"),
         ("add x w.csv", "2.0,-1.0,4.0\n40.5,0.0,-602.0"),
         ("multiply x x.csv", "1,4,9\n1600,0,360000"),
         ("multiply quarter -0.1", "0.025"),
