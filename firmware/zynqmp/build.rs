@@ -1,17 +1,26 @@
-use std::env;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::{env, fs};
+
+#[expect(dead_code, reason = "the linker places only part of memory")]
+#[path = "src/layout.rs"]
+mod layout;
 
 /// ring's assembly for 64-bit Arm in ELF. ring itself assembles none for a target without an OS.
 const ASSEMBLY_SUFFIX: &str = "linux64.S";
 
 fn main() {
+    let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets it"));
+    fs::write(out.join("regions.ld"), regions()).expect("the folder is writable");
+    println!("cargo::rustc-link-search={}", out.display());
     println!("cargo::rustc-link-search={}", env!("CARGO_MANIFEST_DIR"));
-    // aarch64-rt and defmt supply the last two.
-    for script in ["memory.ld", "image.ld", "defmt.x"] {
+    // defmt supplies the last.
+    for script in ["regions.ld", "sections.ld", "defmt.x"] {
         println!("cargo::rustc-link-arg=-T{script}");
     }
-    println!("cargo::rerun-if-changed=memory.ld");
+    // They tell the stack's check which functions a pointer can reach.
+    println!("cargo::rustc-link-arg=--emit-relocs");
+    println!("cargo::rerun-if-changed=sections.ld");
     println!("cargo::rerun-if-changed=Cargo.lock");
 
     let ring = source_of("ring");
@@ -20,6 +29,14 @@ fn main() {
     let mut files: Vec<_> = files.filter(|path| path.to_string_lossy().ends_with(ASSEMBLY_SUFFIX)).collect();
     files.sort();
     cc::Build::new().include(ring.join("include")).include(generated).files(files).compile("ring_assembly");
+}
+
+/// The layout, as a linker script.
+fn regions() -> String {
+    use layout::{CODE, CONSTANTS, STACK, STATICS, WIPED_BYTES};
+    let regions = [("code", CODE), ("constants", CONSTANTS), ("stack", STACK), ("statics", STATICS)];
+    let lines = regions.map(|(name, range)| format!("{name} : ORIGIN = {}, LENGTH = {}", range.start, range.len()));
+    format!("MEMORY {{\n{}\n}}\nwiped_stack_bytes = {WIPED_BYTES};\n", lines.join("\n"))
 }
 
 /// The folder of a dependency.

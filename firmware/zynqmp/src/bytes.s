@@ -62,6 +62,7 @@ memcpy:                             // x0: destination, x1: source, x2: length
     strb    w6, [x0, x2]
     b       6b
 7:  ret
+.size memcpy, . - memcpy
 
 .section .text.memset, "ax"
 .global memset
@@ -103,6 +104,7 @@ memset:                             // x0: destination, w1: byte, x2: length
     strb    w1, [x0, x2]
     b       4b
 5:  ret
+.size memset, . - memset
 
 // Like any memcmp, this stops at the first difference: it is not for secrets.
 .section .text.memcmp, "ax"
@@ -148,3 +150,5 @@ bcmp:
     b.ne    4b
 5:  mov     w0, w3
     ret
+.size memcmp, . - memcmp
+.size bcmp, . - bcmp

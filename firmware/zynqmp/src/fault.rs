@@ -1,22 +1,27 @@
-//! What ends the firmware: a card or a fabric that it cannot use, a panic or an exception.
+//! What ends the firmware: a board that it cannot use, a panic or an exception.
 
 use core::fmt::Display;
 use core::panic::PanicInfo;
+use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use aarch64_cpu::asm::wfe;
-use aarch64_cpu::registers::{ESR_EL1, FAR_EL1, Readable};
-use aarch64_rt::{ExceptionHandlers, RegisterStateRef};
+use aarch64_cpu::asm::wfi;
+use aarch64_cpu::registers::{ELR_EL1, ESR_EL1, FAR_EL1, Readable};
 
 use crate::drivers::uart;
 
-/// Logs the reason and powers off.
+static HALTING: AtomicBool = AtomicBool::new(false);
+
+/// Logs the reason, and powers off if a secure monitor offers that.
 pub fn halt(reason: &dyn Display) -> ! {
-    defmt::error!("{}", defmt::Display2Format(reason));
-    uart::flush();
-    // If the secure monitor refuses, the loop below is all that is left to do.
-    _ = smccc::psci::system_off::<smccc::Smc>();
+    // Logging can fail in its turn, and without a monitor the call is an undefined instruction.
+    if !HALTING.load(Relaxed) {
+        HALTING.store(true, Relaxed);
+        defmt::error!("{}", defmt::Display2Format(reason));
+        uart::flush();
+        _ = smccc::psci::system_off::<smccc::Smc>();
+    }
     loop {
-        wfe();
+        wfi();
     }
 }
 
@@ -25,12 +30,11 @@ fn panic(info: &PanicInfo) -> ! {
     halt(info)
 }
 
-struct Exceptions;
-
-impl ExceptionHandlers for Exceptions {
-    extern "C" fn sync_current(state: RegisterStateRef) {
-        panic!("exception at {:#x}: syndrome {:#x}, address {:#x}", state.elr, ESR_EL1.get(), FAR_EL1.get());
-    }
+pub extern "C" fn exception() -> ! {
+    halt(&format_args!(
+        "exception at {:#x}: syndrome {:#x}, address {:#x}",
+        ELR_EL1.get(),
+        ESR_EL1.get(),
+        FAR_EL1.get()
+    ))
 }
-
-aarch64_rt::exception_handlers!(Exceptions);

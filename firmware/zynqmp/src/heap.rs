@@ -10,7 +10,7 @@ use core::cell::RefCell;
 use critical_section::Mutex;
 use embedded_alloc::LlffHeap;
 
-use crate::memory::ARENAS;
+use crate::layout::ARENAS;
 
 /// No key, body or reply is this large. Argon2's memory can be, and wipes itself.
 const LARGE: usize = 64 << 20;

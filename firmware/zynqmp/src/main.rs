@@ -14,11 +14,13 @@ mod clock;
 mod drivers;
 mod fault;
 mod heap;
+mod layout;
 mod log;
-mod memory;
+mod mmu;
 mod network;
 mod random;
 mod stack;
+mod start;
 
 use alloc::boxed::Box;
 
@@ -34,12 +36,14 @@ use drivers::sd::Sd;
 use drivers::{interrupts, pmu, timer, uart};
 use network::Tcp;
 
-const STACK_PAGES: usize = 256;
+const STACK_PAGES: usize = (layout::STACK.end - layout::STACK.start) / 4096;
 
 aarch64_rt::entry!(main, STACK_PAGES);
 
 fn main(_: u64, _: u64, _: u64, _: u64) -> ! {
     uart::init();
+    // SAFETY: The heap starts below.
+    unsafe { start::check_board() }.unwrap_or_else(|cause| fault::halt(&cause));
     heap::init();
     interrupts::init();
     pmu::init();

@@ -16,7 +16,6 @@ use smoltcp::wire::EthernetAddress;
 
 use crate::address::Addressing;
 use crate::drivers::gem::{self, Gem};
-use crate::drivers::timer::Delay;
 
 pub const PORT: u16 = 443;
 
@@ -67,7 +66,7 @@ impl Tcp {
     pub unsafe fn new(mac: [u8; 6], address: Option<StaticAddress>, random: &Random, now: Duration) -> Self {
         let mac = EthernetAddress(mac);
         // SAFETY: The caller's promise carries over.
-        let mut gem = unsafe { Gem::new(mac, &mut Delay) };
+        let mut gem = unsafe { Gem::new(mac) };
         let mut config = Config::new(mac.into());
         config.random_seed = u64::from_le_bytes(random.array());
         let (mut interface, mut sockets) = (Interface::new(config, &mut gem, instant(now)), SocketSet::new(vec![]));
@@ -79,7 +78,7 @@ impl Tcp {
     /// Takes at most a ring of frames, so that a flood cannot starve the server.
     pub fn receive_frames(&mut self, now: Duration) {
         self.now = now;
-        self.gem.acknowledge();
+        self.gem.attend(now);
         for _ in 0..gem::RECEIVE_SLOTS {
             let result = self.interface.poll_ingress_single(instant(now), &mut self.gem, &mut self.sockets);
             if result == PollIngressSingleResult::None {
@@ -92,7 +91,7 @@ impl Tcp {
     pub fn send_frames(&mut self, now: Duration) -> Duration {
         while self.interface.poll_egress(instant(now), &mut self.gem, &mut self.sockets) != PollResult::None {}
         self.addressing.poll(&mut self.interface, &mut self.sockets);
-        let next_expiry = self.recycle(now);
+        let next_expiry = self.recycle(now).min(self.gem.patience(now));
         if !self.gem.can_transmit() {
             return next_expiry;
         }

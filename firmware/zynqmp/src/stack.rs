@@ -2,8 +2,7 @@
 
 use core::arch::asm;
 
-/// More than any request uses. A test of the emulator finds nothing deeper than this.
-const WIPED_BYTES: usize = 16 << 10;
+use crate::layout::WIPED_BYTES;
 
 pub fn wipe() {
     // SAFETY: The stack is far larger than this, and nothing below its pointer is in use. The

@@ -41,6 +41,9 @@ pub struct EmulatorArgs {
     /// Write the fabric's waveform to an FST file (rtl engine)
     #[arg(long, value_name = "FILE")]
     pub waveform: Option<PathBuf>,
+    /// Stop if the firmware hands a DMA buffer over without its cache maintenance (rtl engine)
+    #[arg(long)]
+    check_caches: bool,
 }
 
 impl EmulatorArgs {
@@ -73,6 +76,7 @@ impl EmulatorArgs {
         options.config = self.config(work.or_else(of_table));
         options.firmware_log = self.firmware_log.as_ref().map(log);
         options.waveform.clone_from(&self.waveform);
+        options.check_caches = self.check_caches;
         let appliance =
             Appliance::start(options).with_context(|| format!("cannot start the {} engine", self.engine))?;
         let client = Client::with_timeout(&appliance.url(), appliance.access(), timeout)?;

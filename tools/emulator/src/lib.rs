@@ -52,6 +52,8 @@ impl Appliance {
         let (worker, address) = match engine {
             Engine::Model if options.firmware_log.is_some() => return Err(Error::NeedsRtl("a firmware log")),
             Engine::Model if options.waveform.is_some() => return Err(Error::NeedsRtl("a waveform")),
+            Engine::Model if options.check_caches => return Err(Error::NeedsRtl("the cache check")),
+            Engine::Model if options.firmware.is_some() => return Err(Error::NeedsRtl("another firmware")),
             Engine::Model => Worker::start(move |owner| model::run(config, listen, inserted.card, owner))?,
             #[cfg(target_os = "linux")]
             Engine::Rtl => Worker::start(move |owner| rtl::run(&options, inserted, owner))?,

@@ -77,6 +77,10 @@ pub struct Options {
     pub firmware_log: Option<LogDestination>,
     /// A file for the fabric's waveform; for the rtl engine only.
     pub waveform: Option<PathBuf>,
+    /// Stop if a DMA buffer changes hands without its cache maintenance; for the rtl engine only.
+    pub check_caches: bool,
+    /// An ELF file for the rtl engine to run, in place of the one that `make build` left.
+    pub firmware: Option<PathBuf>,
 }
 
 impl Default for Options {
@@ -89,6 +93,8 @@ impl Default for Options {
             insecure: false,
             firmware_log: None,
             waveform: None,
+            check_caches: false,
+            firmware: None,
         }
     }
 }

@@ -1,5 +1,8 @@
 //! Cache maintenance around DMA. Neither the fabric's ports nor the Ethernet controller snoop the
 //! processor's caches.
+//!
+//! Both directions clean and invalidate, since a plain clean is subject to the Cortex-A53's erratum
+//! 855873. Both stay out of line, where the test of the emulator's cache check can cut their calls.
 
 use core::arch::asm;
 
@@ -10,28 +13,46 @@ pub const LINE: usize = 64;
 /// Lines for each turn of the loop.
 const BATCH: usize = 16;
 
-/// Writes back and drops every line that `memory` touches, and waits until that is done.
-///
-/// It hands memory over in both directions: a device then sees what the processor wrote, and the
-/// processor's next loads see what a device wrote before the call. The second needs the lines to be
-/// clean while the device writes. They can be present, since the processor prefetches at will.
-pub fn synchronise<T>(memory: *const [T]) {
-    let end = memory.addr() + memory.len() * size_of::<T>();
-    let mut line = memory.addr() & !(LINE - 1);
-    let lines = (end - line).div_ceil(LINE);
+/// Lets a device see what the processor wrote. The device may then write too: no line is dirty.
+pub fn give<T>(memory: *const [T]) {
+    give_lines(memory.addr(), memory.len() * size_of::<T>());
+}
+
+/// Lets the processor see what a device wrote. The lines can be in the cache even if they were
+/// given, since the processor prefetches at will.
+pub fn take<T>(memory: *const [T]) {
+    take_lines(memory.addr(), memory.len() * size_of::<T>());
+}
+
+#[inline(never)]
+fn give_lines(start: usize, bytes: usize) {
+    flush(start, bytes);
+}
+
+#[inline(never)]
+fn take_lines(start: usize, bytes: usize) {
     // Only a barrier orders maintenance after the load that said that the device had finished.
     dsb(SY);
+    flush(start, bytes);
+}
+
+/// Writes back and drops every line that the bytes touch, and waits until that is done.
+#[inline(always)]
+fn flush(start: usize, bytes: usize) {
+    let mut line = start & !(LINE - 1);
+    let lines = (start + bytes - line).div_ceil(LINE);
     for _ in 0..lines / BATCH {
-        line = flush::<BATCH>(line);
+        line = flush_lines::<BATCH>(line);
     }
     for _ in 0..lines % BATCH {
-        line = flush::<1>(line);
+        line = flush_lines::<1>(line);
     }
     dsb(SY);
 }
 
-/// Cleans and invalidates `LINES` lines, and returns the address of the next.
-fn flush<const LINES: usize>(mut line: usize) -> usize {
+/// Returns the address of the next line.
+#[inline(always)]
+fn flush_lines<const LINES: usize>(mut line: usize) -> usize {
     // SAFETY: Cleaning before invalidating loses nothing that the processor wrote.
     unsafe {
         asm!(

@@ -7,7 +7,7 @@ use scotopic_appliance::fabric::{Completion, Fabric, Geometry};
 use scotopic_isa::{Beat, Status, Width};
 
 use super::{cache, interrupts, pmu, reset, timer};
-use crate::memory::WINDOW;
+use crate::layout::WINDOW;
 
 /// "SCO1": the register map that the PAC describes.
 const ID: u32 = 0x5343_4f31;
@@ -18,7 +18,9 @@ const SLOWEST_CYCLE_NANOS: u64 = 10;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
-    #[error("the fabric's ID is {0:#010x}, not {ID:#010x}: the bitstream is missing or of another version")]
+    #[error("the first-stage loader has not released the fabric: the boot image has no bitstream")]
+    Isolated,
+    #[error("the fabric's ID is {0:#010x}, not {ID:#010x}: the bitstream is of another design or version")]
     Id(u32),
     #[error("the fabric's words have {0} bits, for which this firmware has no microcode")]
     Width(u16),
@@ -36,6 +38,9 @@ impl Cores {
     ///
     /// Call it only once: it takes the registers and the window.
     pub unsafe fn new() -> Result<Self, Error> {
+        if !reset::is_released() {
+            return Err(Error::Isolated);
+        }
         // SAFETY: The caller's promise carries over.
         let registers = unsafe { scotopic_pac::Fabric::steal() };
         let id = registers.id().read().bits();
@@ -85,17 +90,17 @@ impl Fabric for Cores {
         // The lines at the two ends may also hold a job's output. A stale copy of one would be
         // written back over it.
         if let Some(last) = beats.len().checked_sub(1) {
-            cache::synchronise(&beats[..1]);
-            cache::synchronise(&beats[last..]);
+            cache::take(&beats[..1]);
+            cache::take(&beats[last..]);
         }
         let result = fill(beats);
-        cache::synchronise(beats);
+        cache::give(beats);
         result
     }
 
     fn read(&mut self, range: Range<usize>) -> &[Beat] {
         let beats = self.beats(range);
-        cache::synchronise(beats);
+        cache::take(beats);
         beats
     }
 

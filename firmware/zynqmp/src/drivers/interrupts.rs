@@ -9,8 +9,8 @@ use aarch64_cpu::asm::wfi;
 use arm_gic::gicv2::GicV2;
 use arm_gic::{IntId, Trigger};
 
-const DISTRIBUTOR: usize = 0xf901_0000;
-const CPU_INTERFACE: usize = 0xf902_0000;
+pub const DISTRIBUTOR: usize = 0xf901_0000;
+pub const CPU_INTERFACE: usize = 0xf902_0000;
 /// GICD_ITARGETSR, a byte for each interrupt. arm-gic has no setter for it.
 const TARGETS: usize = DISTRIBUTOR + 0x800;
 

@@ -1,7 +1,8 @@
 //! The chip's devices. Addresses, interrupt numbers and register bits are those of the Zynq
 //! UltraScale+ technical reference manual (UG1085) and register reference (UG1087).
 
-mod cache;
+pub mod cache;
+pub mod chip;
 pub mod fabric;
 pub mod gem;
 pub mod interrupts;

@@ -28,7 +28,7 @@ impl Register {
 macro_rules! registers {
     ($base:literal: $($name:ident = $offset:literal),+ $(,)?) => {$(
         const $name: $crate::drivers::register::Register =
-            // SAFETY: The address comes from the register reference, and `memory` maps it.
+            // SAFETY: The address comes from the register reference, and `mmu` maps it.
             unsafe { $crate::drivers::register::Register::at($base + $offset) };
     )+};
 }

@@ -15,9 +15,16 @@ fn ticks() -> u64 {
     CNTVCT_EL0.get()
 }
 
+/// The first-stage loader starts the counter and states its rate.
+pub fn is_running() -> bool {
+    let first = ticks();
+    CNTFRQ_EL0.get() != 0 && (0..10_000).any(|_| ticks() != first)
+}
+
 /// Time since the counter started.
 pub fn uptime_nanos() -> u64 {
-    let (ticks, rate) = (ticks(), CNTFRQ_EL0.get());
+    // The log must work without a rate, to say that there is none.
+    let (ticks, rate) = (ticks(), CNTFRQ_EL0.get().max(1));
     ticks / rate * NANOS_PER_SECOND + ticks % rate * NANOS_PER_SECOND / rate
 }
 

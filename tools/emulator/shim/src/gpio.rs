@@ -5,7 +5,8 @@ use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
 /// Of the data, the direction and the output enable.
 const OFFSETS: [u32; 3] = [0x054, 0x344, 0x348];
 
-static VALUES: [AtomicU32; 3] = [const { AtomicU32::new(0) }; 3];
+/// A first-stage loader that has loaded a bitstream leaves the pin driven high.
+static VALUES: [AtomicU32; 3] = [const { AtomicU32::new(1 << 31) }; 3];
 
 fn register(offset: u32) -> &'static AtomicU32 {
     &VALUES[OFFSETS.iter().position(|&known| known == offset).expect("only bank 5 of the GPIO is emulated")]

@@ -6,18 +6,26 @@
 #![no_std]
 #![no_main]
 
+mod caches;
+mod extent;
 mod gpio;
 mod host;
+#[expect(dead_code, reason = "the shim watches only part of memory")]
+#[path = "../../../../firmware/zynqmp/src/layout.rs"]
+mod layout;
 mod stage_2;
+mod system;
 
 use core::arch::{asm, global_asm};
 use core::ops::Range;
 
 use host::{Operation, Reply};
+use system::{read, write};
 
 global_asm!(include_str!("entry.s"), prepare = sym prepare, trap = sym trap);
 
 const REGISTERS: Range<u64> = 0xa000_0000..0xa000_1000;
+const JOB_SUBMIT: u64 = REGISTERS.start + 0x2c;
 const GPIO: Range<u64> = 0xff0a_0000..0xff0a_1000;
 const INTERRUPT: usize = 121;
 const GICD_ISPENDR: usize = 0xf901_0200;
@@ -27,24 +35,9 @@ const SLICE_CYCLES: u64 = 2048;
 
 // Exception classes in ESR_EL2.
 const WFI: u64 = 0x01;
+const SYSTEM_INSTRUCTION: u64 = 0x18;
 const DATA_ABORT: u64 = 0x24;
-
-macro_rules! read {
-    ($register:literal) => {{
-        let value: u64;
-        // SAFETY: Reading a system register has no effect.
-        unsafe { asm!(concat!("mrs {}, ", $register), out(reg) value, options(nomem, nostack)) };
-        value
-    }};
-}
-
-macro_rules! write {
-    ($register:literal, $value:expr) => {{
-        let value: u64 = $value;
-        // SAFETY: Each of these registers governs EL1 alone.
-        unsafe { asm!(concat!("msr ", $register, ", {}"), in(reg) value, options(nostack)) };
-    }};
-}
+const STEP: u64 = 0x32;
 
 extern "C" fn prepare() {
     host::connect();
@@ -57,14 +50,23 @@ extern "C" fn prepare() {
     write!("vpidr_el2", read!("midr_el1") & 0x00ff_ffff);
     // EL1 on its own stack, with interrupts masked.
     write!("spsr_el2", 0b1111 << 6 | 0b0101);
+    caches::start();
 }
 
 extern "C" fn trap(registers: &mut [u64; 32]) {
     let (syndrome, at) = (read!("esr_el2"), read!("elr_el2"));
     match syndrome >> 26 & 0x3f {
         WFI => sleep(),
-        // SAFETY: The firmware maps its code to itself, and has just fetched this word.
-        DATA_ABORT => access(registers, unsafe { (at as *const u32).read() }, read!("far_el2")),
+        DATA_ABORT => {
+            // SAFETY: The firmware maps its code to itself, and has just fetched this word.
+            let (instruction, address) = (unsafe { (at as *const u32).read() }, read!("far_el2"));
+            if caches::is_watched(address as usize) {
+                return caches::access(instruction, address as usize, syndrome & 1 << 6 != 0);
+            }
+            access(registers, instruction, address);
+        }
+        STEP => return caches::end_step(),
+        SYSTEM_INSTRUCTION => caches::maintain(syndrome, registers),
         _ => panic!("unexpected exception at {at:#x}, with syndrome {syndrome:#x}"),
     }
     write!("elr_el2", at + 4);
@@ -75,6 +77,9 @@ fn access(registers: &mut [u64; 32], instruction: u32, address: u64) {
     let supported =
         instruction & 0xfe80_0000 == 0xb800_0000 && (REGISTERS.contains(&address) || GPIO.contains(&address));
     assert!(supported, "instruction {instruction:#010x} at address {address:#x} is no access to a register");
+    if address == JOB_SUBMIT {
+        caches::Device::Fabric.start();
+    }
     let offset = address as u32 & 0xfff;
     let (data, base) = (instruction as usize & 31, instruction as usize >> 5 & 31);
     match (GPIO.contains(&address), instruction >> 22 & 1) {

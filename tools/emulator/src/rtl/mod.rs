@@ -39,7 +39,7 @@ pub fn run(options: &Options, inserted: Inserted, owner: &Owner) -> Result<(), E
     let mut attempt = 1;
     loop {
         let (_, address) = crate::bind(options.listen)?;
-        let processes = Processes::start(&products, address, &inserted, options.waveform.as_deref())?;
+        let processes = Processes::start(&products, address, &inserted, options)?;
         match watch(processes, address, &mut log, owner) {
             Err(Error::Stopped(reason)) if reason.contains(BIND_FAILURE) && attempt < BIND_ATTEMPTS => attempt += 1,
             outcome => return outcome,

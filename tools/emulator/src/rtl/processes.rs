@@ -10,7 +10,6 @@ use std::net::SocketAddr;
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd};
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
-use std::path::Path;
 use std::process::{Child, Command};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -22,7 +21,7 @@ use rustix::process::{Pid, Signal, getpid, getppid, kill_process, set_parent_pro
 use super::products::Products;
 use super::qemu::{self, DDR_BYTES, LINK, Plumbing};
 use crate::card::Inserted;
-use crate::{Disturbance, Error};
+use crate::{Disturbance, Error, Options};
 
 /// How long a process that is ending by itself may take.
 const GRACE: Duration = Duration::from_secs(3);
@@ -67,7 +66,7 @@ impl Processes {
         products: &Products,
         address: SocketAddr,
         inserted: &Inserted,
-        waveform: Option<&Path>,
+        options: &Options,
     ) -> Result<Self, Error> {
         let plumbing = || {
             let (ddr, messages) = (memory_file("scotopic-ddr")?, memory_file("scotopic-messages")?);
@@ -84,7 +83,7 @@ impl Processes {
 
         let mut command = Command::new(&products.fabric);
         command.args(["--ddr", &path_of(&ddr)]).stdin(requests.0).stdout(replies.1).stderr(fabric_errors);
-        if let Some(path) = waveform {
+        if let Some(path) = &options.waveform {
             File::create(path).map_err(Error::while_trying(format!("write {}", path.display())))?;
             command.arg("--trace").arg(path);
         }
@@ -95,6 +94,9 @@ impl Processes {
         let (card, monitor_fd) = (inserted.card.as_fd(), monitor.1.as_raw_fd());
         let plumbing = Plumbing { ddr: path_of(&ddr), uart: path_of(&uart.1), card: path_of(&card), monitor_fd };
         let mut command = qemu::command(products, address, inserted, &plumbing);
+        if options.check_caches {
+            qemu::check_caches(&mut command);
+        }
         command.stdin(replies.0).stdout(requests.1).stderr(qemu_errors);
         let qemu = match spawn(command, &[ddr.as_fd(), uart.1.as_fd(), card, monitor.1.as_fd()], Some(Signal::KILL)) {
             Err(error) if error.kind() == ErrorKind::NotFound => return Err(Error::QemuMissing),

@@ -24,7 +24,7 @@ impl Products {
         };
         let config = &options.config;
         Ok(Self {
-            firmware: find(BARE_METAL, "firmware", "build".into())?,
+            firmware: options.firmware.clone().map_or_else(|| find(BARE_METAL, "firmware", "build".into()), Ok)?,
             shim: find(BARE_METAL, "shim", "build".into())?,
             fabric: match options.waveform {
                 None => find(config, "fabric", format!("fabric-{config}"))?,

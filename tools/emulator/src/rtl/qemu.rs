@@ -11,8 +11,11 @@ use scotopic_store::StaticAddress;
 use super::products::Products;
 use crate::card::Inserted;
 
-/// The ZCU102's. Pages that the firmware never touches take no memory.
-pub const DDR_BYTES: u64 = 4 << 30;
+/// The ZCU102's 4 GiB, and room for the books of the shim's cache check. Untouched pages take no memory.
+pub const DDR_BYTES: u64 = (4 << 30) + (256 << 20);
+/// Where the board's DDR ends, and where the shim looks for that address.
+const SPARE_MEMORY: u64 = 34 << 30;
+const SHIM_SETTING: u64 = 0xf_f000;
 /// The name of the network's link, for the monitor.
 pub const LINK: &str = "link";
 const FIRMWARE_PORT: u16 = 443;
@@ -48,6 +51,10 @@ pub fn command(products: &Products, address: SocketAddr, inserted: &Inserted, pl
     command.args(["-nic", &format!("user,id={LINK},restrict=on,ipv6=off,{subnet}{forwarding}")]);
     command.arg("-kernel").arg(&products.shim).arg("-device").arg(option("loader,file=", &products.firmware));
     command
+}
+
+pub fn check_caches(command: &mut Command) {
+    command.args(["-device", &format!("loader,addr={SHIM_SETTING:#x},data={SPARE_MEMORY:#x},data-len=8")]);
 }
 
 /// Settings that put QEMU's own addresses beside a card's static one, and that address.

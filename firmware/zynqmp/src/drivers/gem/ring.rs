@@ -8,7 +8,7 @@ use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use aarch64_cpu::asm::barrier::{SY, dmb};
 
 use crate::drivers::cache;
-use crate::memory::UNCACHED;
+use crate::layout::{DESCRIPTORS, FRAMES};
 
 pub const BUFFER_BYTES: usize = 24 * cache::LINE;
 /// More than one socket's window, so that a burst fits.
@@ -48,16 +48,26 @@ struct Descriptors {
     parked_transmit: Descriptor,
 }
 
-const _: () = assert!(size_of::<Descriptors>() <= UNCACHED.end - UNCACHED.start);
+const _: () = assert!(size_of::<Descriptors>() <= DESCRIPTORS.end - DESCRIPTORS.start);
 
-#[repr(C, align(64))]
-struct Buffer([u8; BUFFER_BYTES]);
-
-static mut BUFFERS: [Buffer; RECEIVE_SLOTS + TRANSMIT_SLOTS] = [const { Buffer([0; BUFFER_BYTES]) }; _];
+const ALL_BUFFER_BYTES: usize = (RECEIVE_SLOTS + TRANSMIT_SLOTS) * BUFFER_BYTES;
+const _: () = assert!(ALL_BUFFER_BYTES <= FRAMES.end - FRAMES.start);
 
 /// Receive buffers come first.
 fn buffer(index: usize) -> *mut u8 {
-    (&raw mut BUFFERS).cast::<Buffer>().wrapping_add(index).cast()
+    ptr::with_exposed_provenance_mut(FRAMES.start + index * BUFFER_BYTES)
+}
+
+// These two stay out of line, so that the test of the emulator's cache check can cut the ring's
+// maintenance apart from the fabric's.
+#[inline(never)]
+fn give(frame: *mut [u8]) {
+    cache::give(frame);
+}
+
+#[inline(never)]
+fn take(frame: *mut [u8]) {
+    cache::take(frame);
 }
 
 /// # Safety
@@ -66,10 +76,10 @@ fn buffer(index: usize) -> *mut u8 {
 unsafe fn wipe(frame: *mut [u8]) {
     // SAFETY: The caller's promise carries over.
     unsafe { &mut *frame }.fill(0);
-    cache::synchronise(frame);
+    give(frame);
 }
 
-/// The image and the descriptors lie below 4 GiB, so 32 bits address them.
+/// The buffers and the descriptors lie below 4 GiB, so 32 bits address them.
 fn bus_address<T>(pointer: *const T) -> u32 {
     pointer.expose_provenance() as u32
 }
@@ -86,12 +96,12 @@ pub struct Rings {
 impl Rings {
     /// # Safety
     ///
-    /// Call it only once, with the controller stopped.
+    /// The controller must be stopped, and no earlier ring may be used again.
     pub unsafe fn new() -> Self {
         // SAFETY: The region is mapped, large enough and used for nothing else.
-        let descriptors = unsafe { &*(UNCACHED.start as *const Descriptors) };
-        // Start-up zeroed the buffers, and a dirty line written back later would spoil a frame.
-        cache::synchronise(&raw const BUFFERS as *const [Buffer]);
+        let descriptors = unsafe { &*(DESCRIPTORS.start as *const Descriptors) };
+        // SAFETY: The controller is stopped.
+        unsafe { wipe(ptr::slice_from_raw_parts_mut(buffer(0), ALL_BUFFER_BYTES)) };
         let receive = ReceiveRing { descriptors: &descriptors.receive, next: 0 };
         (0..RECEIVE_SLOTS).for_each(|slot| receive.release(slot));
         for (slot, descriptor) in descriptors.transmit.iter().enumerate() {
@@ -102,7 +112,7 @@ impl Rings {
         descriptors.parked_transmit.set(0, SENT | TRANSMIT_WRAP);
         Self {
             receive,
-            transmit: TransmitRing { descriptors: &descriptors.transmit, next: 0, oldest: 0 },
+            transmit: TransmitRing { descriptors: &descriptors.transmit, next: 0, oldest: 0, waiting: false },
             parked_receive: bus_address(&descriptors.parked_receive),
             parked_transmit: bus_address(&descriptors.parked_transmit),
         }
@@ -132,7 +142,7 @@ impl ReceiveRing {
             _ => 0,
         };
         let frame = ptr::slice_from_raw_parts_mut(buffer(self.next), length);
-        cache::synchronise(frame);
+        take(frame);
         // SAFETY: The controller leaves a filled buffer alone until it is released.
         let result = read(unsafe { &*frame });
         // SAFETY: As above. The barrier that ends the wipe keeps it before the release.
@@ -154,6 +164,8 @@ pub struct TransmitRing {
     next: usize,
     /// The slots from here up to `next` hold frames that are not yet wiped.
     oldest: usize,
+    /// The oldest frame was already there at the last call of `has_stalled`.
+    waiting: bool,
 }
 
 impl TransmitRing {
@@ -166,13 +178,23 @@ impl TransmitRing {
         (self.next + 1) % TRANSMIT_SLOTS != self.oldest
     }
 
+    pub(super) fn is_empty(&self) -> bool {
+        self.oldest == self.next
+    }
+
+    /// Whether a frame has waited since the last call, and none has left.
+    pub(super) fn has_stalled(&mut self) -> bool {
+        let waiting = !self.is_empty();
+        core::mem::replace(&mut self.waiting, waiting)
+    }
+
     /// Wipes and frees the slots whose frames have left.
     pub(super) fn reclaim(&mut self) {
-        while self.oldest != self.next && self.descriptors[self.oldest].status.load(Relaxed) & SENT != 0 {
+        while !self.is_empty() && self.descriptors[self.oldest].status.load(Relaxed) & SENT != 0 {
             dmb(SY);
             // SAFETY: The descriptor says that the frame is sent.
             unsafe { wipe(ptr::slice_from_raw_parts_mut(buffer(RECEIVE_SLOTS + self.oldest), BUFFER_BYTES)) };
-            self.oldest = (self.oldest + 1) % TRANSMIT_SLOTS;
+            (self.oldest, self.waiting) = ((self.oldest + 1) % TRANSMIT_SLOTS, false);
         }
     }
 
@@ -182,7 +204,7 @@ impl TransmitRing {
         let frame = ptr::slice_from_raw_parts_mut(buffer(RECEIVE_SLOTS + self.next), length);
         // SAFETY: The controller has finished with the buffer of a free slot.
         let result = fill(unsafe { &mut *frame });
-        cache::synchronise(frame);
+        give(frame);
         let status = length as u32 | LAST_BUFFER | Self::wrap(self.next);
         self.descriptors[self.next].status.store(status, Relaxed);
         self.next = (self.next + 1) % TRANSMIT_SLOTS;

@@ -38,6 +38,7 @@ const TRANSFER: u32 = HAS_DATA | MANY_BLOCKS | AUTOMATIC_STOP | COUNT_BLOCKS;
 
 // PRESENT_STATE
 const LINES_IN_USE: u32 = 0b11;
+const CARD_PRESENT: u32 = 0b11 << 16;
 
 // HOST_CONTROL
 const FOUR_DATA_LINES: u32 = 1 << 1;
@@ -50,6 +51,7 @@ const CLOCK_STABLE: u32 = 1 << 1;
 const CARD_CLOCK: u32 = 1 << 2;
 const LONGEST_DATA_TIMEOUT: u32 = 0xe << 16;
 const RESET_ALL: u32 = 1 << 24;
+const RESET_LINES: u32 = 0b11 << 25;
 
 // STATUS
 const COMMAND_COMPLETE: u32 = 1 << 0;
@@ -60,6 +62,8 @@ const ERRORS: u32 = 0xffff << 16;
 
 /// The controller's clock is at most this.
 const BASE_KILOHERTZ: u32 = 200_000;
+/// The standard allows 25 MHz, but this controller meets the default mode's timing only up to here.
+const TRANSFER_KILOHERTZ: u32 = 19_000;
 /// A card may take half a second over a write.
 const PATIENCE: Duration = Duration::from_secs(2);
 
@@ -88,9 +92,7 @@ pub fn until(what: &str, mut is_done: impl FnMut() -> Result<bool, CardFault>) -
 /// Waits for one bit of STATUS, and clears it.
 fn take(event: u32, index: u8) -> Result<(), CardFault> {
     until("a command", || match STATUS.read() {
-        status if status & ERRORS != 0 => {
-            Err(CardFault(format!("command {index} gave error {:#x}; is a card inserted?", status >> 16)))
-        }
+        status if status & ERRORS != 0 => Err(CardFault(format!("command {index} gave error {:#x}", status >> 16))),
         status => Ok(status & event != 0),
     })?;
     STATUS.write(event);
@@ -100,19 +102,30 @@ fn take(event: u32, index: u8) -> Result<(), CardFault> {
 pub fn power_up() -> Result<(), CardFault> {
     CLOCK_CONTROL.write(RESET_ALL);
     until("the controller's reset", || Ok(CLOCK_CONTROL.read() & RESET_ALL == 0))?;
+    // The reset cut the KV260's supply to the card, which must run down before it returns.
+    Delay.delay_ms(50);
+    // It also restarted the debouncing of the slot's switch. Until that ends, the power stays off.
+    until("finding a card", || Ok(PRESENT_STATE.read() & CARD_PRESENT == CARD_PRESENT))
+        .map_err(|_| CardFault("none is inserted".into()))?;
     HOST_CONTROL.write(VOLTS_3_3);
     HOST_CONTROL.write(VOLTS_3_3 | POWER_ON);
     STATUS_ENABLE.write(ERRORS | COMMAND_COMPLETE | TRANSFER_COMPLETE | WRITE_READY | READ_READY);
     set_clock(400)?;
-    // The supply settles, and the card gets its first 74 clocks.
-    Delay.delay_ms(10);
+    // The supply may take 35 ms to rise, and then the card needs 74 clocks.
+    Delay.delay_ms(40);
     Ok(())
+}
+
+/// After an error, the controller takes no command until this is done.
+pub fn reset_lines() -> Result<(), CardFault> {
+    CLOCK_CONTROL.write(CLOCK_CONTROL.read() | RESET_LINES);
+    until("the lines' reset", || Ok(CLOCK_CONTROL.read() & RESET_LINES == 0))
 }
 
 /// For a card that has been told to use four lines.
 pub fn speed_up() -> Result<(), CardFault> {
     HOST_CONTROL.write(HOST_CONTROL.read() | FOUR_DATA_LINES);
-    set_clock(25_000)
+    set_clock(TRANSFER_KILOHERTZ)
 }
 
 fn set_clock(kilohertz: u32) -> Result<(), CardFault> {
@@ -122,6 +135,8 @@ fn set_clock(kilohertz: u32) -> Result<(), CardFault> {
     CLOCK_CONTROL.write(control);
     until("the clock's start", || Ok(CLOCK_CONTROL.read() & CLOCK_STABLE != 0))?;
     CLOCK_CONTROL.write(control | CARD_CLOCK);
+    // Controllers of this family can call the clock stable before it is.
+    Delay.delay_ms(20);
     Ok(())
 }
 

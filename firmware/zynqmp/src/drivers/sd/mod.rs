@@ -17,6 +17,7 @@ const SEND_RELATIVE_ADDRESS: u8 = 3;
 const SELECT: u8 = 7;
 const SEND_INTERFACE_CONDITION: u8 = 8;
 const SEND_CSD: u8 = 9;
+const STOP: u8 = 12;
 const SEND_STATUS: u8 = 13;
 const SET_BLOCK_LENGTH: u8 = 16;
 const READ_BLOCKS: u8 = 18;
@@ -39,6 +40,7 @@ const STATE: u32 = 0xf << 9;
 const TRANSFER_STATE: u32 = 4 << 9;
 
 const BLOCKS_AT_ONCE: usize = 1024;
+const RETRIES: usize = 2;
 
 pub struct Sd {
     /// The relative address, as commands take it.
@@ -78,9 +80,27 @@ impl Sd {
     }
 
     /// Of each run of blocks, from the sector `first`.
-    fn addresses(&self, first: u64) -> impl Iterator<Item = u32> {
+    fn addresses(&self, first: u64) -> impl Iterator<Item = u32> + use<> {
         let scale = if self.high_capacity { 1 } else { SECTOR as u64 };
         (first..).step_by(BLOCKS_AT_ONCE).map(move |sector| (sector * scale) as u32)
+    }
+
+    /// Noise on the lines spoils a checksum now and then, and both kinds of transfer can be repeated.
+    fn transfer(&self, mut attempt: impl FnMut() -> Result<u32, CardFault>) -> Result<(), CardFault> {
+        let mut attempt = || attempt().and_then(check).and_then(|_| self.settle());
+        for _ in 0..RETRIES {
+            let Err(CardFault(cause)) = attempt() else { return Ok(()) };
+            defmt::warn!("repeating a transfer with the card: {=str}", cause.as_str());
+            // The card may have left the transfer already. It then ignores the first command, and
+            // reports that in its answer to the second.
+            for (index, argument, response) in
+                [(STOP, 0, Response::ThenBusy), (SEND_STATUS, self.handle, Response::Short)]
+            {
+                host::reset_lines()?;
+                _ = command(index, argument, response);
+            }
+        }
+        attempt()
     }
 
     /// An error in programming shows only in the next status.
@@ -112,16 +132,14 @@ impl Card for Sd {
 
     fn read(&mut self, first: u64, bytes: &mut [u8]) -> Result<(), CardFault> {
         for (address, blocks) in self.addresses(first).zip(bytes.as_chunks_mut().0.chunks_mut(BLOCKS_AT_ONCE)) {
-            check(host::read(READ_BLOCKS, address, blocks)?)?;
-            self.settle()?;
+            self.transfer(|| host::read(READ_BLOCKS, address, blocks))?;
         }
         Ok(())
     }
 
     fn write(&mut self, first: u64, bytes: &[u8]) -> Result<(), CardFault> {
         for (address, blocks) in self.addresses(first).zip(bytes.as_chunks().0.chunks(BLOCKS_AT_ONCE)) {
-            check(host::write(WRITE_BLOCKS, address, blocks)?)?;
-            self.settle()?;
+            self.transfer(|| host::write(WRITE_BLOCKS, address, blocks))?;
         }
         Ok(())
     }

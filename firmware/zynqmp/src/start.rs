@@ -1,0 +1,43 @@
+//! The image's first instructions, and the checks of what the first-stage loader has set up.
+
+use core::arch::{asm, global_asm};
+
+use crate::drivers::{cache, chip, interrupts, timer};
+use crate::layout::{ARENAS, GIB};
+
+global_asm!(
+    include_str!("start.s"),
+    distributor = const interrupts::DISTRIBUTOR,
+    cpu_interface = const interrupts::CPU_INTERFACE,
+    exception = sym crate::fault::exception,
+);
+
+/// Names what is missing, where using it would hang the bus or spoil memory in silence.
+///
+/// # Safety
+///
+/// The heap's arenas must not be in use yet.
+pub unsafe fn check_board() -> Result<(), &'static str> {
+    // SAFETY: This unmasks bus errors, which have a vector. A masked one would end every WFI at once.
+    unsafe { asm!("msr daifclr, #0b0100", options(nomem, nostack, preserves_flags)) };
+    if !timer::is_running() {
+        return Err("the first-stage loader has not started the system counter");
+    }
+    if !chip::has_released_ethernet_and_sd() {
+        return Err("the first-stage loader has left GEM3 or SD1 in reset: build it from this design's XSA file");
+    }
+    // Where DDR is missing, these addresses fault or are one and the same.
+    let places = [0, GIB, ARENAS[2].start, ARENAS[2].start + GIB].map(|base| base + ARENAS[0].start);
+    let words = places.map(core::ptr::with_exposed_provenance_mut::<[usize; 1]>);
+    for word in words {
+        // SAFETY: It lies in an arena.
+        unsafe { word.write_volatile([word.addr()]) };
+        cache::give(word);
+    }
+    let is_kept = |word: *mut [usize; 1]| {
+        cache::take(word);
+        // SAFETY: As above.
+        unsafe { word.read_volatile() == [word.addr()] }
+    };
+    if words.into_iter().all(is_kept) { Ok(()) } else { Err("the board has less than 4 GiB of DDR") }
+}
