@@ -1,0 +1,53 @@
+# A real board: its bitstream, its boot image and its card. docs/bring-up.md explains the variables.
+
+CONFIG := zcu102
+MHZ := 210
+VIVADO := vivado
+BOARD_OUTPUT = build/$(CONFIG)/board
+BITSTREAM = $(BOARD_OUTPUT)/scotopic.bit
+FIRMWARE := build/aarch64/aarch64-unknown-none/release/firmware
+CARD :=
+SLOT := main
+
+.PHONY: bitstream image stack image-tools test-board
+
+build: stack
+before-tests: test-board
+
+stack: cli firmware
+	target/release/scotopic-stack $(FIRMWARE) firmware/zynqmp/stack.toml
+
+# These checks come before the prerequisites, which take minutes to build.
+ifneq ($(filter image,$(MAKECMDGOALS)),)
+ifeq ($(FSBL),)
+$(error give the first-stage loader as FSBL=FILE; docs/bring-up.md says how to build it)
+endif
+endif
+ifneq ($(filter bitstream,$(MAKECMDGOALS)),)
+ifeq ($(filter $(CONFIG),zcu102 zcu102-384 kv260),)
+$(error no board has the configuration "$(CONFIG)"; choose zcu102, zcu102-384 or kv260)
+endif
+ifeq ($(shell command -v "$(VIVADO)"),)
+$(error $(VIVADO) is not on PATH. Install AMD Vivado with the Zynq UltraScale+ devices and source its settings64.sh, \
+	or give VIVADO=FILE. The ZCU102's chip needs a licence; the KV260's does not)
+endif
+endif
+
+bitstream: build/$(CONFIG)/Fabric.v
+	mkdir -p "$(BOARD_OUTPUT)"
+	"$(VIVADO)" -mode batch -nojournal -log "$(BOARD_OUTPUT)/vivado.log" -source tools/vivado/bitstream.tcl \
+		-tclargs $(CONFIG) "$(MHZ)" $< build/verilog/scotopic.svd "$(BOARD_OUTPUT)"
+
+image-tools: openssl
+	command -v bootgen >/dev/null || scripts/setup-debian.sh xilinx-bootgen
+	command -v mcopy >/dev/null || scripts/setup-debian.sh mtools
+
+# The other parts reach the script from the command line, through the environment.
+image: stack image-tools
+	BITSTREAM="$(BITSTREAM)" FIRMWARE="$(FIRMWARE)" tools/image/pack.sh "$(BOARD_OUTPUT)/BOOT.BIN"
+	$(if $(CARD),tools/image/install.sh "$(BOARD_OUTPUT)/BOOT.BIN" "$(CARD)" "$(SLOT)")
+
+test-board: verilog stack image-tools
+	command -v tclsh >/dev/null || scripts/setup-debian.sh tcl
+	tclsh tools/vivado/tests/bitstream.tcl
+	tools/image/test.sh

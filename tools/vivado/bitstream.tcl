@@ -1,0 +1,56 @@
+# Builds a bitstream, or fails on negative slack. `make bitstream` runs it in Vivado's batch mode.
+# Arguments: CONFIG MEGAHERTZ VERILOG SVD OUTPUT_FOLDER. Vivado's Tcl is 8.5.
+
+set here [file dirname [file normalize [info script]]]
+foreach part {boards fabric design timing} {
+    source [file join $here $part.tcl]
+}
+
+proc finish_run {run args} {
+    launch_runs $run {*}$args -jobs 4
+    wait_on_run $run
+    if {[get_property PROGRESS [get_runs $run]] ne "100%"} {
+        error "$run failed: see its runme.log in [get_property DIRECTORY [get_runs $run]]"
+    }
+}
+
+proc build {config megahertz verilog svd output} {
+    global here
+    # The firmware's watchdog assumes the lower limit, and the processing system's ports set the upper.
+    if {![string is double -strict $megahertz] || !($megahertz >= 100 && $megahertz <= 333)} {
+        error "the fabric's clock must be from 100 to 333 MHz, not \"$megahertz\""
+    }
+    set board [board_of $config]
+    check_ports [read_ports $verilog]
+    set map [read_address_map $svd]
+
+    # A failed build must not leave the last one's products to be packed.
+    file mkdir $output
+    set product [file join $output scotopic]
+    file delete $product.bit $product.xsa
+
+    create_project -force scotopic [file join $output project] -part [dict get $board part]
+    select_board $board
+    add_files -norecurse [list $verilog]
+    add_files -norecurse -fileset constrs_1 [list [file join $here fabric.xdc]]
+    update_compile_order -fileset sources_1
+    set_property top [create_design $board $map $megahertz] [current_fileset]
+
+    finish_run synth_1
+    set_property strategy Performance_ExplorePostRoutePhysOpt [get_runs impl_1]
+    finish_run impl_1
+    open_run impl_1
+    report_utilization -file [file join $output utilisation.txt]
+    report_utilization -hierarchical -hierarchical_depth 5 -file [file join $output hierarchy.txt]
+    report_drc -file [file join $output rules.txt]
+    require_timing [file join $output timing.txt]
+
+    write_hw_platform -fixed -force $product.xsa
+    write_bitstream -force $product.bit
+    puts "Wrote $product.bit and $product.xsa"
+}
+
+if {[catch {build {*}$argv} message]} {
+    puts stderr "error: $message"
+    exit 1
+}

@@ -1,0 +1,68 @@
+# What `make verilog` says about the fabric: its ports in the Verilog, and its addresses in the SVD.
+
+proc read_text {path} {
+    set channel [open $path]
+    set text [read $channel]
+    close $channel
+    return $text
+}
+
+# A dictionary from each port of the top module to its direction.
+proc read_ports {verilog} {
+    if {![regexp {module Fabric \(([^)]*)\)} [read_text $verilog] -> header]} {
+        error "$verilog has no module Fabric"
+    }
+    set ports {}
+    foreach {- direction name} [regexp -all -inline {(input|output)\s+\w+\s+(?:\[\d+:0\]\s+)?(\w+)} $header] {
+        dict set ports $name $direction
+    }
+    return $ports
+}
+
+# The ports that the design needs, with their directions. Vivado finds an AXI interface by these names.
+proc wanted_ports {} {
+    set ports {aclk input aresetn input irq output}
+    set from_master {awvalid awaddr awprot wvalid wdata wstrb bready arvalid araddr arprot rready}
+    set from_slave {awready wready bvalid bresp arready rvalid rdata rresp}
+    set bursts {awlen awsize awburst awcache wlast arlen arsize arburst arcache}
+    foreach {prefix direction names} [list \
+        s_axi input $from_master s_axi output $from_slave \
+        m_axi output [concat $from_master $bursts] m_axi input [concat $from_slave rlast] \
+    ] {
+        foreach name $names {
+            dict set ports ${prefix}_$name $direction
+        }
+    }
+    return $ports
+}
+
+# Vivado would tie a missing or unknown input low, with no more than a warning.
+proc check_ports {ports} {
+    set wanted [wanted_ports]
+    dict for {name direction} $wanted {
+        if {![dict exists $ports $name] || [dict get $ports $name] ne $direction} {
+            error "the fabric has no $direction $name"
+        }
+    }
+    dict for {name direction} $ports {
+        if {$direction eq "input" && ![dict exists $wanted $name]} {
+            error "nothing drives the fabric's input $name"
+        }
+    }
+}
+
+# The registers' base address and size, and the interrupt's number.
+proc read_address_map {svd} {
+    set text [read_text $svd]
+    foreach {key pattern} {
+        base {<baseAddress>(\w+)}
+        bytes {<addressBlock>\s*<offset>0</offset>\s*<size>(\d+)}
+        interrupt {<interrupt>\s*<name>\w+</name>\s*<value>(\d+)}
+    } {
+        if {![regexp $pattern $text -> value]} {
+            error "$svd does not give the fabric's $key"
+        }
+        dict set map $key $value
+    }
+    return $map
+}
