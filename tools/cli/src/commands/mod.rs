@@ -21,6 +21,7 @@ mod pairing;
 mod profile;
 mod provision;
 mod qf;
+mod selftest;
 mod serve;
 mod set;
 pub mod table;
@@ -83,6 +84,8 @@ pub enum Command {
     Demo(demo::Args),
     /// Count what a workload costs, and derive its time on a board
     Bench(bench::Args),
+    /// Take an appliance through known answers, and then the benchmarks
+    Selftest(selftest::Args),
     /// Show where the cycles of a workload go, by kernel and over time
     Profile(profile::Args),
     /// Inspect the kernels that the cores run
@@ -127,6 +130,7 @@ impl Command {
             }
             Command::Demo(args) => demo::run(args),
             Command::Bench(args) => bench::run(args),
+            Command::Selftest(args) => selftest::run(args),
             Command::Profile(args) => profile::run(args),
             Command::Microcode(command) => microcode::run(command),
         }

@@ -38,6 +38,7 @@ mod profiling;
 mod refusals;
 mod rig;
 mod samples;
+mod selftest;
 mod speed;
 mod tables;
 mod vectors;

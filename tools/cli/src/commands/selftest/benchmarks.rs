@@ -1,0 +1,64 @@
+//! One workload after another, on whatever the appliance can run.
+
+use std::time::Instant;
+
+use anyhow::{Result, ensure};
+use scotopic_bench::figures::figure;
+use scotopic_bench::{Error, Remote, Task, Workload};
+use scotopic_client::Error::Refused;
+use scotopic_schemes::Curve;
+
+use super::{Verdict, client_error};
+use crate::appliance::Session;
+use crate::commands::bench::table::{self, Loan};
+
+pub struct Runner<'a> {
+    session: &'a Session,
+    curves: &'a [Curve],
+    table_bits: Option<u32>,
+    /// With its bits. It stays for the next workload, since a large table takes long to send.
+    loan: Option<(u32, Loan<'a>)>,
+}
+
+impl<'a> Runner<'a> {
+    pub fn new(session: &'a Session, curves: &'a [Curve], table_bits: Option<u32>) -> Self {
+        Self { session, curves, table_bits, loan: None }
+    }
+
+    pub fn run(&mut self, workload: Workload) -> Result<Verdict> {
+        let (session, curve) = (self.session, workload.curve);
+        if !self.curves.contains(&curve) {
+            return Ok(Verdict::Skipped("it is for the build of the other width".into()));
+        }
+        let task = match workload.task() {
+            Err(Error::Data(missing)) => return Ok(Verdict::Skipped(missing.to_string())),
+            task => task?,
+        };
+        let mut remarks = Vec::new();
+        if let Some(bits) = workload.table_bits.map(|own| self.table_bits.unwrap_or(own)) {
+            self.loan.take_if(|(lent, loan)| (*lent, loan.1) != (bits, curve));
+            let (bits, loan) = table::provide(session, curve, bits)?;
+            self.loan = loan.map(|loan| (bits, loan)).or(self.loan.take());
+            remarks.push(format!("a table of 2^{bits}"));
+        }
+        let builds_a_table = matches!(task, Task::Table(_));
+        self.loan.take_if(|_| builds_a_table);
+        if builds_a_table && table::present(session, curve)?.is_some() {
+            return Ok(Verdict::Skipped("it would replace the appliance's own table".into()));
+        }
+        let _built = builds_a_table.then(|| Loan(session, curve));
+
+        let start = Instant::now();
+        let outcome = match session.call(|client| task.run(&mut Remote::new(client)?)) {
+            Err(error) if matches!(client_error(&error), Some(Refused { code, .. }) if code == "insecure") => {
+                return Ok(Verdict::Skipped("the appliance allows no insecure scheme".into()));
+            }
+            outcome => outcome?,
+        };
+        ensure!(outcome.correct, "a result differs from the expected one");
+        remarks.extend(outcome.stats.device_ms.map(|ms| format!("{} ms derived", figure(ms))));
+        remarks.extend(outcome.stats.device_ms.and(workload.target_ms).map(|ms| format!("target {} ms", figure(ms))));
+        remarks.push(format!("{} s by the clock in all", figure(start.elapsed().as_secs_f64())));
+        Ok(Verdict::Passed(remarks.join(", ")))
+    }
+}
