@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::{env, fs};
 
+use scotopic_emulator::Engine;
 use scotopic_testing::metric;
 
 use crate::rig::{Folder, Outcome, Rig, SCOTOPIC, in_repository};
@@ -20,7 +21,7 @@ fn steps(page: &str) -> Vec<(String, String)> {
     let steps =
         blocks.flat_map(|block| block.split("\n$ ").skip(1)).map(|step| step.split_once('\n').unwrap_or((step, "")));
     let steps: Vec<_> = steps.map(|(line, shown)| (line.into(), shown.trim().into())).collect();
-    assert!(steps.len() > 3);
+    assert!(!steps.is_empty());
     steps
 }
 
@@ -86,6 +87,46 @@ fn the_operators_guide_prints_what_it_shows(rig: &Rig) {
     check("credential list", "admin\tadministrator\t-\t-\t-\nprometheus\tmonitor\t-\t-\t-");
     check("qf decrypt --set larger data.ct", "1");
     check("restore keys.backup --backup-passphrase-file backup-passphrase", "error: the appliance holds keys");
+}
+
+#[test]
+fn the_readme_prints_what_it_shows() {
+    let folder = Folder::new();
+    folder.write("digit.png", fs::read(in_repository("tools/cli/tests/pictures/one.png")).unwrap());
+    steps("README.md").iter().for_each(|(line, shown)| run(&folder, &[], line, shown));
+}
+
+#[test]
+fn the_self_test_prints_what_the_bring_up_page_shows() {
+    steps("docs/bring-up.md").iter().for_each(|(line, shown)| run(&Folder::new(), &[], line, shown));
+}
+
+#[test]
+#[ignore = "needs make data"]
+fn the_readme_shows_the_demos_own_picture() {
+    let (readme, rig) = (fs::read_to_string(in_repository("README.md")).unwrap(), Rig::on(Engine::Model));
+    let picture = readme.split_once("```text\n").unwrap().1.split_once("```").unwrap().0;
+    rig.run("table build --bits 18 -o table").ok();
+    rig.ask("table load table").ok();
+    assert!(picture.lines().count() > 15 && rig.ask("demo").ok().contains(picture));
+}
+
+/// They use the files of the command's manual.
+#[test]
+#[ignore = "needs curl"]
+fn the_apis_examples_succeed() {
+    let (page, rig) = (fs::read_to_string(in_repository("docs/api.md")).unwrap(), Rig::on(Engine::Model));
+    the_walk_in_the_manual_prints_what_it_shows(&rig);
+    let script: String = page.split("```sh\n").skip(1).map(|rest| rest.split_once("```").unwrap().0).collect();
+    assert!(script.matches("curl ").count() > 10);
+    let script = script
+        .replace("8443", &rig.target.address.port().to_string())
+        .replace("~/.local/state/scotopic", &rig.state().to_string_lossy())
+        .replace("@tools/", &format!("@{}/", in_repository("tools").display()))
+        .replace("curl --cacert", "curl --disable --fail-with-body --noproxy 127.0.0.1 --cacert");
+    let mut shell = rig.program("sh");
+    shell.args(["-exc", &script]);
+    assert!(Outcome::of(shell).ok().contains(r#""results":["169","-300"]"#));
 }
 
 fn every_alert_has_its_metrics(rig: &Rig) {
