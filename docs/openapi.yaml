@@ -216,6 +216,45 @@ paths:
         "200": { $ref: "#/components/responses/File" }
         default: { $ref: "#/components/responses/Refusal" }
 
+  /v1/integers/multiply:
+    post:
+      operationId: integersMultiply
+      summary: Multiply two long integers
+      x-roles: [administrator, client]
+      requestBody: { $ref: "#/components/requestBodies/Files" }
+      responses:
+        "200": { $ref: "#/components/responses/File" }
+        default: { $ref: "#/components/responses/Refusal" }
+  /v1/integers/reduce:
+    post:
+      operationId: integersReduce
+      summary: Give the first long integer modulo the second
+      x-roles: [administrator, client]
+      requestBody: { $ref: "#/components/requestBodies/Files" }
+      responses:
+        "200": { $ref: "#/components/responses/File" }
+        default: { $ref: "#/components/responses/Refusal" }
+  /v1/cmnt/encrypt:
+    post:
+      operationId: cmntEncrypt
+      summary: Encrypt bits with a CMNT public key, if the appliance allows insecure schemes
+      x-roles: [administrator, client]
+      parameters: [{ $ref: "#/components/parameters/Key" }]
+      requestBody: { $ref: "#/components/requestBodies/Files" }
+      responses:
+        "200": { $ref: "#/components/responses/File" }
+        default: { $ref: "#/components/responses/Refusal" }
+  /v1/cnt/encrypt:
+    post:
+      operationId: cntEncrypt
+      summary: Encrypt bits with a CNT public key, if the appliance allows insecure schemes
+      x-roles: [administrator, client]
+      parameters: [{ $ref: "#/components/parameters/Key" }]
+      requestBody: { $ref: "#/components/requestBodies/Files" }
+      responses:
+        "200": { $ref: "#/components/responses/File" }
+        default: { $ref: "#/components/responses/Refusal" }
+
   /v1/packs:
     get:
       operationId: listPacks

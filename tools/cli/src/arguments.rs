@@ -33,7 +33,6 @@ pub struct InsecureArgs {
 
 impl InsecureArgs {
     /// For the commands of such a scheme. `reason` says why it is not secure.
-    #[allow(dead_code)]
     pub fn require(self, reason: &str) -> Result<()> {
         ensure!(self.insecure, "{reason}; give --insecure to use it all the same");
         Ok(())

@@ -7,6 +7,7 @@ pub mod card;
 pub mod data;
 pub mod files;
 pub mod http;
+pub mod integers;
 pub mod learn;
 pub mod pack;
 pub mod paillier;
@@ -29,7 +30,8 @@ macro_rules! targets {
     };
 }
 
-pub const TARGETS: &[Target] = &targets!(backup, card, data, files, http, learn, pack, paillier, schemes, table, text);
+pub const TARGETS: &[Target] =
+    &targets!(backup, card, data, files, http, integers, learn, pack, paillier, schemes, table, text);
 
 /// Files of the first format version.
 fn samples(names: &[&str]) -> Vec<Vec<u8>> {

@@ -9,12 +9,14 @@ mod credential;
 mod demo;
 mod encrypt;
 mod inspect;
+mod integers;
 mod key;
 mod life_cycle;
 mod microcode;
 mod mife;
 mod model;
 mod modular;
+mod over_integers;
 mod pack;
 mod paillier;
 mod pairing;
@@ -25,6 +27,8 @@ mod selftest;
 mod serve;
 mod set;
 pub mod table;
+
+use scotopic_integers_host::Variant;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -54,6 +58,15 @@ pub enum Command {
     /// Products and powers modulo an odd integer of up to 8192 bits
     #[command(subcommand)]
     Modular(modular::Command),
+    /// Multiply integers of millions of bits, and take remainders
+    #[command(subcommand)]
+    Integers(integers::Command),
+    /// CMNT's encryption over the integers, which is not secure
+    #[command(subcommand)]
+    Cmnt(over_integers::Command),
+    /// CNT's encryption over the integers, which is not secure
+    #[command(subcommand)]
+    Cnt(over_integers::Command),
     /// Manage the keys that an appliance stores
     #[command(subcommand)]
     Key(key::Command),
@@ -102,6 +115,9 @@ impl Command {
             Command::Paillier(command) => paillier::run(command),
             Command::Mife(command) => mife::run(command),
             Command::Modular(command) => modular::run(command),
+            Command::Integers(command) => integers::run(command),
+            Command::Cmnt(command) => over_integers::run(Variant::Cmnt, command),
+            Command::Cnt(command) => over_integers::run(Variant::Cnt, command),
             Command::Key(command) => key::run(command),
             Command::Set(command) => set::run(command),
             Command::Provision(args) => provision::run(args),

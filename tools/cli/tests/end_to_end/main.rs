@@ -26,6 +26,7 @@ mod data_files;
 mod decryption;
 mod fleet;
 mod host_commands;
+mod integers;
 mod learning;
 mod limits;
 mod manual;

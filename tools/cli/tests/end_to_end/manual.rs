@@ -15,7 +15,7 @@ on_both_engines!(
 );
 
 /// Each command of a page, and what it is shown to print.
-fn steps(page: &str) -> Vec<(String, String)> {
+pub fn steps(page: &str) -> Vec<(String, String)> {
     let page = fs::read_to_string(in_repository(page)).unwrap();
     let blocks = page.split("```console").skip(1).map(|rest| rest.split_once("```").unwrap().0);
     let steps =
@@ -26,7 +26,7 @@ fn steps(page: &str) -> Vec<(String, String)> {
 }
 
 /// The appliances that the page puts on port 8443 and the next are at `urls`.
-fn run(folder: &Folder, urls: &[String], line: &str, shown: &str) {
+pub fn run(folder: &Folder, urls: &[String], line: &str, shown: &str) {
     let placed = |text: &str| {
         (8443..)
             .zip(urls)

@@ -1,6 +1,7 @@
 //! Software baselines for the schemes that have no curve: one module for each. They are here so that only the
 //! report links the libraries that they use.
 
+mod integers;
 mod paillier;
 
 use anyhow::Result;
@@ -12,7 +13,7 @@ type Work<'a> = Box<dyn Fn() -> Result<Vec<u8>> + 'a>;
 /// A route, and what prepares its work from the key alone. That is not timed, as loading a key is not counted.
 type Baseline = (&'static str, fn(&Computation) -> Result<Work<'_>>);
 
-const BASELINES: &[&[Baseline]] = &[paillier::BASELINES];
+const BASELINES: &[&[Baseline]] = &[paillier::BASELINES, integers::BASELINES];
 
 /// The milliseconds that one item takes, if its route has a baseline.
 pub fn time(computation: &Computation) -> Result<Option<f64>> {

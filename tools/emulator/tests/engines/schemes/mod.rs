@@ -1,6 +1,7 @@
 //! A small, valid request for each route of the schemes that have no curve: one module for each scheme. The tests
 //! of access and of the OpenAPI file make every one.
 
+mod integers;
 mod paillier;
 
 use scotopic_protocol::admin::Operation;
@@ -10,7 +11,7 @@ use serde_json::json;
 use crate::access::{body, token};
 use crate::openapi;
 
-const SCHEMES: &[fn() -> Vec<Case>] = &[paillier::cases];
+const SCHEMES: &[fn() -> Vec<Case>] = &[paillier::cases, integers::cases];
 
 pub struct Case {
     /// The route and its options, such as `paillier/add?rerandomise=true`.

@@ -1,0 +1,68 @@
+//! Moving and masking bits.
+
+use alloc::vec::Vec;
+
+use scotopic_compute::Limbs;
+
+pub fn from_bytes(bytes: &[u8]) -> Limbs {
+    let (mut limbs, (whole, rest)) = (Limbs::zeroed(bytes.len().div_ceil(8)), bytes.as_chunks());
+    limbs.iter_mut().zip(whole).for_each(|(limb, &bytes)| *limb = u64::from_le_bytes(bytes));
+    rest.iter().enumerate().for_each(|(index, &byte)| limbs[whole.len()] |= u64::from(byte) << (8 * index));
+    limbs
+}
+
+/// Appends exactly `length` bytes.
+pub fn append_bytes(bytes: &mut Vec<u8>, limbs: &[u64], length: usize) {
+    let start = bytes.len();
+    bytes.resize(start + length.next_multiple_of(8), 0);
+    bytes[start..].as_chunks_mut().0.iter_mut().zip(limbs).for_each(|(bytes, limb)| *bytes = limb.to_le_bytes());
+    bytes.truncate(start + length);
+}
+
+/// For public values.
+pub fn length(limbs: &[u64]) -> usize {
+    let top = limbs.iter().rposition(|&limb| limb != 0);
+    top.map_or(0, |top| 64 * top + limbs[top].ilog2() as usize + 1)
+}
+
+/// The 64 bits from this one up. There are zeros beyond both ends.
+#[inline]
+pub fn limb_at(limbs: &[u64], bit: isize) -> u64 {
+    let limb = |index: isize| u128::from(limbs.get(index as usize).copied().unwrap_or(0));
+    ((limb((bit >> 6) + 1) << 64 | limb(bit >> 6)) >> (bit & 63)) as u64
+}
+
+/// floor(`limbs` / 2^`from`) modulo 2^`bits`.
+pub fn field(limbs: &[u64], from: isize, bits: usize) -> Limbs {
+    let mut field = Limbs::zeroed(bits.div_ceil(64));
+    if from == 0 {
+        copy(&mut field, limbs);
+    } else {
+        field.iter_mut().zip((from..).step_by(64)).for_each(|(limb, bit)| *limb = limb_at(limbs, bit));
+    }
+    trim(&mut field, bits);
+    field
+}
+
+/// 2^`bits` - 1 - `limbs`, modulo 2^`bits`.
+pub fn complement(limbs: &[u64], bits: usize) -> Limbs {
+    let mut complement = field(limbs, 0, bits);
+    complement.iter_mut().for_each(|limb| *limb = !*limb);
+    trim(&mut complement, bits);
+    complement
+}
+
+/// Clears all but the low `bits`.
+pub fn trim(limbs: &mut [u64], bits: usize) {
+    if let Some((partial, rest)) = limbs.get_mut(bits / 64..).and_then(<[u64]>::split_first_mut) {
+        *partial &= (1 << (bits % 64)) - 1;
+        rest.fill(0);
+    }
+}
+
+/// As many limbs as both have.
+#[inline]
+pub fn copy(to: &mut [u64], from: &[u64]) {
+    let length = to.len().min(from.len());
+    to[..length].copy_from_slice(&from[..length]);
+}

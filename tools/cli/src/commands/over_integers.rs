@@ -1,0 +1,121 @@
+//! `scotopic cmnt` and `scotopic cnt`.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use scotopic_integers_host::files::{Ciphertext, Integer, Origin, Plaintext, PublicKey, SecretKey};
+use scotopic_integers_host::{Decryptor, Variant, text};
+use serde_json::json;
+
+use super::inspect::Facts;
+use crate::arguments::{InsecureArgs, OutputArgs};
+use crate::compute::ComputeArgs;
+use crate::files::{self, Output};
+use crate::output;
+
+const WARNING: &str = "CMNT and CNT are not secure: their groups claim only 42 to 72 bits";
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Make a secret key and its public key
+    Keygen(KeygenArgs),
+    /// Have an appliance encrypt bits
+    Encrypt {
+        /// A public key: a file, or the name of a stored one
+        #[arg(long, value_name = "KEY")]
+        key: PathBuf,
+        /// A file with up to 256 bits, such as 1011; - is standard input
+        bits: PathBuf,
+        #[command(flatten)]
+        output: OutputArgs,
+        #[command(flatten)]
+        compute: ComputeArgs,
+    },
+    /// Print the bits of a ciphertext. It needs no appliance
+    Decrypt {
+        /// The secret key
+        #[arg(long, value_name = "FILE")]
+        key: PathBuf,
+        ciphertext: PathBuf,
+        #[command(flatten)]
+        consent: InsecureArgs,
+    },
+}
+
+#[derive(clap::Args)]
+pub struct KeygenArgs {
+    /// The parameters; only CNT has large ones
+    #[arg(long, default_value = "small", value_parser = ["toy", "small", "medium", "large"])]
+    group: String,
+    /// The file to write the key for decrypting to
+    #[arg(long, value_name = "FILE")]
+    secret_key: PathBuf,
+    /// The file to write the key for encrypting to
+    #[arg(long, value_name = "FILE")]
+    public_key: PathBuf,
+    /// Replace the files if they exist
+    #[arg(long)]
+    force: bool,
+    #[command(flatten)]
+    consent: InsecureArgs,
+}
+
+pub fn run(variant: Variant, command: Command) -> Result<()> {
+    match command {
+        Command::Keygen(args) => keygen(variant, args),
+        Command::Encrypt { key, bits, output, compute } => {
+            compute.appliance.consent.require(WARNING)?;
+            let (output, bits) = (output.check()?.binary()?, files::parse(&bits, text::plaintext)?);
+            let key = compute.key(&key, |file| Ok(PublicKey::parse(variant, file).map(|_| file.into())?))?;
+            compute.run(|calls| {
+                let ciphertext = calls.compute(variant.route(), Some(key.key()), &[], &[&bits])?;
+                Ciphertext::parse(variant, &ciphertext).context("the appliance's reply")?;
+                output.write(&ciphertext)
+            })
+        }
+        Command::Decrypt { key, ciphertext, consent } => {
+            consent.require(WARNING)?;
+            let key = files::parse(&key, |file| Decryptor::parse(variant, file))?;
+            let bits = files::parse(&ciphertext, |file| key.decrypt(file))?;
+            output::print(bits.iter().map(u8::to_string).collect::<String>())
+        }
+    }
+}
+
+fn keygen(variant: Variant, args: KeygenArgs) -> Result<()> {
+    args.consent.require(WARNING)?;
+    let too_large = "CMNT's large public key would take 420 MB, and an appliance has 256 MiB for all its requests";
+    let group = variant.group(&args.group).context(too_large)?;
+    let secret = Output::new(&args.secret_key, args.force)?.secret().binary()?;
+    let public = Output::new(&args.public_key, args.force)?.binary()?;
+    ensure!(!secret.is_same_as(&public), "the secret key and the public key need different files");
+    let keys = scotopic_integers_host::generate(group, &mut scotopic_integers_host::OsRng)?;
+    secret.write(&keys.secret)?;
+    public.write(&keys.public)
+}
+
+/// For `inspect`.
+pub fn describe(name: &str, file: &[u8]) -> Result<Option<Facts>> {
+    let of = |kind: String, Origin { group, .. }| {
+        let sizes = [("claimed_security_bits", group.level), ("modulus_bits", group.modulus_bits)];
+        let names = [("kind", json!(kind)), ("group", json!(group.name))];
+        Facts::from_iter(names.into_iter().chain(sizes.map(|(name, bits)| (name, json!(bits)))))
+    };
+    for variant in Variant::ALL {
+        let kind = |kind| format!("{} {kind}", variant.name().to_uppercase());
+        if name == PublicKey::name(variant) {
+            return Ok(Some(of(kind("public key"), PublicKey::parse(variant, file)?.origin)));
+        } else if name == SecretKey::name(variant) {
+            return Ok(Some(of(kind("secret key (secret)"), SecretKey::parse(variant, file)?.origin)));
+        } else if name == Ciphertext::name(variant) {
+            let ciphertext = Ciphertext::parse(variant, file)?;
+            let count = ("count", json!(ciphertext.each().len()));
+            return Ok(Some([of(kind("ciphertext"), ciphertext.origin), vec![count]].concat()));
+        }
+    }
+    Ok(match name {
+        Integer::NAME => Some(vec![("kind", json!("long integer")), ("bytes", json!(Integer::parse(file)?.0.len()))]),
+        Plaintext::NAME => Some(vec![("kind", json!("plain bits")), ("count", json!(Plaintext::parse(file)?.0.len()))]),
+        _ => None,
+    })
+}
