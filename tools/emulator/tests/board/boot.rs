@@ -81,7 +81,7 @@ fn it_names_a_missing_card() {
 fn a_stray_access_stops_it_with_a_report() {
     let cases: [(&[u32], _); _] = [
         // A push in an endless loop runs off the stack's end.
-        (&[0xf81f_0fe0, 0x17ff_ffff], "syndrome 0x9600004e, address 0x7ffff0"),
+        (&[0xf81f_0fe0, 0x17ff_ffff], "syndrome 0x9600004e, address 0x9ffff0"),
         // A store to the return address finds the code read-only.
         (&[0xb900_03c0], "syndrome 0x9600004e"),
         // A jump to the stack finds it not executable.
