@@ -15,6 +15,7 @@ use crate::constant_time::{Authority, diagonal, general};
 use crate::host::Host;
 use crate::lifetime::eventually;
 use crate::rig::TABLE;
+use crate::schemes::{self, Case};
 use crate::sets::three_keys;
 
 /// The shim saves the processor's registers below this address. A board has no shim.
@@ -104,11 +105,7 @@ fn no_key_and_no_result_stays_in_memory() {
 #[test]
 #[ignore = "needs make build"]
 fn no_request_goes_deeper_than_the_stack_is_wiped() {
-    let (mut host, authority) = (Host::start(&[]), Authority::new());
-    let (mut client, ddr, stack) = (host.target().connect(), Ddr::of(&host), stack());
-    assert_eq!(client.call("GET /v1/health", b"").status, 200);
-    let unused = ddr.read(stack.clone()).windows(ZEROS.len()).rposition(|window| window == ZEROS).unwrap();
-    let paint = vec![PAINT; unused - ZEROS.len()];
+    let authority = Authority::new();
     let mut requests = vec![
         (format!("PUT {TABLE}"), table_file(8)),
         (format!("POST {TABLE}?bits=8"), Vec::new()),
@@ -121,6 +118,21 @@ fn no_request_goes_deeper_than_the_stack_is_wiped() {
     }
     requests.push(("PUT /v1/sets/s?output=label&quota=1".into(), three_keys(&authority)));
     requests.push(("POST /v1/qf/decrypt?set=s".into(), authority.ciphertext(1)));
+    assert_within_the_wipe(requests);
+}
+
+#[test]
+#[ignore = "run it with make test-long"]
+fn long_run_no_scheme_goes_deeper_than_the_stack_is_wiped() {
+    assert_within_the_wipe(schemes::cases().map(Case::with_its_key));
+}
+
+fn assert_within_the_wipe(requests: impl IntoIterator<Item = (String, Vec<u8>)>) {
+    let mut host = Host::start(&[]);
+    let (mut client, ddr, stack) = (host.target().connect(), Ddr::of(&host), stack());
+    assert_eq!(client.call("GET /v1/health", b"").status, 200);
+    let unused = ddr.read(stack.clone()).windows(ZEROS.len()).rposition(|window| window == ZEROS).unwrap();
+    let paint = vec![PAINT; unused - ZEROS.len()];
     for (request, body) in requests {
         ddr.0.write_all_at(&paint, stack.start).unwrap();
         assert_eq!(client.call(&request, &body).status / 100, 2);

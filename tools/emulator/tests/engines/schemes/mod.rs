@@ -4,12 +4,14 @@
 mod integers;
 mod paillier;
 
+use scotopic_emulator::{Appliance, Engine, Options};
 use scotopic_protocol::admin::Operation;
-use scotopic_testing::Direct;
+use scotopic_testing::{Direct, Target};
 use serde_json::json;
 
 use crate::access::{body, token};
 use crate::openapi;
+use crate::rig::options;
 
 const SCHEMES: &[fn() -> Vec<Case>] = &[paillier::cases, integers::cases];
 
@@ -27,6 +29,11 @@ impl Case {
     pub fn request(&self, name: &str) -> String {
         let joint = if self.route.contains('?') { '&' } else { '?' };
         format!("POST /v1/{}{}", self.route, self.key.as_ref().map_or(String::new(), |_| format!("{joint}key={name}")))
+    }
+
+    /// The request and the body that bring the key.
+    pub fn with_its_key(self) -> (String, Vec<u8>) {
+        (self.request("-"), [self.key.unwrap_or_default(), self.body].concat())
     }
 }
 
@@ -57,5 +64,16 @@ fn each_route_needs_its_own_grant_and_its_key() {
         let needed: Vec<_> = [*grant].into_iter().chain(key.as_ref().map(|_| Operation::OwnKeys)).collect();
         let answer = ask(&needed, &[], "-", &brought);
         assert_eq!(answer.status, 200, "{}: {}", case.route, answer.text());
+    }
+}
+
+#[test]
+#[ignore = "run it with make test-long"]
+fn long_run_each_route_passes_the_cache_check() {
+    let appliance = Appliance::start(Options { check_caches: true, ..options(Engine::Rtl) }).unwrap();
+    let mut wire = Target::of(&appliance).connect();
+    for (request, body) in cases().map(Case::with_its_key) {
+        let answer = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| wire.call(&request, &body)));
+        assert!(answer.is_ok_and(|answer| answer.status == 200), "{request}: {:?}", appliance.failure());
     }
 }
