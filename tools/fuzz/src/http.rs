@@ -39,12 +39,20 @@ pub fn seeds() -> Vec<Vec<u8>> {
     };
     let empty = backup::seal([].into_iter(), (Passphrase::new(PASSPHRASE).unwrap(), Cost::LEAST), &Random::new(b""));
     let json = |value: serde_json::Value| value.to_string().into_bytes();
+    let paillier = |names: &[&str]| names.iter().flat_map(|name| crate::paillier::sample(name)).collect();
     let grants = json!({ "operations": ["decrypt"], "keys": ["k"], "sets": ["s"] });
     let requests = [
         ("POST /v1/qf/decrypt?keys=k%2C-&constant_time=true&timeline=true", [&key[..], text].concat()),
         ("POST /v1/qf/decrypt?set=s", text.clone()),
         ("POST /v1/pairings", pairs.clone()),
         ("POST /v1/pairings/check", pairs.clone()),
+        ("POST /v1/modular/power", paillier(&["integers", "scalars"])),
+        ("POST /v1/paillier/dot?rerandomise=false", paillier(&["ciphertexts", "scalars"])),
+        (
+            "POST /v1/distances/squared?key=-&deterministic=true&slot_bits=32",
+            paillier(&["points.database", "ciphertexts"]),
+        ),
+        ("PUT /v1/keys/private", paillier(&["private.key"])),
         ("PUT /v1/packs/p", pack.clone()),
         ("PUT /v1/sets/projecting?output=scores", set.clone()),
         ("PUT /v1/keys/new", key.clone()),

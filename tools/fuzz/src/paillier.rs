@@ -14,7 +14,7 @@ use scotopic_protocol::file::HEADER_BYTES;
 use scotopic_protocol::named;
 use sha2::{Digest, Sha256};
 
-fn sample(name: &str) -> Vec<u8> {
+pub(crate) fn sample(name: &str) -> Vec<u8> {
     crate::samples(&[&format!("paillier/{name}")]).concat()
 }
 

@@ -1,152 +1,33 @@
-//! Requests that differ only in secrets, compared instruction by instruction on the rtl engine.
-//!
-//! QEMU's monitor logs each instruction of a request. A script that stands in for QEMU adds a
-//! monitor that the test can reach.
-
-use std::fs::{self, File, Permissions};
-use std::io::{BufRead, BufReader, Write};
-use std::os::unix::fs::PermissionsExt;
-use std::os::unix::net::UnixStream;
-use std::path::PathBuf;
-use std::{env, process};
+//! Decryptions that differ only in secrets, compared instruction by instruction on the rtl engine.
 
 use scotopic_schemes::qf::Function;
-use scotopic_testing::{Answer, Target};
 use serde_json::Value;
 
 use crate::constant_time::{Authority, BOUND, diagonal, general};
-use crate::host::Host;
 use crate::rig::TABLE;
 use crate::sets::three_keys;
+use crate::tracer::{Observation, Tracer};
 
-/// The shim lies below this address.
-const FIRMWARE_START: u64 = 2 << 20;
-
-/// All that a request shows, but for its results.
-#[derive(PartialEq)]
-struct Observation {
-    /// Each instruction's address and function, from parsing the request to formatting the reply.
-    trace: Vec<(u64, String)>,
-    accounts: [Value; 3],
-    reply_bytes: usize,
+fn start(name: &str) -> (Tracer, Authority) {
+    (Tracer::start(name, |target| _ = target.call(&format!("POST {TABLE}?bits=8"), b"").with(200)), Authority::new())
 }
 
-impl Observation {
-    #[track_caller]
-    fn assert_same(&self, other: &Observation) {
-        let parting = self.trace.windows(2).zip(other.trace.windows(2)).find(|(a, b)| a != b);
-        assert!(parting.is_none(), "the traces part at {parting:x?}");
-        assert_eq!((&self.accounts, self.reply_bytes), (&other.accounts, other.reply_bytes));
-        assert!(self == other);
+/// Decrypts `result` with a key for `function`, and checks the answer.
+fn observe(tracer: &mut Tracer, authority: &Authority, function: &Function, result: i64, mode: Mode) -> Observation {
+    let (key, mut body) = (authority.key(function, mode != Mode::Variable), authority.ciphertext(result));
+    match mode {
+        Mode::Inline => body.extend(key),
+        _ => assert_eq!(tracer.target.call("PUT /v1/keys/k", &key).status / 100, 2),
     }
-}
+    let keys = if mode == Mode::Inline { "-" } else { "k" };
+    let (answer, trace) = tracer.trace(&format!("POST /v1/qf/decrypt?keys={keys}"), &body);
+    let text = answer.text();
 
-struct Tracer {
-    _host: Host,
-    target: Target,
-    monitor: BufReader<UnixStream>,
-    folder: PathBuf,
-    authority: Authority,
-    calls: usize,
-}
-
-impl Tracer {
-    fn start(name: &str) -> Tracer {
-        let folder = env::temp_dir().join(format!("scotopic-{name}-{}", process::id()));
-        let (script, path) = (folder.join("qemu-system-aarch64"), env::var("PATH").unwrap());
-        fs::create_dir(&folder).unwrap();
-        let text = "#!/bin/sh\nPATH=${PATH#*:}\n\
-                    exec qemu-system-aarch64 \"$@\" -monitor \"unix:${0%/*}/monitor,server=on,wait=off\"\n";
-        fs::write(&script, text).and_then(|()| fs::set_permissions(&script, Permissions::from_mode(0o700))).unwrap();
-        let mut host = Host::start(&[("PATH", &format!("{}:{path}", folder.display()))]);
-        let target = host.target();
-        let monitor = BufReader::new(UnixStream::connect(folder.join("monitor")).unwrap());
-        let mut tracer = Tracer { _host: host, target, monitor, folder, authority: Authority::new(), calls: 0 };
-        tracer.await_prompt();
-        assert_eq!(tracer.target.call(&format!("POST {TABLE}?bits=8"), b"").status, 200);
-        // QEMU 8.1 renamed this command.
-        tracer.command("singlestep on");
-        tracer.command("one-insn-per-tb on");
-        tracer
-    }
-
-    fn await_prompt(&mut self) {
-        let mut text = Vec::new();
-        while !text.ends_with(b"\n(qemu) ") {
-            assert_ne!(self.monitor.read_until(b' ', &mut text).unwrap(), 0);
-        }
-    }
-
-    fn command(&mut self, command: &str) {
-        writeln!(self.monitor.get_mut(), "{command}").unwrap();
-        self.await_prompt();
-    }
-
-    fn trace(&mut self, request: &str, body: &[u8]) -> (Answer, Vec<(u64, String)>) {
-        let log = self.folder.join("log");
-        self.command(&format!("logfile \"{}\"", log.display()));
-        // The handshake would only make the log long.
-        let mut wire = self.target.connect();
-        wire.call("GET /v1/health", b"").with(200);
-        self.command("log exec,nochain");
-        self.calls += 1;
-        // Each request is cut differently, since that must not show either.
-        let answer = wire.call_in_segments(request, body, [1460, 70, 333, 512, 1000][self.calls % 5]);
-        self.command("log none");
-        let trace = request_trace(File::open(&log).unwrap());
-        fs::remove_file(log).unwrap();
-        (answer, trace)
-    }
-
-    /// Decrypts `result` with a key for `function`, and checks the answer.
-    fn observe(&mut self, function: &Function, result: i64, mode: Mode) -> Observation {
-        let (key, mut body) = (self.authority.key(function, mode != Mode::Variable), self.authority.ciphertext(result));
-        match mode {
-            Mode::Inline => body.extend(key),
-            _ => assert_eq!(self.target.call("PUT /v1/keys/k", &key).status / 100, 2),
-        }
-        let keys = if mode == Mode::Inline { "-" } else { "k" };
-        let (answer, trace) = self.trace(&format!("POST /v1/qf/decrypt?keys={keys}"), &body);
-        let text = answer.text();
-
-        let reply: Value = serde_json::from_str(&text).unwrap();
-        let expected = if function.terms().next().is_none() { 0 } else { result };
-        let found = reply["results"][0].as_str().map(|text| text.parse().unwrap());
-        assert_eq!(found, (expected.abs() <= BOUND).then_some(expected), "{text}");
-        Observation {
-            trace,
-            accounts: ["stats", "setup", "hold"].map(|name| reply[name].clone()),
-            reply_bytes: text.len(),
-        }
-    }
-}
-
-impl Drop for Tracer {
-    fn drop(&mut self) {
-        fs::remove_dir_all(&self.folder).unwrap();
-    }
-}
-
-/// Reads lines such as `Trace 0: 0x7f00 [00000000/002001d0/00000061/00020201] function`.
-fn request_trace(log: File) -> Vec<(u64, String)> {
-    let step = |line: String| {
-        let address = u64::from_str_radix(line.strip_prefix("Trace ")?.split('/').nth(1)?, 16).ok()?;
-        (address >= FIRMWARE_START).then_some((address, line.split_once("] ")?.1.to_owned()))
-    };
-    let mut trace: Vec<_> = BufReader::new(log).lines().map(Result::unwrap).filter_map(step).collect();
-    // QEMU logs an instruction again when it restarts it, as it does for a device access.
-    trace.dedup();
-    // Keeps each call of `Connection::take`, which does all the work that is counted.
-    let (mut previous, mut return_address) = (0, None);
-    trace.retain(|(address, function)| {
-        return_address = match return_address {
-            None => (function.contains("Connection") && function.contains("4take")).then_some(previous + 4),
-            inside => inside.filter(|end| end != address),
-        };
-        previous = *address;
-        return_address.is_some()
-    });
-    trace
+    let reply: Value = serde_json::from_str(&text).unwrap();
+    let expected = if function.terms().next().is_none() { 0 } else { result };
+    let found = reply["results"][0].as_str().map(|text| text.parse().unwrap());
+    assert_eq!(found, (expected.abs() <= BOUND).then_some(expected), "{text}");
+    Observation { trace, accounts: ["stats", "setup", "hold"].map(|name| reply[name].clone()), reply_bytes: text.len() }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -169,10 +50,11 @@ fn diagonal_cases() -> Vec<(Function, i64)> {
 #[test]
 #[ignore = "needs make build"]
 fn secrets_change_no_count_and_no_instruction() {
-    let mut tracer = Tracer::start("constant");
+    let (mut tracer, authority) = start("constant");
     for mode in [Mode::Stored, Mode::Inline] {
         for cases in [general_cases(), diagonal_cases()] {
-            let mut observations = cases.iter().map(|(function, result)| tracer.observe(function, *result, mode));
+            let mut observations =
+                cases.iter().map(|(function, result)| observe(&mut tracer, &authority, function, *result, mode));
             let first = observations.next().unwrap();
             observations.for_each(|observation| first.assert_same(&observation));
 
@@ -191,12 +73,12 @@ fn secrets_change_no_count_and_no_instruction() {
 #[test]
 #[ignore = "needs make build"]
 fn a_label_and_its_refusal_run_the_same_instructions() {
-    let mut tracer = Tracer::start("label");
-    let keys = three_keys(&tracer.authority);
+    let (mut tracer, authority) = start("label");
+    let keys = three_keys(&authority);
     let observations = [(7, 200), (-7, 200), (0, 200), (BOUND / 2 + 1, 422), (1 << 30, 422)].map(|(result, status)| {
         // Storing the set again keeps the spent quota, which is public, the same.
         assert_eq!(tracer.target.call("PUT /v1/sets/s?output=label&quota=9", &keys).status / 100, 2);
-        let (answer, trace) = tracer.trace("POST /v1/qf/decrypt?set=s", &tracer.authority.ciphertext(result));
+        let (answer, trace) = tracer.trace("POST /v1/qf/decrypt?set=s", &authority.ciphertext(result));
         assert!(answer.status == status && trace.len() > 10_000, "{}", answer.text());
         // Writing the card comes first, and depends on how full its log is.
         let start = trace.iter().position(|(_, function)| function.contains("continue_decryption")).unwrap();
@@ -209,14 +91,14 @@ fn a_label_and_its_refusal_run_the_same_instructions() {
 #[test]
 #[ignore = "needs make build"]
 fn a_projections_weights_change_no_instruction() {
-    let mut tracer = Tracer::start("projection");
+    let (mut tracer, authority) = start("projection");
     // Rows of zeros give points at infinity. Only the projection has the policy.
     let observations =
         [([[3, -2], [1, 1]], -133), ([[0, 0], [0, 2]], 0), ([[2, 0], [0, 0]], 28)].map(|(rows, result)| {
-            let key = tracer.authority.projected(rows).key(&diagonal([1, 0]), false);
-            let set = [tracer.authority.projection(rows, true), key].concat();
+            let key = authority.projected(rows).key(&diagonal([1, 0]), false);
+            let set = [authority.projection(rows, true), key].concat();
             assert_eq!(tracer.target.call("PUT /v1/sets/s?output=scores", &set).status / 100, 2);
-            let (answer, trace) = tracer.trace("POST /v1/qf/decrypt?set=s", &tracer.authority.ciphertext(7));
+            let (answer, trace) = tracer.trace("POST /v1/qf/decrypt?set=s", &authority.ciphertext(7));
             let reply = answer.with(200);
             assert_eq!(reply["results"][0].as_str().unwrap().parse(), Ok(result));
             assert!(trace.iter().any(|(_, function)| function.contains("project")));
@@ -232,10 +114,10 @@ fn a_projections_weights_change_no_instruction() {
 #[test]
 #[ignore = "needs make build"]
 fn variable_time_shows_the_same_secrets() {
-    let mut tracer = Tracer::start("variable");
+    let (mut tracer, authority) = start("variable");
     let cases = general_cases();
-    let mut observe = |(function, result): &(Function, i64)| {
-        let mut observation = tracer.observe(function, *result, Mode::Variable);
+    let mut until_reply = |(function, result): &(Function, i64)| {
+        let mut observation = observe(&mut tracer, &authority, function, *result, Mode::Variable);
         // The rest formats the network's count too, whose length varies from run to run.
         let end = observation.trace.iter().position(|(_, function)| function.contains("serde_json"));
         observation.trace.truncate(end.unwrap());
@@ -245,7 +127,7 @@ fn variable_time_shows_the_same_secrets() {
             ..observation
         }
     };
-    let observations: Vec<_> = cases.iter().map(&mut observe).collect();
+    let observations: Vec<_> = cases.iter().map(&mut until_reply).collect();
     for (index, observation) in observations.iter().enumerate() {
         // The two that are not found take the same fruitless search.
         let is_refusal = observation.accounts[0].is_null();
@@ -254,5 +136,5 @@ fn variable_time_shows_the_same_secrets() {
             "{index}"
         );
     }
-    observations[0].assert_same(&observe(&cases[0]));
+    observations[0].assert_same(&until_reply(&cases[0]));
 }

@@ -1,0 +1,123 @@
+//! Records the instructions of a request on the rtl engine.
+//!
+//! QEMU's monitor logs each instruction of a request. A script that stands in for QEMU adds a
+//! monitor that the test can reach.
+
+use std::fs::{self, File, Permissions};
+use std::io::{BufRead, BufReader, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::os::unix::net::UnixStream;
+use std::path::PathBuf;
+use std::{env, process};
+
+use scotopic_testing::{Answer, Target};
+use serde_json::Value;
+
+use crate::host::Host;
+
+/// The shim lies below this address.
+const FIRMWARE_START: u64 = 2 << 20;
+
+/// All that a request shows, but for its results.
+#[derive(PartialEq)]
+pub struct Observation {
+    /// Each instruction's address and function, from parsing the request to formatting the reply.
+    pub trace: Vec<(u64, String)>,
+    pub accounts: [Value; 3],
+    pub reply_bytes: usize,
+}
+
+impl Observation {
+    #[track_caller]
+    pub fn assert_same(&self, other: &Observation) {
+        let parting = self.trace.windows(2).zip(other.trace.windows(2)).find(|(a, b)| a != b);
+        assert!(parting.is_none(), "the traces part at {parting:x?}");
+        assert_eq!((&self.accounts, self.reply_bytes), (&other.accounts, other.reply_bytes));
+        assert!(self == other);
+    }
+}
+
+pub struct Tracer {
+    _host: Host,
+    pub target: Target,
+    monitor: BufReader<UnixStream>,
+    folder: PathBuf,
+    calls: usize,
+}
+
+impl Tracer {
+    pub fn start(name: &str, prepare: impl FnOnce(&Target)) -> Tracer {
+        let folder = env::temp_dir().join(format!("scotopic-{name}-{}", process::id()));
+        let (script, path) = (folder.join("qemu-system-aarch64"), env::var("PATH").unwrap());
+        fs::create_dir(&folder).unwrap();
+        let text = "#!/bin/sh\nPATH=${PATH#*:}\n\
+                    exec qemu-system-aarch64 \"$@\" -monitor \"unix:${0%/*}/monitor,server=on,wait=off\"\n";
+        fs::write(&script, text).and_then(|()| fs::set_permissions(&script, Permissions::from_mode(0o700))).unwrap();
+        let mut host = Host::start(&[("PATH", &format!("{}:{path}", folder.display()))]);
+        let target = host.target();
+        let monitor = BufReader::new(UnixStream::connect(folder.join("monitor")).unwrap());
+        let mut tracer = Tracer { _host: host, target, monitor, folder, calls: 0 };
+        tracer.await_prompt();
+        prepare(&tracer.target);
+        // QEMU 8.1 renamed this command.
+        tracer.command("singlestep on");
+        tracer.command("one-insn-per-tb on");
+        tracer
+    }
+
+    fn await_prompt(&mut self) {
+        let mut text = Vec::new();
+        while !text.ends_with(b"\n(qemu) ") {
+            assert_ne!(self.monitor.read_until(b' ', &mut text).unwrap(), 0);
+        }
+    }
+
+    fn command(&mut self, command: &str) {
+        writeln!(self.monitor.get_mut(), "{command}").unwrap();
+        self.await_prompt();
+    }
+
+    pub fn trace(&mut self, request: &str, body: &[u8]) -> (Answer, Vec<(u64, String)>) {
+        let log = self.folder.join("log");
+        self.command(&format!("logfile \"{}\"", log.display()));
+        // The handshake would only make the log long.
+        let mut wire = self.target.connect();
+        wire.call("GET /v1/health", b"").with(200);
+        self.command("log exec,nochain");
+        self.calls += 1;
+        // Each request is cut differently, since that must not show either.
+        let answer = wire.call_in_segments(request, body, [1460, 70, 333, 512, 1000][self.calls % 5]);
+        self.command("log none");
+        let trace = request_trace(File::open(&log).unwrap());
+        fs::remove_file(log).unwrap();
+        (answer, trace)
+    }
+}
+
+impl Drop for Tracer {
+    fn drop(&mut self) {
+        fs::remove_dir_all(&self.folder).unwrap();
+    }
+}
+
+/// Reads lines such as `Trace 0: 0x7f00 [00000000/002001d0/00000061/00020201] function`.
+fn request_trace(log: File) -> Vec<(u64, String)> {
+    let step = |line: String| {
+        let address = u64::from_str_radix(line.strip_prefix("Trace ")?.split('/').nth(1)?, 16).ok()?;
+        (address >= FIRMWARE_START).then_some((address, line.split_once("] ")?.1.to_owned()))
+    };
+    let mut trace: Vec<_> = BufReader::new(log).lines().map(Result::unwrap).filter_map(step).collect();
+    // QEMU logs an instruction again when it restarts it, as it does for a device access.
+    trace.dedup();
+    // Keeps each call of `Connection::take`, which does all the work that is counted.
+    let (mut previous, mut return_address) = (0, None);
+    trace.retain(|(address, function)| {
+        return_address = match return_address {
+            None => (function.contains("Connection") && function.contains("4take")).then_some(previous + 4),
+            inside => inside.filter(|end| end != address),
+        };
+        previous = *address;
+        return_address.is_some()
+    });
+    trace
+}
