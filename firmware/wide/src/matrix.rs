@@ -55,32 +55,57 @@ impl Ring {
         {
             let (taken, shift) = (first..columns.min(first + at_once), 4 * (passes - 1 - pass));
             let mut advance = |work: &mut Work, task: usize| {
-                let own = matrix.values[task * resident * columns..].chunks_exact(columns).take(resident);
+                let (top, own) = (task * resident, resident.min(rows - task * resident));
 
                 work.load(total(0), totals.get(task));
                 if pass > 0 && first == 0 {
-                    (0..own.len()).for_each(|row| work.square(total(row), 4));
+                    (0..own).for_each(|row| work.square(total(row), 4));
                 }
-                for column in taken.clone() {
-                    work.load_common((column - first) * TABLE * words, self.slot(0), TABLE * words);
-                    let digits = own.clone().map(|row| (row[column] >> shift) as usize % TABLE).enumerate();
-                    if matrix.constant_time {
-                        work.fill(stream, 1, |limbs| {
-                            let top = limbs.len() - 1;
-                            digits.for_each(|(row, digit)| {
-                                limbs[top - row / 16] |= (digit as u64) << (60 - row % 16 * 4)
-                            });
-                        });
-                        work.repeat(own.len(), kernel, [stream, self.slot(0), total(0)]);
-                    } else {
-                        let calls = digits.filter(|&(_, digit)| digit != 0);
-                        work.list(own.len(), kernel, calls.map(|(row, digit)| of_row[row] | of_digit[digit]));
+                let column = |table| Column { from: &matrix.values[top * columns + first + table..], columns, shift };
+                if matrix.constant_time {
+                    for table in 0..taken.len() {
+                        work.load_table(table);
+                        work.fill(stream, 1, |word| column(table).pack(own, word));
+                        work.repeat(own, kernel, [stream, self.slot(0), total(0)]);
                     }
+                } else {
+                    let write = |table, list: &mut [u64]| column(table).list(&of_row[..own], &of_digit, list);
+                    work.sweep(taken.len(), (own, kernel), write);
                 }
                 work.store(total(0), resident * words);
             };
             totals = self.map_sharing(cores, tasks, resident * words, tables.span(taken.clone()), &mut advance).await?;
         }
         Ok(totals.regroup(self.limbs(words), rows))
+    }
+}
+
+/// Four bits of each value, down a column.
+struct Column<'a> {
+    from: &'a [u32],
+    columns: usize,
+    shift: usize,
+}
+
+impl Column<'_> {
+    #[inline]
+    fn digit(&self, row: usize) -> usize {
+        (self.from[row * self.columns] >> self.shift) as usize % TABLE
+    }
+
+    /// Puts them in a word of zeros, from its top down.
+    fn pack(&self, rows: usize, word: &mut [u64]) {
+        let top = word.len() - 1;
+        (0..rows).for_each(|row| word[top - row / 16] |= (self.digit(row) as u64) << (60 - row % 16 * 4));
+    }
+
+    /// Writes a call for each that is not zero, and counts them. Out of line, its loop stays in registers.
+    #[inline(never)]
+    fn list(&self, of_row: &[u64], of_digit: &[u64; TABLE], list: &mut [u64]) -> usize {
+        of_row.iter().enumerate().fold(0, |length, (row, of_row)| {
+            let digit = self.digit(row);
+            list[length] = of_row | of_digit[digit];
+            length + usize::from(digit != 0)
+        })
     }
 }

@@ -199,21 +199,41 @@ impl<'a> Work<'a> {
         (2..TABLE).for_each(|power| self.multiply(ring.slot(power - 1), ring.slot(1), ring.slot(power)));
     }
 
-    pub(crate) fn load_common(&mut self, first: usize, address: usize, words: usize) {
-        let place = self.common + first;
+    /// Loads one of the common tables.
+    pub(crate) fn load_table(&mut self, table: usize) {
+        let (address, words) = (self.ring.slot(0), TABLE * self.ring.words());
+        let place = self.common + table * words;
         self.transfer(|script| script.load(place, address, words));
     }
 
-    /// Runs encoded calls of one kernel, of which there are at most `most`.
+    /// For each of the first `tables` common tables, loads it and runs a list of at most `most` encoded calls of
+    /// one kernel. `write` fills that list, and gives its length.
     #[inline]
-    pub(crate) fn list(&mut self, most: usize, kernel: Kernel, calls: impl Iterator<Item = u64>) {
-        let words = (most + 1).div_ceil(self.ring.limbs(1));
-        let Ok((place, list)) = self.batch.input(words) else { return self.outcome = Err(WindowFull) };
-        let count = list.iter_mut().zip(calls).map(|(place, call)| *place = call).count();
-        list[count] = Instruction::Ret { strides: [0; 3] }.encode();
-        let (first, cycles) = (place.beats(words).start as u32, count * self.ring.cycles(kernel));
-        self.cycles += cycles;
-        self.transfer(|script| script.task().start_list(first, count / 2 + 1, cycles as u64));
+    pub(crate) fn sweep(
+        &mut self,
+        tables: usize,
+        (most, kernel): (usize, Kernel),
+        mut write: impl FnMut(usize, &mut [u64]) -> usize,
+    ) {
+        let (ring, words) = (self.ring, (most + 1).div_ceil(self.ring.limbs(1)));
+        let Ok((place, lists)) = self.batch.input(tables * words) else { return self.outcome = Err(WindowFull) };
+        let end = Instruction::Ret { strides: [0; 3] }.encode();
+        let write = |(table, list): (usize, &mut [u64])| {
+            let length = write(table, list);
+            list[length] = end;
+            length
+        };
+        let lengths: Vec<usize> = lists.chunks_exact_mut(ring.limbs(words)).enumerate().map(write).collect();
+        let (common, table_words, cycles) = (self.common, TABLE * ring.words(), ring.cycles(kernel));
+        self.cycles += cycles * lengths.iter().sum::<usize>();
+        self.transfer(|script| {
+            let task = script.task();
+            for (table, length) in lengths.into_iter().enumerate() {
+                task.load(common + table * table_words, ring.slot(0), table_words);
+                let first = (place + table * words).beats(words).start as u32;
+                task.start_list(first, length / 2 + 1, (length * cycles) as u64);
+            }
+        });
     }
 
     #[inline]
