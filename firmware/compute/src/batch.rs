@@ -12,7 +12,8 @@ use crate::{Layout, Limbs, Place, Schedule, Script, WindowFull};
 /// Small inputs share allocations of this size.
 const CHUNK_LIMBS: usize = 2048;
 
-/// Every core starts with the library and its constants.
+/// Every core starts with the library and its constants. A clone can run again, on other operands.
+#[derive(Clone)]
 pub struct Batch {
     pub schedule: Schedule<'static, Library>,
     pub(crate) library: &'static Library,
@@ -24,6 +25,7 @@ pub struct Batch {
 }
 
 /// What the window must hold when the job starts: limbs, each with their first beat.
+#[derive(Clone)]
 pub(crate) struct Inputs {
     pub layout: Layout,
     pub owned: Vec<(usize, Limbs)>,
@@ -87,8 +89,13 @@ impl Batch {
     pub fn share(&mut self, limbs: Rc<Limbs>) -> Result<Place, WindowFull> {
         let words = limbs.len() / self.library.width.limbs();
         let place = self.inputs.layout.output(words)?;
-        self.inputs.shared.push((place.beats(words).start, limbs));
+        self.supply(place, limbs);
         Ok(place)
+    }
+
+    /// As [`share`](Self::share), at a place in the window that [`scratch`](Self::scratch) gave for as many words.
+    pub fn supply(&mut self, place: Place, limbs: Rc<Limbs>) {
+        self.inputs.shared.push((place.beats(0).start, limbs));
     }
 
     /// Gives every core these words, before any task since the last barrier.
@@ -103,8 +110,13 @@ impl Batch {
     /// Words for the cores to store. [`Cores::run`](crate::Cores::run) returns them, in the order of these calls.
     pub fn output(&mut self, words: usize) -> Result<Place, WindowFull> {
         let place = self.inputs.layout.output(words)?;
-        self.outputs.push((place, words));
+        self.collect(place, words);
         Ok(place)
+    }
+
+    /// As [`output`](Self::output), at a place in the window that [`scratch`](Self::scratch) gave.
+    pub fn collect(&mut self, place: Place, words: usize) {
+        self.outputs.push((place, words));
     }
 
     /// For words that only pass between cores, in the window or in global memory.

@@ -66,6 +66,7 @@ pub struct Mark {
     pub global_words: usize,
 }
 
+#[derive(Clone)]
 pub struct Layout {
     geometry: Geometry,
     used: Mark,

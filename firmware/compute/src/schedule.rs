@@ -38,6 +38,19 @@ pub struct Schedule<'a, M> {
     longest_list: usize,
 }
 
+impl<M> Clone for Schedule<'_, M> {
+    fn clone(&self) -> Self {
+        let Schedule { idle, pending, segments, merged, .. } = self;
+        Schedule {
+            idle: idle.clone(),
+            pending: pending.clone(),
+            segments: segments.clone(),
+            merged: merged.clone(),
+            ..*self
+        }
+    }
+}
+
 pub struct Plan<'a> {
     pub commands: &'a [Beat],
     pub cycles: u64,
