@@ -76,6 +76,7 @@ impl Transform {
                         for (row, &to) in results[kits.start + member].0.iter().enumerate() {
                             team.store(member, DATA + row * stride, to + column, width);
                         }
+                        team.give_way();
                     }
                 });
             }
@@ -98,7 +99,10 @@ impl Transform {
                 pass.exchanging_task(
                     index * lanes..(index + 1) * lanes,
                     |team| {
-                        team.members().for_each(|member| team.load(member, residues[member].0.0[tile], DATA, TILE));
+                        for member in team.members() {
+                            team.give_way();
+                            team.load(member, residues[member].0.0[tile], DATA, TILE);
+                        }
                         team.run(columns);
                     },
                     Exchange { address: DATA, words: share, receivers: lanes },

@@ -15,6 +15,9 @@ use scotopic_ntt_kernels::words::LANE;
 
 use crate::{Prime, Transform};
 
+/// So many cycles of waiting weigh as much as one of copying.
+const PATIENCE: u64 = 4;
+
 /// A kernel's number, how often it repeats, and its arguments.
 pub type Invocation = (usize, usize, [usize; 3]);
 
@@ -45,20 +48,46 @@ pub struct Exchange {
     pub receivers: usize,
 }
 
-/// The commands of one team, cut after each run.
+/// Commands that no other team's come between.
+#[derive(Clone, Copy)]
+struct Turn {
+    end: usize,
+    /// The cycles for which it holds the sequencer, and those for which the team then computes.
+    transfers: u64,
+    computing: u64,
+    /// The transfers from its start until the team next computes.
+    delay: u64,
+}
+
+/// The commands of one team.
 #[derive(Default)]
 struct Queue {
     commands: Vec<Beat>,
-    /// Each turn's end, the cycles for which it holds the sequencer, and those for which the team then computes.
-    turns: Vec<(usize, u64, u64)>,
+    turns: Vec<Turn>,
+    /// Of the turn that is being written.
     transfers: u64,
     /// The kit that each core holds.
     kits: Vec<Option<usize>>,
+    /// The turns that have been merged, and when they leave the team idle.
+    taken: usize,
+    idle: u64,
 }
 
 impl Queue {
     fn end_turn(&mut self, computing: u64) {
-        self.turns.push((self.commands.len(), core::mem::take(&mut self.transfers), computing));
+        let transfers = core::mem::take(&mut self.transfers);
+        self.turns.iter_mut().rev().take_while(|turn| turn.computing == 0).for_each(|turn| turn.delay += transfers);
+        self.turns.push(Turn { end: self.commands.len(), transfers, computing, delay: transfers });
+    }
+
+    fn is_waiting(&self) -> bool {
+        self.taken < self.turns.len()
+    }
+
+    /// Of the idle teams, the one goes first that will be computing soonest. Its wait so far counts too, or one team
+    /// could fall behind and end the pass alone.
+    fn rank(&self, now: u64) -> (u64, u64) {
+        (self.idle.max(now), self.turns[self.taken].delay + self.idle / PATIENCE)
     }
 }
 
@@ -163,7 +192,7 @@ impl<'t> Pass<'t> {
         }
     }
 
-    /// Puts the teams' turns in the order in which the teams fall idle.
+    /// Merges the teams' turns, by the cycles that their copies and kernels are known to take.
     pub fn end(mut self) -> Result<(), Error> {
         let Transform { batch, library, .. } = self.transform;
         if !self.lists.is_empty() {
@@ -177,15 +206,15 @@ impl<'t> Pass<'t> {
             );
         }
         self.queues.iter_mut().for_each(|queue| queue.end_turn(0));
-        let unstarted = self.queues.iter().map(|queue| (0, queue.commands.as_slice(), 0, queue.turns.as_slice()));
-        let (mut teams, mut now): (Vec<_>, u64) = (unstarted.collect(), 0);
-        while let Some((idle, commands, start, turns)) =
-            teams.iter_mut().filter(|team| !team.3.is_empty()).min_by_key(|team| team.0)
+        let mut now = 0;
+        while let Some(queue) =
+            self.queues.iter_mut().filter(|queue| queue.is_waiting()).min_by_key(|queue| queue.rank(now))
         {
-            let (end, transfers, computing) = turns[0];
-            let done = now.max(*idle) + transfers;
-            batch.schedule.append(&commands[*start..end], done - now);
-            (now, *idle, *start, *turns) = (done, done + computing, end, &turns[1..]);
+            let Turn { end, transfers, computing, .. } = queue.turns[queue.taken];
+            let start = queue.taken.checked_sub(1).map_or(0, |last| queue.turns[last].end);
+            let done = now.max(queue.idle) + transfers;
+            batch.schedule.append(&queue.commands[start..end], done - now);
+            (now, queue.idle, queue.taken) = (done, done + computing, queue.taken + 1);
         }
         Ok(())
     }
@@ -225,6 +254,11 @@ impl Team<'_> {
         self.queue.end_turn(CORE_START + routine.cycles + CORE_FINISH);
     }
 
+    /// Lets a team that needs only a short transfer go before the rest of this one's.
+    pub fn give_way(&mut self) {
+        self.queue.end_turn(0);
+    }
+
     fn equip(&mut self, member: usize, number: usize, kits: &[Kit]) {
         if self.queue.kits[member - self.members.start].replace(number) == Some(number) {
             return;
@@ -237,7 +271,7 @@ impl Team<'_> {
         self.load(member, place + (MODULUS_ROWS + lane_words), address, words);
     }
 
-    /// No run comes between these copies, so no other team's do, and all teams can swap through one place.
+    /// No other team's copies come between those of a swap, so all teams can swap through one place.
     fn exchange(&mut self, Exchange { address, words, receivers }: Exchange, swap: Place) {
         let (part, members) = (|index: usize| address + index * words, self.members.end);
         for (low, high) in (0..receivers).flat_map(|low| (low + 1..members).map(move |high| (low, high))) {
@@ -247,6 +281,7 @@ impl Team<'_> {
             self.copy(self.source(high, part(low)), self.destination(low, part(high)), words);
             if high < receivers {
                 self.load(high, swap, part(low), words);
+                self.give_way();
             }
         }
     }

@@ -27,7 +27,7 @@ pub const SLOTS: usize = 7;
 /// Transforms stop at factors of this degree, where a schoolbook product is cheaper than three more levels.
 pub const BLOCK: usize = 8;
 /// Coefficients in one run of a kernel that maps a tile's coefficients to residues.
-pub const MAP_GROUP: usize = 8;
+pub const MAP_GROUP: usize = 16;
 /// Coefficients that a kernel which joins residues takes at a time.
 pub const JOIN_GROUP: usize = 4;
 

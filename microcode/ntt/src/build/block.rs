@@ -71,7 +71,8 @@ impl Block {
     /// then be no operand.
     pub fn integer(&mut self, dst: &[Operand], first: usize, terms: &[(usize, Term)]) {
         let end = first + dst.len();
-        let columns = (0..end).flat_map(|column| {
+        let lowest = terms.iter().map(|term| term.0).fold(first, usize::min);
+        let columns = (lowest..end).flat_map(|column| {
             let terms: Vec<_> = terms.iter().filter(|term| term.0 == column).map(|term| term.1).collect();
             let finish = if column + 1 == end { Finish::Flush } else { Finish::Shift };
             sum(dst[column.saturating_sub(first)], &terms, finish)
