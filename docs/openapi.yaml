@@ -216,6 +216,72 @@ paths:
         "200": { $ref: "#/components/responses/File" }
         default: { $ref: "#/components/responses/Refusal" }
 
+  /v1/polynomials/multiply:
+    post:
+      operationId: polynomialsMultiply
+      summary: Multiply two polynomials modulo X^n + 1 and their q
+      x-roles: [administrator, client]
+      requestBody: { $ref: "#/components/requestBodies/Files" }
+      responses:
+        "200": { $ref: "#/components/responses/File" }
+        default: { $ref: "#/components/responses/Refusal" }
+  /v1/yashe/add:
+    post:
+      operationId: yasheAdd
+      summary: Add two YASHE ciphertexts or rounded products, if the appliance allows insecure schemes
+      x-roles: [administrator, client]
+      requestBody: { $ref: "#/components/requestBodies/Files" }
+      responses:
+        "200": { $ref: "#/components/responses/File" }
+        default: { $ref: "#/components/responses/Refusal" }
+  /v1/yashe/rounded-multiply:
+    post:
+      operationId: yasheRoundedMultiply
+      summary: YASHE's RMult, if the appliance allows insecure schemes
+      x-roles: [administrator, client]
+      requestBody: { $ref: "#/components/requestBodies/Files" }
+      responses:
+        "200": { $ref: "#/components/responses/File" }
+        default: { $ref: "#/components/responses/Refusal" }
+  /v1/yashe/switch-key:
+    post:
+      operationId: yasheSwitchKey
+      summary: YASHE's KeySwitch, if the appliance allows insecure schemes
+      x-roles: [administrator, client]
+      parameters: [{ $ref: "#/components/parameters/Key" }]
+      requestBody: { $ref: "#/components/requestBodies/Files" }
+      responses:
+        "200": { $ref: "#/components/responses/File" }
+        default: { $ref: "#/components/responses/Refusal" }
+  /v1/yashe/multiply:
+    post:
+      operationId: yasheMultiply
+      summary: YASHE's Mult, if the appliance allows insecure schemes
+      x-roles: [administrator, client]
+      parameters: [{ $ref: "#/components/parameters/Key" }]
+      requestBody: { $ref: "#/components/requestBodies/Files" }
+      responses:
+        "200": { $ref: "#/components/responses/File" }
+        default: { $ref: "#/components/responses/Refusal" }
+  /v1/bfv/add:
+    post:
+      operationId: bfvAdd
+      summary: Add two BFV ciphertexts
+      x-roles: [administrator, client]
+      requestBody: { $ref: "#/components/requestBodies/Files" }
+      responses:
+        "200": { $ref: "#/components/responses/File" }
+        default: { $ref: "#/components/responses/Refusal" }
+  /v1/bfv/multiply:
+    post:
+      operationId: bfvMultiply
+      summary: Multiply two BFV ciphertexts, and relinearise
+      x-roles: [administrator, client]
+      parameters: [{ $ref: "#/components/parameters/Key" }]
+      requestBody: { $ref: "#/components/requestBodies/Files" }
+      responses:
+        "200": { $ref: "#/components/responses/File" }
+        default: { $ref: "#/components/responses/Refusal" }
   /v1/integers/multiply:
     post:
       operationId: integersMultiply

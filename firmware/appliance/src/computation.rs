@@ -9,7 +9,7 @@ use crate::Accelerator;
 use crate::fabric::{Completion, Fabric, Geometry};
 use crate::job::Device;
 
-const SCHEMES: &[Scheme] = &[scotopic_paillier::SCHEME, scotopic_integers::SCHEME];
+const SCHEMES: &[Scheme] = &[scotopic_paillier::SCHEME, scotopic_integers::SCHEME, scotopic_lattice::SCHEME];
 
 pub fn route(path: &str) -> Option<&'static Route> {
     SCHEMES.iter().flat_map(|scheme| scheme.routes).find(|route| route.path == path)

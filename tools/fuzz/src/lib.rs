@@ -8,6 +8,7 @@ pub mod data;
 pub mod files;
 pub mod http;
 pub mod integers;
+pub mod lattice;
 pub mod learn;
 pub mod pack;
 pub mod paillier;
@@ -31,7 +32,7 @@ macro_rules! targets {
 }
 
 pub const TARGETS: &[Target] =
-    &targets!(backup, card, data, files, http, integers, learn, pack, paillier, schemes, table, text);
+    &targets!(backup, card, data, files, http, integers, lattice, learn, pack, paillier, schemes, table, text);
 
 /// Files of the first format version.
 fn samples(names: &[&str]) -> Vec<Vec<u8>> {

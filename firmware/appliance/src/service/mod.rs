@@ -44,6 +44,8 @@ use throttle::Throttle;
 
 /// Bytes in a body of keys, ciphertexts or pairs.
 pub const MAX_BODY_BYTES: usize = 8 << 20;
+/// YASHE's largest evaluation key is 8 MiB and a header.
+pub const MAX_KEY_BODY_BYTES: usize = 9 << 20;
 /// Bytes in a body of JSON.
 pub const MAX_JSON_BYTES: usize = 64 << 10;
 /// Keys that are stored at once, those in sets included.

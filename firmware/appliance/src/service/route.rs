@@ -10,7 +10,7 @@ use scotopic_protocol::admin::Operation;
 use scotopic_protocol::api::{self, Output, SetPolicy, TableInfo};
 use scotopic_store::backup;
 
-use super::{MAX_BODY_BYTES, MAX_JSON_BYTES, tables};
+use super::{MAX_BODY_BYTES, MAX_JSON_BYTES, MAX_KEY_BODY_BYTES, tables};
 use crate::computation;
 use crate::http::{Refusal, Request, Status};
 use crate::table::MAX_FINGERPRINT_BITS;
@@ -148,11 +148,10 @@ impl Route {
         match self {
             Route::PutTable(_) => tables::MAX_FILE_BYTES,
             Route::Restore => (MAX_JSON_BYTES + backup::MAX_FILE_BYTES) as u64,
-            Route::PutKey(_)
-            | Route::PutSet(..)
-            | Route::Decrypt(_)
-            | Route::Pairings { .. }
-            | Route::CheckProduct { .. } => MAX_BODY_BYTES as u64,
+            Route::PutKey(_) => MAX_KEY_BODY_BYTES as u64,
+            Route::PutSet(..) | Route::Decrypt(_) | Route::Pairings { .. } | Route::CheckProduct { .. } => {
+                MAX_BODY_BYTES as u64
+            }
             Route::Compute(request) => request.route.body_bytes as u64,
             Route::PutPack(_) => scotopic_check::Pack::MAX_BYTES as u64,
             Route::Unlock | Route::Passphrase | Route::Backup | Route::PutSettings | Route::PutCredential(_) => {

@@ -35,7 +35,11 @@ pub type Facts = Vec<(&'static str, Value)>;
 /// Describes a file whose header has this name, if the name is one of its scheme's.
 type Describe = fn(&str, &[u8]) -> Result<Option<Facts>>;
 
-const SCHEMES: &[Describe] = &[|_, bytes| Ok(scotopic_paillier_host::describe(bytes)?), super::over_integers::describe];
+const SCHEMES: &[Describe] = &[
+    |_, bytes| Ok(scotopic_paillier_host::describe(bytes)?),
+    super::over_integers::describe,
+    super::polynomials::describe,
+];
 
 pub fn run(Args { file, json }: Args) -> Result<()> {
     let facts = describe(files::open(&file)?, &file).context(files::name(&file))?;

@@ -3,6 +3,7 @@
 mod audit;
 mod backup;
 mod bench;
+mod bfv;
 mod classify;
 mod convert;
 mod credential;
@@ -20,6 +21,7 @@ mod over_integers;
 mod pack;
 mod paillier;
 mod pairing;
+mod polynomials;
 mod profile;
 mod provision;
 mod qf;
@@ -27,6 +29,7 @@ mod selftest;
 mod serve;
 mod set;
 pub mod table;
+mod yashe;
 
 use scotopic_integers_host::Variant;
 
@@ -67,6 +70,15 @@ pub enum Command {
     /// CNT's encryption over the integers, which is not secure
     #[command(subcommand)]
     Cnt(over_integers::Command),
+    /// Homomorphic addition and multiplication with BFV, on the files of the fhe crate
+    #[command(subcommand)]
+    Bfv(bfv::Command),
+    /// Homomorphic addition and multiplication with YASHE, which is not secure
+    #[command(subcommand)]
+    Yashe(yashe::Command),
+    /// Multiply polynomials modulo X^n + 1
+    #[command(subcommand)]
+    Polynomials(polynomials::Command),
     /// Manage the keys that an appliance stores
     #[command(subcommand)]
     Key(key::Command),
@@ -112,6 +124,9 @@ impl Command {
     pub fn run(self) -> anyhow::Result<()> {
         match self {
             Command::Qf(command) => qf::run(command),
+            Command::Bfv(command) => bfv::run(command),
+            Command::Yashe(command) => yashe::run(command),
+            Command::Polynomials(command) => polynomials::run(command),
             Command::Paillier(command) => paillier::run(command),
             Command::Mife(command) => mife::run(command),
             Command::Modular(command) => modular::run(command),

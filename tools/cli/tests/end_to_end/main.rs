@@ -27,6 +27,7 @@ mod decryption;
 mod fleet;
 mod host_commands;
 mod integers;
+mod lattice;
 mod learning;
 mod limits;
 mod manual;

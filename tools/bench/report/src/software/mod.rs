@@ -2,6 +2,7 @@
 //! report links the libraries that they use.
 
 mod integers;
+mod lattice;
 mod paillier;
 
 use anyhow::Result;
@@ -13,7 +14,7 @@ type Work<'a> = Box<dyn Fn() -> Result<Vec<u8>> + 'a>;
 /// A route, and what prepares its work from the key alone. That is not timed, as loading a key is not counted.
 type Baseline = (&'static str, fn(&Computation) -> Result<Work<'_>>);
 
-const BASELINES: &[&[Baseline]] = &[paillier::BASELINES, integers::BASELINES];
+const BASELINES: &[&[Baseline]] = &[paillier::BASELINES, integers::BASELINES, lattice::BASELINES];
 
 /// The milliseconds that one item takes, if its route has a baseline.
 pub fn time(computation: &Computation) -> Result<Option<f64>> {

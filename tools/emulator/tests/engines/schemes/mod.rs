@@ -2,6 +2,7 @@
 //! of access and of the OpenAPI file make every one.
 
 mod integers;
+mod lattice;
 mod paillier;
 
 use scotopic_emulator::{Appliance, Engine, Options};
@@ -13,7 +14,7 @@ use crate::access::{body, token};
 use crate::openapi;
 use crate::rig::options;
 
-const SCHEMES: &[fn() -> Vec<Case>] = &[paillier::cases, integers::cases];
+const SCHEMES: &[fn() -> Vec<Case>] = &[paillier::cases, integers::cases, lattice::cases];
 
 pub struct Case {
     /// The route and its options, such as `paillier/add?rerandomise=true`.

@@ -1,0 +1,61 @@
+//! BFV's addition, and its multiplication with relinearisation. A digit is the remainder by one factor of q, as in the
+//! `fhe` crate.
+
+use alloc::boxed::Box;
+use alloc::vec;
+use alloc::vec::Vec;
+
+use scotopic_compute::{Bytes, Cores, Error, Key, Request};
+use scotopic_lattice_kernels::Kernel;
+
+use crate::files::{File, Kind, Label};
+use crate::multiplier::Multiplier;
+use crate::natural::Natural;
+use crate::operands;
+use crate::polynomials::sum;
+use crate::prepared::Prepared;
+use crate::ring::Ring;
+use crate::switcher::{Digits, Switcher, growth};
+
+struct RelinearisationKey {
+    label: Label,
+    ring: Ring,
+    /// From two ciphertexts to one.
+    product: Prepared,
+}
+
+pub async fn load(cores: Cores, file: Bytes) -> Result<Key, Error> {
+    let (file, width) = (File::parse(&file, Kind::BfvRelinearisationKey)?, cores.geometry().width);
+    let (label, parameters) = (file.label, &file.label.parameters);
+    let multiplier = Multiplier::rounding(width, parameters, Natural::ZERO)?;
+    // Both halves run in one batch, so they need one library.
+    let ring = Ring::new(width, parameters, multiplier.bits)?;
+    let factors = parameters.factors().iter().map(|&factor| Natural::from(factor));
+    let digits = factors.clone().map(|factor| {
+        let reciprocal = Natural::power_of_two(2 * width.bits()).divide_up(factor);
+        [&reciprocal.0[..2 * width.limbs()], &ring.words(&[factor])].concat()
+    });
+    let digits = Digits { kernel: Kernel::Remainder, parameters: vec![digits.collect()] };
+    let growth = growth(&file, factors.map(|factor| factor.bits()).max().unwrap_or(0));
+    let switcher = Switcher::load(&cores, ring, &file, digits, growth).await?;
+    let product = Prepared::new(&cores, &multiplier.ring, |transform, factors, [c0, c1]| {
+        let [square, first, second] = multiplier.ring.places(&mut transform.batch)?;
+        multiplier.tensor(transform, factors, [c0, c1, square])?;
+        switcher.apply(transform, square, &[first, second])?;
+        multiplier.ring.add(&mut transform.batch, &[[c0, first, c0], [c1, second, c1]])
+    })?;
+    let (bytes, details) = (switcher.bytes(), parameters.details());
+    Ok(Key { value: Box::new(RelinearisationKey { label, ring: multiplier.ring, product }), bytes, details })
+}
+
+pub async fn add(cores: Cores, request: Request) -> Result<Vec<u8>, Error> {
+    sum(&cores, operands::pair(&cores, &request.body, Kind::BfvCiphertext)?).await
+}
+
+pub async fn multiply(cores: Cores, request: Request) -> Result<Vec<u8>, Error> {
+    let RelinearisationKey { label, ring, product } = request.key()?;
+    let factors = operands::pair(&cores, &request.body, Kind::BfvCiphertext)?;
+    factors.iter().try_for_each(|factor| label.check_match(&factor.label, ["the key", "a ciphertext"]))?;
+    let polynomials = factors.iter().flat_map(File::polynomials).map(|factor| ring.factor(factor));
+    ring.reply(factors[0].label, &product.run(&cores, polynomials).await)
+}

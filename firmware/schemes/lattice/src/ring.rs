@@ -1,0 +1,117 @@
+//! The library and the constants for polynomials modulo one q, and their sums.
+
+use alloc::vec;
+use alloc::vec::Vec;
+use core::ops::Range;
+
+use scotopic_check::Library;
+use scotopic_compute::{Batch, Cores, Error, Place};
+use scotopic_isa::Width;
+use scotopic_lattice_kernels::{Kernel, SUMMANDS, Shape};
+use scotopic_ntt::{Mapping, Matrix, Transform};
+use scotopic_ntt_kernels::words::{DATA, SHARED};
+
+use crate::natural::Natural;
+use crate::parameters::{Family, Parameters};
+
+static LIBRARIES: &[(Shape, Library)] = include!(concat!(env!("OUT_DIR"), "/libraries.rs"));
+
+/// A joined integer needs a bit for its sign, one for its offset, and one for exact rounding.
+const SPARE_BITS: usize = 3;
+
+/// A library, and its parameters for one q.
+pub struct Ring {
+    pub shape: Shape,
+    pub width: Width,
+    pub matrix: Matrix,
+    pub q: Natural,
+    library: &'static Library,
+    /// Of a coefficient in a file.
+    pub bytes: usize,
+    public: bool,
+    shared: Vec<u64>,
+}
+
+impl Ring {
+    /// The cheapest whose joined integers may have so many bits, beside their sign.
+    pub fn new(width: Width, parameters: &Parameters, joined_bits: usize) -> Result<Ring, Error> {
+        let (q, word) = (parameters.q(), width.bits());
+        let fits = |Shape { words, lanes }| q.bits() <= words * word && joined_bits + SPARE_BITS <= lanes * word;
+        let found = LIBRARIES.iter().find(|(shape, library)| library.width == width && fits(*shape));
+        let (shape, library) =
+            found.ok_or_else(|| Error::refused("bad_parameters", "no microcode is as wide as the modulus"))?;
+        let (layout, whole) = (shape.layout(), Natural::power_of_two(shape.words * word));
+        let (bytes, public) = (parameters.coefficient_bytes(), parameters.family() != Family::Plain);
+        let shared = vec![0; layout.correction.end * width.limbs()];
+        let mut ring = Ring { shape: *shape, width, matrix: parameters.matrix, q, library, bytes, public, shared };
+        ring.set(layout.modulus, &q.0);
+        ring.set(layout.negated, &(whole - q).0);
+        ring.set(layout.threshold, &(whole - q.half() - 1.into()).0);
+        Ok(ring)
+    }
+
+    /// Sets a parameter to the first of these limbs.
+    pub fn set(&mut self, words: Range<usize>, limbs: &[u64]) {
+        let length = words.len() * self.width.limbs();
+        self.shared[words.start * self.width.limbs()..][..length].copy_from_slice(&limbs[..length]);
+    }
+
+    /// Sets a parameter to 2^(W · its length) / q.
+    pub fn set_reciprocal(&mut self, words: Range<usize>) {
+        let reciprocal = Natural::power_of_two(words.len() * self.width.bits()).divide_up(self.q);
+        self.set(words, &reciprocal.0);
+    }
+
+    /// e, for which q · 2^e is at least 2^bits. It has one bit more.
+    pub fn offset_exponent(&self, bits: usize) -> usize {
+        (bits + 1).saturating_sub(self.q.bits())
+    }
+
+    /// The limbs of a word for each value.
+    pub fn words(&self, values: &[Natural]) -> Vec<u64> {
+        values.iter().flat_map(|value| &value.0[..self.width.limbs()]).copied().collect()
+    }
+
+    pub fn mapping(&self, kernel: Kernel, words: usize) -> Option<Mapping<'_>> {
+        Some(Mapping { kernel: kernel.into(), words, parameters: &self.shared })
+    }
+
+    /// Ciphertexts and evaluation keys are public. A bare polynomial may not be.
+    pub fn transform(&self, cores: &Cores) -> Result<Transform, Error> {
+        let mut transform = Transform::new(cores, self.library, self.matrix)?;
+        if self.public {
+            transform.batch.declare_public();
+        }
+        Ok(transform)
+    }
+
+    /// Words in a polynomial.
+    pub fn size(&self) -> usize {
+        self.shape.words * self.matrix.padded()
+    }
+
+    /// Room in the window for so many polynomials.
+    pub fn places<const COUNT: usize>(&self, batch: &mut Batch) -> Result<[Place; COUNT], Error> {
+        let first = batch.scratch().output(COUNT * self.size())?;
+        Ok(core::array::from_fn(|index| first + index * self.size()))
+    }
+
+    /// Stores the sum of each two polynomials at the third place.
+    pub fn add(&self, batch: &mut Batch, sums: &[[Place; 3]]) -> Result<(), Error> {
+        let (words, padded) = (self.shape.words, self.matrix.padded());
+        batch.broadcast(&self.shared[..self.shape.layout().negated.end * self.width.limbs()], SHARED)?;
+        for (&[a, b, sum], first) in
+            sums.iter().flat_map(|sum| (0..padded).step_by(SUMMANDS).map(move |first| (sum, first)))
+        {
+            let (mut task, second) = (batch.schedule.task(), DATA + words * SUMMANDS);
+            for word in 0..words {
+                task.load(a + (word * padded + first), DATA + word * SUMMANDS, SUMMANDS);
+                task.load(b + (word * padded + first), second + word * SUMMANDS, SUMMANDS);
+            }
+            task.run(Kernel::Add.into(), [DATA, second, 0]);
+            (0..words).for_each(|word| task.store(DATA + word * SUMMANDS, sum + (word * padded + first), SUMMANDS));
+        }
+        batch.schedule.barrier();
+        Ok(())
+    }
+}

@@ -1,0 +1,135 @@
+//! Key switching: the sum of each digit of a polynomial times a polynomial of the key, modulo q.
+//!
+//! The key's coefficients are cut into pieces so short that each such sum is exact modulo one prime. So a digit is
+//! transformed once, and not once for each of several primes.
+
+use alloc::rc::Rc;
+use alloc::vec;
+use alloc::vec::Vec;
+
+use scotopic_compute::{Cores, Error, Limbs, Place};
+use scotopic_lattice_kernels::Kernel;
+use scotopic_ntt::{Lane, Operand, Product, Step, Sweep, Tables, Transform};
+
+use crate::files::File;
+use crate::natural::Natural;
+use crate::prepared::COMMAND_BYTES;
+use crate::ring::Ring;
+
+const PRIME: usize = 0;
+/// The sums take the slots before this one, and the key's pieces those after it.
+const DIGIT: usize = 3;
+
+/// How a coefficient is cut.
+pub struct Digits {
+    pub kernel: Kernel,
+    /// For each word of a coefficient, the kernel's parameters for each digit in it.
+    pub parameters: Vec<Vec<Vec<u64>>>,
+}
+
+pub struct Switcher {
+    pub ring: Ring,
+    digits: Digits,
+    /// For each polynomial of the key, the spectra of its pieces.
+    spectra: Vec<Rc<Limbs>>,
+}
+
+/// The bits of a sum beyond those of the key's coefficients, if no digit's magnitude exceeds 2^`digit_bits`.
+pub fn growth(key: &File, digit_bits: usize) -> usize {
+    let parameters = &key.label.parameters;
+    digit_bits + (parameters.degree() * parameters.digits()).next_power_of_two().ilog2() as usize
+}
+
+impl Switcher {
+    /// The ring has a lane for each piece.
+    pub async fn load(
+        cores: &Cores,
+        mut ring: Ring,
+        key: &File<'_>,
+        digits: Digits,
+        growth: usize,
+    ) -> Result<Switcher, Error> {
+        let (pieces, word, layout) = (ring.shape.lanes, ring.width.bits(), ring.shape.layout());
+        let piece_bits = ring.q.bits().div_ceil(pieces);
+        if pieces > DIGIT || piece_bits + growth > word - 2 {
+            return Err(Error::refused("bad_parameters", "the key's coefficients are too wide for the cores"));
+        }
+        let weights = (0..pieces).map(|piece| Natural::power_of_two(piece * piece_bits));
+        let limbs = ring.shape.weight_words() * ring.width.limbs();
+        ring.set(layout.weights, &Vec::from_iter(weights.clone().flat_map(|weight| weight.0.into_iter().take(limbs))));
+        // Each sum arrives with the prime's bias.
+        let offset = ring.q << ring.offset_exponent(ring.q.bits() + growth);
+        ring.set(layout.offset, &weights.fold(offset, |offset, weight| offset - (weight << (word - 2))).0);
+        ring.set_reciprocal(layout.reciprocal);
+
+        let (count, words) = (key.polynomials().count(), pieces * ring.matrix.degree());
+        cores.reserve((count + 2) * words * ring.width.bytes() + 2 * COMMAND_BYTES)?;
+        let mut spectra = Vec::new();
+        for polynomial in key.polynomials() {
+            let mut transform = ring.transform(cores)?;
+            let operands =
+                (0..pieces).map(|piece| cut(&ring, &mut transform, polynomial, piece * piece_bits, piece_bits));
+            let operands: Vec<_> = operands.collect::<Result<_, _>>()?;
+            let (rows, to) = (transform.spread(&operands, None)?, transform.batch.output(words)?);
+            let takes = rows.iter().enumerate().map(|(slot, rows)| Step::Take(rows, slot));
+            let steps = takes.chain([Step::Store { slot: 0, count: pieces, to }]).collect();
+            transform.rows(&[Sweep { prime: PRIME, steps, results: 0..0 }])?;
+            spectra.extend(cores.run(transform.batch).await.into_iter().map(Rc::new));
+        }
+        Ok(Switcher { ring, digits, spectra })
+    }
+
+    /// What a key holds that has prepared its batches with this.
+    pub fn bytes(&self) -> usize {
+        self.spectra.iter().map(|spectra| size_of_val::<[u64]>(spectra)).sum::<usize>() + COMMAND_BYTES
+    }
+
+    /// The key has a polynomial for each result and digit. All polynomials are in planes.
+    pub fn apply(&self, transform: &mut Transform, from: Place, to: &[Place]) -> Result<(), Error> {
+        let (ring, pieces) = (&self.ring, self.ring.shape.lanes);
+        let operands = self.digits.parameters.iter().enumerate().map(|(word, digits)| Operand {
+            place: from + word * ring.matrix.padded(),
+            lanes: digits.iter().map(|parameters| Lane { prime: PRIME, parameters: parameters.clone() }).collect(),
+        });
+        let digits = transform.spread(&Vec::from_iter(operands), ring.mapping(self.digits.kernel, 1))?;
+        let mut sweeps = Vec::new();
+        for key in self.spectra.chunks(digits.len()) {
+            let mut steps = Vec::new();
+            for (index, (digit, spectra)) in digits.iter().zip(key).enumerate() {
+                let from = transform.batch.share(spectra.clone())?;
+                steps.extend([Step::Take(digit, DIGIT), Step::Load { from, slot: DIGIT + 1, count: pieces }]);
+                steps.extend((0..pieces).map(|to| match (index, DIGIT, DIGIT + 1 + to) {
+                    (0, a, b) => Step::Multiply { to, a, b },
+                    (_, a, b) => Step::Accumulate { to, a, b },
+                }));
+            }
+            sweeps.push(Sweep { prime: PRIME, steps, results: 0..pieces });
+        }
+        let tables = Tables::of(ring.width);
+        let parameters = [tables.bases[0].scale(PRIME, ring.matrix), tables.primes[PRIME].bias].concat();
+        let lane = Lane { prime: PRIME, parameters };
+        let products = transform.rows(&sweeps)?.into_iter().zip(to).map(|(sums, &place)| Product {
+            residues: sums.into_iter().map(|tiles| (tiles, lane.clone())).collect(),
+            place,
+        });
+        transform.gather(&Vec::from_iter(products), ring.mapping(Kernel::Reduce, ring.shape.words))
+    }
+}
+
+/// So many bits of each coefficient, from bit `first` on.
+fn cut(ring: &Ring, transform: &mut Transform, polynomial: &[u8], first: usize, bits: usize) -> Result<Operand, Error> {
+    let (place, staged) = transform.batch.input(ring.matrix.padded())?;
+    let (source, limbs) = (polynomial.as_chunks::<8>().0, ring.width.limbs());
+    let size = source.len() / ring.matrix.degree();
+    ring.matrix.runs(|from, to, count| {
+        let coefficients = source[from * size..].chunks_exact(size).take(count);
+        for (piece, coefficient) in staged[to * limbs..].chunks_exact_mut(limbs).zip(coefficients) {
+            let limb = |index: usize| coefficient.get(first / 64 + index).map_or(0, |&limb| u64::from_le_bytes(limb));
+            for (index, to) in piece.iter_mut().enumerate().take(bits.div_ceil(64)) {
+                let window = (u128::from(limb(index + 1)) << 64 | u128::from(limb(index))) >> (first % 64);
+                *to = window as u64 & u64::MAX >> (64 * (index + 1)).saturating_sub(bits);
+            }
+        }
+    });
+    Ok(Operand { place, lanes: vec![Lane { prime: PRIME, parameters: Vec::new() }] })
+}

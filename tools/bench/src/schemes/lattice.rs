@@ -1,0 +1,76 @@
+//! Homomorphic multiplications of two ciphertexts whose plaintexts are uniform.
+
+use std::sync::Arc;
+
+use rand::Rng;
+use rand_chacha::ChaCha20Rng;
+use scotopic_lattice_host::bfv::{Context, DEFAULT_PLAINTEXT_MODULUS, Packing};
+use scotopic_lattice_host::parameters::YASHE_SETS;
+use scotopic_lattice_host::{Error, File, Kind, routes, yashe};
+
+use crate::inputs::seeded;
+use crate::{Computation, Task, Workload};
+
+pub const WORKLOADS: &[Workload] = &[
+    Workload::of_scheme("yashe-mult", "Set II with t = 1024, Mult with KeySwitch", Some(48.67), Some(20.0), || {
+        task(yashe_mult(&mut seeded()))
+    }),
+    Workload::of_scheme("bfv-mult-4096", "n = 4096, 109-bit q, t = 65537, with relinearisation", None, None, || {
+        task(bfv_mult(4096, &mut seeded()))
+    }),
+    Workload::of_scheme("bfv-mult-8192", "n = 8192, 218-bit q, t = 65537, with relinearisation", None, None, || {
+        task(bfv_mult(8192, &mut seeded()))
+    }),
+];
+
+fn task(computation: Result<Computation, Error>) -> Result<Task, crate::Error> {
+    computation.map(Task::Compute).map_err(|error| crate::Error::Inputs(error.into()))
+}
+
+fn plaintexts(degree: usize, t: u64, random: &mut ChaCha20Rng) -> [Vec<i64>; 2] {
+    [(); 2].map(|()| (0..degree).map(|_| random.gen_range(0..t as i64)).collect())
+}
+
+/// Modulo X^n + 1 and 2^16, by the schoolbook.
+fn negacyclic(a: &[i64], b: &[i64]) -> Vec<u16> {
+    let wrapped = Vec::from_iter(b.iter().map(|&b| -b as u16).chain(b.iter().map(|&b| b as u16)));
+    let mut product = vec![0u16; a.len()];
+    for (i, &a) in a.iter().enumerate() {
+        let terms = product.iter_mut().zip(&wrapped[b.len() - i..]);
+        terms.for_each(|(sum, b)| *sum = sum.wrapping_add(b.wrapping_mul(a as u16)));
+    }
+    product
+}
+
+fn yashe_mult(random: &mut ChaCha20Rng) -> Result<Computation, Error> {
+    const T: u64 = 1024;
+    let (set, keys) = (&YASHE_SETS[1], yashe::generate(&YASHE_SETS[1], T, random)?);
+    let ([a, b], public) = (plaintexts(set.degree, T, random), File::parse(&keys.public, Kind::YashePublicKey)?);
+    let files = vec![yashe::encrypt(&public, &a, random)?, yashe::encrypt(&public, &b, random)?];
+    let expected = Vec::from_iter(negacyclic(&a, &b).into_iter().map(|value| u64::from(value) % T));
+    let decrypt = move |reply: &[u8]| {
+        yashe::decrypt(&File::parse(&keys.secret, Kind::YasheSecretKey)?, &File::parse(reply, Kind::YasheCiphertext)?)
+    };
+    let is_correct = Arc::new(move |reply: &[u8]| decrypt(reply).is_ok_and(|plain| plain.values == expected));
+    Ok(Computation {
+        route: routes::YASHE_MULTIPLY,
+        key: Some(keys.evaluation),
+        options: &[],
+        files,
+        items: 1,
+        is_correct,
+    })
+}
+
+fn bfv_mult(degree: usize, random: &mut ChaCha20Rng) -> Result<Computation, Error> {
+    const T: u64 = DEFAULT_PLAINTEXT_MODULUS;
+    let context = Context::standard(degree, T)?;
+    let (keys, [a, b]) = (context.generate(random)?, plaintexts(degree, T, random));
+    let (public, secret) = (context.public_key(&keys.public)?, context.secret_key(&keys.secret)?);
+    let mut encrypt = |values| context.import_ciphertext(&context.encrypt(&public, values, Packing::Slots, random)?);
+    let (files, key) = (vec![encrypt(&a)?, encrypt(&b)?], Some(context.import_key(&keys.relinearisation)?));
+    let expected = Vec::from_iter(a.iter().zip(&b).map(|(a, b)| (a * b) as u64 % T));
+    let decrypt = move |reply: &[u8]| context.decrypt(&secret, &context.ciphertext(reply)?, Packing::Slots);
+    let is_correct = Arc::new(move |reply: &[u8]| decrypt(reply).is_ok_and(|values| values == expected));
+    Ok(Computation { route: routes::BFV_MULTIPLY, key, options: &[], files, items: 1, is_correct })
+}

@@ -1,0 +1,199 @@
+//! `scotopic bfv`. Its files are those of the `fhe` crate, and the appliance's own are taken too.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context as _, Result};
+use scotopic_lattice_host::bfv::{Context, DEFAULT_PLAINTEXT_MODULUS, Packing};
+use scotopic_lattice_host::{Kind, routes};
+use scotopic_protocol::file::MAGIC;
+use scotopic_schemes::text;
+
+use super::polynomials::{checked, key_files, print_values};
+use crate::arguments::{self, OutputArgs};
+use crate::compute::ComputeArgs;
+use crate::files;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Make 128-bit parameters, a secret key, a public key and a relinearisation key
+    Keygen {
+        /// n: 4096, whose q has 109 bits, or 8192, whose q has 218
+        #[arg(long, value_name = "N", default_value_t = 8192)]
+        degree: usize,
+        /// t; slots need a prime that is 1 modulo 2n
+        #[arg(long, value_name = "T", default_value_t = DEFAULT_PLAINTEXT_MODULUS, value_parser = arguments::bound)]
+        plaintext_modulus: u64,
+        /// The file to write the parameters to
+        #[arg(long, value_name = "FILE")]
+        parameters: PathBuf,
+        /// The file to write the secret to
+        #[arg(long, value_name = "FILE")]
+        secret_key: PathBuf,
+        /// The file to write the key for encrypting to
+        #[arg(long, value_name = "FILE")]
+        public_key: PathBuf,
+        /// The file to write the appliance's key to
+        #[arg(long, value_name = "FILE")]
+        relinearisation_key: PathBuf,
+        /// Replace the files if they exist
+        #[arg(long)]
+        force: bool,
+    },
+    /// Encrypt integers, one in each slot
+    Encrypt {
+        #[arg(long, value_name = "FILE")]
+        public_key: PathBuf,
+        /// At most n integers, as CSV or JSON; - for standard input
+        values: PathBuf,
+        #[command(flatten)]
+        plaintext: PlaintextArgs,
+        #[command(flatten)]
+        output: OutputArgs,
+    },
+    /// Decrypt a ciphertext; prints its values, one a line
+    Decrypt {
+        #[arg(long, value_name = "FILE")]
+        secret_key: PathBuf,
+        ciphertext: PathBuf,
+        /// Print only the first so many
+        #[arg(long, value_name = "N")]
+        count: Option<usize>,
+        #[command(flatten)]
+        plaintext: PlaintextArgs,
+    },
+    /// Have an appliance add two ciphertexts; the sum has the form of the first
+    Add(Pair),
+    /// Have an appliance multiply two ciphertexts and relinearise; the product has the form of the first
+    Multiply {
+        /// A relinearisation key's file, which lasts for this request, or else the name of a stored key
+        #[arg(long)]
+        key: PathBuf,
+        #[command(flatten)]
+        pair: Pair,
+    },
+    /// Convert between the fhe crate's form and the appliance's, which `key put` and the API take
+    Convert {
+        /// The fhe crate's file of parameters
+        #[arg(long, value_name = "FILE")]
+        parameters: PathBuf,
+        /// A ciphertext in either form
+        #[arg(required_unless_present = "key", conflicts_with = "key")]
+        ciphertext: Option<PathBuf>,
+        /// A relinearisation key in either form
+        #[arg(long, value_name = "FILE")]
+        key: Option<PathBuf>,
+        #[command(flatten)]
+        output: OutputArgs,
+    },
+}
+
+#[derive(clap::Args)]
+pub struct PlaintextArgs {
+    /// The fhe crate's file of parameters
+    #[arg(long, value_name = "FILE")]
+    parameters: PathBuf,
+    /// The values are the coefficients of a polynomial, not slots
+    #[arg(long)]
+    coefficients: bool,
+}
+
+impl PlaintextArgs {
+    fn read(&self) -> Result<(Context, Packing)> {
+        Ok((context(&self.parameters)?, if self.coefficients { Packing::Coefficients } else { Packing::Slots }))
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Pair {
+    a: PathBuf,
+    b: PathBuf,
+    /// The fhe crate's file of parameters, which its other files need
+    #[arg(long, value_name = "FILE")]
+    parameters: Option<PathBuf>,
+    #[command(flatten)]
+    output: OutputArgs,
+    #[command(flatten)]
+    compute: ComputeArgs,
+}
+
+fn context(path: &Path) -> Result<Context> {
+    files::parse(path, Context::from_bytes)
+}
+
+fn is_ours(bytes: &[u8]) -> bool {
+    bytes.starts_with(&MAGIC)
+}
+
+impl Pair {
+    fn send(self, route: &str, key: Option<PathBuf>) -> Result<()> {
+        let (output, context) = (self.output.check()?.binary()?, self.parameters.as_deref().map(context).transpose()?);
+        let context =
+            || context.as_ref().context("it is not Scotopic's own, and a file of the fhe crate needs --parameters");
+        let operand = |bytes: &[u8]| -> Result<_> {
+            Ok(match is_ours(bytes) {
+                true => (checked(bytes, Kind::BfvCiphertext)?, None),
+                false => (context()?.import_ciphertext(bytes)?, Some(context()?)),
+            })
+        };
+        let ((a, foreign), (b, _)) = (files::parse(&self.a, operand)?, files::parse(&self.b, operand)?);
+        let key = key.map(|path| {
+            self.compute.key(&path, |bytes| match is_ours(bytes) {
+                true => checked(bytes, Kind::BfvRelinearisationKey),
+                false => Ok(context()?.import_key(bytes)?),
+            })
+        });
+        let key = key.transpose()?;
+        self.compute.run(|calls| {
+            let reply = calls.compute(route, key.as_ref().map(|key| key.key()), &[], &[&a, &b])?;
+            match foreign {
+                Some(context) => output.write(&context.export_ciphertext(&reply)?),
+                None => output.write(&reply),
+            }
+        })
+    }
+}
+
+pub fn run(command: Command) -> Result<()> {
+    match command {
+        Command::Keygen {
+            degree,
+            plaintext_modulus,
+            parameters,
+            secret_key,
+            public_key,
+            relinearisation_key,
+            force,
+        } => {
+            let outputs = key_files([&secret_key, &parameters, &public_key, &relinearisation_key], force)?;
+            let context = Context::standard(degree, plaintext_modulus)?;
+            let keys = context.generate(&mut rand::thread_rng())?;
+            let contents = [&keys.secret, &context.to_bytes(), &keys.public, &keys.relinearisation];
+            outputs.into_iter().zip(contents).try_for_each(|(output, bytes)| output.write(bytes))
+        }
+        Command::Encrypt { public_key, values, plaintext, output } => {
+            let (output, (context, packing)) = (output.check()?, plaintext.read()?);
+            let key = files::parse(&public_key, |bytes| context.public_key(bytes))?;
+            let values = files::parse(&values, text::read_vector)?;
+            output.write(&context.encrypt(&key, &values, packing, &mut rand::thread_rng())?)
+        }
+        Command::Decrypt { secret_key, ciphertext, count, plaintext } => {
+            let (context, packing) = plaintext.read()?;
+            let key = files::parse(&secret_key, |bytes| context.secret_key(bytes))?;
+            let text = files::parse(&ciphertext, |bytes| context.ciphertext(bytes))?;
+            print_values(&context.decrypt(&key, &text, packing)?, count)
+        }
+        Command::Add(pair) => pair.send(routes::BFV_ADD, None),
+        Command::Multiply { key, pair } => pair.send(routes::BFV_MULTIPLY, Some(key)),
+        Command::Convert { parameters, ciphertext, key, output } => {
+            let (output, context, is_key) = (output.check()?, context(&parameters)?, key.is_some());
+            output.write(&files::parse(&key.or(ciphertext).unwrap_or_default(), |bytes| {
+                match (is_key, is_ours(bytes)) {
+                    (true, true) => context.export_key(bytes),
+                    (true, false) => context.import_key(bytes),
+                    (false, true) => context.export_ciphertext(bytes),
+                    (false, false) => context.import_ciphertext(bytes),
+                }
+            })?)
+        }
+    }
+}

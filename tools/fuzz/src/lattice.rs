@@ -1,0 +1,75 @@
+//! The files of polynomials, YASHE and BFV: the appliance's, the `fhe` crate's, and coefficients as text.
+
+use std::sync::LazyLock;
+
+use scotopic_lattice_host::bfv::{Context, Packing};
+use scotopic_lattice_host::{File, Kind, describe, polynomials, yashe};
+use scotopic_protocol::file::HEADER_BYTES;
+
+/// The header, and the parameters after it.
+const HEAD_BYTES: usize = HEADER_BYTES + 80;
+
+fn sample(name: &str) -> Vec<u8> {
+    crate::samples(&[&format!("lattice/{name}")]).concat()
+}
+
+/// The appliance's files are long, and nearly all coefficients. So its seeds are cut short, and [`check`] pads them.
+pub fn seeds() -> Vec<Vec<u8>> {
+    let ours = "polynomial yashe.secret yashe.public yashe.evaluation yashe.ct yashe.product bfv.key bfv.ct";
+    let ours = ours.split(' ').map(|name| sample(name)[..HEAD_BYTES + 32].to_vec());
+    let theirs = "fhe.parameters fhe.secret fhe.public fhe.relinearisation fhe.ct".split(' ').map(sample);
+    ours.chain(theirs).chain(["3,-1,0x10", "[\"5\", 6]", "1\r\n2\r\n"].map(Vec::from)).collect()
+}
+
+pub fn check(bytes: &[u8]) -> bool {
+    let stated = scotopic_protocol::file::peek(bytes).map_or(0, |(_, length)| length.min(1 << 20));
+    let padded = [bytes, &vec![0; stated.saturating_sub(bytes.len())]].concat();
+    ours(bytes) | ours(&padded) | theirs(bytes) | text(bytes)
+}
+
+static CONTEXT: LazyLock<Context> = LazyLock::new(|| Context::from_bytes(&sample("fhe.parameters")).unwrap());
+
+/// A file is the only one with its contents.
+fn ours(bytes: &[u8]) -> bool {
+    let file = Kind::of(bytes).and_then(|kind| File::parse(bytes, kind).ok());
+    assert_eq!(describe(bytes).is_ok_and(|facts| facts.is_some()), file.is_some());
+    let Some(file) = file else { return false };
+    assert!(polynomials::write(file.label, &polynomials::read(&file)).unwrap() == bytes);
+    match file.label.kind {
+        Kind::YasheCiphertext | Kind::YasheProduct => {
+            static SECRET: LazyLock<Vec<u8>> = LazyLock::new(|| sample("yashe.secret"));
+            drop(yashe::decrypt(&File::parse(&SECRET, Kind::YasheSecretKey).unwrap(), &file));
+        }
+        Kind::BfvCiphertext => drop(CONTEXT.ciphertext(bytes)),
+        Kind::BfvRelinearisationKey => drop(CONTEXT.export_key(bytes)),
+        _ => {}
+    }
+    true
+}
+
+/// What is imported comes back, and the library takes what passed the checks without a panic.
+fn theirs(bytes: &[u8]) -> bool {
+    let parameters = Context::from_bytes(bytes).inspect(|context| {
+        assert_eq!(Context::from_bytes(&context.to_bytes()).unwrap().parameters, context.parameters);
+    });
+    let text = CONTEXT.import_ciphertext(bytes).inspect(|file| {
+        CONTEXT.ciphertext(bytes).unwrap();
+        assert!(CONTEXT.import_ciphertext(&CONTEXT.export_ciphertext(file).unwrap()).unwrap() == *file);
+    });
+    let key = CONTEXT.import_key(bytes).inspect(|file| assert!(CONTEXT.export_key(file).is_ok()));
+    let secret = CONTEXT.secret_key(bytes).inspect(|key| {
+        let text = CONTEXT.ciphertext(&sample("fhe.ct")).unwrap();
+        CONTEXT.decrypt(key, &text, Packing::Coefficients).unwrap();
+    });
+    parameters.is_ok() | text.is_ok() | key.is_ok() | secret.is_ok() | CONTEXT.public_key(bytes).is_ok()
+}
+
+fn text(bytes: &[u8]) -> bool {
+    let label = polynomials::label(1024, &u128::MAX.into()).unwrap();
+    let file = polynomials::from_text(&String::from_utf8_lossy(bytes), label).inspect(|file| {
+        let coefficients = polynomials::read(&File::parse(file, Kind::Polynomial).unwrap()).concat();
+        let written = Vec::from_iter(coefficients.iter().map(ToString::to_string)).join(",");
+        assert!(polynomials::from_text(&written, label).unwrap() == *file);
+    });
+    file.is_ok()
+}

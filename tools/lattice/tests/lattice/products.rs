@@ -1,0 +1,69 @@
+use num_bigint::BigUint;
+use scotopic_lattice_host::routes::MULTIPLY_POLYNOMIALS;
+use scotopic_lattice_host::{parameters, polynomials};
+
+use crate::oracle::{centred, products, reduced};
+use crate::rig::{Rig, extremes, mixed, read, rng};
+
+fn power(bits: usize) -> BigUint {
+    BigUint::from(1u8) << bits
+}
+
+fn check(config: &str, degree: usize, q: &BigUint) {
+    let (mut rig, label, rng) = (Rig::new(config), polynomials::label(degree, q).unwrap(), &mut rng(1));
+    let [high, low] = extremes(label);
+    for (a, b) in [(&mixed(label, rng), &mixed(label, rng)), (&high, &low)] {
+        let expected = reduced(&products(&[(&centred(&read(a)[0], q), &centred(&read(b)[0], q))]), q);
+        let product = rig.call(MULTIPLY_POLYNOMIALS, &[a, b]).unwrap();
+        assert!(read(&product) == [expected], "{config}, {}", label.parameters);
+    }
+}
+
+/// The bits are the most that each library takes at this degree, and one more.
+#[test]
+fn products_are_exact_at_the_edge_of_every_library() {
+    for (config, edges) in [("zcu102", &[122, 250, 378][..]), ("zcu102-384", &[186, 378])] {
+        for bits in edges.iter().flat_map(|&bits| [bits, bits + 1]).chain([128, 256, 257, 384, 385, 512]) {
+            check(config, 1024, &(power(bits) - 1u8));
+        }
+    }
+}
+
+#[test]
+fn the_modulus_may_be_tiny_or_even() {
+    for q in [2u8.into(), 3u8.into(), 12289u16.into(), power(64), power(128), power(256), power(511)] {
+        check("zcu102", 1024, &q);
+    }
+}
+
+#[test]
+fn every_degree_works_on_every_configuration() {
+    let configs = ["small", "kv260", "zcu102-384", "zcu102"].into_iter().cycle();
+    let degrees = std::iter::successors(Some(parameters::MIN_DEGREE), |degree| Some(2 * degree));
+    for (config, degree) in configs.clone().zip(degrees.take_while(|&degree| degree <= parameters::MAX_DEGREE)) {
+        check(config, degree, &(power(200) + 1u8));
+    }
+    configs.take(3).for_each(|config| check(config, 2048, &(power(512) - 1u8)));
+    check("zcu102", parameters::MAX_DEGREE, &(power(512) - 1u8));
+}
+
+#[test]
+fn text_is_a_row_a_column_or_an_array() {
+    let label = polynomials::label(1024, &101u8.into()).unwrap();
+    for text in ["3,-1,0x10", "3; -1; 16\n", "3\r\n-1\r\n16\r\n", "3\t100 16", "[3,\n \"-1\", 16]"] {
+        let coefficients = read(&polynomials::from_text(text, label).unwrap()).remove(0);
+        assert_eq!(coefficients[..4], [3u8, 100, 16, 0].map(BigUint::from), "{text:?}");
+    }
+    let long = "1,".repeat(1024) + "1";
+    let faults =
+        [("1,,2", "coefficient 1 is not an"), ("1,2\n3,4", "coefficient 1 is not an"), ("1\n\n2", "coefficient 1")];
+    let more = [
+        ("0 -101", "coefficient 1 is not below"),
+        ("1.5", "not an integer"),
+        ("[]", "1 to 1024"),
+        (&long, "1 to 1024"),
+    ];
+    for (text, cause) in faults.into_iter().chain(more) {
+        assert!(polynomials::from_text(text, label).unwrap_err().to_string().contains(cause), "{text:?}");
+    }
+}
