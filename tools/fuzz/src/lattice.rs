@@ -18,7 +18,7 @@ pub fn seeds() -> Vec<Vec<u8>> {
     let ours = "polynomial yashe.secret yashe.public yashe.evaluation yashe.ct yashe.product bfv.key bfv.ct";
     let ours = ours.split(' ').map(|name| sample(name)[..HEAD_BYTES + 32].to_vec());
     let theirs = "fhe.parameters fhe.secret fhe.public fhe.relinearisation fhe.ct".split(' ').map(sample);
-    ours.chain(theirs).chain(["3,-1,0x10", "[\"5\", 6]", "1\r\n2\r\n"].map(Vec::from)).collect()
+    ours.chain(theirs).chain(["3,-1,16", "[\"5\", 6]", "1\r\n2\r\n"].map(Vec::from)).collect()
 }
 
 pub fn check(bytes: &[u8]) -> bool {

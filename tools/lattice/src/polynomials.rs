@@ -3,6 +3,7 @@
 use num_bigint::{BigInt, BigUint};
 use num_integer::Integer;
 use scotopic_protocol::SetupId;
+use scotopic_schemes::text::{Columns, Table, read_table};
 
 use crate::{Error, File, Kind, Label, Parameters};
 
@@ -51,28 +52,29 @@ pub fn integer(text: &str) -> Option<BigInt> {
     plain.then(|| BigInt::parse_bytes(digits.as_bytes(), radix)).flatten().map(|magnitude| magnitude * sign)
 }
 
-/// The file of a list of coefficients, from the constant one up: in a row, in a column or as a JSON array. Those that
-/// it leaves out are zero.
+/// The file of a list of decimal coefficients, from the constant one up: a row or a column of CSV, or a JSON array.
+/// Those that it leaves out are zero.
 pub fn from_text(text: &str, label: Label) -> Result<Vec<u8>, Error> {
     let (degree, q) = (label.parameters.degree(), BigInt::from(modulus(&label.parameters)));
-    let text = text.trim();
-    let list = text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).unwrap_or(text);
-    let cells: Vec<_> = match list.find([',', ';']) {
-        Some(at) => list.split(&list[at..=at]).take(degree + 1).collect(),
-        None if list.trim().lines().nth(1).is_some() => list.trim().lines().take(degree + 1).collect(),
-        None => list.split_whitespace().take(degree + 1).collect(),
+    let array = text.trim().strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
+    let row = array.map(|cells| cells.split(',').map(str::trim).collect::<Vec<_>>().join(";"));
+    // A spreadsheet may write 3 as 3.0. Any other real number has lost digits, or is no integer.
+    let cell = |cell: &str| {
+        let whole = cell.split_once('.').filter(|(_, zeros)| ["0", "00"].contains(zeros)).map_or(cell, |parts| parts.0);
+        Some(integer(whole).filter(|_| !whole.contains('x')))
     };
-    if cells.is_empty() || cells.len() > degree {
-        return Err(Error::Values(format!("a polynomial of this ring has 1 to {degree} coefficients")));
+    let Table { shape: [rows, columns], values, .. } =
+        read_table(row.as_deref().unwrap_or(text), Columns::default(), degree, cell)
+            .map_err(|error| Error::Values(error.to_string()))?;
+    if rows > 1 && columns > 1 {
+        return Err(Error::Values(format!(
+            "expected one row or one column, but found {rows} rows of {columns} values"
+        )));
     }
-    let coefficients = cells.into_iter().enumerate().map(|(index, cell)| {
-        let cell = cell.trim();
-        let bare = cell.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(cell);
-        match integer(bare) {
-            Some(value) if value.magnitude() < q.magnitude() => Ok(value.mod_floor(&q).into_parts().1),
-            Some(_) => Err(Error::Values(format!("coefficient {index} is not below the modulus in magnitude"))),
-            None => Err(Error::Values(format!("coefficient {index} is not an integer of at most {MAX_DIGITS} digits"))),
-        }
+    let coefficients = values.into_iter().enumerate().map(|(index, value)| match value {
+        Some(value) if value.magnitude() < q.magnitude() => Ok(value.mod_floor(&q).into_parts().1),
+        Some(_) => Err(Error::Values(format!("coefficient {index} is not below the modulus in magnitude"))),
+        None => Err(Error::Values(format!("coefficient {index} is not an integer of at most {MAX_DIGITS} digits"))),
     });
     let mut coefficients: Vec<_> = coefficients.collect::<Result<_, _>>()?;
     coefficients.resize(degree, BigUint::ZERO);

@@ -9,9 +9,9 @@ use crate::rig::{Folder, Rig};
 use crate::samples::V1;
 
 on_both_engines!(
-    a_version_1_polynomial_still_multiplies,
-    version_1_yashe_files_still_work;
-    long: version_1_bfv_files_and_the_librarys_still_work, the_guide_prints_what_it_shows, set_two_decrypts_after_a_multiplication
+    a_version_1_polynomial_still_multiplies;
+    long: version_1_yashe_files_still_work, version_1_bfv_files_and_the_librarys_still_work,
+    the_guide_prints_what_it_shows, set_two_decrypts_after_a_multiplication
 );
 
 fn samples(folder: &Folder) {
