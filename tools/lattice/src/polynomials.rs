@@ -71,6 +71,12 @@ pub fn from_text(text: &str, label: Label) -> Result<Vec<u8>, Error> {
             "expected one row or one column, but found {rows} rows of {columns} values"
         )));
     }
+    // The reader would take a first value that is missing for a header, and every coefficient would move.
+    let first_line =
+        text.trim_start().lines().next().unwrap_or_default().trim_end_matches([',', ';']).trim_matches(['"', ' ']);
+    if columns == 1 && row.is_none() && cell(first_line).flatten().is_none() {
+        return Err(Error::Values("a column of coefficients starts with an integer, and has no header".into()));
+    }
     let coefficients = values.into_iter().enumerate().map(|(index, value)| match value {
         Some(value) if value.magnitude() < q.magnitude() => Ok(value.mod_floor(&q).into_parts().1),
         Some(_) => Err(Error::Values(format!("coefficient {index} is not below the modulus in magnitude"))),

@@ -50,7 +50,7 @@ fn every_degree_works_on_every_configuration() {
 #[test]
 fn text_is_a_row_a_column_or_an_array() {
     let label = polynomials::label(1024, &101u8.into()).unwrap();
-    let texts = ["3,-1,16", "3; -1; 16;\n", "c\r\n3.0\r\n-1\r\n16\r\n", "3 100 16", "[3,\n \"-1\", 16]"];
+    let texts = ["3,-1,16", "3; -1; 16;\n", "3.0\r\n-1\r\n16\r\n", "3 100 16", "[3,\n \"-1\", 16]"];
     for text in texts {
         let coefficients = read(&polynomials::from_text(text, label).unwrap()).remove(0);
         assert_eq!(coefficients[..4], [3u8, 100, 16, 0].map(BigUint::from), "{text:?}");
@@ -60,7 +60,9 @@ fn text_is_a_row_a_column_or_an_array() {
         ("0 -101", "coefficient 1 is not below"),
         ("1\n1.5", "coefficient 1 is not an integer"),
         ("1\n1e1", "coefficient 1 is not an integer"),
-        ("1,,2", ""),
+        ("1,,2", "missing"),
+        ("NaN\n1", "no header"),
+        ("\"\"\n1", "no header"),
         ("[]", "no row"),
         (&("1,".repeat(1024) + "1"), "2^10 values"),
     ] {

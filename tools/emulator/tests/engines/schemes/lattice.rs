@@ -66,16 +66,19 @@ fn wrong_operands_get_their_codes() {
     }
 }
 
-/// The two appliances draw the same random numbers.
+/// A reply that differs from one call to the next has random numbers in it, and cannot be compared.
 #[test]
 fn no_route_depends_on_what_a_public_batch_left_in_the_window() {
     let parameters = Parameters::yashe(&YASHE_SETS[1], 2).unwrap();
     let label = Label { kind: Kind::YasheCiphertext, setup: SetupId::UNKNOWN, parameters };
     let summands = label.write(&vec![0x55; label.bytes()]).unwrap().repeat(2);
-    let (mut clean, mut littered) = (Direct::start(), Direct::start());
+    let (mut clean, mut littered, mut compared) = (Direct::start(), Direct::start(), 0);
     for (request, body) in super::cases().map(Case::with_its_key) {
         assert_eq!(littered.call("POST /v1/yashe/add", &summands).status, 200);
         let [expected, found] = [&mut clean, &mut littered].map(|appliance| appliance.call(&request, &body));
-        assert!(found.status == 200 && found.body == expected.body, "{request}");
+        let is_fixed = clean.call(&request, &body).body == expected.body;
+        assert!(found.status == 200 && (!is_fixed || found.body == expected.body), "{request}");
+        compared += usize::from(is_fixed);
     }
+    assert!(compared >= cases().len() + 8, "{compared}");
 }
