@@ -1,5 +1,7 @@
 //! Long integers and bits, as users write them.
 
+use std::borrow::Cow;
+
 use num_bigint::BigUint;
 use scotopic_integers::files::{Integer, MAX_OPERAND_BITS, Plaintext};
 use scotopic_protocol::file::MAGIC;
@@ -22,7 +24,8 @@ impl Operand {
         if bytes.starts_with(&MAGIC) {
             return Ok(Integer::parse_operand(bytes).map(|_| Operand { file: bytes.into(), is_decimal: false })?);
         }
-        let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes).trim_ascii();
+        let text = decode(bytes)?;
+        let text = text.trim().as_bytes();
         let hex = text.strip_prefix(b"0x").or(text.strip_prefix(b"0X"));
         let (radix, lines) = (if hex.is_some() { 16 } else { 10 }, hex.unwrap_or(text).split(|&byte| byte == b'\n'));
         let (mut digits, mut continues) = (Vec::new(), true);
@@ -50,6 +53,10 @@ impl Operand {
     }
 }
 
+fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Error> {
+    scotopic_schemes::text::decode(bytes).map_err(|_| Error::Text("it is neither text nor a Scotopic file".into()))
+}
+
 fn not_a_digit(byte: u8) -> Error {
     Error::Text(format!(
         "expected an integer without a sign, in decimal or as 0x and hex, and found '{}'",
@@ -68,8 +75,8 @@ pub fn plaintext(text: &[u8]) -> Result<Vec<u8>, Error> {
     if text.starts_with(&MAGIC) {
         return Ok(Plaintext::parse(text).map(|_| text.into())?);
     }
-    let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
-    let digits = text.iter().filter(|&&byte| !byte.is_ascii_whitespace() && byte != b',');
+    let text = decode(text)?;
+    let digits = text.bytes().filter(|&byte| !byte.is_ascii_whitespace() && byte != b',');
     let bits: Option<Vec<u8>> = digits.map(|byte| byte.checked_sub(b'0').filter(|&bit| bit < 2)).collect();
     Ok(Plaintext(&bits.ok_or_else(|| Error::Text("expected bits, each 0 or 1".into()))?).write()?)
 }
@@ -84,6 +91,7 @@ mod tests {
         for (text, value) in [("0", "0"), (" 007\r\n", "7"), ("\u{feff}0XfF", "0xff"), ("12\\\n34\n", "1234")] {
             assert_eq!(read(text).unwrap(), value);
         }
+        assert_eq!(plaintext(b"\xff\xfe1\0,\x000\0").unwrap(), Plaintext(&[1, 0]).write().unwrap());
         let (decimal, hex) = ("1".repeat(MAX_DECIMAL_DIGITS + 1), format!("0x1{}", "0".repeat(MAX_OPERAND_BITS / 4)));
         for (text, cause) in [
             ("-1", "'-'"),

@@ -34,12 +34,18 @@ pub fn limb_at(limbs: &[u64], bit: isize) -> u64 {
 
 /// floor(`limbs` / 2^`from`) modulo 2^`bits`.
 pub fn field(limbs: &[u64], from: isize, bits: usize) -> Limbs {
-    let mut field = Limbs::zeroed(bits.div_ceil(64));
-    if from == 0 {
-        copy(&mut field, limbs);
+    let (mut field, shift) = (Limbs::zeroed(bits.div_ceil(64)), from & 63);
+    let rest = usize::try_from(from >> 6).ok().and_then(|first| limbs.get(first..)).unwrap_or_default();
+    // Away from the ends, no limb needs a check.
+    let done = field.len().min(rest.len().saturating_sub(1));
+    if shift == 0 {
+        copy(&mut field[..done], rest);
     } else {
-        field.iter_mut().zip((from..).step_by(64)).for_each(|(limb, bit)| *limb = limb_at(limbs, bit));
+        let pairs = rest.iter().zip(rest.get(1..).unwrap_or_default());
+        field.iter_mut().zip(pairs).for_each(|(limb, (low, high))| *limb = low >> shift | high << (64 - shift));
     }
+    let ends = field.iter_mut().enumerate().skip(done);
+    ends.for_each(|(index, limb)| *limb = limb_at(limbs, from + 64 * index as isize));
     trim(&mut field, bits);
     field
 }
