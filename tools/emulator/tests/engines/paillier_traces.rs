@@ -13,11 +13,13 @@ use crate::tracer::{Observation, Tracer};
 fn observe(tracer: &mut Tracer, route: &str, files: &[&[u8]]) -> (Observation, Vec<u8>) {
     let (answer, mut trace) = tracer.trace(&format!("POST /v1/{route}"), &files.concat());
     answer.with(200);
-    // The rest formats the network's count too, whose length varies from run to run.
+    // The rest formats the network's count too, whose length varies from run to run. The stated count
+    // of instructions includes that, so the trace stands in for it.
     trace.truncate(trace.iter().position(|(_, function)| function.contains("serde_json")).unwrap());
     assert!(trace.iter().any(|(_, function)| function.contains("scotopic_wide")));
     let costs: Value = serde_json::from_str(answer.header(COSTS_HEADER).unwrap()).unwrap();
-    let accounts = [costs["stats"].clone(), costs["setup"].clone(), Value::Null];
+    let accounts = [costs["stats"]["fabric_cycles"].clone(), costs["setup"].clone(), Value::Null];
+    assert!(accounts[0].as_u64().unwrap() > 0);
     (Observation { trace, accounts, reply_bytes: answer.body.len() }, answer.body)
 }
 
@@ -93,6 +95,6 @@ fn long_run_plaintexts_scalars_and_rows_change_no_instruction() {
         Vec::from(requests.map(|(route, files)| observe(&mut tracer, route, &files).0))
     });
     let [first, second] = observations.each_mut().map(|observations| observations.pop().unwrap());
-    assert!(first.trace != second.trace, "variable time shows the rows");
+    assert_ne!(first.accounts[0], second.accounts[0], "in variable time, the cycles show the rows");
     observations[0].iter().zip(&observations[1]).for_each(|(first, second)| first.assert_same(second));
 }
