@@ -55,7 +55,7 @@ pub enum Error {
     #[error(transparent)]
     Table(#[from] table::Error),
     #[error(transparent)]
-    Limit(#[from] scotopic_protocol::Error),
+    Malformed(#[from] scotopic_protocol::Error),
     #[error(transparent)]
     WindowFull(#[from] scotopic_compute::WindowFull),
     #[error("a job ended with the status {}, and the fabric has been reset", .0.name())]
@@ -73,7 +73,7 @@ impl Error {
     pub fn code(&self) -> &'static str {
         match self {
             Error::UnknownCurve(_) | Error::OtherWidth { .. } => "unknown_curve",
-            Error::ElementSize | Error::Limit(_) => "malformed",
+            Error::ElementSize | Error::Malformed(_) => "malformed",
             Error::WrongCurve { .. } | Error::WrongPack { .. } => "wrong_curve",
             Error::WrongDimension { .. } | Error::WrongColumns { .. } => "wrong_dimension",
             Error::WrongSetup { .. } => "wrong_key",

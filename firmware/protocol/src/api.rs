@@ -70,7 +70,7 @@ pub struct Limits {
     pub pairs: usize,
     pub result_bound: String,
     pub stored_keys: usize,
-    /// For every body but a table's and a backup's.
+    /// For a body of pairs, of a set, or of a quadratic decryption. Other routes have limits of their own.
     pub body_bytes: usize,
     pub connections: usize,
     pub idle_seconds: u64,

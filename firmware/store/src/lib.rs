@@ -25,7 +25,7 @@ mod store;
 mod vault;
 
 pub use card::{Card, CardFault, SECTOR};
-pub use changes::{Change, Entries, MAX_ENTRIES, MAX_NAME_BYTES, bytes_of, entries_of};
+pub use changes::{Change, Entries, MAX_ENTRIES, MAX_NAME_BYTES, apply, bytes_of, entries_of};
 pub use cipher::{Cost, Passphrase, sha256};
 pub use error::Error;
 pub use identity::{Identity, StaticAddress};

@@ -44,12 +44,7 @@ impl Line {
     }
 
     pub fn apply(&self, entries: &mut Entries) {
-        for (name, value) in self.changes() {
-            match value {
-                Some(value) => entries.insert(name.into(), Vec::from(value).into()),
-                None => entries.remove(name),
-            };
-        }
+        self.changes().for_each(|change| scotopic_store::apply(change, entries));
     }
 }
 

@@ -15,9 +15,9 @@ use super::refusals::{insecure, malformed};
 use super::route::Compute;
 use super::{Service, keys};
 use crate::budget::Budget;
-use crate::computation::key_kind;
 use crate::fabric::{Fabric, Geometry};
 use crate::http::{Progress, Refusal, Reply, Status};
+use crate::schemes::key_kind;
 
 /// What an operation starts with.
 pub struct Supplies {
@@ -106,8 +106,7 @@ impl<F: Fabric> Service<F> {
                 (Stage::Computing(running, None), Some((name.into(), Rc::downgrade(key))))
             }
         };
-        let firmware_instructions = self.accelerator.fabric().instructions().and(Some(0));
-        Ok(Box::new(Computing { stage, stored, setup: Counts { firmware_instructions, ..Counts::ZERO } }))
+        Ok(Box::new(Computing { stage, stored, setup: self.accelerator.no_work() }))
     }
 
     fn start_route(&self, request: &Compute, key: Option<Rc<Key>>, body: Bytes) -> Running<Vec<u8>> {

@@ -9,7 +9,7 @@ use core::time::Duration;
 
 use scotopic_protocol::api::{INLINE_KEY, Output};
 use scotopic_protocol::limits::{MAX_KEYS, within};
-use scotopic_protocol::{CiphertextView, Counts, KeyView, Kind, file};
+use scotopic_protocol::{CiphertextView, KeyView, Kind, file};
 use zeroize::Zeroizing;
 
 use super::exchange::{Call, Work, too_many_running};
@@ -123,8 +123,7 @@ impl<F: Fabric> Service<F> {
     }
 
     fn find_keys(&mut self, request: &Decrypt, body: &[u8]) -> Result<Box<Decrypting>, Refusal> {
-        let firmware_instructions = self.accelerator.fabric().instructions().and(Some(0));
-        let (mut setup, holdings) = (Counts { firmware_instructions, ..Counts::ZERO }, self.phase.holdings()?);
+        let (mut setup, holdings) = (self.accelerator.no_work(), self.phase.holdings()?);
         let (mut inline, mut inline_bytes) = (Vec::new(), 0);
         let (keys, set): (Vec<&Rc<FunctionKey>>, _) = match &request.keys {
             Keys::Set(name) => {

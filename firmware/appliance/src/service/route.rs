@@ -11,8 +11,8 @@ use scotopic_protocol::api::{self, Output, SetPolicy, TableInfo};
 use scotopic_store::backup;
 
 use super::{MAX_BODY_BYTES, MAX_JSON_BYTES, MAX_KEY_BODY_BYTES, tables};
-use crate::computation;
 use crate::http::{Refusal, Request, Status};
+use crate::schemes;
 use crate::table::MAX_FINGERPRINT_BITS;
 
 pub enum Route {
@@ -134,7 +134,7 @@ impl Route {
             ("tables", Some(curve), "PUT") => Route::PutTable(curve.into()),
             ("tables", Some(curve), "DELETE") => Route::DeleteTable(curve.into()),
             (_, _, method) => {
-                return match computation::route(path) {
+                return match schemes::route(path) {
                     Some(route) if method == "POST" => compute(request, route),
                     Some(_) => Err(Refusal::wrong_method("POST")),
                     None => Err(no_route(request.path, collection, member)),

@@ -14,11 +14,11 @@ use super::timeline::Timeline;
 use crate::budget::Share;
 use crate::fabric::Fabric;
 use crate::http::{Progress, Refusal, Reply, Status};
-use crate::table::{Loader, Table};
+use crate::table::{self, Loader, Table};
 use crate::{Error, TableBuild};
 
 /// The largest table, with room for its header and checksum.
-pub const MAX_FILE_BYTES: u64 = (1280 << 20) + 4096;
+pub const MAX_FILE_BYTES: u64 = table::bytes_for(table::MAX_BITS) as u64 + 4096;
 
 pub struct Upload {
     loader: Loader,

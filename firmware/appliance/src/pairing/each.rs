@@ -19,7 +19,7 @@ const PAIRS: usize = FIRST_ARGUMENT;
 const RESULTS: usize = PAIRS + BATCH * PAIR;
 
 /// The bytes of each element of GT, one after another.
-pub fn pairings<F: Fabric>(job: &mut Job<F>, view: &PairsView) -> Result<Vec<u8>, Error> {
+pub fn each<F: Fabric>(job: &mut Job<F>, view: &PairsView) -> Result<Vec<u8>, Error> {
     let (pack, count) = (job.pack, view.count());
     let input = job.memory.stage_with(count * PAIR, |staged| {
         let mut stager = Stager::new(pack, staged);

@@ -3,13 +3,14 @@
 use scotopic_check::words::{G1, G2, PAIRING};
 use scotopic_check::{FIRST_ARGUMENT, Kernel};
 
+use super::each::element;
 use crate::fabric::Fabric;
 use crate::job::Job;
-use crate::{Error, pairings, points};
+use crate::{Error, points};
 
 /// Pairs the generators on each core. The cores must find them sound, and agree with each other and with
 /// any coefficient that the pack records.
-pub fn pairing<F: Fabric>(job: &mut Job<F>) -> Result<(), Error> {
+pub fn self_test<F: Fabric>(job: &mut Job<F>) -> Result<(), Error> {
     const RESULT: usize = FIRST_ARGUMENT + G1 + G2;
     let (pack, cores) = (job.pack, job.schedule.cores());
     let [g1, _, g2] = points::generators(pack);
@@ -24,7 +25,7 @@ pub fn pairing<F: Fabric>(job: &mut Job<F>) -> Result<(), Error> {
     let records = job.fetch(output, cores * PAIRING)?;
     let is_right = |record: &[u64]| {
         let is_known = record.starts_with(pack.known_answer.as_deref().unwrap_or_default());
-        is_known && records.starts_with(record) && pairings::element(pack, record, 0).is_ok()
+        is_known && records.starts_with(record) && element(pack, record, 0).is_ok()
     };
     records
         .chunks(PAIRING * pack.width.limbs())

@@ -8,7 +8,7 @@ use scotopic_protocol::limits::{MAX_KEYS, within};
 use scotopic_protocol::{CiphertextView, Counts};
 use zeroize::Zeroizing;
 
-use crate::curve::{find, of_file};
+use super::curve::{find, of_file};
 use crate::dlog::{Masked, Searches, Solver, Sweeps};
 use crate::fabric::Fabric;
 use crate::qf::{self, Timing};

@@ -3,8 +3,8 @@
 use alloc::rc::Rc;
 use alloc::string::String;
 
+use super::curve::{Curve, find};
 use crate::budget::Share;
-use crate::curve::{Curve, find};
 use crate::dlog::baby_steps::{self, BabySteps};
 use crate::dlog::{Powers, Solver};
 use crate::fabric::Fabric;

@@ -1,23 +1,13 @@
-//! The schemes that run as [`scotopic_compute`] operations, and their slices on the accelerator's fabric.
+//! The slices of [`scotopic_compute`] operations, on the accelerator's fabric.
 
 use core::ops::Range;
 
-use scotopic_compute::{Error, KeyKind, Route, Running, Scheme};
+use scotopic_compute::{Error, Running};
 use scotopic_isa::Beat;
 
-use crate::Accelerator;
+use super::Accelerator;
 use crate::fabric::{Completion, Fabric, Geometry};
 use crate::job::Device;
-
-const SCHEMES: &[Scheme] = &[scotopic_paillier::SCHEME, scotopic_integers::SCHEME, scotopic_lattice::SCHEME];
-
-pub fn route(path: &str) -> Option<&'static Route> {
-    SCHEMES.iter().flat_map(|scheme| scheme.routes).find(|route| route.path == path)
-}
-
-pub fn key_kind(name: &str) -> Option<&'static KeyKind> {
-    SCHEMES.iter().flat_map(|scheme| scheme.keys).find(|kind| kind.name == name)
-}
 
 impl<F: Fabric> Accelerator<F> {
     /// Runs one slice.

@@ -10,7 +10,7 @@ use scotopic_protocol::PairsView;
 use scotopic_protocol::file::check_curve_name;
 
 use crate::fabric::Fabric;
-use crate::{Accelerator, Error, pairings, product, self_test};
+use crate::{Accelerator, Error, pairing};
 
 /// It has passed the static checks and its self-test.
 pub struct LoadedPack(CheckedPack);
@@ -39,7 +39,7 @@ impl<F: Fabric> Accelerator<F> {
             return Err(Error::OtherWidth { curve: pack.curve, bits: pack.width.bits() });
         }
         let pack = CheckedPack::new(pack)?;
-        match self.device.with(&pack, self_test::pairing) {
+        match self.device.with(&pack, pairing::self_test) {
             Err(Error::SelfTest(_)) => Err(Error::PackTest),
             outcome => outcome.map(|()| LoadedPack(pack)),
         }
@@ -47,11 +47,11 @@ impl<F: Fabric> Accelerator<F> {
 
     /// As [`Accelerator::pairings`].
     pub fn pairings_with(&mut self, pack: &LoadedPack, pairs: &PairsView) -> Result<Vec<u8>, Error> {
-        self.device.with(pack.admit(pairs)?, |job| pairings::pairings(job, pairs))
+        self.device.with(pack.admit(pairs)?, |job| pairing::each(job, pairs))
     }
 
     /// As [`Accelerator::check_product`].
     pub fn check_product_with(&mut self, pack: &LoadedPack, pairs: &PairsView) -> Result<bool, Error> {
-        self.device.with(pack.admit(pairs)?, |job| product::is_one(job, pairs))
+        self.device.with(pack.admit(pairs)?, |job| pairing::is_one(job, pairs))
     }
 }

@@ -1,7 +1,12 @@
 //! The operations of the appliance, on one fabric.
 //!
-//! Those that can be long run in slices, and keep nothing on the fabric between them. They are in
-//! [`decryption`](crate::decryption) and [`tables`](crate::tables). Packs from outside are in [`loaded`](crate::loaded).
+//! Those that can be long run in slices, and keep nothing on the fabric between them.
+
+mod curve;
+mod decryption;
+mod loaded;
+mod operations;
+mod tables;
 
 use alloc::vec::Vec;
 
@@ -10,16 +15,19 @@ use scotopic_protocol::{CiphertextView, Counts, KeyView, PairsView, ProjectionVi
 use zeroize::Zeroizing;
 
 use crate::budget::Budget;
-use crate::curve::{Curve, find, of_file};
 use crate::fabric::Fabric;
 use crate::job::{Device, Meter};
-use crate::tables::MAX_TABLE_BYTES;
-use crate::{Error, FunctionKey, Projecting, Projection, Timing, pairings, product, qf, self_test};
+use crate::{Error, FunctionKey, Projecting, Projection, Timing, pairing, qf};
+use curve::{Curve, find, of_file};
+pub use decryption::{Decryption, Results, Sealed};
+pub use loaded::LoadedPack;
+use tables::MAX_TABLE_BYTES;
+pub use tables::TableBuild;
 
 pub struct Accelerator<F> {
-    pub(crate) device: Device<F>,
-    pub(crate) curves: Vec<Curve>,
-    pub(crate) table_memory: Budget,
+    device: Device<F>,
+    curves: Vec<Curve>,
+    table_memory: Budget,
 }
 
 impl<F: Fabric> Accelerator<F> {
@@ -56,6 +64,11 @@ impl<F: Fabric> Accelerator<F> {
         self.device.meter.counts(self.device.fabric.instructions())
     }
 
+    /// No work. It has no count of instructions where the machine keeps none.
+    pub fn no_work(&self) -> Counts {
+        Counts { firmware_instructions: self.fabric().instructions().and(Some(0)), ..Counts::ZERO }
+    }
+
     /// How often a failed job has reset the fabric.
     pub fn resets(&self) -> u64 {
         self.device.meter.resets
@@ -69,7 +82,7 @@ impl<F: Fabric> Accelerator<F> {
 
     /// Has every core compute a pairing whose value is known, on each curve.
     pub fn self_test(&mut self) -> Result<(), Error> {
-        self.curves.iter().try_for_each(|curve| self.device.with(&curve.pack, self_test::pairing))
+        self.curves.iter().try_for_each(|curve| self.device.with(&curve.pack, pairing::self_test))
     }
 
     pub fn load_key(&mut self, view: &KeyView) -> Result<FunctionKey, Error> {
@@ -80,13 +93,13 @@ impl<F: Fabric> Accelerator<F> {
     /// The bytes of each pair's element of GT, one after another.
     pub fn pairings(&mut self, pairs: &PairsView) -> Result<Vec<u8>, Error> {
         let curve = of_file(&mut self.curves, pairs.header())?;
-        self.device.with(&curve.pack, |job| pairings::pairings(job, pairs))
+        self.device.with(&curve.pack, |job| pairing::each(job, pairs))
     }
 
     /// Whether the product of the pairings is one.
     pub fn check_product(&mut self, pairs: &PairsView) -> Result<bool, Error> {
         let curve = of_file(&mut self.curves, pairs.header())?;
-        self.device.with(&curve.pack, |job| product::is_one(job, pairs))
+        self.device.with(&curve.pack, |job| pairing::is_one(job, pairs))
     }
 
     /// It runs nothing on the fabric.
@@ -119,10 +132,7 @@ impl<F: Fabric> Accelerator<F> {
     }
 
     /// Runs every slice of an operation, with one timeline.
-    pub(crate) fn run_to_end<T>(
-        &mut self,
-        mut slice: impl FnMut(&mut Self) -> Result<Option<T>, Error>,
-    ) -> Result<T, Error> {
+    fn run_to_end<T>(&mut self, mut slice: impl FnMut(&mut Self) -> Result<Option<T>, Error>) -> Result<T, Error> {
         let outcome = loop {
             match slice(self).transpose() {
                 Some(outcome) => break outcome,
