@@ -128,11 +128,3 @@ pub fn check_g2<E>(pack: &Pack, verdicts: &[u64], found: impl Fn(usize, PointFau
     });
     Ok(())
 }
-
-/// Adds words to a file's bytes.
-#[inline]
-pub fn append(bytes: &mut Vec<u8>, limbs: &[u64]) {
-    let start = bytes.len();
-    bytes.resize(start + size_of_val(limbs), 0);
-    bytes[start..].as_chunks_mut().0.iter_mut().zip(limbs).for_each(|(bytes, limb)| *bytes = limb.to_le_bytes());
-}

@@ -15,20 +15,24 @@ mod bytes;
 mod error;
 pub mod fabric;
 mod layout;
+pub mod limbs;
 mod running;
 mod schedule;
 mod scheme;
 mod script;
 mod slice;
+mod wiped;
 
 pub use batch::Batch;
-pub use bytes::{Bytes, Limbs};
+pub use bytes::Bytes;
 pub use error::{Blame, Error};
 pub use layout::{Layout, Mark, Place, WindowFull};
-pub use running::{Cores, Pending, Running};
+pub use limbs::Limbs;
+pub use running::{Cores, Pending, Running, pending};
 pub use schedule::{Plan, Schedule, Task};
 pub use scheme::{Key, KeyKind, Options, Request, Route, Scheme};
 pub use script::Script;
+pub use wiped::{Wiped, wipe};
 
 /// 8 ms: more than a small network needs, and too little for a waiting client to mind. An operation
 /// pauses once it has had this many cycles, so a batch should not take many more.

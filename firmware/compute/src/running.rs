@@ -21,6 +21,10 @@ const FREE_BYTES: usize = 512 << 10;
 
 pub type Pending<T> = Pin<Box<dyn Future<Output = Result<T, Error>>>>;
 
+pub fn pending<T>(operation: impl Future<Output = Result<T, Error>> + 'static) -> Pending<T> {
+    Box::pin(operation)
+}
+
 /// All that an operation has of the appliance.
 #[derive(Clone)]
 pub struct Cores(Rc<Shared>);

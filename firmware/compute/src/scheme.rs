@@ -50,6 +50,31 @@ pub struct Route {
     pub run: fn(Cores, Request) -> Pending<Vec<u8>>,
 }
 
+/// A [`KeyKind`] that is secure, from its name and the `async fn` that loads it.
+#[macro_export]
+macro_rules! key_kind {
+    ($name:expr, $load:expr) => {
+        $crate::KeyKind { name: $name, insecure: false, load: |cores, file| $crate::pending($load(cores, file)) }
+    };
+}
+
+/// A [`Route`] that is secure and has no key and no options, from its path, the [`Operation`] that a client needs,
+/// its most bytes of body, and its `async fn`.
+#[macro_export]
+macro_rules! route {
+    ($path:expr, $grant:expr, $body_bytes:expr, $run:expr) => {
+        $crate::Route {
+            path: $path,
+            key: None,
+            options: &[],
+            grant: |_| Ok($grant),
+            insecure: false,
+            body_bytes: $body_bytes,
+            run: |cores, request| $crate::pending($run(cores, request)),
+        }
+    };
+}
+
 pub struct Request {
     pub key: Option<Rc<Key>>,
     pub options: Options,

@@ -1,11 +1,9 @@
 //! What the cores return.
 
 use alloc::vec;
-use alloc::vec::Vec;
-use core::hint::black_box;
-use core::ops::{Deref, Range};
+use core::ops::Range;
 
-use scotopic_compute::Limbs;
+use scotopic_compute::{Limbs, Wiped, limbs};
 
 /// Elements or integers, all of one length.
 #[derive(Clone)]
@@ -46,10 +44,10 @@ impl Array {
     }
 
     /// Each integer as this many little-endian bytes, which must be whole limbs.
-    pub fn to_bytes(&self, size: usize) -> impl Deref<Target = [u8]> + use<> {
+    pub fn to_bytes(&self, size: usize) -> Wiped {
         let mut bytes = Wiped(vec![0; self.count * size]);
         for (item, bytes) in self.iter().zip(bytes.0.chunks_exact_mut(size)) {
-            bytes.as_chunks_mut().0.iter_mut().zip(item).for_each(|(bytes, limb)| *bytes = limb.to_le_bytes());
+            limbs::write(bytes, item);
         }
         bytes
     }
@@ -62,23 +60,5 @@ impl Array {
     /// The same limbs as the first `count` items of another length.
     pub(crate) fn regroup(self, each: usize, count: usize) -> Array {
         Array { limbs: self.limbs, each, count }
-    }
-}
-
-/// `Zeroizing` would clear it a byte at a time.
-struct Wiped(Vec<u8>);
-
-impl Deref for Wiped {
-    type Target = [u8];
-
-    fn deref(&self) -> &[u8] {
-        &self.0
-    }
-}
-
-impl Drop for Wiped {
-    fn drop(&mut self) {
-        self.0.fill(0);
-        black_box(&self.0);
     }
 }

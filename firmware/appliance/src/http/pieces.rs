@@ -4,8 +4,7 @@
 //! fixed lengths. So what it costs does not depend on how it arrived. A piece that comes whole is
 //! used where it lies.
 
-use alloc::vec::Vec;
-use core::hint::black_box;
+use scotopic_compute::Wiped;
 
 use super::{MAX_HEAD_BYTES, Request};
 
@@ -20,7 +19,7 @@ pub enum Next {
 
 /// The part of a piece that has come. It is wiped when dropped, since it may be a key's.
 #[derive(Default)]
-pub struct Partial(Vec<u8>);
+pub struct Partial(Wiped);
 
 impl Partial {
     pub fn len(&self) -> usize {
@@ -45,19 +44,11 @@ impl Partial {
         {
             return (length, Some(&input[..length]));
         }
-        // A buffer that grew would leave copies behind.
-        self.0.reserve_exact(most - earlier);
-        self.0.extend_from_slice(input);
+        self.0.0.reserve_exact(most - earlier);
+        self.0.0.extend_from_slice(input);
         match length(&self.0) {
             Some(length) => (length.saturating_sub(earlier), Some(&self.0[..length])),
             None => (input.len(), None),
         }
-    }
-}
-
-impl Drop for Partial {
-    fn drop(&mut self) {
-        self.0.fill(0);
-        black_box(&self.0);
     }
 }

@@ -44,7 +44,8 @@ pub fn each<F: Fabric>(job: &mut Job<F>, view: &PairsView) -> Result<Vec<u8>, Er
 
     let (limbs, mut bytes) = (pack.width.limbs(), Vec::with_capacity(count * FP12 * pack.width.bytes()));
     for (i, record) in job.memory.read(output, count * PAIRING).chunks_exact(PAIRING * limbs).enumerate() {
-        points::append(&mut bytes, element(pack, record, i)?);
+        let element = element(pack, record, i)?;
+        scotopic_compute::limbs::append(&mut bytes, element, size_of_val(element));
     }
     Ok(bytes)
 }

@@ -8,6 +8,7 @@ use core::ops::Range;
 
 use scotopic_check::Kernel;
 use scotopic_check::words::{AFFINE, CHECKED_AT_ONCE, FP12, G1, G1_VERDICT, G2_VERDICT, PROJECTIVE_G2};
+use scotopic_compute::limbs;
 use scotopic_isa::DATA_WORDS;
 use scotopic_protocol::{CiphertextView, Header, Kind, file};
 use zeroize::Zeroizing;
@@ -126,7 +127,7 @@ pub fn project<F: Fabric>(
         let rows = first..shape.rows.min(first + (BATCH_TERMS / (shape.columns * passes)).max(1));
         let sums = sum_parts(job, projection, &staged, &parts, rows.clone(), timing)?;
         let points = finish_rows(job, &parts, sums, rows.len())?;
-        points::append(&mut state.points, job.memory.read(points, rows.len() * AFFINE));
+        limbs::append(&mut state.points, job.memory.read(points, rows.len() * AFFINE), rows.len() * row_bytes);
         job.memory.release(mark);
     }
     if state.points.len() < shape.rows * row_bytes {

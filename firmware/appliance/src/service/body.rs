@@ -2,7 +2,6 @@
 
 use alloc::format;
 use alloc::vec::Vec;
-use core::hint::black_box;
 
 use serde::de::DeserializeOwned;
 
@@ -11,7 +10,7 @@ use super::refusals::malformed;
 use crate::budget::{Budget, Share};
 use crate::http::Refusal;
 
-/// Wiped when dropped if it holds a secret, since a host's allocator would not do that.
+/// Wiped when dropped, if it holds a secret.
 #[derive(Default)]
 pub struct Body {
     bytes: Vec<u8>,
@@ -48,8 +47,7 @@ impl AsRef<[u8]> for Body {
 impl Drop for Body {
     fn drop(&mut self) {
         if self.secret {
-            self.bytes.fill(0);
-            black_box(&self.bytes);
+            scotopic_compute::wipe(&mut self.bytes);
         }
     }
 }

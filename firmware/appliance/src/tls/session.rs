@@ -2,10 +2,10 @@
 
 use alloc::format;
 use alloc::vec::Vec;
-use core::hint::black_box;
 
 use rustls::server::UnbufferedServerConnection;
 use rustls::unbuffered::{ConnectionState, EncodeError, EncryptError, InsufficientSizeError, UnbufferedStatus};
+use scotopic_compute::Wiped;
 use scotopic_store::Random;
 
 use crate::http::{Closed, Network};
@@ -17,25 +17,6 @@ const INCOMING_BYTES: usize = 2 * RECORD_BYTES;
 /// Of the first bytes, enough to hold the client's random value.
 const MIXED_BYTES: usize = 128;
 const NOT_TLS: &str = r#"{"error":{"code":"tls_required","message":"the appliance speaks only TLS: use https://"}}"#;
-
-/// Bytes that are wiped as they are taken. It never grows, which would leave copies behind.
-struct Wiped(Vec<u8>);
-
-impl Wiped {
-    fn discard(&mut self, count: usize) {
-        let rest = self.0.len() - count;
-        self.0.copy_within(count.., 0);
-        self.0[rest..].fill(0);
-        black_box(&self.0);
-        self.0.truncate(rest);
-    }
-}
-
-impl Drop for Wiped {
-    fn drop(&mut self) {
-        self.discard(self.0.len());
-    }
-}
 
 /// What to write once rustls has nothing more to do.
 #[derive(Clone, Copy)]

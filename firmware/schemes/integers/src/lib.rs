@@ -4,11 +4,12 @@
 
 extern crate alloc;
 
+mod arithmetic;
 pub mod encrypt;
 pub mod files;
 mod group;
 mod long;
-mod routes;
+pub mod routes;
 
 pub use group::{Group, Variant};
 pub use routes::SCHEME;

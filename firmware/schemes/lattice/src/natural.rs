@@ -21,7 +21,7 @@ impl Natural {
     }
 
     pub fn bits(&self) -> usize {
-        self.0.iter().rposition(|&limb| limb != 0).map_or(0, |top| 64 * top + self.0[top].ilog2() as usize + 1)
+        scotopic_compute::limbs::length(&self.0)
     }
 
     pub fn times(mut self, factor: u64) -> Natural {

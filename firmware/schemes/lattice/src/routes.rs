@@ -1,4 +1,10 @@
-//! The paths under `/v1`.
+//! The paths under `/v1`, and the kinds of key.
+
+use scotopic_compute::{KeyKind, Route, Scheme, key_kind, route};
+use scotopic_protocol::admin::Operation::Lattice;
+
+use crate::files::Kind;
+use crate::{bfv, polynomials, yashe};
 
 pub const MULTIPLY_POLYNOMIALS: &str = "polynomials/multiply";
 pub const YASHE_ADD: &str = "yashe/add";
@@ -7,3 +13,25 @@ pub const YASHE_SWITCH_KEY: &str = "yashe/switch-key";
 pub const YASHE_MULTIPLY: &str = "yashe/multiply";
 pub const BFV_ADD: &str = "bfv/add";
 pub const BFV_MULTIPLY: &str = "bfv/multiply";
+
+/// YASHE's largest key and two ciphertexts, with their headers.
+const BODY_BYTES: usize = (10 << 20) + 1024;
+const YASHE_KEY: &str = Kind::YasheEvaluationKey.name();
+const BFV_KEY: &str = Kind::BfvRelinearisationKey.name();
+
+pub const SCHEME: Scheme = Scheme {
+    keys: &[KeyKind { insecure: true, ..key_kind!(YASHE_KEY, yashe::load) }, key_kind!(BFV_KEY, bfv::load)],
+    routes: &[
+        route!(MULTIPLY_POLYNOMIALS, Lattice, BODY_BYTES, polynomials::multiply),
+        Route { insecure: true, ..route!(YASHE_ADD, Lattice, BODY_BYTES, yashe::add) },
+        Route { insecure: true, ..route!(YASHE_ROUNDED_MULTIPLY, Lattice, BODY_BYTES, yashe::rounded_multiply) },
+        Route {
+            key: Some(YASHE_KEY),
+            insecure: true,
+            ..route!(YASHE_SWITCH_KEY, Lattice, BODY_BYTES, yashe::switch_key)
+        },
+        Route { key: Some(YASHE_KEY), insecure: true, ..route!(YASHE_MULTIPLY, Lattice, BODY_BYTES, yashe::multiply) },
+        route!(BFV_ADD, Lattice, BODY_BYTES, bfv::add),
+        Route { key: Some(BFV_KEY), ..route!(BFV_MULTIPLY, Lattice, BODY_BYTES, bfv::multiply) },
+    ],
+};

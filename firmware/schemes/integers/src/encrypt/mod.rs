@@ -3,6 +3,7 @@
 mod cmnt;
 mod cnt;
 mod coins;
+mod requests;
 
 use alloc::vec::Vec;
 
@@ -13,6 +14,7 @@ use crate::long::{Modulus, Term, bits, sum};
 use crate::{Group, Variant};
 pub use cnt::{Seed, derive};
 pub use coins::Coins;
+pub(crate) use requests::{load, run};
 
 /// A public key, and what can be worked out from it alone.
 pub struct Encryptor {

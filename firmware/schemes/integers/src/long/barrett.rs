@@ -2,10 +2,10 @@
 
 use alloc::vec::Vec;
 
-use scotopic_compute::{Cores, Error, Limbs};
+use scotopic_compute::{Cores, Error, Limbs, limbs};
 use scotopic_isa::Width;
 
-use super::bits::{self, complement, field};
+use super::bits::{complement, field};
 use super::{Factor, Shape, Term, multiply, sum};
 
 /// Kept beyond the quotient's length in both of its factors, so that an estimate is at most one too small.
@@ -28,7 +28,7 @@ pub struct Modulus {
 impl Modulus {
     /// `modulus` must not be zero. It reserves memory for itself and for one reduction at a time.
     pub async fn new(cores: &Cores, modulus: &[u64], dividend_bits: usize) -> Result<Modulus, Error> {
-        let bits = bits::length(modulus);
+        let bits = limbs::length(modulus);
         let quotient_bits = dividend_bits.saturating_sub(bits) + 1;
         let (working, waiting) = working_bytes(cores.geometry().width, bits, quotient_bits);
         cores.reserve(working + waiting)?;
@@ -80,7 +80,7 @@ fn working_bytes(width: Width, bits: usize, quotient_bits: usize) -> (usize, usi
 /// With a = m / 2^l, a step takes v near 1/a to v (2 - b v), where b is a rounded up. That is never above 1/b, and
 /// falls short of it by b (1/b - v)².
 async fn reciprocal(cores: &Cores, modulus: &[u64], precision: usize) -> Result<Limbs, Error> {
-    let top = |bits: usize| field(modulus, bits::length(modulus) as isize - bits as isize, bits);
+    let top = |bits: usize| field(modulus, limbs::length(modulus) as isize - bits as isize, bits);
     let halve = |&precision: &usize| (precision > SEED_BITS).then_some(precision / 2 + 4);
     let precisions: Vec<_> = core::iter::successors(Some(precision), halve).collect();
     let seed = (1 << (64 + precisions[precisions.len() - 1])) / (u128::from(top(64)[0]) + 1);

@@ -1,7 +1,5 @@
 //! Moving and masking bits.
 
-use alloc::vec::Vec;
-
 use scotopic_compute::Limbs;
 
 pub fn from_bytes(bytes: &[u8]) -> Limbs {
@@ -9,20 +7,6 @@ pub fn from_bytes(bytes: &[u8]) -> Limbs {
     limbs.iter_mut().zip(whole).for_each(|(limb, &bytes)| *limb = u64::from_le_bytes(bytes));
     rest.iter().enumerate().for_each(|(index, &byte)| limbs[whole.len()] |= u64::from(byte) << (8 * index));
     limbs
-}
-
-/// Appends exactly `length` bytes.
-pub fn append_bytes(bytes: &mut Vec<u8>, limbs: &[u64], length: usize) {
-    let start = bytes.len();
-    bytes.resize(start + length.next_multiple_of(8), 0);
-    bytes[start..].as_chunks_mut().0.iter_mut().zip(limbs).for_each(|(bytes, limb)| *bytes = limb.to_le_bytes());
-    bytes.truncate(start + length);
-}
-
-/// For public values.
-pub fn length(limbs: &[u64]) -> usize {
-    let top = limbs.iter().rposition(|&limb| limb != 0);
-    top.map_or(0, |top| 64 * top + limbs[top].ilog2() as usize + 1)
 }
 
 /// The 64 bits from this one up. There are zeros beyond both ends.

@@ -5,10 +5,9 @@
 use alloc::vec;
 use alloc::vec::Vec;
 
-use ring::digest::{SHA256, digest};
 use scotopic_protocol::limits::within;
 use scotopic_protocol::{Error, SetupId, named};
-use scotopic_store::Random;
+use scotopic_store::{Random, sha256};
 use zeroize::Zeroizing;
 
 use super::integers::{counts, flag};
@@ -19,8 +18,7 @@ const MAX_DECIMALS: usize = 18;
 
 /// Names a public key: the SHA-256 of N, little-endian and without zeros at its top.
 pub fn fingerprint(n: Integer) -> [u8; 32] {
-    let hash = digest(&SHA256, n.trimmed());
-    core::array::from_fn(|i| hash.as_ref()[i])
+    sha256(n.trimmed())
 }
 
 /// The values and the seed are secret.

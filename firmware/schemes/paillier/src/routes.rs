@@ -1,0 +1,53 @@
+//! The paths under `/v1`, and the kinds of key.
+
+use scotopic_compute::{Route, Scheme, key_kind, route};
+use scotopic_protocol::admin::Operation::{MifeDecrypt, MifeEncrypt, Modular, Paillier, PaillierDecrypt, ReadDatabase};
+
+use crate::files::{Database, EncryptionKey, FunctionKey, PrivateKey};
+use crate::limits::{MAX_BODY_BYTES, MAX_MIFE_BODY_BYTES};
+use crate::{decrypt, distances, homomorphic, mife_decrypt, mife_encrypt, modular};
+
+pub const MODULAR_MULTIPLY: &str = "modular/multiply";
+pub const MODULAR_POWER: &str = "modular/power";
+pub const ENCRYPT: &str = "paillier/encrypt";
+pub const ADD: &str = "paillier/add";
+pub const MULTIPLY: &str = "paillier/multiply";
+pub const DOT: &str = "paillier/dot";
+pub const RERANDOMISE: &str = "paillier/rerandomise";
+pub const DECRYPT: &str = "paillier/decrypt";
+pub const DISTANCES: &str = "distances/squared";
+pub const MIFE_ENCRYPT: &str = "mife/encrypt";
+pub const MIFE_DECRYPT: &str = "mife/decrypt";
+
+pub const SCHEME: Scheme = Scheme {
+    keys: &[
+        key_kind!(PrivateKey::NAME, decrypt::load),
+        key_kind!(Database::NAME, distances::load),
+        key_kind!(EncryptionKey::NAME, mife_encrypt::load),
+        key_kind!(FunctionKey::NAME, mife_decrypt::load),
+    ],
+    routes: &[
+        route!(MODULAR_MULTIPLY, Modular, MAX_BODY_BYTES, modular::multiply),
+        route!(MODULAR_POWER, Modular, MAX_BODY_BYTES, modular::power),
+        route!(ENCRYPT, Paillier, MAX_BODY_BYTES, homomorphic::encrypt),
+        Route { options: homomorphic::OPTIONS, ..route!(ADD, Paillier, MAX_BODY_BYTES, homomorphic::add) },
+        Route { options: homomorphic::OPTIONS, ..route!(MULTIPLY, Paillier, MAX_BODY_BYTES, homomorphic::multiply) },
+        Route { options: homomorphic::OPTIONS, ..route!(DOT, Paillier, MAX_BODY_BYTES, homomorphic::dot) },
+        route!(RERANDOMISE, Paillier, MAX_BODY_BYTES, homomorphic::rerandomise),
+        Route { key: Some(PrivateKey::NAME), ..route!(DECRYPT, PaillierDecrypt, MAX_BODY_BYTES, decrypt::run) },
+        Route {
+            key: Some(Database::NAME),
+            options: distances::OPTIONS,
+            grant: distances::grant,
+            ..route!(DISTANCES, ReadDatabase, MAX_BODY_BYTES, distances::run)
+        },
+        Route {
+            key: Some(EncryptionKey::NAME),
+            ..route!(MIFE_ENCRYPT, MifeEncrypt, MAX_BODY_BYTES, mife_encrypt::run)
+        },
+        Route {
+            key: Some(FunctionKey::NAME),
+            ..route!(MIFE_DECRYPT, MifeDecrypt, MAX_MIFE_BODY_BYTES, mife_decrypt::run)
+        },
+    ],
+};
