@@ -6,7 +6,8 @@ use scotopic_compute::{Error, Place};
 use scotopic_ntt_kernels::words::{COLUMN_TWIDDLES, DATA, SHARED};
 use scotopic_ntt_kernels::{Kernel, MAP_GROUP, ROW, TILE, share};
 
-use crate::pass::{Exchange, Pass};
+use crate::pass::Pass;
+use crate::team::Exchange;
 use crate::{Rows, Tiles, Transform};
 
 /// One polynomial modulo one prime.

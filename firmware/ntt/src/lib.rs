@@ -16,8 +16,10 @@ mod columns;
 mod matrix;
 mod pass;
 mod points;
+mod queue;
 mod rows;
 mod tables;
+mod team;
 
 pub use columns::{Lane, Mapping, Operand, Product};
 pub use matrix::Matrix;

@@ -7,7 +7,8 @@ use scotopic_compute::{Error, Place};
 use scotopic_ntt_kernels::words::{FOLD, FORWARD, INVERSE, POWERS, SEED_WORDS, SEEDS, UNFOLD, slot};
 use scotopic_ntt_kernels::{Kernel, MEMBERS, ROW, SLOT, TILE};
 
-use crate::pass::{Exchange, Invocation, Pass, Routine, Team};
+use crate::pass::{Invocation, Pass};
+use crate::team::{Exchange, Routine, Team};
 use crate::{Rows, Tiles, Transform};
 
 /// What each member does with its seven slots. A spectrum is a polynomial that is transformed down to blocks.
