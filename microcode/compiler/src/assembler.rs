@@ -5,13 +5,15 @@ use std::ops::Range;
 
 use num_bigint::BigUint;
 use scotopic_check::Routine;
-use scotopic_isa::{Call, DATA_WORDS, Instruction, Operand, PROGRAM_INSTRUCTIONS, Width};
+use scotopic_isa::{Call, Instruction, Operand, PROGRAM_INSTRUCTIONS, Width};
 
 use crate::allocate::allocate;
 use crate::block::Block;
 use crate::constants::Constants;
 use crate::improve::improve;
+use crate::listing::Listing;
 use crate::schedule::schedule;
+use crate::words::modulus_rows;
 
 /// Data memory starts with constants, then the blocks' scratch words, then the statics.
 const SCRATCH: Range<usize> = 32..96;
@@ -49,7 +51,7 @@ pub struct Image {
 pub struct Assembler {
     constants: RefCell<Constants>,
     reserved_words: usize,
-    program: Vec<Instruction>,
+    listing: Listing,
     routines: Vec<Routine>,
     /// The first thing that did not fit a core.
     excess: Option<String>,
@@ -58,7 +60,13 @@ pub struct Assembler {
 impl Assembler {
     pub fn new(width: Width, p: BigUint) -> Assembler {
         let constants = RefCell::new(Constants::new(width, p));
-        Assembler { constants, reserved_words: SCRATCH.end, program: Vec::new(), routines: Vec::new(), excess: None }
+        Assembler {
+            constants,
+            reserved_words: SCRATCH.end,
+            listing: Listing::default(),
+            routines: Vec::new(),
+            excess: None,
+        }
     }
 
     /// Words of these sizes that last through a routine. Every call hands out the same memory, so
@@ -86,25 +94,26 @@ impl Assembler {
     pub fn routine(&mut self, name: &str, strides: [isize; 3], body: impl FnOnce(&mut Calls)) -> Label {
         let mut calls = Calls::default();
         body(&mut calls);
-        self.append(name, calls.0.into_iter().map(Instruction::Call), strides)
+        self.listing.calls(calls.0);
+        self.end(name, strides)
     }
 
     /// An error says what does not fit a core.
     pub fn finish(self) -> Result<Image, String> {
-        let constants = self.constants.into_inner();
-        let (modulus, words) = (constants.modulus_rows(), constants.words);
+        let (constants, program) = (self.constants.into_inner(), self.listing.program);
+        let (modulus, words) = (modulus_rows(constants.width, &constants.p), constants.words);
         if let Some(excess) =
             self.excess.or_else(|| (words.len() > SCRATCH.start).then(|| "there are too many constants".into()))
         {
             return Err(excess);
-        } else if self.program.len() > PROGRAM_INSTRUCTIONS {
-            return Err(format!("the program has {} instructions", self.program.len()));
+        } else if program.len() > PROGRAM_INSTRUCTIONS {
+            return Err(format!("the program has {} instructions", program.len()));
         }
         Ok(Image {
             modulus,
             constants: words.concat(),
             reserved_words: self.reserved_words,
-            program: self.program.into_iter().map(Instruction::encode).collect(),
+            program: program.into_iter().map(Instruction::encode).collect(),
             routines: self.routines,
         })
     }
@@ -120,14 +129,13 @@ impl Assembler {
                     .get_or_insert_with(|| format!("the block {name} needs more than {} scratch words", SCRATCH.len()));
                 Vec::new()
             });
-        self.append(name, code.into_iter().map(Instruction::Arithmetic), strides)
+        self.listing.arithmetic(code);
+        self.end(name, strides)
     }
 
-    fn append(&mut self, name: &str, body: impl Iterator<Item = Instruction>, strides: [isize; 3]) -> Label {
-        let entry = self.program.len() as u16;
+    fn end(&mut self, name: &str, strides: [isize; 3]) -> Label {
+        let entry = self.listing.end_routine(strides);
         self.routines.push(Routine { name: name.into(), entry });
-        self.program.extend(body);
-        self.program.push(Instruction::Ret { strides: strides.map(|by| by.rem_euclid(DATA_WORDS as isize) as u16) });
         Label(entry)
     }
 }

@@ -5,10 +5,7 @@ use num_traits::ToPrimitive;
 use scotopic_check::Pack;
 use scotopic_isa::Width;
 
-/// The limbs of an integer's low word.
-pub fn word(width: Width, value: &BigUint) -> Vec<u64> {
-    value.iter_u64_digits().chain(std::iter::repeat(0)).take(width.limbs()).collect()
-}
+use crate::words::{power_of_two, word};
 
 pub struct Constants {
     pub width: Width,
@@ -22,15 +19,10 @@ pub struct Constants {
 impl Constants {
     pub fn new(width: Width, p: BigUint) -> Constants {
         assert!(p.bit(0) && p.bits() <= width.bits() as u64, "the modulus must be odd and fit a word");
-        let radix = (BigUint::from(1u8) << width.radix_bits()) % &p;
+        let radix = power_of_two(width.radix_bits()) % &p;
         let mut words = vec![vec![0; width.limbs()]; 2];
         words[Pack::ONE] = word(width, &radix);
         Constants { width, p, radix, words }
-    }
-
-    pub fn modulus_rows(&self) -> Vec<u64> {
-        let inverse = self.p.modinv(&(BigUint::from(1u8) << self.width.radix_bits())).expect("p is odd");
-        [&self.p, &inverse, &(&inverse >> self.width.bits())].map(|row| word(self.width, row)).concat()
     }
 
     /// The residue as an integer of at most this magnitude, if it is one.

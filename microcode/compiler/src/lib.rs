@@ -16,6 +16,9 @@
 //! // Two products, of which the second reduces, and a return.
 //! assert_eq!(assembler.finish().unwrap().program.len(), 3);
 //! ```
+//!
+//! Kernels that carry between words, or serve any modulus, name their own words. They are written
+//! to a [`Listing`].
 
 mod allocate;
 mod assembler;
@@ -23,8 +26,11 @@ mod block;
 mod constants;
 mod graph;
 mod improve;
+mod listing;
 mod schedule;
+mod words;
 
 pub use assembler::{Assembler, Calls, Image, Label};
 pub use block::{Block, Fp};
-pub use constants::word;
+pub use listing::{Listing, Term, sum};
+pub use words::{modulus_rows, power_of_two, word, words};

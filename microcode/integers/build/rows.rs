@@ -1,11 +1,12 @@
 //! The kernels of `layout::rows`.
 
 use scotopic_check::{Argument, Draft};
+use scotopic_compiler::power_of_two;
 use scotopic_isa::{Finish, Operand, Width};
 
 use crate::layout::rows::*;
 use crate::layout::tail_words;
-use crate::program::{ONE, Program, ZERO, power_of_two};
+use crate::program::{ONE, Program, ZERO};
 
 const X: Operand = Operand::X;
 const Y: Operand = Operand::Y;
@@ -14,11 +15,9 @@ const Z: Operand = Operand::Z;
 const BANDS: [Operand; 3] = [Operand::at(WORKING), Operand::at(WORKING + BAND), Operand::at(WORKING + 2 * BAND)];
 
 pub fn draft(width: Width) -> Draft {
-    let mut program = Program::new(width, &(power_of_two(256) - DEFICIT), GENERATORS);
+    let mut program = Program::new(width);
     // At 256 bits the last is zero, and neither is used.
     let shifts = [128, 256].map(|exponent| program.constant(&power_of_two(exponent)));
-    program.draft.constants.resize(PARAMETERS * width.limbs(), 0);
-    program.draft.parameter_words = WORKING - PARAMETERS;
     let (window, tail, none) = (window_words(width), tail_words(width), Argument::NONE);
     let step = step(&mut program, shifts[0]);
 
@@ -43,23 +42,25 @@ pub fn draft(width: Width) -> Draft {
         let [column, sum] = [Argument::input(BAND), Argument::updated(1)].map(Argument::advancing);
         program.kernel(given(size), "given", [column, sum, Argument::updated(words + 1)]);
     }
-    program.draft
+    let mut draft = program.into_draft(&(power_of_two(256) - DEFICIT), GENERATORS);
+    draft.constants.resize(PARAMETERS * width.limbs(), 0);
+    Draft { parameter_words: WORKING - PARAMETERS, ..draft }
 }
 
 /// A step of the generators at x, to z.
 fn step(program: &mut Program, shift: Operand) -> u16 {
     // A wider core's radix is larger, so there the sum is shifted up first.
-    let (square, scale) = if program.draft.width.radix_bits() == STEP_BITS {
+    let (square, scale) = if program.width.radix_bits() == STEP_BITS {
         (X, ONE)
     } else {
-        assert_eq!(program.draft.width.radix_bits(), STEP_BITS + 128);
+        assert_eq!(program.width.radix_bits(), STEP_BITS + 128);
         (0..BAND).for_each(|row| program.sum(&[(X + row, shift)], Finish::Flush, BANDS[2] + row));
         (BANDS[2], shift)
     };
     for row in 0..BAND {
         program.sum(&[(square + row, X + row), (Operand::at(PARAMETERS + row), scale)], Finish::Reduce, Z + row);
     }
-    program.routine([0; 3])
+    program.listing.end_routine([0; 3])
 }
 
 /// Adds the word at y and the column's products to the window, whose lowest word then leaves it for y.
@@ -72,11 +73,11 @@ fn column(program: &mut Program, words: usize) -> u16 {
     }
     program.sum(&[(Z + words, ONE)], Finish::Shift, Z + (words - 1));
     program.sum(&[(ZERO, ZERO)], Finish::Flush, Z + words);
-    program.routine([0; 3])
+    program.listing.end_routine([0; 3])
 }
 
 fn strip(program: &mut Program, step: u16, column: u16, shifts: [Operand; 2]) {
-    match program.draft.width {
+    match program.width {
         Width::W256 => (0..3).for_each(|word| {
             program.call(step, [Z, ZERO, Z], 1);
             program.call(column, [Z, Y + word, Z + BAND], 1);

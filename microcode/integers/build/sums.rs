@@ -2,11 +2,12 @@
 
 use num_bigint::BigUint;
 use scotopic_check::{Argument, Draft};
+use scotopic_compiler::power_of_two;
 use scotopic_isa::{Finish, Operand, Width};
 
 use crate::layout::sums::{Kernel, SPAN};
 use crate::layout::{CHUNK_DIGITS, DIGIT_BITS, PRIMES, chunk_words, span_words, tail_words};
-use crate::program::{ONE, Program, ZERO, power_of_two};
+use crate::program::{ONE, Program, ZERO};
 
 const X: Operand = Operand::X;
 const Y: Operand = Operand::Y;
@@ -14,7 +15,7 @@ const Z: Operand = Operand::Z;
 
 pub fn draft(width: Width, primes: &[BigUint; PRIMES]) -> Draft {
     let (chunk, tail, span) = (chunk_words(width), tail_words(width), span_words(width));
-    let mut program = Program::new(width, &primes[1], SPAN);
+    let mut program = Program::new(width);
     let (none, sum) = (Argument::NONE, Argument::updated(span));
 
     program.fill(Z, span + tail, ZERO);
@@ -30,12 +31,12 @@ pub fn draft(width: Width, primes: &[BigUint; PRIMES]) -> Draft {
 
     program.add_long(Z, span, |k| Vec::from_iter((k < tail).then_some((X + k, ONE))));
     program.kernel(Kernel::AddCarry as usize, "add_carry", [Argument::input(tail), none, sum]);
-    program.draft
+    program.into_draft(&primes[1], SPAN)
 }
 
 /// Garner's formula: the coefficient with residues a and b is a + p h, where h = (b - a) / p modulo q.
 fn add_coefficients(program: &mut Program, [p, q]: &[BigUint; PRIMES]) {
-    let width = program.draft.width;
+    let width = program.width;
     let inverse = (p.modinv(q).expect("the primes differ") << width.radix_bits()) % q;
     let [first, plus, minus] = [p, &inverse, &(q - &inverse)].map(|value| program.constant(value));
     for k in 0..CHUNK_DIGITS {

@@ -26,11 +26,9 @@ fn draft(width: Width, shape: Shape, has_square: bool) -> Draft {
     let unary = [input.clone(), Argument::NONE, output.clone()];
     let step = |total| [Argument::updated(1), Argument::input(TABLE * words), total];
 
-    let mut kernels = Vec::new();
     let mut kernel = |kernel: Kernel, arguments: [Argument; 3], body: &dyn Fn(&mut Code)| {
-        assert_eq!(usize::from(kernel), kernels.len());
-        let entry = code.routine(arguments.each_ref().map(|argument| argument.stride as usize), body);
-        kernels.push((format!("{kernel:?}"), entry, arguments));
+        body(&mut code);
+        code.listing.end_kernel(kernel.into(), &format!("{kernel:?}"), arguments);
     };
     let advancing = input.clone().advancing();
     kernel(Kernel::Multiply, [input.clone(), advancing, output.clone()], &|code| code.calls(products.product(x, y, z)));
@@ -54,8 +52,8 @@ fn draft(width: Width, shape: Shape, has_square: bool) -> Draft {
         constants,
         parameter_words: shape.scratch() - shape.modulus(),
         reserved_words: code.reserved_words(),
-        program: code.into_program(),
-        kernels,
+        program: code.listing.program,
+        kernels: code.listing.kernels,
     }
 }
 

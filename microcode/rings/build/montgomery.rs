@@ -7,9 +7,10 @@
 //! R is a word longer than n, so the result needs no final subtraction. The low digit's q comes off the
 //! high digit's sum.
 
+use scotopic_compiler::Term;
 use scotopic_isa::{Call, Operand};
 
-use crate::code::{Code, Term, call, terms};
+use crate::code::{Code, call, terms};
 
 const X: Operand = Operand::X;
 const Y: Operand = Operand::Y;
@@ -86,7 +87,7 @@ fn above(code: &mut Code, digit: Digit, is_square: bool) {
 impl Montgomery {
     pub fn new(code: &mut Code, has_square: bool) -> Montgomery {
         let words = code.shape.words;
-        let truncated = code.routine([0; 3], |code| {
+        let truncated = code.routine(|code| {
             (0..=words).for_each(|i| code.column(terms(i, (X, words + 1), (Y, words + 1)), Z + i, i == words));
         });
         let mut digits: Vec<Digit> = Vec::new();
@@ -97,8 +98,8 @@ impl Montgomery {
         let mut phases = |is_square| {
             let phases = digits.iter().map(|&digit| Phases {
                 digit,
-                below: code.routine([0; 3], |code| below(code, digit, is_square)),
-                above: code.routine([0; 3], |code| above(code, digit, is_square)),
+                below: code.routine(|code| below(code, digit, is_square)),
+                above: code.routine(|code| above(code, digit, is_square)),
             });
             phases.collect::<Vec<_>>()
         };

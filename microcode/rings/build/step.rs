@@ -23,7 +23,7 @@ impl Steps {
     pub fn new(code: &mut Code) -> Steps {
         let words = code.shape.element();
         let [bits, pairs, masks, chosen] = [4, 8, TABLE, words].map(|words| code.scratch(words));
-        let select = code.routine([0; 3], |code| {
+        let select = code.routine(|code| {
             for word in 0..words {
                 code.column((0..TABLE).map(|i| (1, masks + i, Operand::Y + (i * words + word))), chosen + word, true);
             }

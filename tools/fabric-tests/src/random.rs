@@ -4,6 +4,7 @@ use num_bigint::{BigUint, RandBigInt};
 use rand::seq::SliceRandom;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
+use scotopic_compiler::{power_of_two, word};
 use scotopic_isa::{
     Arithmetic, Base, CALL_DEPTH, Call, Command, Config, DATA_WORDS, Destination, Finish, Instruction, MAX_SCALE,
     Operand, Operation, Source, Width,
@@ -15,15 +16,6 @@ pub fn seeded(seed: u64) -> ChaCha8Rng {
     ChaCha8Rng::seed_from_u64(seed)
 }
 
-fn power_of_two(bits: usize) -> BigUint {
-    BigUint::from(1u8) << bits
-}
-
-/// The limbs of a number's low word.
-fn word(width: Width, value: &BigUint) -> Vec<u64> {
-    (0..width.limbs()).map(|limb| value.iter_u64_digits().nth(limb).unwrap_or(0)).collect()
-}
-
 /// Odd moduli: the largest and smallest that fill the word, a random one that does, a shorter one, and 3.
 pub fn moduli(rng: &mut impl Rng, width: Width) -> [BigUint; 5] {
     let mut odd = |bits: usize| rng.gen_biguint(bits as u64) | power_of_two(bits - 1) | power_of_two(0);
@@ -32,8 +24,7 @@ pub fn moduli(rng: &mut impl Rng, width: Width) -> [BigUint; 5] {
 }
 
 pub fn modulus_rows(width: Width, p: &BigUint) -> Vec<Vec<u64>> {
-    let inverse = p.modinv(&power_of_two(width.radix_bits())).unwrap();
-    [p, &inverse, &(&inverse >> width.bits())].map(|row| word(width, row)).into()
+    scotopic_compiler::modulus_rows(width, p).chunks(width.limbs()).map(Vec::from).collect()
 }
 
 /// Words at the ends of the field, and past them.

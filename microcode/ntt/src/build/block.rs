@@ -5,12 +5,10 @@
 
 use std::collections::BTreeMap;
 
+use scotopic_compiler::Term;
 use scotopic_isa::{Arithmetic, Base, Finish, Operand, Operation, Slots, Unit, Width};
 
 use crate::words::{DATA, SCRATCH, ZERO};
-
-/// scale · a · b.
-pub type Term = (i8, Operand, Operand);
 
 /// So many consecutive words.
 pub fn run(first: Operand, words: usize) -> Vec<Operand> {
@@ -134,10 +132,5 @@ impl Block {
 
 fn sum(dst: Operand, terms: &[Term], finish: Finish) -> Chain {
     let nothing = [(1, Operand::at(ZERO), Operand::at(ZERO))];
-    let terms = if terms.is_empty() { &nothing } else { terms };
-    let steps = terms.iter().enumerate().map(|(i, &(scale, a, b))| {
-        let (dst, finish) = if i + 1 == terms.len() { (dst, finish) } else { (Operand::at(0), Finish::Keep) };
-        Arithmetic { operation: Operation::Mac { scale, finish }, dst, a, b }
-    });
-    steps.collect()
+    scotopic_compiler::sum(if terms.is_empty() { &nothing } else { terms }, finish, dst)
 }

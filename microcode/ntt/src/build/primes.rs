@@ -1,6 +1,7 @@
 //! The transform's moduli.
 
 use num_bigint::BigUint;
+use scotopic_compiler::power_of_two;
 use scotopic_isa::Width;
 
 /// Every prime is 1 modulo two to this power.
@@ -13,5 +14,5 @@ pub fn primes(width: Width) -> Vec<BigUint> {
         Width::W256 => &[81, 123, 130, 253, 394],
         Width::W384 => &[103, 126, 615],
     };
-    gaps.iter().map(|&gap| (BigUint::from(1u8) << width.bits()) - (gap << ORDER_BITS) + 1u8).collect()
+    gaps.iter().map(|&gap| power_of_two(width.bits()) - (gap << ORDER_BITS) + 1u8).collect()
 }

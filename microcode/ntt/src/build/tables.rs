@@ -1,25 +1,11 @@
 //! The constants of each prime, as Rust for `scotopic-ntt`.
 
 use num_bigint::BigUint;
+use scotopic_compiler::{modulus_rows, power_of_two, word, words};
 use scotopic_isa::Width;
 
 use super::primes::{ORDER_BITS, primes};
 use crate::{BLOCK, DEGREES, Leaves, MAX_DEGREE, MEMBERS, MIN_DEGREE, ROW};
-
-/// The limbs of so many words of an integer.
-fn integer(width: Width, words: usize, value: &BigUint) -> Vec<u64> {
-    value.iter_u64_digits().chain(std::iter::repeat(0)).take(words * width.limbs()).collect()
-}
-
-/// The limbs of one word for each value.
-pub(super) fn limbs(width: Width, values: &[BigUint]) -> Vec<u64> {
-    values.iter().flat_map(|value| integer(width, 1, value)).collect()
-}
-
-pub(super) fn modulus_rows(width: Width, p: &BigUint) -> Vec<u64> {
-    let inverse = p.modinv(&(BigUint::from(1u8) << width.radix_bits())).expect("p is odd");
-    [integer(width, 1, p), integer(width, 2, &inverse)].concat()
-}
 
 struct Field {
     width: Width,
@@ -52,8 +38,8 @@ impl Field {
 
     /// As a Rust slice.
     fn montgomery(&self, values: impl IntoIterator<Item = BigUint>) -> String {
-        let values: Vec<_> = values.into_iter().map(|value| (value << self.width.radix_bits()) % &self.p).collect();
-        format!("&{:?}", limbs(self.width, &values))
+        let values = values.into_iter().map(|value| (value << self.width.radix_bits()) % &self.p);
+        format!("&{:?}", Vec::from_iter(values.flat_map(|value| word(self.width, &value))))
     }
 
     fn twiddles(&self, nodes: impl IntoIterator<Item = (usize, bool)>) -> String {
@@ -61,7 +47,7 @@ impl Field {
     }
 
     fn to_rust(&self) -> String {
-        let (one, bits) = (BigUint::from(1u8), self.width.bits());
+        let bits = self.width.bits();
         let seeds = |node: usize| [(8 * node, false), (8 * node, true), (64 * node, false), (64 * node, true)];
         let unfold = |row: usize| [row, 2 * row, 2 * row + 1].map(|node| (node, true));
         let rows = (0..2 * MAX_DEGREE / ROW).flat_map(|row| seeds(MEMBERS * row).into_iter().chain(unfold(row)));
@@ -72,8 +58,8 @@ impl Field {
             powers.join(", "),
             self.twiddles((0..MEMBERS).flat_map(seeds)),
             self.twiddles(rows),
-            self.montgomery([one.clone(), &one << bits]),
-            self.montgomery([&one << (bits - 2)]),
+            self.montgomery([0, bits].map(power_of_two)),
+            self.montgomery([power_of_two(bits - 2)]),
             self.montgomery(degrees().map(|degree| self.inverse(degree.into()))),
         )
     }
@@ -85,13 +71,13 @@ fn degrees() -> impl Iterator<Item = usize> {
 
 fn basis(width: Width, fields: &[Field]) -> String {
     let product: BigUint = fields.iter().map(|field| &field.p).product();
-    let words = (fields.len() - 1).max(1);
-    let cofactors: Vec<_> = fields.iter().flat_map(|field| integer(width, words, &(&product / &field.p))).collect();
+    let length = (fields.len() - 1).max(1);
+    let cofactors: Vec<_> = fields.iter().flat_map(|field| words(width, length, &(&product / &field.p))).collect();
     let scales = fields.iter().map(|field| {
         let scale = |degree: usize| field.inverse(&product / &field.p * (degree / BLOCK)) << width.radix_bits();
         field.montgomery(degrees().map(scale))
     });
-    let (product, scales) = (integer(width, fields.len(), &product), scales.collect::<Vec<_>>().join(", "));
+    let (product, scales) = (words(width, fields.len(), &product), scales.collect::<Vec<_>>().join(", "));
     format!("Basis {{ cofactors: &{cofactors:?}, product: &{product:?}, scales: &[{scales}] }}")
 }
 
