@@ -1,7 +1,5 @@
 //! Writes and checks the libraries for each width.
 
-// It serves the callers too.
-#[allow(dead_code)]
 #[path = "../src/layout.rs"]
 mod layout;
 mod program;

@@ -1,4 +1,4 @@
-//! What the kernels and their callers agree on. The build script reads this file too.
+//! What the kernels and their callers agree on. The build script reads this file too, and uses all of it.
 
 use scotopic_isa::Width;
 
@@ -30,10 +30,7 @@ pub const fn span_words(width: Width) -> usize {
     chunk_words(width) + tail_words(width)
 }
 
-/// Sums of long integers, a chunk at a time. A span is a chunk and its tail.
 pub mod sums {
-    use super::*;
-
     #[derive(Clone, Copy)]
     pub enum Kernel {
         /// Zeroes a span at z, and another tail behind it.
@@ -46,13 +43,8 @@ pub mod sums {
         AddCarry,
     }
 
-    /// The integer one.
-    pub const ONE: usize = 1;
+    /// Arguments may start here.
     pub const SPAN: usize = 256;
-    /// Room for a tail, or for a factor as long.
-    pub const SHORT: usize = SPAN + span_words(Width::W256) + tail_words(Width::W256);
-    /// Each has room for a chunk, or for its residues.
-    pub const OPERANDS: [usize; PRIMES] = [512, 512 + CHUNK_DIGITS];
 }
 
 /// Arithmetic on the points of transforms. R is Montgomery's radix.
@@ -76,11 +68,6 @@ pub mod spectra {
     pub const FREE: usize = 32;
 }
 
-/// CNT's sum of rows times multipliers. The rows are generated as they are used.
-///
-/// A generator steps from g to (g² + s) / 2^[`STEP_BITS`](rows::STEP_BITS) modulo 2^256 -
-/// [`DEFICIT`](rows::DEFICIT), where s is its row's seed. Each step gives a digit in base 2^256. Stored keys depend
-/// on this, so it is the same at every width.
 pub mod rows {
     use super::*;
 
@@ -114,8 +101,6 @@ pub mod rows {
     pub const DISCARDED: usize = 16;
     /// Three digits, which are a whole number of words at every width.
     pub const STRIP_BITS: usize = 768;
-    /// Generators start afresh this often, so that cores can share a row.
-    pub const SEGMENT_BITS: usize = 36 * STRIP_BITS;
 
     /// The rows that a core works on together. Their steps hide each other's latency.
     pub const BAND: usize = 32;
@@ -130,9 +115,6 @@ pub mod rows {
     pub const PARAMETERS: usize = 4;
     /// The kernels' own words.
     pub const WORKING: usize = PARAMETERS + BAND * window_words(Width::W256);
+    /// Arguments may start here.
     pub const GENERATORS: usize = WORKING + 3 * BAND;
-    pub const WINDOW: usize = GENERATORS + BAND;
-    pub const START: usize = WINDOW + window_words(Width::W256);
-    pub const SPAN: usize = START + 1;
-    pub const COLUMNS: usize = SPAN + span_words(Width::W256);
 }

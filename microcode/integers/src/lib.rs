@@ -4,6 +4,8 @@
 #![no_std]
 
 mod layout;
+pub mod rows;
+pub mod sums;
 
 use scotopic_check::Library;
 use scotopic_isa::Width;
