@@ -8,5 +8,5 @@ mod recorder;
 mod timeline;
 
 pub use breakdown::{Breakdown, Row, table};
-pub use recorder::{Job, Recorder};
+pub use recorder::{Job, Recorder, Recording};
 pub use timeline::timeline;

@@ -3,11 +3,11 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use scotopic_appliance::fabric::{Completion, Fabric, Geometry};
 use scotopic_check::Pack;
-use scotopic_emulator::Simulated;
-use scotopic_isa::{Beat, Call, Config, Destination, Instruction, Source};
+use scotopic_compute::fabric::{Completion, Fabric};
+use scotopic_isa::{Call, Destination, Instruction, Source};
 use scotopic_model::{Activity, Span};
+use scotopic_simulated::{Simulated, Tap, Tapped};
 
 /// One job, with its spans in the order of its commands.
 pub struct Job {
@@ -35,17 +35,15 @@ impl Job {
     }
 }
 
-pub struct Recorder {
-    fabric: Simulated,
-    /// `None` until recording starts.
+pub type Recorder = Tapped<Recording>;
+
+#[derive(Default)]
+pub struct Recording {
+    /// `None` until it starts.
     jobs: Option<Vec<Job>>,
 }
 
-impl Recorder {
-    pub fn new(config: Config) -> Recorder {
-        Recorder { fabric: Simulated::new(config), jobs: None }
-    }
-
+impl Recording {
     pub fn start(&mut self) {
         self.jobs = Some(Vec::new());
     }
@@ -56,24 +54,10 @@ impl Recorder {
     }
 }
 
-impl Fabric for Recorder {
-    const ENGINE: &'static str = Simulated::ENGINE;
-
-    fn geometry(&self) -> Geometry {
-        self.fabric.geometry()
-    }
-
-    fn write<T>(&mut self, range: Range<usize>, fill: impl FnOnce(&mut [Beat]) -> T) -> T {
-        self.fabric.write(range, fill)
-    }
-
-    fn read(&mut self, range: Range<usize>) -> &[Beat] {
-        self.fabric.read(range)
-    }
-
-    fn run(&mut self, commands: Range<usize>, cycle_limit: u32) -> Completion {
-        let completion = self.fabric.run(commands, cycle_limit);
-        let (Some(jobs), machine) = (&mut self.jobs, self.fabric.machine()) else { return completion };
+impl Tap for Recording {
+    fn run(&mut self, fabric: &mut Simulated, commands: Range<usize>, cycle_limit: u32) -> Completion {
+        let completion = fabric.run(commands, cycle_limit);
+        let (Some(jobs), machine) = (&mut self.jobs, fabric.machine()) else { return completion };
         // A list is loaded behind the pack by the command before its run.
         let list = |(index, span): (usize, &Span)| match span.activity {
             Activity::Copy { from: Source::Ddr(first), to: Destination::Program { address: 1.., .. }, length } => {
@@ -84,9 +68,5 @@ impl Fabric for Recorder {
         let lists = machine.spans().iter().enumerate().filter_map(list).collect();
         jobs.push(Job { cycles: completion.cycles, spans: machine.spans().to_vec(), lists });
         completion
-    }
-
-    fn instructions(&self) -> Option<u64> {
-        None
     }
 }

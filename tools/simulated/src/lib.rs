@@ -1,5 +1,7 @@
 //! The instruction-set simulator as the appliance's fabric.
 
+mod tap;
+
 use std::ops::Range;
 
 use scotopic_compute::budget::Budget;
@@ -8,6 +10,8 @@ use scotopic_compute::{Cores, Error, Pending, Running};
 use scotopic_isa::{Beat, Config};
 use scotopic_model::Machine;
 use scotopic_store::Random;
+
+pub use tap::{Tap, Tapped};
 
 /// As on the board. Pages that no job touches take no memory.
 const WINDOW_BEATS: usize = (128 << 20) / size_of::<Beat>();

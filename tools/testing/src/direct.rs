@@ -8,9 +8,9 @@ use std::time::Duration;
 use scotopic_appliance::http::{Closed, Hooks, Network, Server};
 use scotopic_appliance::service::Service;
 use scotopic_appliance::{Accelerator, BootError};
-use scotopic_emulator::Simulated;
 use scotopic_isa::Config;
 use scotopic_provision::{Certificate, Plan};
+use scotopic_simulated::{Simulated, Tapped};
 use scotopic_store::{Card, Cost, MemoryCard, Passphrase};
 use serde_json::json;
 
@@ -104,7 +104,7 @@ pub struct Direct {
     pub controls: Rc<Controls>,
     /// Where new connections come from.
     pub peer: IpAddr,
-    server: Server<Service<Rigged>, Streams>,
+    server: Server<Service<Tapped<Rigged>>, Streams>,
     streams: Streams,
 }
 
@@ -128,7 +128,7 @@ impl Direct {
 
     pub fn boot(card: Box<dyn Card>, controls: Rc<Controls>) -> Result<Direct, BootError> {
         let store = scotopic_appliance::boot(card, |_| {})?.store;
-        let fabric = Rigged(Simulated::new(Config::named("small").unwrap()), controls.clone());
+        let fabric = Tapped { fabric: Simulated::new(Config::named("small").unwrap()), tap: Rigged(controls.clone()) };
         let service = Service::new(Accelerator::new(fabric, scotopic_packs::BUILT_IN).unwrap(), store, None);
         let server = Server::new(service, ExactClock(controls.clone()), Hooks::default());
         Ok(Direct { controls, peer: [192, 0, 2, 1].into(), server, streams: Streams::default() })

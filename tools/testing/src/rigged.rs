@@ -5,11 +5,11 @@ use std::ops::Range;
 use std::rc::Rc;
 use std::time::Duration;
 
-use scotopic_appliance::fabric::{Completion, Fabric, Geometry};
+use scotopic_appliance::fabric::{Completion, Fabric};
 use scotopic_appliance::http::{Clock, unseen_time};
-use scotopic_emulator::Simulated;
 use scotopic_isa::{Beat, Status};
 use scotopic_protocol::Counts;
+use scotopic_simulated::{Simulated, Tap};
 
 #[derive(Default)]
 pub struct Controls {
@@ -41,39 +41,25 @@ impl Clock for ExactClock {
     }
 }
 
-pub struct Rigged(pub Simulated, pub Rc<Controls>);
+pub struct Rigged(pub Rc<Controls>);
 
-impl Fabric for Rigged {
-    const ENGINE: &'static str = Simulated::ENGINE;
-
-    fn geometry(&self) -> Geometry {
-        self.0.geometry()
-    }
-
-    fn write<T>(&mut self, range: Range<usize>, fill: impl FnOnce(&mut [Beat]) -> T) -> T {
-        self.0.write(range, fill)
-    }
-
-    fn read(&mut self, range: Range<usize>) -> &[Beat] {
-        if self.1.corrupting.get() {
-            self.0.write(range.clone(), |beats| beats[0][0] ^= 1);
+impl Tap for Rigged {
+    fn read<'a>(&mut self, fabric: &'a mut Simulated, range: Range<usize>) -> &'a [Beat] {
+        if self.0.corrupting.get() {
+            fabric.write(range.clone(), |beats| beats[0][0] ^= 1);
         }
-        self.0.read(range)
+        fabric.read(range)
     }
 
-    fn run(&mut self, commands: Range<usize>, cycle_limit: u32) -> Completion {
-        self.1.jobs.update(|jobs| jobs + 1);
-        match self.1.failing_jobs.replace(self.1.failing_jobs.get().saturating_sub(1)) {
-            0 => self.0.run(commands, cycle_limit),
+    fn run(&mut self, fabric: &mut Simulated, commands: Range<usize>, cycle_limit: u32) -> Completion {
+        self.0.jobs.update(|jobs| jobs + 1);
+        match self.0.failing_jobs.replace(self.0.failing_jobs.get().saturating_sub(1)) {
+            0 => fabric.run(commands, cycle_limit),
             _ => Completion { status: Status::Timeout, cycles: 0 },
         }
     }
 
-    fn instructions(&self) -> Option<u64> {
-        None
-    }
-
     fn probed(&mut self, probes: u64) {
-        self.1.pass(self.1.delay_per_probe.get() * probes as u32);
+        self.0.pass(self.0.delay_per_probe.get() * probes as u32);
     }
 }
