@@ -1,104 +1,23 @@
 //! The service and its HTTP server on the caller's thread, with no sockets and no TLS.
 
-use std::collections::VecDeque;
+mod card;
+mod streams;
+
 use std::net::IpAddr;
 use std::rc::Rc;
 use std::time::Duration;
 
-use scotopic_appliance::http::{Closed, Hooks, Network, Server};
+use scotopic_appliance::http::{Hooks, Server};
 use scotopic_appliance::service::Service;
 use scotopic_appliance::{Accelerator, BootError};
 use scotopic_isa::Config;
-use scotopic_provision::{Certificate, Plan};
 use scotopic_simulated::{Simulated, Tapped};
-use scotopic_store::{Card, Cost, MemoryCard, Passphrase};
-use serde_json::json;
+use scotopic_store::{Card, MemoryCard};
 
 use crate::rigged::{ExactClock, Rigged};
 use crate::{Answer, Controls, head};
-
-pub const PASSPHRASE: &str = "a passphrase for tests";
-pub const ADMINISTRATOR: &str = "adadadadadadadadadadadadadadadadadadadadadadadadadadadadadadadad";
-pub const ENTROPY: &str = "thirty-two bytes that are not random";
-/// The smallest card, and one whose store reaches the limit on all.
-pub const SMALL_CARD: u64 = 69 * 2048;
-pub const LARGE_CARD: u64 = 256 * 2048;
-
-/// A card with [`PASSPHRASE`] and [`ADMINISTRATOR`], which allows every scheme.
-pub fn provisioned(sectors: u64) -> MemoryCard {
-    card(sectors, true)
-}
-
-fn card(sectors: u64, insecure: bool) -> MemoryCard {
-    let mut card = MemoryCard::new(sectors);
-    scotopic_store::write_partition_table(&mut card).unwrap();
-    write_store(Box::new(card.clone()), insecure).unwrap();
-    card
-}
-
-pub fn provision(card: Box<dyn Card>) -> Result<(), scotopic_provision::Error> {
-    write_store(card, true)
-}
-
-fn write_store(card: Box<dyn Card>, insecure: bool) -> Result<(), scotopic_provision::Error> {
-    let plan = Plan {
-        certificate: &Certificate::self_signed(&["127.0.0.1".into()])?,
-        mac: None,
-        address: None,
-        passphrase: Passphrase::new(PASSPHRASE)?,
-        cost: Cost::LEAST,
-        administrator: "admin",
-        token: &ADMINISTRATOR.parse().unwrap(),
-        insecure,
-    };
-    plan.write_store(card, plan.cost)
-}
-
-pub fn unlock_body(passphrase: &str) -> Vec<u8> {
-    json!({ "passphrase": passphrase, "entropy": ENTROPY, "time": 1_000_000 }).to_string().into()
-}
-
-#[derive(Default)]
-struct Stream {
-    input: VecDeque<u8>,
-    output: Vec<u8>,
-    gone: bool,
-    released: bool,
-}
-
-#[derive(Default)]
-struct Streams {
-    all: Vec<Stream>,
-    waiting: VecDeque<(usize, IpAddr)>,
-}
-
-impl Network for Streams {
-    type Socket = usize;
-
-    fn accept(&mut self) -> Option<(usize, IpAddr)> {
-        self.waiting.pop_front()
-    }
-
-    fn receive(&mut self, socket: &mut usize, take: impl FnOnce(&[u8]) -> usize) -> Result<usize, Closed> {
-        let Stream { input, gone, .. } = &mut self.all[*socket];
-        if input.is_empty() {
-            return if *gone { Err(Closed) } else { Ok(0) };
-        }
-        let used = take(input.as_slices().0);
-        Ok(input.drain(..used).len())
-    }
-
-    fn send(&mut self, socket: &mut usize, bytes: &[u8]) -> Result<usize, Closed> {
-        self.all[*socket].output.extend(bytes);
-        Ok(bytes.len())
-    }
-
-    fn shut_down(&mut self, _: &mut usize) {}
-
-    fn release(&mut self, socket: usize) {
-        (self.all[socket].input, self.all[socket].released) = (VecDeque::new(), true);
-    }
-}
+pub use card::*;
+use streams::{Stream, Streams};
 
 pub struct Direct {
     pub controls: Rc<Controls>,
@@ -116,7 +35,7 @@ impl Direct {
 
     /// One that refuses the insecure schemes.
     pub fn strict() -> Direct {
-        Direct::unlocked(&card(LARGE_CARD, false))
+        Direct::unlocked(&card::card(LARGE_CARD, false))
     }
 
     #[track_caller]
