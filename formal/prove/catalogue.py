@@ -103,9 +103,8 @@ def whole(_: Design) -> Proof:
     design = Design.narrow()
     faults = tuple(replace(fault, breaks="congruent") for fault in (NO_QUOTIENT_FIX, NO_LIFT))
     claim = "the uncut datapath gives (s a b + s' a' b') / R mod p, below p"
-    return ModelCheck(
-        "whole", claim, design, "Datapath", "whole", faults, design.timing["mac_latency"] + 3, None, BITWUZLA
-    )
+    reach = design.timing["mac_latency"] + 3
+    return ModelCheck("whole", claim, design, "Datapath", "whole", faults, reach, induction=None, engine=BITWUZLA)
 
 
 def scoreboard_address(design: Design) -> str:
@@ -154,8 +153,8 @@ def core(design: Design) -> Proof:
         "Core",
         "core",
         faults,
-        16,
-        3,
+        reach=16,
+        induction=3,
         fault_engine=BITWUZLA,
         cuts=("dut.datapath.io_result", f"dut.{FETCHED}"),
     )
@@ -218,7 +217,7 @@ def sequencer(design: Design) -> Proof:
         "Sequencer",
         "sequencer",
         faults,
-        28,
+        reach=28,
         parts=parts,
         cuts=CONTENTS,
         generate=finished_cores,
@@ -237,8 +236,8 @@ def progress(design: Design) -> Proof:
         "Sequencer",
         "progress",
         faults,
-        28,
-        9,
+        reach=28,
+        induction=9,
         cuts=cuts,
         given="given",
         generate=finished_cores,
