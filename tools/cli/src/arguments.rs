@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use scotopic_bench::Workload;
 use scotopic_schemes::Curve;
 
 use crate::files::Output;
@@ -42,6 +43,12 @@ impl InsecureArgs {
 /// Parses a curve's name, and lists the curves in the help.
 pub fn curve() -> impl TypedValueParser<Value = Curve> {
     PossibleValuesParser::new(Curve::all().map(Curve::name)).try_map(|name| name.parse::<Curve>())
+}
+
+/// Parses a workload's name, and describes the workloads in the help.
+pub fn workload() -> impl TypedValueParser<Value = Workload> {
+    let names = Workload::all().map(|workload| PossibleValue::new(workload.name).help(workload.work));
+    PossibleValuesParser::new(names).try_map(|name| name.parse::<Workload>())
 }
 
 /// Parses the name of a key, a set or a credential.

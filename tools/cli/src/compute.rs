@@ -27,6 +27,18 @@ pub enum KeySource {
 }
 
 impl KeySource {
+    /// Reads `--key`. If it is a file, `to_binary` checks it and gives the form that the appliance takes.
+    pub fn read(
+        appliance: &ApplianceArgs,
+        argument: &Path,
+        to_binary: impl FnOnce(&[u8]) -> Result<Vec<u8>>,
+    ) -> Result<KeySource> {
+        Ok(match appliance.stored_key(argument) {
+            Some(name) => KeySource::Stored(name.into()),
+            None => KeySource::File(files::parse(argument, to_binary)?.into()),
+        })
+    }
+
     pub fn key(&self) -> Key<'_> {
         match self {
             KeySource::Stored(name) => Key::Stored(name),
@@ -36,12 +48,9 @@ impl KeySource {
 }
 
 impl ComputeArgs {
-    /// Reads `--key`. If it is a file, `to_binary` checks it and gives the form that the appliance takes.
+    /// As [`KeySource::read`].
     pub fn key(&self, argument: &Path, to_binary: impl FnOnce(&[u8]) -> Result<Vec<u8>>) -> Result<KeySource> {
-        Ok(match self.appliance.stored_key(argument) {
-            Some(name) => KeySource::Stored(name.into()),
-            None => KeySource::File(files::parse(argument, to_binary)?.into()),
-        })
+        KeySource::read(&self.appliance, argument, to_binary)
     }
 
     /// Reaches the appliance for `work`, which also writes the results. The counts of all its calls come last.

@@ -6,12 +6,15 @@ mod arguments;
 mod ciphertexts;
 mod commands;
 mod compute;
+mod costs;
 mod files;
 mod fleet;
 mod interrupt;
 mod output;
 mod samples;
+mod schemes;
 mod secrets;
+mod tables;
 
 use std::process::ExitCode;
 

@@ -8,10 +8,10 @@ use scotopic_lattice_host::{Kind, routes};
 use scotopic_protocol::file::MAGIC;
 use scotopic_schemes::text;
 
-use super::polynomials::{checked, key_files, print_values};
 use crate::arguments::{self, OutputArgs};
 use crate::compute::ComputeArgs;
 use crate::files;
+use crate::schemes::lattice::{DecryptArgs, checked, key_files, print_values};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -52,12 +52,8 @@ pub enum Command {
     },
     /// Decrypt a ciphertext; prints its values, one a line
     Decrypt {
-        #[arg(long, value_name = "FILE")]
-        secret_key: PathBuf,
-        ciphertext: PathBuf,
-        /// Print only the first so many
-        #[arg(long, value_name = "N")]
-        count: Option<usize>,
+        #[command(flatten)]
+        args: DecryptArgs,
         #[command(flatten)]
         plaintext: PlaintextArgs,
     },
@@ -176,7 +172,7 @@ pub fn run(command: Command) -> Result<()> {
             let values = files::parse(&values, text::read_vector)?;
             output.write(&context.encrypt(&key, &values, packing, &mut rand::thread_rng())?)
         }
-        Command::Decrypt { secret_key, ciphertext, count, plaintext } => {
+        Command::Decrypt { args: DecryptArgs { secret_key, ciphertext, count }, plaintext } => {
             let (context, packing) = plaintext.read()?;
             let key = files::parse(&secret_key, |bytes| context.secret_key(bytes))?;
             let text = files::parse(&ciphertext, |bytes| context.ciphertext(bytes))?;

@@ -19,6 +19,7 @@ use serde_json::{Value, json};
 use zeroize::Zeroizing;
 
 use crate::ciphertexts::Ciphertexts;
+use crate::schemes::{self, Facts};
 use crate::{files, output};
 
 #[derive(clap::Args)]
@@ -30,16 +31,11 @@ pub struct Args {
     json: bool,
 }
 
-pub type Facts = Vec<(&'static str, Value)>;
-
 /// Describes a file whose header has this name, if the name is one of its scheme's.
 type Describe = fn(&str, &[u8]) -> Result<Option<Facts>>;
 
-const SCHEMES: &[Describe] = &[
-    |_, bytes| Ok(scotopic_paillier_host::describe(bytes)?),
-    super::over_integers::describe,
-    super::polynomials::describe,
-];
+const SCHEMES: &[Describe] =
+    &[|_, bytes| Ok(scotopic_paillier_host::describe(bytes)?), schemes::integers::describe, schemes::lattice::describe];
 
 pub fn run(Args { file, json }: Args) -> Result<()> {
     let facts = describe(files::open(&file)?, &file).context(files::name(&file))?;

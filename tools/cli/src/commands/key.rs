@@ -10,6 +10,7 @@ use zeroize::Zeroizing;
 
 use crate::appliance::ApplianceArgs;
 use crate::arguments::name;
+use crate::schemes::{paillier, qf};
 use crate::{files, output};
 
 #[derive(clap::Subcommand)]
@@ -64,10 +65,10 @@ fn to_binary(bytes: &[u8], constant_time: bool) -> Result<Zeroizing<Vec<u8>>> {
     }
     if scotopic_schemes::text::decode(bytes).is_ok_and(|text| text.contains("\"kty\"")) {
         let key = PrivateKey::from_bytes(bytes)?;
-        super::paillier::warn_if_weak(key.public());
+        paillier::warn_if_weak(key.public());
         return to_binary(&key.to_binary()?, constant_time);
     }
-    Ok(super::qf::parse_key(bytes, constant_time)?.as_bytes().to_vec().into())
+    Ok(qf::key_file(bytes, constant_time)?.into())
 }
 
 fn print(info: &KeyInfo) -> Result<()> {

@@ -29,15 +29,13 @@ pub struct Args {
     pack: Option<PathBuf>,
 }
 
-pub fn built_in(curve: Curve, purpose: Purpose) -> Result<Pack> {
-    scotopic_packs::find(curve.name(), purpose).with_context(|| format!("there is no microcode for {curve}"))
-}
-
 impl Args {
     fn read(&self) -> Result<Pack> {
-        self.pack
-            .as_ref()
-            .map_or_else(|| built_in(self.curve, self.purpose), |path| files::parse(path, Pack::from_bytes))
+        match &self.pack {
+            Some(path) => files::parse(path, Pack::from_bytes),
+            None => scotopic_packs::find(self.curve.name(), self.purpose)
+                .with_context(|| format!("there is no microcode for {}", self.curve)),
+        }
     }
 }
 

@@ -9,11 +9,11 @@ use scotopic_paillier_host::{BigInt, DEFAULT_BITS, wire};
 use scotopic_schemes::text;
 use zeroize::Zeroizing;
 
-use super::paillier::warn_if_weak;
 use crate::arguments::{self, OutputArgs};
 use crate::compute::ComputeArgs;
 use crate::files::{self, Output};
 use crate::output;
+use crate::schemes::paillier::warn_if_weak;
 
 #[derive(clap::Subcommand)]
 pub enum Command {

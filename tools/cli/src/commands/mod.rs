@@ -1,10 +1,12 @@
-//! One module a command.
+//! One module a command. None uses another; what they share is outside this folder.
 
 mod audit;
 mod backup;
 mod bench;
 mod bfv;
 mod classify;
+mod cmnt_cnt;
+mod completions;
 mod convert;
 mod credential;
 mod demo;
@@ -17,7 +19,6 @@ mod microcode;
 mod mife;
 mod model;
 mod modular;
-mod over_integers;
 mod pack;
 mod paillier;
 mod pairing;
@@ -28,7 +29,7 @@ mod qf;
 mod selftest;
 mod serve;
 mod set;
-pub mod table;
+mod table;
 mod yashe;
 
 use scotopic_integers_host::Variant;
@@ -66,10 +67,10 @@ pub enum Command {
     Integers(integers::Command),
     /// CMNT's encryption over the integers, which is not secure
     #[command(subcommand)]
-    Cmnt(over_integers::Command),
+    Cmnt(cmnt_cnt::Command),
     /// CNT's encryption over the integers, which is not secure
     #[command(subcommand)]
-    Cnt(over_integers::Command),
+    Cnt(cmnt_cnt::Command),
     /// Homomorphic addition and multiplication with BFV, on the files of the fhe crate
     #[command(subcommand)]
     Bfv(bfv::Command),
@@ -131,8 +132,8 @@ impl Command {
             Command::Mife(command) => mife::run(command),
             Command::Modular(command) => modular::run(command),
             Command::Integers(command) => integers::run(command),
-            Command::Cmnt(command) => over_integers::run(Variant::Cmnt, command),
-            Command::Cnt(command) => over_integers::run(Variant::Cnt, command),
+            Command::Cmnt(command) => cmnt_cnt::run(Variant::Cmnt, command),
+            Command::Cnt(command) => cmnt_cnt::run(Variant::Cnt, command),
             Command::Key(command) => key::run(command),
             Command::Set(command) => set::run(command),
             Command::Provision(args) => provision::run(args),
@@ -149,16 +150,7 @@ impl Command {
             Command::Pairing(args) => pairing::run(args),
             Command::Pack(command) => pack::run(command),
             Command::Inspect(args) => inspect::run(args),
-            Command::Completions { shell } => {
-                let mut script = Vec::new();
-                clap_complete::generate(
-                    shell,
-                    &mut <crate::Cli as clap::CommandFactory>::command(),
-                    "scotopic",
-                    &mut script,
-                );
-                crate::output::print(String::from_utf8(script)?.trim_end())
-            }
+            Command::Completions { shell } => completions::run(shell),
             Command::Demo(args) => demo::run(args),
             Command::Bench(args) => bench::run(args),
             Command::Selftest(args) => selftest::run(args),

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 use scotopic_paillier_host::{Appliance, BigInt, BigUint, Error, common_shape, modular};
 
-use super::paillier::{print_array, read_plain};
 use crate::compute::ComputeArgs;
+use crate::schemes::paillier::{print_array, read_plain};
 
 #[derive(clap::Subcommand)]
 pub enum Command {

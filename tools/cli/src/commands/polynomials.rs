@@ -1,17 +1,15 @@
-//! `scotopic polynomials`, and what the lattice schemes' commands share.
+//! `scotopic polynomials`.
 
-use std::fmt::Display;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use scotopic_lattice_host::{BigUint, File, Kind, polynomials, routes};
 use scotopic_protocol::file::MAGIC;
 use scotopic_schemes::text;
 
-use super::inspect::Facts;
 use crate::compute::ComputeArgs;
 use crate::files::{self, Output};
-use crate::output;
+use crate::schemes::lattice::print_values;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -62,37 +60,4 @@ pub fn run(Command::Multiply { factors, degree, modulus, output, force, compute 
             None => print_values(&polynomials::read(&file).concat(), None),
         }
     })
-}
-
-/// The first `count`, or all, one a line.
-pub fn print_values(values: &[impl Display], count: Option<usize>) -> Result<()> {
-    let count = count.unwrap_or(values.len());
-    ensure!((1..=values.len()).contains(&count), "--count is {count}, not from 1 to {}", values.len());
-    output::print(Vec::from_iter(values[..count].iter().map(ToString::to_string)).join("\n"))
-}
-
-/// A file that is sound and of this kind.
-pub fn read(path: &Path, kind: Kind) -> Result<Vec<u8>> {
-    files::parse(path, |bytes| checked(bytes, kind))
-}
-
-pub fn checked(bytes: &[u8], kind: Kind) -> Result<Vec<u8>> {
-    Ok(File::parse(bytes, kind).map(|_| bytes.to_vec())?)
-}
-
-/// Files for keys, of which the first is secret.
-pub fn key_files<const N: usize>(paths: [&Path; N], force: bool) -> Result<[Output; N]> {
-    let mut outputs = Vec::<Output>::new();
-    for path in paths {
-        let output = Output::new(path, force)?.binary()?;
-        ensure!(!outputs.iter().any(|other| other.is_same_as(&output)), "{} is named twice", files::name(path));
-        outputs.push(if outputs.is_empty() { output.secret() } else { output });
-    }
-    outputs.try_into().ok().context("there is a file for each path")
-}
-
-pub fn describe(_: &str, bytes: &[u8]) -> Result<Option<Facts>> {
-    let value = |text: String| text.parse::<u64>().map_or(text.into(), Into::into);
-    let facts = scotopic_lattice_host::describe(bytes)?;
-    Ok(facts.map(|facts| facts.into_iter().map(|(name, text)| (name, value(text))).collect()))
 }

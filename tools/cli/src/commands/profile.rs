@@ -14,16 +14,15 @@ use scotopic_profile::{Breakdown, Job, Recorder};
 use scotopic_protocol::{Counts, SetupId, Stats};
 use scotopic_schemes::Curve;
 
-use super::{bench, microcode};
 use crate::appliance::{EmulatorArgs, Session};
 use crate::files::Output;
-use crate::output;
+use crate::{arguments, output, tables};
 
 const NOT_ON_A_CURVE: &str = "the profiler follows a curve's pack, and this workload runs on none";
 
 #[derive(clap::Args)]
 pub struct Args {
-    #[arg(value_parser = bench::workload())]
+    #[arg(value_parser = arguments::workload())]
     workload: Workload,
     /// Write a timeline for ui.perfetto.dev; with --engine rtl it shows the firmware's instructions too
     #[arg(long, value_name = "FILE")]
@@ -41,13 +40,15 @@ pub fn run(Args { workload, timeline, force, mut emulator }: Args) -> Result<()>
     let config = emulator.config(header);
     let config = Config::named(&config).with_context(|| format!("unknown configuration {config:?}"))?;
     ensure!(emulator.table.len() <= 1, "a workload takes one table");
-    let (task, pack) = (workload.task()?, microcode::built_in(curve, Purpose::Decryption)?);
+    let task = workload.task()?;
+    let pack =
+        scotopic_packs::find(curve.name(), Purpose::Decryption).context("the workload's curve has no microcode")?;
     let projects = matches!(&task, Task::Decrypt(inputs) if inputs.set.projection.is_some());
     ensure!(!projects, "the profiler follows one pack, and a projection runs on a second");
     ensure!(!matches!(task, Task::Compute(_)), NOT_ON_A_CURVE);
     let table = match (emulator.table.pop(), workload.table_bits) {
-        (Some(path), _) => Some(bench::table::read(curve, &path)?),
-        (None, bits) => bits.map(|bits| bench::table::obtain(curve, bits)).transpose()?,
+        (Some(path), _) => Some(tables::read(curve, &path)?),
+        (None, bits) => bits.map(|bits| tables::obtain(curve, bits)).transpose()?,
     };
 
     let measured = match emulator.engine {
@@ -83,7 +84,7 @@ fn simulate(config: Config, task: &Task, table: Option<Table>) -> Result<(Vec<Jo
 
 /// The same counts from the firmware itself, which schedules the same jobs.
 fn measure(session: &Session, task: &Task, table: Option<&Table>) -> Result<Vec<Counts>> {
-    table.map(|table| bench::table::upload(session, table)).transpose()?;
+    table.map(|table| tables::upload(session, table)).transpose()?;
     let (timeline, total) = session.call(|client| -> Result<_> {
         let client = client.with_timeline();
         Ok(match task {

@@ -10,6 +10,7 @@ use scotopic_schemes::qf::{KeySet, Projection};
 
 use crate::arguments::{name, one_of};
 use crate::fleet::{Fleet, One};
+use crate::schemes::qf::read_matrix;
 use crate::{files, output};
 
 #[derive(clap::Subcommand)]
@@ -55,8 +56,7 @@ pub fn run(command: Command) -> Result<()> {
             if let Some(path) = projection {
                 ensure!(set.projection.is_none(), "the set has a projection already");
                 let curve = Curve::of(set.header().context("a set needs a key")?)?;
-                set.projection =
-                    Some(Projection::new(curve, SetupId::UNKNOWN, &super::qf::read_matrix(&path)?, false)?);
+                set.projection = Some(Projection::new(curve, SetupId::UNKNOWN, &read_matrix(&path)?, false)?);
             }
             if constant_time || reveal == Output::Label {
                 set = set.to_constant_time()?;

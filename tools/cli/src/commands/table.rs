@@ -1,16 +1,14 @@
 //! `scotopic table`.
 
-use std::path::{Path, PathBuf};
-use std::time::Instant;
+use std::path::PathBuf;
 
 use anyhow::Result;
-use scotopic_appliance::table::{MAX_FINGERPRINT_BITS, Table};
+use scotopic_appliance::table::MAX_FINGERPRINT_BITS;
 use scotopic_schemes::Curve;
 
 use crate::appliance::ApplianceArgs;
 use crate::arguments::{self, OutputArgs};
-use crate::files::Output;
-use crate::output;
+use crate::{output, tables};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -47,7 +45,7 @@ pub enum Command {
 pub fn run(command: Command) -> Result<()> {
     match command {
         Command::Build { curve, bits, fingerprint_bits, output } => {
-            build(curve, bits, fingerprint_bits, output.check()?)
+            tables::build_file(curve, bits, fingerprint_bits, output.check()?)
         }
         Command::Load { file, appliance } => {
             let session = appliance.connect()?;
@@ -60,30 +58,4 @@ pub fn run(command: Command) -> Result<()> {
         }),
         Command::Delete { curve, appliance } => appliance.connect()?.call(|client| client.delete_table(curve.name())),
     }
-}
-
-/// Builds a table file, replacing any file at `path`.
-pub fn build_file(curve: Curve, bits: u32, fingerprint_bits: u32, path: &Path) -> Result<()> {
-    build(curve, bits, fingerprint_bits, Output::new(path, true)?)
-}
-
-fn build(curve: Curve, bits: u32, fingerprint_bits: u32, output: Output) -> Result<()> {
-    let start = Instant::now();
-    let table = build_table(curve, bits, fingerprint_bits)?;
-    let bar = output::progress("writing the table", table.file_bytes());
-    output.write_with(|file| table.write(|bytes| file.write_all(bytes).map(|()| bar.inc(bytes.len() as u64))))?;
-    drop(bar);
-    output::note(format_args!("built 2^{bits} entries for {curve} in {:.1} s", start.elapsed().as_secs_f64()));
-    Ok(())
-}
-
-/// Builds a table in memory, on every core, with a progress bar.
-pub fn build_table(curve: Curve, bits: u32, fingerprint_bits: u32) -> Result<Table> {
-    let mut table = Table::new(curve.name(), bits, fingerprint_bits)?;
-    let bar = output::progress("building the table", 1 << bits);
-    scotopic_schemes::table::fingerprints(curve, 1 << bits, |first, batch| {
-        bar.inc(batch.len() as u64);
-        (first..).zip(batch).try_for_each(|(index, &fingerprint)| table.insert(index, fingerprint).map(drop))
-    })?;
-    Ok(table)
 }

@@ -9,9 +9,9 @@ use scotopic_lattice_host::{File, Kind, routes};
 use scotopic_schemes::text;
 use zeroize::Zeroizing;
 
-use super::polynomials::{checked, key_files, print_values, read};
 use crate::arguments::{self, InsecureArgs, OutputArgs};
 use crate::compute::ComputeArgs;
+use crate::schemes::lattice::{DecryptArgs, checked, key_files, print_values, read};
 use crate::{files, output};
 
 const SETS: &[&YasheSet] = &[&YASHE_SETS[0], &YASHE_SETS[1]];
@@ -54,12 +54,8 @@ pub enum Command {
     },
     /// Decrypt a ciphertext or a rounded product; prints the coefficients, one a line
     Decrypt {
-        #[arg(long, value_name = "FILE")]
-        secret_key: PathBuf,
-        ciphertext: PathBuf,
-        /// Print only the first so many
-        #[arg(long, value_name = "N")]
-        count: Option<usize>,
+        #[command(flatten)]
+        args: DecryptArgs,
         #[command(flatten)]
         consent: InsecureArgs,
     },
@@ -140,7 +136,7 @@ pub fn run(command: Command) -> Result<()> {
             let (key, values) = (File::parse(&key, Kind::YashePublicKey)?, files::parse(&values, text::read_vector)?);
             output.write(&yashe::encrypt(&key, &values, &mut rand::thread_rng())?)
         }
-        Command::Decrypt { secret_key, ciphertext, count, consent } => {
+        Command::Decrypt { args: DecryptArgs { secret_key, ciphertext, count }, consent } => {
             consent.require(INSECURE)?;
             let (key, text) = (Zeroizing::new(read(&secret_key, Kind::YasheSecretKey)?), encrypted(&ciphertext)?);
             let plain = yashe::decrypt(&File::parse(&key, Kind::YasheSecretKey)?, &yashe::parse_encrypted(&text)?)?;

@@ -133,3 +133,11 @@ fn mistakes_are_named() {
     }
     assert!(!folder.path("out").exists());
 }
+
+#[test]
+fn completions_name_the_commands_and_their_flags() {
+    for shell in ["bash", "zsh", "fish"] {
+        let script = Folder::new().run(&format!("completions {shell}")).ok().to_owned();
+        assert!(script.contains("classify") && script.contains("label-column"), "{shell}");
+    }
+}

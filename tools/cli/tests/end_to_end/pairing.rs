@@ -76,11 +76,3 @@ fn bad_pairs_and_parameters_are_refused_with_their_cause() {
     folder.write("curve.toml", String::from_utf8(folder.read("bn254-nogami.toml")).unwrap().replace("b = 2", "b = 3"));
     folder.run("pack build --curve curve.toml -o pack").refused("g1 is not on the curve");
 }
-
-#[test]
-fn completions_name_the_commands_and_their_flags() {
-    for shell in ["bash", "zsh", "fish"] {
-        let script = Folder::new().run(&format!("completions {shell}")).ok().to_owned();
-        assert!(script.contains("classify") && script.contains("label-column"), "{shell}");
-    }
-}

@@ -14,9 +14,8 @@ use scotopic_protocol::{SetupId, Stats};
 use scotopic_schemes::Curve;
 use scotopic_schemes::qf::{Bounds, KeySet, MasterKey, Matrix};
 
-use super::bench;
 use crate::appliance::ApplianceArgs;
-use crate::output;
+use crate::{costs, output, tables};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -61,7 +60,7 @@ pub fn run(args: Args) -> Result<()> {
     })?;
     let mut device = session.call(Remote::new)?;
     let (bits, _loan) = step("operator", || {
-        let (bits, loan) = bench::table::provide(&session, curve, QUICK_TABLE_BITS)?;
+        let (bits, loan) = tables::provide(&session, curve, QUICK_TABLE_BITS)?;
         session.call(|_| device.load_keys(&keys))?;
         Ok(((bits, loan), format!("loaded the keys beside a table of 2^{bits} logarithms")))
     })?;
@@ -91,7 +90,7 @@ pub fn run(args: Args) -> Result<()> {
     lines.extend(picture::draw(&Vec::from_iter(image.iter().map(|&level| level as u8)), &scores, class));
     lines.push(format!("\n{verdict}; test image {} is labelled {label}.", args.image));
     lines.push("All ten scores equal those computed in the clear.\n".into());
-    lines.extend(bench::costs(&stats, Workload::MNIST.paper_ms));
+    lines.extend(costs::lines(&stats, Workload::MNIST.paper_ms));
     lines.push("\nThe counts are measured in emulation. The time is derived from them at the".into());
     lines.push("paper's clocks; no board was timed.".into());
     if let Some(instructions) = cost.network_instructions {

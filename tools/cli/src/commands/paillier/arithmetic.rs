@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use scotopic_paillier_host::{Array, Calculator, Error, Number, Plain, PublicKey, Randomness};
 
-use super::{literal, read_large, read_plain};
 use crate::arguments::OutputArgs;
 use crate::compute::ComputeArgs;
 use crate::files;
+use crate::schemes::paillier::{literal, read_large, read_plain};
 
 #[derive(clap::Subcommand)]
 pub enum Command {

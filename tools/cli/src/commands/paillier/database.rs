@@ -8,6 +8,7 @@ use scotopic_schemes::text::{Columns, Table};
 
 use crate::arguments::OutputArgs;
 use crate::files;
+use crate::schemes::paillier::warn_if_weak;
 
 /// How to read a database's CSV.
 #[derive(clap::Args)]
@@ -47,7 +48,7 @@ impl Build {
         let (output, table) = (self.output.check()?.secret(), files::parse(&self.csv, |bytes| self.table.read(bytes))?);
         let recipients = self.recipients.iter().map(|path| files::parse(path, PublicKey::from_bytes));
         let recipients = recipients.collect::<Result<Vec<_>>>()?;
-        recipients.iter().for_each(super::warn_if_weak);
+        recipients.iter().for_each(warn_if_weak);
         let options =
             database::Options { decimals: self.table.decimals, constant_time: self.constant_time, recipients };
         output.write(&database::build(&table.values, table.shape[1], &options, &mut rand::thread_rng())?)

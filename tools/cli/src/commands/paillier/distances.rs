@@ -11,10 +11,10 @@ use scotopic_paillier_host::{DEFAULT_BITS, Number, PrivateKey, read_table, wire}
 use scotopic_schemes::text::{Columns, Table};
 
 use super::database::TableArgs;
-use super::{read_large, warn_if_weak};
 use crate::compute::{ComputeArgs, KeySource};
 use crate::files::{self, Output};
 use crate::output;
+use crate::schemes::paillier::{read_large, warn_if_weak};
 
 #[derive(clap::Args)]
 pub struct Query {

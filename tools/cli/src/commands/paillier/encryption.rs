@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use anyhow::Result;
 use scotopic_paillier_host::{Array, Decrypted, Encoding, Number, PrivateKey, PublicKey};
 
-use super::{print_array, read_large, read_plain, warn_if_weak};
 use crate::arguments::OutputArgs;
 use crate::compute::ComputeArgs;
 use crate::files;
+use crate::schemes::paillier::{print_array, read_large, read_plain, warn_if_weak};
 
 #[derive(clap::Args)]
 pub struct Encrypt {

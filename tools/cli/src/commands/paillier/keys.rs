@@ -7,6 +7,7 @@ use scotopic_paillier_host::{DEFAULT_BITS, PrivateKey, wire};
 
 use crate::arguments::OutputArgs;
 use crate::files::{self, Output};
+use crate::schemes::paillier::warn_if_weak;
 
 #[derive(clap::Args)]
 pub struct Keygen {
@@ -30,7 +31,7 @@ impl Keygen {
         let public_file = Output::new(&self.public_key, self.force)?;
         ensure!(!private_file.is_same_as(&public_file), "the private key and the public key need different files");
         let key = PrivateKey::generate(self.bits, &mut rand::thread_rng())?;
-        super::warn_if_weak(key.public());
+        warn_if_weak(key.public());
         private_file.write(key.to_json().as_bytes())?;
         public_file.write(key.public().to_json().as_bytes())
     }

@@ -1,12 +1,13 @@
 //! `scotopic qf decrypt`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Result, bail};
-use scotopic_client::{Decryption, Key, Revealed};
-use scotopic_schemes::qf::FunctionKey;
+use scotopic_client::{Decryption, Revealed};
 
 use crate::appliance::ApplianceArgs;
+use crate::compute::KeySource;
+use crate::schemes::qf::{key_file, read_ciphertext};
 use crate::{arguments, output};
 
 #[derive(clap::Args)]
@@ -29,31 +30,11 @@ pub struct Args {
     appliance: ApplianceArgs,
 }
 
-enum Source<'a> {
-    Stored(&'a str),
-    File(FunctionKey),
-}
-
-impl Source<'_> {
-    fn of<'a>(argument: &'a Path, args: &Args) -> Result<Source<'a>> {
-        match args.appliance.stored_key(argument) {
-            Some(name) => Ok(Source::Stored(name)),
-            None => super::read_key(argument, args.constant_time).map(Source::File),
-        }
-    }
-
-    fn key(&self) -> Key<'_> {
-        match self {
-            Source::Stored(name) => Key::Stored(name),
-            Source::File(key) => Key::File(key.as_bytes()),
-        }
-    }
-}
-
 pub fn run(args: Args) -> Result<()> {
-    let sources = args.keys.iter().map(|key| Source::of(key, &args)).collect::<Result<Vec<_>>>()?;
-    let keys: Vec<_> = sources.iter().map(Source::key).collect();
-    let ciphertext = super::read_ciphertext(&args.ciphertext)?;
+    let source = |key: &PathBuf| KeySource::read(&args.appliance, key, |bytes| key_file(bytes, args.constant_time));
+    let sources = args.keys.iter().map(source).collect::<Result<Vec<_>>>()?;
+    let keys: Vec<_> = sources.iter().map(KeySource::key).collect();
+    let ciphertext = read_ciphertext(&args.ciphertext)?;
     let session = args.appliance.connect_for(Some(ciphertext.view().header()))?;
     let revealed = session.call(|client| {
         let client = if args.constant_time { client.in_constant_time() } else { client.clone() };

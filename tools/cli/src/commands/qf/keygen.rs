@@ -8,6 +8,7 @@ use scotopic_schemes::text;
 
 use crate::arguments::{self, OutputArgs};
 use crate::files;
+use crate::schemes::qf::read_matrix;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -66,7 +67,7 @@ pub fn run(args: Args) -> Result<()> {
     let output = args.output.check()?.secret();
     let mut master = files::parse(&args.master_key, MasterKey::from_bytes)?;
     if let Some(path) = &args.projection {
-        master = master.project(&super::read_matrix(path)?)?;
+        master = master.project(&read_matrix(path)?)?;
     }
     let Args { result_bound, weight_bound, constant_time, .. } = args;
     let options = KeyOptions { result_bound, weight_bound, constant_time };

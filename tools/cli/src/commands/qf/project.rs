@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use crate::arguments::OutputArgs;
+use crate::schemes::qf::{read_ciphertext, read_matrix};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -19,6 +20,6 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     let output = args.output.check()?;
-    let matrix = super::read_matrix(&args.projection)?;
-    output.write(super::read_ciphertext(&args.ciphertext)?.project(&matrix)?.as_bytes())
+    let matrix = read_matrix(&args.projection)?;
+    output.write(read_ciphertext(&args.ciphertext)?.project(&matrix)?.as_bytes())
 }

@@ -10,7 +10,7 @@ use scotopic_schemes::Curve;
 
 use super::{Verdict, client_error};
 use crate::appliance::Session;
-use crate::commands::bench::table::{self, Loan};
+use crate::tables::{self, Loan};
 
 pub struct Runner<'a> {
     session: &'a Session,
@@ -37,13 +37,13 @@ impl<'a> Runner<'a> {
         let mut remarks = Vec::new();
         if let Some(bits) = workload.table_bits.map(|own| self.table_bits.unwrap_or(own)) {
             self.loan.take_if(|(lent, loan)| (*lent, loan.1) != (bits, curve));
-            let (bits, loan) = table::provide(session, curve, bits)?;
+            let (bits, loan) = tables::provide(session, curve, bits)?;
             self.loan = loan.map(|loan| (bits, loan)).or(self.loan.take());
             remarks.push(format!("a table of 2^{bits}"));
         }
         let builds_a_table = matches!(task, Task::Table(_));
         self.loan.take_if(|_| builds_a_table);
-        if builds_a_table && table::present(session, curve)?.is_some() {
+        if builds_a_table && tables::present(session, curve)?.is_some() {
             return Ok(Verdict::Skipped("it would replace the appliance's own table".into()));
         }
         let _built = builds_a_table.then(|| Loan(session, curve));

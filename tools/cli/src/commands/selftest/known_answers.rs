@@ -8,7 +8,7 @@ use scotopic_schemes::qf::{Bounds, Function, KeyOptions, MasterKey, Matrix};
 use scotopic_schemes::{Curve, oracle};
 
 use crate::appliance::Session;
-use crate::commands::bench::table;
+use crate::tables;
 
 /// Takes the number of cores.
 type Check = fn(&Session, Curve, usize) -> Result<()>;
@@ -49,7 +49,7 @@ fn decryption(session: &Session, curve: Curve, constant_time: bool) -> Result<()
     let master = MasterKey::generate_with(curve, x.len(), Bounds { x: 100, y: 100 }, &mut rng)?;
     let ciphertext = master.public_key().encrypt_with(&x, &y, &mut rng)?;
     let options = KeyOptions { result_bound: None, weight_bound: Some(3), constant_time };
-    let _loan = table::provide(session, curve, TABLE_BITS)?;
+    let _loan = tables::provide(session, curve, TABLE_BITS)?;
     for function in [Function::diagonal(&[3, -1])?, Function::dense(&Matrix::from_rows(&[[-1, 2], [3, 0]])?)?] {
         let key = master.function_key_with(&function, options)?;
         let expected: i64 = function.terms().map(|(i, j, weight)| i64::from(weight) * x[i] * y[j]).sum();

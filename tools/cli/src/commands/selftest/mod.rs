@@ -9,9 +9,8 @@ use scotopic_bench::Workload;
 use scotopic_protocol::api::State;
 use scotopic_schemes::Curve;
 
-use super::bench;
 use crate::appliance::{ApplianceArgs, Session};
-use crate::output;
+use crate::{arguments, output};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -19,7 +18,7 @@ pub struct Args {
     #[arg(long, conflicts_with_all = ["workload", "table_bits"])]
     quick: bool,
     /// Run this benchmark; may be repeated [default: all that the appliance can run]
-    #[arg(long, value_name = "NAME", value_parser = bench::workload())]
+    #[arg(long, value_name = "NAME", value_parser = arguments::workload())]
     workload: Vec<Workload>,
     /// Lend tables of 2^N entries, where the appliance has none [default: each benchmark's own size]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(i64::from(MIN_BITS)..=MAX_BITS.into()))]

@@ -1,30 +1,22 @@
 //! `scotopic bench`.
 
-pub mod table;
-
 use anyhow::{Result, ensure};
-use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use scotopic_bench::figures::{count, figure};
 use scotopic_bench::{Outcome, Remote, Task, Workload};
 use scotopic_protocol::{SetupId, Stats};
 
 use crate::appliance::ApplianceArgs;
-use crate::output;
+use crate::{arguments, costs, output, tables};
 
 #[derive(clap::Args)]
 pub struct Args {
-    #[arg(value_parser = workload())]
+    #[arg(value_parser = arguments::workload())]
     workload: Workload,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
     #[command(flatten)]
     appliance: ApplianceArgs,
-}
-
-pub fn workload() -> impl TypedValueParser<Value = Workload> {
-    let names = Workload::all().map(|workload| PossibleValue::new(workload.name).help(workload.work));
-    PossibleValuesParser::new(names).try_map(|name| name.parse::<Workload>())
 }
 
 #[derive(serde::Serialize)]
@@ -46,7 +38,7 @@ pub fn run(Args { workload, json, mut appliance }: Args) -> Result<()> {
     output::note(format_args!("{workload}: {}", workload.work));
     let _loan = match (&task, workload.table_bits) {
         (Task::Decrypt(inputs), Some(bits)) => {
-            let (bits, loan) = table::provide(&session, curve, bits)?;
+            let (bits, loan) = tables::provide(&session, curve, bits)?;
             output::note(format_args!(
                 "table of 2^{bits} entries; mean score size 2^{:.1}",
                 inputs.mean_result().log2()
@@ -55,10 +47,10 @@ pub fn run(Args { workload, json, mut appliance }: Args) -> Result<()> {
         }
         (Task::Table(_), _) => {
             ensure!(
-                table::present(&session, curve)?.is_none(),
+                tables::present(&session, curve)?.is_none(),
                 "this workload would replace the appliance's own table"
             );
-            Some(table::Loan(&session, curve))
+            Some(tables::Loan(&session, curve))
         }
         _ => None,
     };
@@ -87,35 +79,8 @@ pub fn run(Args { workload, json, mut appliance }: Args) -> Result<()> {
 
 fn describe(workload: Workload, outcome: &Outcome) -> String {
     let results = if outcome.correct { "correct" } else { "WRONG" };
-    let mut lines = vec![line("results", results, "")];
-    lines.extend(costs(&outcome.stats, workload.paper_ms));
-    lines.extend(workload.target_ms.map(|ms| line("target", &format!("{} ms", figure(ms)), "")));
+    let mut lines = vec![costs::line("results", results, "")];
+    lines.extend(costs::lines(&outcome.stats, workload.paper_ms));
+    lines.extend(workload.target_ms.map(|ms| costs::line("target", &format!("{} ms", figure(ms)), "")));
     lines.join("\n")
-}
-
-fn line(name: &str, value: &str, remark: &str) -> String {
-    format!("{name:<22}{value:>15}  {remark}").trim_end().into()
-}
-
-/// The counts, and the time that follows from them beside the paper's.
-pub fn costs(stats: &Stats<f64>, paper_ms: Option<f64>) -> Vec<String> {
-    let instructions = "firmware instructions";
-    let mut lines = vec![
-        line("fabric cycles", &count(stats.fabric_cycles), "at 210 MHz"),
-        match stats.firmware_instructions {
-            Some(retired) => line(instructions, &count(retired), "at 1.2 GHz"),
-            None => line(instructions, "-", "only --engine rtl counts them"),
-        },
-        line("table probes", &count(stats.table_probes), "at 150 ns"),
-        match stats.device_ms {
-            Some(ms) => {
-                let speed =
-                    paper_ms.map(|paper| format!("{} times the paper's speed", figure(paper / ms))).unwrap_or_default();
-                line("derived time", &format!("{} ms", figure(ms)), &speed)
-            }
-            None => line("derived time", "-", "needs all three counts"),
-        },
-    ];
-    lines.extend(paper_ms.map(|ms| line("the paper's time", &format!("{} ms", figure(ms)), "")));
-    lines
 }

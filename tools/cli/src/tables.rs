@@ -1,8 +1,9 @@
-//! The table that a benchmark or the demo searches.
+//! Discrete-logarithm tables on the host: building them, and lending them to an appliance.
 
 use std::convert::Infallible;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::time::Instant;
 
 use anyhow::{Context, Result};
 use scotopic_appliance::table::{MAX_FINGERPRINT_BITS, Table};
@@ -10,10 +11,32 @@ use scotopic_bench::QUICK_TABLE_BITS;
 use scotopic_schemes::Curve;
 
 use crate::appliance::Session;
-use crate::commands::table::{build_file, build_table};
-use crate::{files, output};
+use crate::files::{self, Output};
+use crate::output;
 
 const DAMAGED: &str = "cannot load the cached table; if it is damaged, delete it";
+
+/// Builds a table, and writes its file.
+pub fn build_file(curve: Curve, bits: u32, fingerprint_bits: u32, output: Output) -> Result<()> {
+    let start = Instant::now();
+    let table = build(curve, bits, fingerprint_bits)?;
+    let bar = output::progress("writing the table", table.file_bytes());
+    output.write_with(|file| table.write(|bytes| file.write_all(bytes).map(|()| bar.inc(bytes.len() as u64))))?;
+    drop(bar);
+    output::note(format_args!("built 2^{bits} entries for {curve} in {:.1} s", start.elapsed().as_secs_f64()));
+    Ok(())
+}
+
+/// Builds a table in memory, on every core, with a progress bar.
+fn build(curve: Curve, bits: u32, fingerprint_bits: u32) -> Result<Table> {
+    let mut table = Table::new(curve.name(), bits, fingerprint_bits)?;
+    let bar = output::progress("building the table", 1 << bits);
+    scotopic_schemes::table::fingerprints(curve, 1 << bits, |first, batch| {
+        bar.inc(batch.len() as u64);
+        (first..).zip(batch).try_for_each(|(index, &fingerprint)| table.insert(index, fingerprint).map(drop))
+    })?;
+    Ok(table)
+}
 
 /// The size of the appliance's table for this curve, if it has one.
 pub fn present(session: &Session, curve: Curve) -> Result<Option<u32>> {
@@ -47,7 +70,7 @@ pub fn provide(session: &Session, curve: Curve, bits: u32) -> Result<(u32, Optio
 /// A table of 2^`bits` entries in this process.
 pub fn obtain(curve: Curve, bits: u32) -> Result<Table> {
     match bits <= QUICK_TABLE_BITS {
-        true => build_table(curve, bits, MAX_FINGERPRINT_BITS),
+        true => build(curve, bits, MAX_FINGERPRINT_BITS),
         false => read(curve, &cached(curve, bits)?).context(DAMAGED),
     }
 }
@@ -74,7 +97,7 @@ fn cached(curve: Curve, bits: u32) -> Result<PathBuf> {
     if !path.exists() {
         output::note(format_args!("building {}, which later runs reuse", files::name(&path)));
         fs::create_dir_all(&folder).with_context(|| format!("cannot create {}", files::name(&folder)))?;
-        build_file(curve, bits, MAX_FINGERPRINT_BITS, &path)?;
+        build_file(curve, bits, MAX_FINGERPRINT_BITS, Output::new(&path, true)?)?;
     }
     Ok(path)
 }
