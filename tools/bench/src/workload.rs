@@ -126,7 +126,7 @@ impl Workload {
     ];
 
     /// For a scheme that has no curve. It runs on the default curve's configuration.
-    pub const fn of_scheme(
+    pub(crate) const fn of_scheme(
         name: &'static str,
         work: &'static str,
         paper_ms: Option<f64>,

@@ -8,24 +8,20 @@ use scotopic_lattice_host::bfv::{Context, DEFAULT_PLAINTEXT_MODULUS, Packing};
 use scotopic_lattice_host::parameters::YASHE_SETS;
 use scotopic_lattice_host::{Error, File, Kind, routes, yashe};
 
-use crate::inputs::seeded;
-use crate::{Computation, Task, Workload};
+use super::task;
+use crate::{Computation, Workload};
 
 pub const WORKLOADS: &[Workload] = &[
     Workload::of_scheme("yashe-mult", "Set II with t = 1024, Mult with KeySwitch", Some(48.67), Some(20.0), || {
-        task(yashe_mult(&mut seeded()))
+        task(yashe_mult)
     }),
     Workload::of_scheme("bfv-mult-4096", "n = 4096, 109-bit q, t = 65537, with relinearisation", None, None, || {
-        task(bfv_mult(4096, &mut seeded()))
+        task(|random| bfv_mult(4096, random))
     }),
     Workload::of_scheme("bfv-mult-8192", "n = 8192, 218-bit q, t = 65537, with relinearisation", None, None, || {
-        task(bfv_mult(8192, &mut seeded()))
+        task(|random| bfv_mult(8192, random))
     }),
 ];
-
-fn task(computation: Result<Computation, Error>) -> Result<Task, crate::Error> {
-    computation.map(Task::Compute).map_err(|error| crate::Error::Inputs(error.into()))
-}
 
 fn plaintexts(degree: usize, t: u64, random: &mut ChaCha20Rng) -> [Vec<i64>; 2] {
     [(); 2].map(|()| (0..degree).map(|_| random.gen_range(0..t as i64)).collect())

@@ -10,8 +10,8 @@ use scotopic_paillier_host::mife::{self, MasterKey, Parameters};
 use scotopic_paillier_host::random::Random;
 use scotopic_paillier_host::{BigInt, BigUint, Error, Number, PrivateKey, database, wire};
 
-use crate::inputs::seeded;
-use crate::{Computation, Task, Workload};
+use super::task;
+use crate::{Computation, Workload};
 
 const N_BITS: usize = 2048;
 const LENGTH: usize = 64;
@@ -42,10 +42,6 @@ pub const WORKLOADS: &[Workload] = &[
         || task(mife_decryption),
     ),
 ];
-
-fn task(make: fn(&mut ChaCha20Rng) -> Result<Computation, Error>) -> Result<Task, crate::Error> {
-    make(&mut seeded()).map(Task::Compute).map_err(|error| crate::Error::Inputs(error.into()))
-}
 
 /// None is zero, as in the paper's dense database.
 fn bytes(count: usize, random: &mut ChaCha20Rng) -> Vec<BigInt> {
