@@ -48,7 +48,7 @@ pub(crate) struct Transport {
     agent: Agent,
     url: String,
     timeout: Option<Duration>,
-    pub token: Option<Token>,
+    token: Option<Token>,
     pub patience: Duration,
 }
 
