@@ -15,7 +15,6 @@ use std::{env, fs};
 use anyhow::{Context, Result, bail, ensure};
 use scotopic_bench::inputs::{Shape, Uniform};
 use scotopic_bench::{FULL_TABLE_BITS, QUICK_TABLE_BITS, Task, Workload};
-
 use scotopic_schemes::Curve;
 
 use results::{Results, Row, Setting};

@@ -7,8 +7,8 @@ use scotopic_appliance::fabric::{Completion, Fabric, Geometry};
 use scotopic_appliance::{Accelerator, FunctionKey};
 use scotopic_bench::inputs::Decryptions;
 use scotopic_bench::{Device, Error, Local};
-use scotopic_emulator::Simulated;
 use scotopic_isa::{Beat, Config};
+use scotopic_simulated::Simulated;
 
 /// Bytes that the firmware needs, beside the table.
 #[derive(Clone, Copy, Debug, Default)]
