@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
+use scotopic_appliance::computation::key_kind;
 use scotopic_paillier_host::PrivateKey;
 use scotopic_protocol::api::KeyInfo;
 use scotopic_protocol::{KeyView, named};
@@ -57,9 +58,11 @@ pub fn run(command: Command) -> Result<()> {
     }
 }
 
-/// The file that the appliance takes, which checks the keys of schemes without a curve itself.
+/// The file that the appliance takes. Any other may be a secret that it must never see, such as a master key.
+/// It checks the contents of the keys of schemes without a curve itself.
 fn to_binary(bytes: &[u8], constant_time: bool) -> Result<Zeroizing<Vec<u8>>> {
     if let Ok(Some(header)) = named::header(bytes) {
+        ensure!(key_kind(header.curve).is_some(), "an appliance stores no {} file, so it was not sent", header.curve);
         ensure!(!constant_time, "--constant-time is for function keys, and this is a {} file", header.curve);
         return Ok(bytes.to_vec().into());
     }

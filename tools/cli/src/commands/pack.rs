@@ -66,6 +66,8 @@ pub fn run(command: Command) -> Result<()> {
         }
         Command::Put { name, file, fleet } => {
             let pack = files::read(&file, Pack::MAX_BYTES as u64)?;
+            // Any other file may be a secret, and must not be sent.
+            files::parse_read(&file, &pack, Pack::from_bytes)?;
             fleet.clients()?.each(|client| client.put_pack(&name, &pack))
         }
         Command::List(appliance) => appliance

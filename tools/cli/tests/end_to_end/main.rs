@@ -42,5 +42,6 @@ mod rig;
 mod samples;
 mod selftest;
 mod speed;
+mod storing;
 mod tables;
 mod vectors;

@@ -1,0 +1,63 @@
+//! Which files the commands that store something send to an appliance.
+
+use std::io::ErrorKind;
+use std::net::TcpListener;
+
+use crate::rig::Folder;
+use crate::samples::V1;
+
+/// The samples that an appliance stores as keys.
+const KEYS: &str = "diagonal.key diagonal.json general.key general.json constant-time.key constant-time.json \
+    bls12-381.key cmnt.public cnt.public lattice/bfv.key lattice/yashe.evaluation paillier/private.key \
+    paillier/private.json paillier/points.database paillier/user-0.key paillier/function.key";
+
+/// Every sample, and their paths.
+fn samples() -> (Folder, Vec<String>) {
+    let (folder, mut paths) = (Folder::new(), Vec::new());
+    for part in ["", "lattice/", "paillier/"] {
+        folder.copy(&format!("{V1}/{part}"), part);
+        let entries = folder.path(part).read_dir().unwrap().map(Result::unwrap);
+        paths.extend(entries.map(|entry| format!("{part}{}", entry.file_name().display())));
+    }
+    (folder, paths)
+}
+
+#[test]
+fn a_file_of_another_kind_is_refused_before_any_connection() {
+    let ((folder, paths), listener) = (samples(), TcpListener::bind("127.0.0.1:0").unwrap());
+    let flags = format!("--ca card.pem --timeout 1 --appliance {}", listener.local_addr().unwrap());
+    let put = |what: &str, path: &str| folder.run(&format!("{what} put name {path} {flags}"));
+    listener.set_nonblocking(true).unwrap();
+
+    for (path, kind) in [
+        ("paillier/master.key", "mife-master-key"),
+        ("lattice/yashe.secret", "yashe-secret-key"),
+        ("cmnt.secret", "cmnt-secret-key"),
+        ("cnt.secret", "cnt-secret-key"),
+    ] {
+        put("key", path).refused(&format!("an appliance stores no {kind} file"));
+    }
+    for path in &paths {
+        let (is_key, cause) = (KEYS.split(' ').any(|key| key == path), format!("error: {path}"));
+        let is_in_sets = is_key && !path.contains('/') && !path.ends_with(".public") || path == "model.keys";
+        if !is_key {
+            put("key", path).refused(&cause);
+        }
+        if !is_in_sets {
+            put("set", &format!("{path} --reveal scores")).refused(&cause);
+        }
+        if path != "ate.pack" {
+            put("pack", path).refused(&cause);
+        }
+        assert_eq!(listener.accept().unwrap_err().kind(), ErrorKind::WouldBlock, "{path}");
+    }
+}
+
+#[test]
+fn every_kind_of_key_is_stored() {
+    let (folder, _) = samples();
+    let (_server, url) = folder.serve("--insecure --config small");
+    for path in KEYS.split(' ').filter(|path| !path.starts_with("bls12-381")) {
+        folder.run(&format!("key put name {path} --appliance {url}")).ok();
+    }
+}
