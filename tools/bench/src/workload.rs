@@ -125,7 +125,7 @@ impl Workload {
         },
     ];
 
-    /// For a scheme that has no curve. It runs on the default curve's configuration.
+    /// For a scheme that has no curve. Its figures are for the default curve's configuration.
     pub(crate) const fn of_scheme(
         name: &'static str,
         work: &'static str,
@@ -138,6 +138,11 @@ impl Workload {
 
     pub fn all() -> impl Iterator<Item = Workload> {
         Self::ON_CURVES.into_iter().chain(schemes::WORKLOADS.iter().copied().flatten().copied())
+    }
+
+    /// Whether an appliance with these curves can run it. The schemes that have no curve run at either word width.
+    pub fn runs_with(&self, curves: &[Curve]) -> bool {
+        curves.contains(&self.curve) || Self::ON_CURVES.iter().all(|other| other.name != self.name)
     }
 
     /// Makes the inputs, which are the same on every run.

@@ -34,6 +34,16 @@ fn it_keeps_the_appliances_own_table() {
 }
 
 #[test]
+fn it_runs_the_other_schemes_at_either_width_but_skips_those_that_the_card_forbids() {
+    let (rig, workloads) = (Rig::on(Engine::Model).wide(), ["paillier-decrypt", "bfv-mult-4096", "cnt-encrypt"]);
+    let outcome = rig.ask(&format!("selftest --workload {}", workloads.join(" --workload ")));
+    assert_eq!(workloads.map(|check| verdict(outcome.ok(), check)), ["ok", "ok", "skipped"]);
+    assert!(outcome.stdout.contains("allows no insecure scheme") && rig.client.keys().unwrap().is_empty());
+    // A private appliance allows them.
+    assert_eq!(verdict(rig.run("selftest --config small --workload cnt-encrypt").ok(), "cnt-encrypt"), "ok");
+}
+
+#[test]
 fn a_failed_benchmark_fails_it_but_the_next_still_runs() {
     // This table does not reach the workload's result.
     let outcome = Folder::new().run("selftest --config small --workload general --workload pairings --table-bits 8");

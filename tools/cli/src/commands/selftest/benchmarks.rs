@@ -27,7 +27,7 @@ impl<'a> Runner<'a> {
 
     pub fn run(&mut self, workload: Workload) -> Result<Verdict> {
         let (session, curve) = (self.session, workload.curve);
-        if !self.curves.contains(&curve) {
+        if !workload.runs_with(self.curves) {
             return Ok(Verdict::Skipped("it is for the build of the other width".into()));
         }
         let task = match workload.task() {
