@@ -55,6 +55,9 @@ fn version_1_bfv_files_and_the_librarys_still_work(rig: &Rig) {
     assert!(rig.read("square.ct").starts_with(b"SCOTOPIC") && !rig.read("sum.ct").starts_with(b"SCOTOPIC"));
     let decrypt = "bfv decrypt --parameters fhe.parameters --secret-key fhe.secret --coefficients --count 3";
     assert_eq!(rig.run(&format!("{decrypt} sum.ct")).results(), [2, 6, 13]);
+    rig.write("values", "7,8,9");
+    rig.run("bfv encrypt --parameters fhe.parameters --public-key fhe.public --coefficients values -o new.ct").ok();
+    assert_eq!(rig.run(&format!("{decrypt} new.ct")).results(), [7, 8, 9]);
     rig.run("bfv convert --parameters fhe.parameters --key fhe.relinearisation -o new.key").ok();
     assert!(rig.read("new.key") == rig.read("bfv.key"));
     rig.ask("bfv add fhe.ct fhe.ct -o refused").refused("needs --parameters");

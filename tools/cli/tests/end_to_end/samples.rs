@@ -13,7 +13,7 @@ pub const V1: &str = "tools/cli/tests/samples/v1";
 on_both_engines!(
     version_1_files_still_work,
     version_1_models_and_packs_still_work;
-    long: a_version_1_card_and_backup_still_open
+    long: a_version_1_card_and_backup_still_open, a_version_1_backup_of_other_keys_packs_and_grants_still_restores
 );
 
 fn a_version_1_card_and_backup_still_open(rig: &Rig) {
@@ -35,6 +35,26 @@ fn a_version_1_card_and_backup_still_open(rig: &Rig) {
         ask("credential revoke client", "admin").ok();
         ask("settings --search-steps 1", "admin").ok();
         ask("restore keys.backup --backup-passphrase-file passphrase --force", "admin").ok();
+    }
+}
+
+fn a_version_1_backup_of_other_keys_packs_and_grants_still_restores(rig: &Rig) {
+    rig.copy(V1, "");
+    rig.copy(&format!("{V1}/paillier"), "paillier");
+    let (_server, url) = rig.serve(&format!("--engine {} --config small", rig.engine));
+    let ask = |command: &str| rig.run(&format!("{command} --appliance {url}"));
+    ask("restore schemes.backup --backup-passphrase-file passphrase").ok();
+    let grants = "decrypt,own_keys,pairings,modular,paillier,paillier_decrypt,masked_distances,read_database,\
+        mife_encrypt,mife_decrypt,lattice,integers";
+    assert!(ask("credential list").ok().contains(&format!("client\tclient\t{grants}\tprivate,sum\tcrockery\n")));
+    assert_eq!(ask("key list").ok().lines().count(), 4);
+    for (command, printed) in [
+        ("paillier decrypt --key private paillier/number.json", "-451.5\n"),
+        ("mife decrypt --key sum paillier/user-0.ct paillier/user-1.ct", "3\n"),
+        ("classify --set crockery --public-key model.public model.ct", "cup\n"),
+        ("pairing --check --pack ate pairs.json", "true\n"),
+    ] {
+        assert_eq!(ask(&format!("{command} --token-file client.token")).ok(), printed);
     }
 }
 
@@ -78,6 +98,8 @@ fn version_1_models_and_packs_still_work(rig: &Rig) {
         rig.ask("pairing generators.pairs --pack ate").ok(),
         rig.run("pairing generators.pairs --pack new.pack").ok()
     );
+    rig.run("pack build --curve bn254-nogami.toml -o nogami.pack").ok();
+    assert_eq!(rig.run("inspect nogami.pack --json").json()["curve"], "bn254-nogami");
     assert_eq!(rig.run("qf decrypt --key bls12-381.key bls12-381.json").results(), [-18]);
 }
 
@@ -94,6 +116,7 @@ fn inspect_describes_every_sample_and_shows_no_secret() {
         ("data.ct", "ciphertext", "count", json!(1)),
         ("bls12-381.json", "ciphertext", "curve", json!("bls12-381")),
         ("generators.pairs", "pairs", "count", json!(1)),
+        ("pairs.json", "pairs", "count", json!(2)),
         ("bn254-beuchat.table", "table", "reach", json!(65_536)),
         ("model.json", "model", "classes", json!(4)),
         ("model.public", "public key of a model", "columns", json!(["width", "height", "depth"])),
@@ -112,6 +135,38 @@ fn inspect_describes_every_sample_and_shows_no_secret() {
     folder.write("cut", &folder.read("model.keys")[..500]);
     folder.run("inspect cut").refused("truncated");
     folder.run("inspect passphrase").refused("not one of Scotopic's files");
+}
+
+#[test]
+fn a_later_version_of_each_format_is_refused() {
+    let ((folder, paths), mut count) = (samples(), 0);
+    for path in paths {
+        let mut file = folder.read(&path);
+        let field = |name: &[u8]| file.windows(name.len()).position(|window| window == name).map(|at| at + name.len());
+        let at = match &file[..8] {
+            b"SCOTOPIC" => Some(10),
+            [b'S', b'C', b'O', b'T', ..] => Some(8),
+            _ => field(b"\"version\": ").or(field(b"\"version\":")),
+        };
+        let Some(at) = at else { continue };
+        file[at] += 1;
+        folder.write(&path, file);
+        write_card(&folder);
+        folder.run(&format!("inspect {}", path.trim_end_matches(".store"))).refused("version 2");
+        count += 1;
+    }
+    assert!(count >= 48, "{count}");
+}
+
+/// Every sample, and their paths.
+pub fn samples() -> (Folder, Vec<String>) {
+    let (folder, mut paths) = (Folder::new(), Vec::new());
+    for part in ["", "lattice/", "paillier/"] {
+        folder.copy(&format!("{V1}/{part}"), part);
+        let entries = folder.path(part).read_dir().unwrap().map(Result::unwrap);
+        paths.extend(entries.map(|entry| format!("{part}{}", entry.file_name().display())));
+    }
+    (folder, paths)
 }
 
 fn write_card(folder: &Folder) {

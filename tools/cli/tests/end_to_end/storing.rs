@@ -3,24 +3,12 @@
 use std::io::ErrorKind;
 use std::net::TcpListener;
 
-use crate::rig::Folder;
-use crate::samples::V1;
+use crate::samples::samples;
 
 /// The samples that an appliance stores as keys.
 const KEYS: &str = "diagonal.key diagonal.json general.key general.json constant-time.key constant-time.json \
     bls12-381.key cmnt.public cnt.public lattice/bfv.key lattice/yashe.evaluation paillier/private.key \
     paillier/private.json paillier/points.database paillier/user-0.key paillier/function.key";
-
-/// Every sample, and their paths.
-fn samples() -> (Folder, Vec<String>) {
-    let (folder, mut paths) = (Folder::new(), Vec::new());
-    for part in ["", "lattice/", "paillier/"] {
-        folder.copy(&format!("{V1}/{part}"), part);
-        let entries = folder.path(part).read_dir().unwrap().map(Result::unwrap);
-        paths.extend(entries.map(|entry| format!("{part}{}", entry.file_name().display())));
-    }
-    (folder, paths)
-}
 
 #[test]
 fn a_file_of_another_kind_is_refused_before_any_connection() {
