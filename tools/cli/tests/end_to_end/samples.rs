@@ -155,7 +155,7 @@ fn a_later_version_of_each_format_is_refused() {
         folder.run(&format!("inspect {}", path.trim_end_matches(".store"))).refused("version 2");
         count += 1;
     }
-    assert!(count >= 48, "{count}");
+    assert!(count >= 50, "{count}");
 }
 
 /// Every sample, and their paths.
