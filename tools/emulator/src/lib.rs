@@ -18,7 +18,6 @@ use scotopic_isa::Config;
 
 use card::Known;
 pub use error::Error;
-pub use model::Simulated;
 pub use options::{Disturbance, Engine, LogDestination, Options};
 use worker::Worker;
 

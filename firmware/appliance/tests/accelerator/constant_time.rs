@@ -1,13 +1,13 @@
 use std::ops::Range;
 
-use scotopic_appliance::fabric::{Completion, Fabric, Geometry};
+use scotopic_appliance::fabric::{Completion, Fabric};
 use scotopic_appliance::table::{MAX_FINGERPRINT_BITS, MIN_FINGERPRINT_BITS};
 use scotopic_appliance::{Accelerator, Error, Timing};
-use scotopic_emulator::Simulated;
 use scotopic_isa::{Beat, Command, Config};
 use scotopic_protocol::Counts;
 use scotopic_schemes::Curve;
 use scotopic_schemes::qf::{Bounds, Function, KeyOptions, MasterKey, Matrix};
+use scotopic_simulated::{Simulated, Tap, Tapped};
 
 use crate::{rng, serving};
 
@@ -19,39 +19,30 @@ enum Step {
     Job(Vec<Command>, u64),
 }
 
-struct Watched(Simulated, Vec<Step>);
+#[derive(Default)]
+struct Watched(Vec<Step>);
 
-impl Fabric for Watched {
-    const ENGINE: &'static str = "watched";
-
-    fn geometry(&self) -> Geometry {
-        self.0.geometry()
+impl Tap for Watched {
+    fn write<T>(&mut self, fabric: &mut Simulated, range: Range<usize>, fill: impl FnOnce(&mut [Beat]) -> T) -> T {
+        self.0.push(Step::Write(range.clone()));
+        fabric.write(range, fill)
     }
 
-    fn write<T>(&mut self, range: Range<usize>, fill: impl FnOnce(&mut [Beat]) -> T) -> T {
-        self.1.push(Step::Write(range.clone()));
-        self.0.write(range, fill)
+    fn read<'a>(&mut self, fabric: &'a mut Simulated, range: Range<usize>) -> &'a [Beat] {
+        self.0.push(Step::Read(range.clone()));
+        fabric.read(range)
     }
 
-    fn read(&mut self, range: Range<usize>) -> &[Beat] {
-        self.1.push(Step::Read(range.clone()));
-        self.0.read(range)
-    }
-
-    fn run(&mut self, commands: Range<usize>, cycle_limit: u32) -> Completion {
-        let decoded = self.0.read(commands.clone()).iter().map(|&beat| Command::decode(beat).unwrap()).collect();
-        let completion = self.0.run(commands, cycle_limit);
-        self.1.push(Step::Job(decoded, completion.cycles));
+    fn run(&mut self, fabric: &mut Simulated, commands: Range<usize>, cycle_limit: u32) -> Completion {
+        let decoded = fabric.read(commands.clone()).iter().map(|&beat| Command::decode(beat).unwrap()).collect();
+        let completion = fabric.run(commands, cycle_limit);
+        self.0.push(Step::Job(decoded, completion.cycles));
         completion
-    }
-
-    fn instructions(&self) -> Option<u64> {
-        None
     }
 }
 
 struct Rig {
-    accelerator: Accelerator<Watched>,
+    accelerator: Accelerator<Tapped<Watched>>,
     master: MasterKey,
 }
 
@@ -59,7 +50,7 @@ type Run = (Vec<Option<i64>>, (Vec<Step>, Counts));
 
 impl Rig {
     fn new(curve: Curve, n: usize, bits: u32, fingerprint_bits: u32) -> Rig {
-        let fabric = Watched(Simulated::new(Config::named(serving(curve, "kv260")).unwrap()), Vec::new());
+        let fabric = Tapped::new(Config::named(serving(curve, "kv260")).unwrap());
         let mut accelerator = Accelerator::new(fabric, scotopic_packs::BUILT_IN).unwrap();
         accelerator.build_table(curve.name(), bits, fingerprint_bits).unwrap();
         Rig { accelerator, master: MasterKey::generate_with(curve, n, Bounds { x: 1, y: 1 }, &mut rng(1)).unwrap() }
@@ -70,7 +61,7 @@ impl Rig {
         let ones = vec![1; self.master.n()];
         let text = self.master.public_key().encrypt_with(&ones, &ones, &mut rng(2)).unwrap();
         let keys: Vec<_> = functions.iter().map(|f| self.master.function_key_with(f, options).unwrap()).collect();
-        self.accelerator.fabric_mut().1.clear();
+        self.accelerator.fabric_mut().0.clear();
         let keys: Vec<_> = keys.iter().map(|key| self.accelerator.load_key(&key.view()).unwrap()).collect();
         let (keys, start) = (Vec::from_iter(&keys), self.accelerator.counts());
         let results = if constant_time {
@@ -83,7 +74,7 @@ impl Rig {
         } else {
             self.accelerator.decrypt(&keys, &text.view())?.into_iter().map(Some).collect()
         };
-        Ok((results, (std::mem::take(&mut self.accelerator.fabric_mut().1), self.accelerator.counts() - start)))
+        Ok((results, (std::mem::take(&mut self.accelerator.fabric_mut().0), self.accelerator.counts() - start)))
     }
 }
 
@@ -133,10 +124,10 @@ fn a_projections_weights_change_no_command_or_transfer() {
     let mut trace = |rows: [[i32; 3]; 2], policy, timing| {
         let matrix = Matrix::from_rows(&rows).unwrap();
         let projection = rig.accelerator.load_projection(&rig.master.projection(&matrix, policy).unwrap().view())?;
-        rig.accelerator.fabric_mut().1.clear();
+        rig.accelerator.fabric_mut().0.clear();
         let projected = rig.accelerator.project(&projection, &text.view(), timing)?;
         assert!(*projected == text.project(&matrix).unwrap().as_bytes());
-        Ok(std::mem::take(&mut rig.accelerator.fabric_mut().1))
+        Ok(std::mem::take(&mut rig.accelerator.fabric_mut().0))
     };
     let (sparse, dense) = ([[0; 3], [0, 4, 0]], [[7, -5, 3], [-1, 6, -7]]);
     assert_eq!(trace(sparse, true, Timing::Constant).unwrap(), trace(dense, true, Timing::Constant).unwrap());

@@ -12,11 +12,11 @@ mod wiping;
 use rand::SeedableRng;
 use rand_chacha::ChaCha20Rng;
 use scotopic_appliance::{Accelerator, Error};
-use scotopic_emulator::Simulated;
 use scotopic_isa::Config;
 use scotopic_protocol::SetupId;
 use scotopic_schemes::Curve;
 use scotopic_schemes::qf::{Ciphertext, FunctionKey};
+use scotopic_simulated::Simulated;
 
 fn accelerator(config: &str) -> Accelerator<Simulated> {
     Accelerator::new(Simulated::new(Config::named(config).unwrap()), scotopic_packs::BUILT_IN).unwrap()

@@ -3,11 +3,10 @@
 use std::ops::Range;
 
 use num_bigint::{BigInt, BigUint};
-use scotopic_appliance::fabric::{Completion, Fabric, Geometry};
+use scotopic_appliance::fabric::{Completion, Fabric};
 use scotopic_appliance::{Accelerator, Error, PointFault, PointName};
 use scotopic_check::{Fault, Kernel, Pack, Purpose};
 use scotopic_curves::{Curve as Parameters, Fp2, Relation};
-use scotopic_emulator::Simulated;
 use scotopic_isa::{
     Arithmetic, Beat, Call, Command, Config, DATA_WORDS, Destination, Instruction, Operand, Operation, Source, Status,
 };
@@ -17,6 +16,7 @@ use scotopic_schemes::ark::ff::Field;
 use scotopic_schemes::ark::{Bn254Beuchat, decode_gt, encode_gt};
 use scotopic_schemes::qf::{Bounds, Function, MasterKey};
 use scotopic_schemes::{Curve, oracle};
+use scotopic_simulated::{Simulated, Tap, Tapped};
 
 use crate::{accelerator, rng};
 
@@ -161,54 +161,35 @@ fn unsound_packs_are_refused_before_they_run() {
 }
 
 /// Runs other code than the checker saw, as if it had missed a fault, and keeps what the window holds after each job.
+#[derive(Default)]
 struct Swapped {
-    fabric: Simulated,
     program: Option<Vec<u64>>,
     windows: Vec<Vec<Beat>>,
 }
 
-impl Fabric for Swapped {
-    const ENGINE: &'static str = "swapped";
-
-    fn geometry(&self) -> Geometry {
-        self.fabric.geometry()
-    }
-
-    fn write<T>(&mut self, range: Range<usize>, fill: impl FnOnce(&mut [Beat]) -> T) -> T {
-        self.fabric.write(range, fill)
-    }
-
-    fn read(&mut self, range: Range<usize>) -> &[Beat] {
-        self.fabric.read(range)
-    }
-
-    fn run(&mut self, commands: Range<usize>, cycle_limit: u32) -> Completion {
-        let Some(program) = &self.program else { return self.fabric.run(commands, cycle_limit) };
-        for beat in self.fabric.read(commands.clone()).to_vec() {
+impl Tap for Swapped {
+    fn run(&mut self, fabric: &mut Simulated, commands: Range<usize>, cycle_limit: u32) -> Completion {
+        let Some(program) = &self.program else { return fabric.run(commands, cycle_limit) };
+        for beat in fabric.read(commands.clone()).to_vec() {
             if let Some(Command::Copy { from: Source::Ddr(first), to: Destination::Program { .. }, length }) =
                 Command::decode(beat)
             {
                 let rows = first as usize..first as usize + usize::from(length);
-                self.fabric.write(rows, |rows| rows.as_flattened_mut()[..program.len()].copy_from_slice(program));
+                fabric.write(rows, |rows| rows.as_flattened_mut()[..program.len()].copy_from_slice(program));
             }
         }
-        let completion = self.fabric.run(commands, cycle_limit);
-        self.windows.push(self.fabric.read(0..1 << 16).into());
+        let completion = fabric.run(commands, cycle_limit);
+        self.windows.push(fabric.read(0..1 << 16).into());
         completion
-    }
-
-    fn instructions(&self) -> Option<u64> {
-        None
     }
 }
 
 /// Runs the code as a pairing after `history`, and gives the outcome and the windows.
 fn run_unchecked(
     code: fn(usize) -> Vec<Instruction>,
-    history: fn(&mut Accelerator<Swapped>),
+    history: fn(&mut Accelerator<Tapped<Swapped>>),
 ) -> (Result<Vec<u8>, Error>, Vec<Vec<Beat>>) {
-    let fabric =
-        Swapped { fabric: Simulated::new(Config::named("small").unwrap()), program: None, windows: Vec::new() };
+    let fabric = Tapped::new(Config::named("small").unwrap());
     let mut accelerator = Accelerator::new(fabric, scotopic_packs::BUILT_IN).unwrap();
     let pack = accelerator.load_pack(&compiled(&parameters(), Relation::optimal_ate).to_bytes()).unwrap();
     history(&mut accelerator);

@@ -2,10 +2,10 @@
 
 use rand::Rng;
 use scotopic_appliance::{Accelerator, Error, PointFault, PointName, Timing};
-use scotopic_emulator::Simulated;
 use scotopic_protocol::CiphertextView;
 use scotopic_schemes::qf::{Bounds, Ciphertext, MasterKey, Matrix};
 use scotopic_schemes::{Curve, oracle};
+use scotopic_simulated::Simulated;
 
 use crate::{accelerator, filled, rng, serving};
 

@@ -1,8 +1,8 @@
 use scotopic_appliance::table::{self, MAX_FINGERPRINT_BITS, MIN_FINGERPRINT_BITS};
 use scotopic_appliance::{Accelerator, Error};
-use scotopic_emulator::Simulated;
 use scotopic_schemes::Curve;
 use scotopic_schemes::qf::{Bounds, Function, MasterKey};
+use scotopic_simulated::Simulated;
 
 use crate::{accelerator, decrypt, rng};
 

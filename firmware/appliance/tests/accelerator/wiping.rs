@@ -1,9 +1,9 @@
 use scotopic_appliance::fabric::Fabric;
 use scotopic_check::Purpose;
-use scotopic_emulator::Simulated;
 use scotopic_isa::{Call, Command, DATA_WORDS, Destination, Operand, Source, Status};
 use scotopic_schemes::Curve;
 use scotopic_schemes::qf::{Bounds, Function, MasterKey};
+use scotopic_simulated::Simulated;
 
 use crate::{accelerator, decrypt, rng};
 

@@ -3,12 +3,12 @@
 
 use std::ops::Range;
 
-use scotopic_appliance::fabric::{Completion, Fabric, Geometry};
+use scotopic_appliance::fabric::{Completion, Fabric};
 use scotopic_appliance::{Accelerator, FunctionKey};
 use scotopic_bench::inputs::Decryptions;
 use scotopic_bench::{Device, Error, Local};
 use scotopic_isa::{Beat, Config};
-use scotopic_simulated::Simulated;
+use scotopic_simulated::{Simulated, Tap, Tapped};
 
 /// Bytes that the firmware needs, beside the table.
 #[derive(Clone, Copy, Debug, Default)]
@@ -27,45 +27,35 @@ impl Memory {
     }
 }
 
-/// A fabric that remembers how far into its window the firmware went.
+/// Remembers how far into the window the firmware went.
+#[derive(Default)]
 pub struct Watched {
-    fabric: Simulated,
     beats: usize,
 }
 
-impl Fabric for Watched {
-    const ENGINE: &'static str = Simulated::ENGINE;
-
-    fn geometry(&self) -> Geometry {
-        self.fabric.geometry()
-    }
-
-    fn write<T>(&mut self, range: Range<usize>, fill: impl FnOnce(&mut [Beat]) -> T) -> T {
+impl Tap for Watched {
+    fn write<T>(&mut self, fabric: &mut Simulated, range: Range<usize>, fill: impl FnOnce(&mut [Beat]) -> T) -> T {
         self.beats = self.beats.max(range.end);
-        self.fabric.write(range, fill)
+        fabric.write(range, fill)
     }
 
-    fn read(&mut self, range: Range<usize>) -> &[Beat] {
+    fn read<'a>(&mut self, fabric: &'a mut Simulated, range: Range<usize>) -> &'a [Beat] {
         self.beats = self.beats.max(range.end);
-        self.fabric.read(range)
+        fabric.read(range)
     }
 
-    fn run(&mut self, commands: Range<usize>, cycle_limit: u32) -> Completion {
+    fn run(&mut self, fabric: &mut Simulated, commands: Range<usize>, cycle_limit: u32) -> Completion {
         // What the simulator allocates is not the firmware's.
         let mut completion = None;
-        allocation_counter::opt_out(|| completion = Some(self.fabric.run(commands, cycle_limit)));
+        allocation_counter::opt_out(|| completion = Some(fabric.run(commands, cycle_limit)));
         completion.expect("the closure ran")
-    }
-
-    fn instructions(&self) -> Option<u64> {
-        None
     }
 }
 
-pub type Simulator = Local<Watched>;
+pub type Simulator = Local<Tapped<Watched>>;
 
 pub fn start(config: Config) -> Result<Simulator, Error> {
-    let accelerator = Accelerator::new(Watched { fabric: Simulated::new(config), beats: 0 }, scotopic_packs::BUILT_IN)?;
+    let accelerator = Accelerator::new(Tapped::new(config), scotopic_packs::BUILT_IN)?;
     Ok(Local::new(accelerator, |watched| watched.fabric.machine().multiplier_slots()))
 }
 

@@ -2,7 +2,7 @@
 
 use scotopic_appliance::fabric::Fabric;
 use scotopic_appliance::table::MAX_FINGERPRINT_BITS;
-use scotopic_appliance::{Accelerator, FunctionKey, Projection, Timing, computation};
+use scotopic_appliance::{Accelerator, FunctionKey, Projection, Timing, schemes};
 use scotopic_compute::budget::Budget;
 use scotopic_compute::{Cores, Options, Pending, Request, Running};
 use scotopic_protocol::{CiphertextView, Counts, PairsView, named};
@@ -99,11 +99,11 @@ impl<F: Fabric> Device for Local<F> {
     }
 
     fn compute(&mut self, request: &Computation) -> Result<(Vec<u8>, Cost, Counts), Error> {
-        let route = computation::route(request.route).ok_or_else(|| Error::NotServed(request.route.into()))?;
+        let route = schemes::route(request.route).ok_or_else(|| Error::NotServed(request.route.into()))?;
         let (mut key, mut loading) = (None, Counts::ZERO);
         if let Some(file) = &request.key {
             let name = named::header(file)?.map_or("", |header| header.curve);
-            let kind = computation::key_kind(name).ok_or_else(|| Error::NotServed(name.into()))?;
+            let kind = schemes::key_kind(name).ok_or_else(|| Error::NotServed(name.into()))?;
             let (loaded, cost) = self.finish(|cores| (kind.load)(cores, file.clone().into()))?;
             (key, loading) = (Some(loaded.into()), cost.counts);
         }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use scotopic_appliance::computation::key_kind;
+use scotopic_appliance::schemes::key_kind;
 use scotopic_paillier_host::PrivateKey;
 use scotopic_protocol::api::KeyInfo;
 use scotopic_protocol::{KeyView, named};

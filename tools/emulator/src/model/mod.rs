@@ -15,10 +15,10 @@ use scotopic_appliance::{Accelerator, Booted};
 use scotopic_isa::Config;
 use scotopic_protocol::Counts;
 use scotopic_provision::CardFile;
+use scotopic_simulated::Simulated;
 
 use crate::Error;
 use crate::worker::{Owner, Wake};
-pub use scotopic_simulated::Simulated;
 use sockets::Sockets;
 
 /// Follows the host's clock only while the appliance is idle, as QEMU's does. The time that the
