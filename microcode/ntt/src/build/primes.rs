@@ -5,7 +5,7 @@ use scotopic_compiler::power_of_two;
 use scotopic_isa::Width;
 
 /// Every prime is 1 modulo two to this power.
-pub(super) const ORDER_BITS: usize = 16;
+pub const ORDER_BITS: usize = 16;
 
 /// The largest such primes of a word, in descending order. Their product has room for that of two polynomials with
 /// coefficients of 512 bits.

@@ -1,14 +1,18 @@
 //! Compiles the tables and the library of each width.
 
+mod tables;
+
 use std::error::Error;
 use std::path::Path;
 use std::{env, fs};
 
 use scotopic_isa::Width;
-use scotopic_ntt_kernels::build::{Program, add_leaves, tables};
+use scotopic_ntt_kernels::build::{Program, add_leaves};
+
+use crate::tables::tables;
 
 fn main() -> Result<(), Box<dyn Error>> {
-    println!("cargo::rerun-if-changed=build.rs");
+    println!("cargo::rerun-if-changed=build");
     let mut list = String::from("[");
     for &width in Width::ALL {
         let mut program = Program::new(width);

@@ -1,11 +1,10 @@
-//! The constants of each prime, as Rust for `scotopic-ntt`.
+//! The constants of each prime, as Rust for `src/tables.rs`.
 
 use num_bigint::BigUint;
 use scotopic_compiler::{modulus_rows, power_of_two, word, words};
 use scotopic_isa::Width;
-
-use super::primes::{ORDER_BITS, primes};
-use crate::{BLOCK, DEGREES, Leaves, MAX_DEGREE, MEMBERS, MIN_DEGREE, ROW};
+use scotopic_ntt_kernels::build::{ORDER_BITS, primes};
+use scotopic_ntt_kernels::{BLOCK, DEGREES, Leaves, MAX_DEGREE, MEMBERS, MIN_DEGREE, ROW};
 
 struct Field {
     width: Width,
@@ -81,7 +80,7 @@ fn basis(width: Width, fields: &[Field]) -> String {
     format!("Basis {{ cofactors: &{cofactors:?}, product: &{product:?}, scales: &[{scales}] }}")
 }
 
-/// An expression of the type `scotopic_ntt::Tables`.
+/// An expression of the type `Tables`.
 pub fn tables(width: Width) -> String {
     let fields: Vec<_> = primes(width).into_iter().map(|p| Field::new(width, p)).collect();
     let primes: Vec<_> = fields.iter().map(Field::to_rust).collect();
