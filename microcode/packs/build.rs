@@ -14,7 +14,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     for (curve, purpose) in Curve::built_in().iter().flat_map(|curve| Purpose::BUILT_IN.map(|purpose| (curve, purpose)))
     {
         let path = out.join(format!("{}-{purpose:?}.pack", curve.name));
-        fs::write(&path, scotopic_kernels::compile(curve, purpose)?.to_bytes())?;
+        fs::write(&path, scotopic_pairing_kernels::compile(curve, purpose)?.to_bytes())?;
         list += &format!("include_bytes!({path:?}),");
     }
     Ok(fs::write(out.join("packs.rs"), list + "]")?)

@@ -22,6 +22,6 @@ pub use array::Array;
 pub use matrix::Matrix;
 pub use power::Exponents;
 pub use ring::Ring;
-pub use scotopic_rings::MAX_BITS;
+pub use scotopic_ring_kernels::MAX_BITS;
 pub use weighted::Weights;
 pub use work::Work;

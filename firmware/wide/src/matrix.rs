@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 use scotopic_check::Microcode;
 use scotopic_compute::{Cores, Error, SLICE_CYCLES};
 use scotopic_isa::Instruction;
-use scotopic_rings::{Kernel, TABLE};
+use scotopic_ring_kernels::{Kernel, TABLE};
 
 use crate::{Array, Ring, Work};
 

@@ -1,7 +1,7 @@
 //! Powers with secret exponents. Every kind is a run of steps, each of which takes four bits as data.
 
 use scotopic_compute::{Cores, Error, SLICE_CYCLES};
-use scotopic_rings::{Kernel, TABLE};
+use scotopic_ring_kernels::{Kernel, TABLE};
 
 use crate::{Array, Ring, Work};
 

@@ -1,7 +1,7 @@
 //! Products of arrays.
 
 use scotopic_compute::{Cores, Error};
-use scotopic_rings::Kernel;
+use scotopic_ring_kernels::Kernel;
 
 use crate::{Array, Ring, Work};
 

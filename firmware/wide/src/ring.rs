@@ -6,7 +6,7 @@ use core::ops::Range;
 use scotopic_check::{Library, Microcode};
 use scotopic_compute::{Cores, Error, Limbs};
 use scotopic_isa::DATA_WORDS;
-use scotopic_rings::{Kernel, Shape};
+use scotopic_ring_kernels::{Kernel, Shape};
 
 use crate::integer::Integer;
 use crate::{Array, Work};
@@ -42,7 +42,7 @@ impl Ring {
         let mut top = n.limbs().skip(words * width.limbs() - 2);
         let is_full = black_box(top.next().unwrap_or(0) & top.next().unwrap_or(0)) == u64::MAX;
         let shape = Shape { words: words + usize::from(is_full), digits };
-        let library = scotopic_rings::library(width, shape);
+        let library = scotopic_ring_kernels::library(width, shape);
         let library = library.ok_or_else(|| Error::refused("bad_value", "the modulus is too long"))?;
         let mut parameters = Limbs::zeroed((shape.scratch() - shape.modulus()) * width.limbs());
         n.copy_to(&mut parameters[..words * width.limbs()]);

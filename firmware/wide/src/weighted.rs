@@ -7,7 +7,7 @@ use alloc::vec::Vec;
 use core::cmp::Reverse;
 
 use scotopic_compute::{Cores, Error, SLICE_CYCLES};
-use scotopic_rings::Kernel;
+use scotopic_ring_kernels::Kernel;
 
 use crate::integer::Integer;
 use crate::{Array, Ring, Work};

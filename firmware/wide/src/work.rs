@@ -5,7 +5,7 @@ use core::ops::Range;
 
 use scotopic_compute::{Batch, Cores, Error, Limbs, Place, SLICE_CYCLES, Script, WindowFull};
 use scotopic_isa::Instruction;
-use scotopic_rings::{Kernel, TABLE};
+use scotopic_ring_kernels::{Kernel, TABLE};
 
 use crate::integer::Integer;
 use crate::{Array, Ring};

@@ -25,7 +25,7 @@ fn parameters() -> Parameters {
 }
 
 fn compiled(curve: &Parameters, relation: fn(&Parameters) -> Relation) -> Pack {
-    Pack::clone(&scotopic_kernels::compile_pairing(curve, &relation(curve)).unwrap())
+    Pack::clone(&scotopic_pairing_kernels::compile_pairing(curve, &relation(curve)).unwrap())
 }
 
 /// Let t be the Tate pairing on G2 x G1, and T the trace less one. The ate pairing a has a^(12 p^11) = t^L for

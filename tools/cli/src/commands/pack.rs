@@ -62,7 +62,7 @@ pub fn run(command: Command) -> Result<()> {
                 Pairing::OptimalAte => Relation::optimal_ate(&curve),
                 Pairing::Ate => Relation::ate(&curve),
             };
-            output.write(&scotopic_kernels::compile_pairing(&curve, &relation)?.to_bytes())
+            output.write(&scotopic_pairing_kernels::compile_pairing(&curve, &relation)?.to_bytes())
         }
         Command::Put { name, file, fleet } => {
             let pack = files::read(&file, Pack::MAX_BYTES as u64)?;

@@ -1,4 +1,4 @@
-//! The cycle model behind the choice of datapath: `cargo run -p scotopic-kernels --example datapaths`.
+//! The cycle model behind the choice of datapath: `cargo run -p scotopic-pairing-kernels --example datapaths`.
 //!
 //! It gives each candidate all the DSPs of the budget and no stalls, so its times are floors.
 
@@ -34,8 +34,11 @@ fn wide(words: f64, squarings: f64, multiplications: f64) -> Work {
     Work { raw, ..Work::default() }
 }
 
-fn main() -> Result<(), scotopic_kernels::Error> {
-    let pack = scotopic_kernels::compile(&Curve::named("bn254-beuchat").expect("it is built in"), Purpose::Decryption)?;
+fn main() -> Result<(), scotopic_pairing_kernels::Error> {
+    let pack = scotopic_pairing_kernels::compile(
+        &Curve::named("bn254-beuchat").expect("it is built in"),
+        Purpose::Decryption,
+    )?;
     let network = |multiplications: f64, n: f64| {
         // A chain takes about three links for every two weights.
         let calls = [
