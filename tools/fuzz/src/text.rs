@@ -3,7 +3,7 @@
 use scotopic_client::normal_url;
 use scotopic_protocol::admin::Token;
 use scotopic_protocol::api::check_name;
-use scotopic_schemes::text::{read_rows, read_square, read_triples, read_vector};
+use scotopic_text::{read_rows, read_square, read_triples, read_vector};
 
 pub fn seeds() -> Vec<Vec<u8>> {
     let token = "0123456789abcdef".repeat(4);

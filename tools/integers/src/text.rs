@@ -54,7 +54,7 @@ impl Operand {
 }
 
 fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Error> {
-    scotopic_schemes::text::decode(bytes).map_err(|_| Error::Text("it is neither text nor a Scotopic file".into()))
+    scotopic_text::decode(bytes).map_err(|_| Error::Text("it is neither text nor a Scotopic file".into()))
 }
 
 fn not_a_digit(byte: u8) -> Error {

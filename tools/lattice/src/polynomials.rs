@@ -3,7 +3,7 @@
 use num_bigint::{BigInt, BigUint};
 use num_integer::Integer;
 use scotopic_protocol::SetupId;
-use scotopic_schemes::text::{Columns, Table, read_table};
+use scotopic_text::{Columns, Table, read_table};
 
 use crate::{Error, File, Kind, Label, Parameters};
 

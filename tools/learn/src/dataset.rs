@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
-use scotopic_schemes::text::excerpt;
+use scotopic_text::excerpt;
 
 use crate::schema::MAX_CLASSES;
 use crate::{Error, Reading, Samples, read};

@@ -11,6 +11,8 @@ pub enum Error {
     File(#[from] scotopic_protocol::Error),
     #[error(transparent)]
     Scheme(#[from] scotopic_schemes::Error),
+    #[error(transparent)]
+    Text(#[from] scotopic_text::Error),
     #[error("not usable as IDX data: {0}")]
     Idx(String),
     #[error("{0}")]

@@ -55,7 +55,7 @@ impl Model {
         if bytes.len() as u64 > Self::MAX_BYTES {
             return Err(Error::Model(format!("it exceeds the limit of {} MiB", Self::MAX_BYTES >> 20)));
         }
-        let text = scotopic_schemes::text::decode(bytes).map_err(|_| Error::Model("it is not JSON".into()))?;
+        let text = scotopic_text::decode(bytes).map_err(|_| Error::Model("it is not JSON".into()))?;
         let bytes = text.as_bytes();
         let malformed = |cause: serde_json::Error| match cause.is_data() {
             true => Error::Model(cause.to_string()),

@@ -46,8 +46,7 @@ impl Array {
 
     /// Whether `bytes` is meant as an array or as pheutil's ciphertext, not as CSV.
     pub fn is_encrypted(bytes: &[u8]) -> bool {
-        wire::is_binary(bytes)
-            || scotopic_schemes::text::decode(bytes).is_ok_and(|text| text.trim_start().starts_with('{'))
+        wire::is_binary(bytes) || scotopic_text::decode(bytes).is_ok_and(|text| text.trim_start().starts_with('{'))
     }
 
     /// The key that a file names. pheutil's own name none.

@@ -74,7 +74,7 @@ pub fn describe(bytes: &[u8]) -> Result<Option<Facts>, Error> {
 }
 
 fn written(bytes: &[u8]) -> Result<Option<Facts>, Error> {
-    let text = scotopic_schemes::text::decode(bytes).unwrap_or_default();
+    let text = scotopic_text::decode(bytes).unwrap_or_default();
     let fields: Value = serde_json::from_str(&text).unwrap_or_default();
     Ok(Some(match ["kty", "p", "v"].map(|name| fields.get(name).is_some()) {
         [true, true, _] => key("Paillier private key (secret)", PrivateKey::from_bytes(bytes)?.public()),

@@ -5,7 +5,7 @@ pub enum Error {
     #[error(transparent)]
     File(#[from] scotopic_protocol::Error),
     #[error(transparent)]
-    Text(#[from] scotopic_schemes::Error),
+    Text(#[from] scotopic_text::Error),
     /// A number does not fit, or might not.
     #[error("overflow: {0}")]
     Overflow(String),

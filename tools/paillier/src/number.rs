@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use num_bigint::{BigInt, BigUint};
 use num_traits::{Float, One, Signed, Zero};
-use scotopic_schemes::text;
+use scotopic_text as text;
 
 use crate::Error;
 use crate::error::invalid;

@@ -3,7 +3,7 @@
 use num_bigint::BigInt;
 use scotopic_paillier::limits::MAX_CELLS;
 use scotopic_protocol::limits::within;
-use scotopic_schemes::text::{self, Columns, Table};
+use scotopic_text::{self as text, Columns, Table};
 
 use crate::error::require;
 use crate::{Error, Number};

@@ -58,7 +58,7 @@ impl FromStr for Curve {
 
     fn from_str(name: &str) -> Result<Self, Error> {
         let known = Curve::all().find(|curve| curve.0 == name);
-        known.ok_or_else(|| Error::UnknownCurve(crate::text::excerpt(name)))
+        known.ok_or_else(|| Error::UnknownCurve(scotopic_text::excerpt(name)))
     }
 }
 

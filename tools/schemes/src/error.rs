@@ -35,9 +35,9 @@ pub enum Error {
     Text(String),
 }
 
-impl From<serde_json::Error> for Error {
-    fn from(error: serde_json::Error) -> Self {
-        Error::Text(format!("invalid JSON: {error}"))
+impl From<scotopic_text::Error> for Error {
+    fn from(error: scotopic_text::Error) -> Self {
+        Error::Text(error.to_string())
     }
 }
 

@@ -1,4 +1,4 @@
-//! The host's side of each scheme: the key authority, encryption, file conversion and tables.
+//! The host's side of pairings and quadratic functions: the key authority, encryption, file conversion and tables.
 //!
 //! Nothing here decrypts; that is the appliance's job. arkworks does not run in constant time.
 
@@ -10,7 +10,7 @@ pub mod oracle;
 pub mod pairs;
 pub mod qf;
 pub mod table;
-pub mod text;
 
 pub use curve::Curve;
 pub use error::{Error, PointFault};
+pub use scotopic_text as text;

@@ -1,6 +1,6 @@
 //! Samples and labels in CSV.
 
-use scotopic_schemes::text::{Columns, Grid, excerpt, is_separator, number, read_table};
+use scotopic_text::{Columns, Grid, excerpt, is_separator, number, read_table};
 
 use super::{Array, MAX_VALUES, Table, Wanted};
 use crate::Error;

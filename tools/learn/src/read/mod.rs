@@ -9,7 +9,7 @@ use std::borrow::Cow;
 use std::io::{ErrorKind, Read};
 
 use flate2::bufread::MultiGzDecoder;
-use scotopic_schemes::text;
+use scotopic_text as text;
 
 use crate::Error;
 

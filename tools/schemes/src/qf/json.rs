@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 
 use scotopic_protocol::{CiphertextView, Header, KeyView, Kind, Policy, SetupId};
+use scotopic_text::{self as text, Integer};
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
 
 use super::files::write_ciphertext as binary_ciphertext;
 use super::{Function, Matrix};
 use crate::hex_points::{self, Group, read_hex};
-use crate::text::{self, Integer};
 use crate::{Curve, Error};
 
 #[derive(Serialize, Deserialize)]

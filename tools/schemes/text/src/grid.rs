@@ -40,7 +40,7 @@ impl<'a> Grid<'a> {
         let mut reader =
             csv::ReaderBuilder::new().delimiter(delimiter as u8).has_headers(false).from_reader(line.as_bytes());
         let record = reader.records().next().transpose();
-        let record = record.map_err(|error| Error::Text(error.to_string()))?;
+        let record = record.map_err(|error| Error(error.to_string()))?;
         let mut cells: Vec<_> = record.iter().flatten().map(unquoted).collect();
         while cells.pop_if(|cell| cell.is_empty()).is_some() {}
         Ok(cells)

@@ -5,10 +5,10 @@ use std::fmt;
 use serde::de::{self, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::excerpt;
+use crate::excerpt;
 
 /// Reads `3`, `+3`, `3.0`, `3,0` or `3.000e+00`. The error says what is wrong with `text`.
-pub(super) fn parse(text: &str) -> Result<i64, String> {
+pub(crate) fn parse(text: &str) -> Result<i64, String> {
     let refuse = |why: &str| Err(format!("{} {why}", excerpt(text)));
     let plain = text.trim().replace('\u{2212}', "-");
     let (mantissa, exponent) = plain.split_once(['e', 'E']).unwrap_or((&plain, ""));
@@ -37,7 +37,7 @@ pub(super) fn parse(text: &str) -> Result<i64, String> {
 
 /// In JSON, a number or a string.
 #[derive(Clone, Copy, Debug, Serialize)]
-pub(crate) struct Integer(pub i64);
+pub struct Integer(pub i64);
 
 impl Integer {
     pub fn serialize_as_string<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {

@@ -8,11 +8,20 @@ mod table;
 use std::borrow::Cow;
 
 pub use grid::{Grid, is_separator};
-pub(crate) use integer::Integer;
+pub use integer::Integer;
 pub use rows::{read_rows, read_square, read_triples, read_vector};
 pub use table::{Columns, Table, number, read_table};
 
-use crate::Error;
+/// Where and why text cannot be read.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Error(String);
+
+impl From<serde_json::Error> for Error {
+    fn from(error: serde_json::Error) -> Self {
+        Error(format!("invalid JSON: {error}"))
+    }
+}
 
 /// The text of a file in UTF-8, or in UTF-16 with a byte-order mark. Other bytes are replaced:
 /// they can stand in a title, and anywhere else the reader refuses the replacement.
@@ -28,7 +37,7 @@ pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Error> {
         [0xef, 0xbb, 0xbf, rest @ ..] | rest => String::from_utf8_lossy(rest),
     };
     if text.contains('\0') {
-        return Err(Error::Text("not text: save it as CSV or JSON".into()));
+        return Err(Error("not text: save it as CSV or JSON".into()));
     }
     Ok(text)
 }

@@ -1,6 +1,6 @@
 //! Integers as people and their programs save them.
 
-use scotopic_schemes::text::{read_rows, read_square, read_triples, read_vector};
+use scotopic_text::{read_rows, read_square, read_triples, read_vector};
 
 #[test]
 fn common_forms_read_alike() {

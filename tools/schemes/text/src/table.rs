@@ -1,7 +1,6 @@
 //! Tables of real numbers in CSV, perhaps with a column of labels.
 
-use super::{Grid, excerpt, is_separator};
-use crate::Error;
+use crate::{Error, Grid, excerpt, is_separator};
 
 /// How far above the rows a header may stand.
 const MAX_HEADER_LINES: usize = 4;
@@ -57,7 +56,7 @@ fn take_header(
     label_column: Option<&str>,
     names: &[String],
 ) -> Result<Option<Vec<String>>, Error> {
-    let first = grid.cells(grid.lines.first().ok_or_else(|| Error::Text("it holds no row of numbers".into()))?.0)?;
+    let first = grid.cells(grid.lines.first().ok_or_else(|| Error("it holds no row of numbers".into()))?.0)?;
     // A line that names a wanted column is the header, even above a line of units, or wider than the first row.
     let is_wanted = |cell: &String| names.iter().map(String::as_str).chain(label_column).any(|name| same(cell, name));
     for line in grid.headings.iter().rev().take(MAX_HEADER_LINES) {
@@ -83,7 +82,7 @@ fn take_header(
         Ok(Some(first))
     } else if numbers.len() > 2 && grid.headings.is_empty() {
         let advice = "delete it, or if it is data, put a line of words above it";
-        Err(Error::Text(format!("the first row, 0, 1, 2 and so on, could be a header: {advice}")))
+        Err(Error(format!("the first row, 0, 1, 2 and so on, could be a header: {advice}")))
     } else {
         Ok(None)
     }
@@ -99,7 +98,7 @@ fn find_label(header: Option<&[String]>, count: usize, name: &str) -> Result<usi
         header.filter(|_| number(name).is_none()).and_then(|header| header.iter().position(|cell| same(cell, name)));
     let advice =
         || format!("it has no column {}; give a name from its header, first, last, or 1 to {count}", excerpt(name));
-    by_name.or_else(by_place).ok_or_else(|| Error::Text(advice()))
+    by_name.or_else(by_place).ok_or_else(|| Error(advice()))
 }
 
 /// Notes which decimal marks a file uses, since a comma or a point may also part thousands.
@@ -143,7 +142,7 @@ pub fn read_table<T>(
     let columns: Vec<usize> = match &header {
         Some(header) if !names.is_empty() => {
             let place = |name: &String| {
-                let missing = || Error::Text(format!("it has no column {}, which {names_from}", excerpt(name)));
+                let missing = || Error(format!("it has no column {}, which {names_from}", excerpt(name)));
                 header.iter().position(|cell| same(cell, name)).ok_or_else(missing)
             };
             names.iter().map(place).collect::<Result<_, _>>()?
@@ -155,7 +154,7 @@ pub fn read_table<T>(
         _ => (0..count).filter(|&i| Some(i) != label).collect(),
     };
     if grid.lines.len().saturating_mul(columns.len()) > most {
-        return Err(Error::Text(format!("it exceeds the limit of 2^{} values", most.ilog2())));
+        return Err(Error(format!("it exceeds the limit of 2^{} values", most.ilog2())));
     }
 
     let (mut values, mut labels, mut marks) = (Vec::new(), Vec::new(), Marks::default());
@@ -168,19 +167,19 @@ pub fn read_table<T>(
             cells.resize(count, String::new());
         }
         if cells.len() != count || count == 0 {
-            return Err(Error::Text(format!(
+            return Err(Error(format!(
                 "line {number} has {} values, but the table from line {start} has {count} columns",
                 cells.len()
             )));
         }
         for &column in &columns {
-            let at = |fault| Error::Text(format!("line {number}, column {}: {fault}", column + 1));
+            let at = |fault| Error(format!("line {number}, column {}: {fault}", column + 1));
             values.push(marks.read(&cells[column], value(&cells[column])).map_err(at)?);
         }
         labels.extend(label.map(|column| cells.swap_remove(column)));
     }
     if marks.comma && !marks.decimal_comma {
-        return Err(Error::Text(
+        return Err(Error(
             "its commas could be decimal marks or thousands separators; write points, or digits alone".into(),
         ));
     }

@@ -1,7 +1,6 @@
 //! Vectors and matrices.
 
-use super::{Grid, Integer, decode, integer, is_separator};
-use crate::Error;
+use crate::{Error, Grid, Integer, decode, integer, is_separator};
 
 /// Reads rows of equal length from JSON (a list, or a list of lists) or from CSV.
 ///
@@ -23,7 +22,7 @@ pub fn read_vector(bytes: &[u8]) -> Result<Vec<i64>, Error> {
     match (rows.len(), rows[0].len()) {
         (1, _) | (_, 1) => Ok(rows.concat()),
         (rows, columns) => {
-            Err(Error::Text(format!("expected one row or one column, but found {rows} rows of {columns} values")))
+            Err(Error(format!("expected one row or one column, but found {rows} rows of {columns} values")))
         }
     }
 }
@@ -32,7 +31,7 @@ pub fn read_vector(bytes: &[u8]) -> Result<Vec<i64>, Error> {
 pub fn read_triples(bytes: &[u8]) -> Result<Vec<[i64; 3]>, Error> {
     let Sheet { header, rows, .. } = Sheet::read(bytes)?.unambiguous()?;
     if rows[0].len() != 3 {
-        return Err(Error::Text(format!("expected rows of i, j and F[i][j], not of {} values", rows[0].len())));
+        return Err(Error(format!("expected rows of i, j and F[i][j], not of {} values", rows[0].len())));
     }
     let named = |names: &[&str]| header.iter().position(|name| names.contains(&name.as_str()));
     let [i, j] = match (named(&["i", "row"]), named(&["j", "col", "column"])) {
@@ -56,10 +55,10 @@ impl Sheet {
         let is_csv = !text.trim_start().starts_with(['[', '{']);
         let (header, rows) = if is_csv { csv_rows(&text)? } else { (Vec::new(), json_rows(&text)?) };
         let Some((start, first)) = rows.first().filter(|(_, first)| !first.is_empty()) else {
-            return Err(Error::Text("it holds no row of integers".into()));
+            return Err(Error("it holds no row of integers".into()));
         };
         if let Some((place, row)) = rows.iter().find(|(_, row)| row.len() != first.len()) {
-            return Err(Error::Text(format!("{place} has {} values, but {start} has {}", row.len(), first.len())));
+            return Err(Error(format!("{place} has {} values, but {start} has {}", row.len(), first.len())));
         }
         Ok(Sheet { header, rows: rows.into_iter().map(|(_, row)| row).collect(), is_csv })
     }
@@ -70,7 +69,7 @@ impl Sheet {
         if counts && self.is_csv && self.rows.len() > 1 && self.header.is_empty() {
             let fault = "the first row, 0, 1, 2 and so on, could be a header: delete it, or if it is data, \
                 put a line of words above it";
-            return Err(Error::Text(fault.into()));
+            return Err(Error(fault.into()));
         }
         Ok(self)
     }
@@ -81,7 +80,7 @@ type Row = (String, Vec<i64>);
 
 fn json_rows(text: &str) -> Result<Vec<Row>, Error> {
     if text.trim_start().starts_with('{') {
-        return Err(Error::Text("expected a JSON list of integers, or of rows, but this is an object".into()));
+        return Err(Error("expected a JSON list of integers, or of rows, but this is an object".into()));
     }
     let nested = text.trim_start()[1..].trim_start().starts_with('[');
     let rows: Vec<Vec<Integer>> = match nested {
@@ -105,7 +104,7 @@ fn csv_rows(text: &str) -> Result<(Vec<String>, Vec<Row>), Error> {
                 true => Err("the value is missing".into()),
                 false => integer::parse(cell),
             };
-            value.map_err(|fault| Error::Text(format!("line {number}, column {column}: {fault}")))
+            value.map_err(|fault| Error(format!("line {number}, column {column}: {fault}")))
         });
         Ok((format!("line {number}"), values.collect::<Result<_, Error>>()?))
     };
