@@ -23,15 +23,6 @@ pub(crate) fn check_shape(shape: &[usize], count: usize) -> Result<(), Error> {
 pub fn read_table(bytes: &[u8], columns: Columns) -> Result<Table<Number>, Error> {
     let table = text::read_table(&text::decode(bytes)?, columns, MAX_CELLS, |cell| cell.parse().ok())?;
     require!(!table.values.is_empty(), "it holds no numbers");
-    // In a single column, nothing else tells a first value that is missing from a header.
-    if let [name] = &table.names[..] {
-        let is_marker = ["n/a", "na", "null", "none"].contains(&&*name.to_lowercase()) || name.starts_with('#');
-        require!(
-            !is_marker && text::number(name).is_none(),
-            "its first value, {}, is not a number",
-            text::excerpt(name)
-        );
-    }
     Ok(table)
 }
 

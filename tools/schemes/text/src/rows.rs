@@ -96,7 +96,8 @@ fn json_rows(text: &str) -> Result<Vec<Row>, Error> {
 
 /// The header's cells, and the rows.
 fn csv_rows(text: &str) -> Result<(Vec<String>, Vec<Row>), Error> {
-    let grid = Grid::new(text, is_heading);
+    let mut grid = Grid::new(text, is_heading);
+    grid.reclaim_rows(|_| false)?;
     let row = |&(line, number): &(&str, usize)| {
         let cells = grid.cells(line)?;
         let values = cells.iter().zip(1..).map(|(cell, column)| {

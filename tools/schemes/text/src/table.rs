@@ -59,7 +59,7 @@ fn take_header(
     let first = grid.cells(grid.lines.first().ok_or_else(|| Error("it holds no row of numbers".into()))?.0)?;
     // A line that names a wanted column is the header, even above a line of units, or wider than the first row.
     let is_wanted = |cell: &String| names.iter().map(String::as_str).chain(label_column).any(|name| same(cell, name));
-    for line in grid.headings.iter().rev().take(MAX_HEADER_LINES) {
+    for (line, _) in grid.headings.iter().rev().take(MAX_HEADER_LINES) {
         let cells = grid.cells(line)?;
         if (cells.len() > 1 || first.len() == 1) && cells.iter().any(is_wanted) {
             return Ok(Some(cells));
@@ -136,6 +136,7 @@ pub fn read_table<T>(
     value: impl Fn(&str) -> Option<T>,
 ) -> Result<Table<T>, Error> {
     let mut grid = Grid::new(text, is_heading);
+    grid.reclaim_rows(|cell| names.iter().any(|name| same(cell, name)))?;
     let header = take_header(&mut grid, label_column, names)?;
     let (start, count) = (grid.lines[0].1, header.as_ref().map_or(grid.cells(grid.lines[0].0)?.len(), Vec::len));
     let label = label_column.map(|name| find_label(header.as_deref(), count.max(1), name)).transpose()?;
