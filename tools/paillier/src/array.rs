@@ -11,7 +11,7 @@ use crate::error::{invalid, require};
 use crate::plain::{MAX_DIMENSIONS, check_shape};
 use crate::routes::{Operand, Route};
 use crate::wire::{self, Packed};
-use crate::{Appliance, Error, Number, Plain, PrivateKey, PublicKey, number, pheutil};
+use crate::{Appliance, Error, Number, Plain, PrivateKey, PublicKey, host_file, number, pheutil};
 
 pub(crate) const MAX_EXPONENT: u32 = 4096;
 
@@ -61,7 +61,7 @@ impl Array {
     pub fn from_bytes(bytes: &[u8], key: Option<&PublicKey>) -> Result<Array, Error> {
         let array = if wire::is_binary(bytes) {
             let (_, [exponent, rank, sizes @ ..], [n, bound, ciphertexts]) =
-                wire::read_checked::<{ 2 + MAX_DIMENSIONS }, 3>(bytes, Array::NAME, 2 * MAX_N_BITS)?;
+                host_file::read::<{ 2 + MAX_DIMENSIONS }, 3>(bytes, Array::NAME, 2 * MAX_N_BITS)?;
             let shape = sizes.get(..rank as usize).ok_or_else(|| invalid("the array has too many dimensions"))?;
             let shape: Vec<_> = shape.iter().map(|&size| size as usize).collect();
             check_shape(&shape, ciphertexts.count())?;
@@ -91,7 +91,7 @@ impl Array {
         counts.extend((0..MAX_DIMENSIONS).map(|axis| self.shape.get(axis).map_or(0, |&size| size as u32)));
         let ciphertexts = Packed::new(&self.ciphertexts, self.key.square().bits());
         let arrays = [Packed::one(self.key.n()), Packed::one(&self.bound.clone().unwrap_or_default()), ciphertexts];
-        Ok(wire::write_checked(Array::NAME, SetupId::UNKNOWN, &counts, &arrays)?.to_vec())
+        Ok(host_file::write(Array::NAME, SetupId::UNKNOWN, &counts, &arrays)?.to_vec())
     }
 
     pub fn key(&self) -> &PublicKey {

@@ -10,6 +10,7 @@ pub mod database;
 mod describe;
 pub mod distances;
 mod error;
+mod host_file;
 mod keys;
 pub mod mife;
 pub mod modular;

@@ -3,6 +3,7 @@
 mod client;
 mod distances;
 mod mife;
+mod model;
 mod paillier;
 mod scheme;
 
@@ -26,7 +27,9 @@ mod _native {
     #[pymodule_export]
     use super::mife::{MifeMasterKey, check_mife_file, mife_decrypt, mife_encrypt};
     #[pymodule_export]
+    use super::model::{Encryptor, Model};
+    #[pymodule_export]
     use super::paillier::{PaillierArray, PaillierPrivateKey, PaillierPublicKey, modular_arithmetic};
     #[pymodule_export]
-    use super::scheme::{Ciphertext, Encryptor, FunctionKey, MasterKey, Model, PublicKey, check_set, curves};
+    use super::scheme::{Ciphertext, FunctionKey, MasterKey, PublicKey, check_set, curves};
 }

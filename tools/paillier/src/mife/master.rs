@@ -19,7 +19,7 @@ use crate::keys::centred;
 use crate::primes::{self, Kind};
 use crate::random::{Random, TAIL_BITS};
 use crate::wire::{self, Packed};
-use crate::{Error, PublicKey};
+use crate::{Error, PublicKey, host_file};
 
 /// 2^4 is above the square root of any security parameter up to 256.
 const ROOT_LAMBDA_BITS: u64 = 4;
@@ -96,7 +96,7 @@ impl MasterKey {
 
     pub fn from_bytes(bytes: &[u8]) -> Result<MasterKey, Error> {
         let (setup, [users, length, low, high, weight_bound], [p, q, g, secrets, masks]) =
-            wire::read_checked(bytes, MasterKey::NAME, MAX_KEY_EXPONENT_BITS)?;
+            host_file::read(bytes, MasterKey::NAME, MAX_KEY_EXPONENT_BITS)?;
         let bound = u64::from(high) << 32 | u64::from(low);
         let parameters =
             Parameters { users: users as usize, length: length as usize, bound, weight_bound: weight_bound.into() };
@@ -122,7 +122,7 @@ impl MasterKey {
         let [p, q, g] = [&self.factors[0], &self.factors[1], &self.g].map(Packed::one);
         let secrets = Packed::signed(&self.secrets, sigma_bits(&self.key) + TAIL_BITS);
         let masks = Packed::new(&self.masks, self.parameters.mask_modulus().bits());
-        wire::write_checked(MasterKey::NAME, self.setup, &counts, &[p, q, g, secrets, masks])
+        host_file::write(MasterKey::NAME, self.setup, &counts, &[p, q, g, secrets, masks])
     }
 
     pub fn parameters(&self) -> Parameters {

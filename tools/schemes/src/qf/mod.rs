@@ -17,6 +17,7 @@
 mod comb;
 mod exposure;
 mod files;
+mod function;
 mod json;
 mod key_set;
 mod master_key;
@@ -27,9 +28,10 @@ mod setup;
 
 pub use exposure::exposure;
 pub use files::{Ciphertext, File, FunctionKey};
+pub use function::Function;
 pub use key_set::KeySet;
 pub use master_key::{KeyOptions, MasterKey};
-pub use matrix::{Function, Matrix};
+pub use matrix::Matrix;
 pub use projection::Projection;
 pub use public_key::PublicKey;
 pub use setup::Bounds;
