@@ -6,8 +6,8 @@
 use ark_serialize::CanonicalDeserialize;
 use scotopic_protocol::Header;
 
-use crate::ark::Point;
-use crate::{Curve, Error, PointFault};
+use crate::ark::{Bls12381, Engine, Point};
+use crate::{Error, PointFault};
 
 /// These write G2 as GoFE does, behind a byte that is zero for infinity.
 const PREFIXED: [&str; 2] = ["bn254-beuchat", "gofe-bn256"];
@@ -34,7 +34,7 @@ impl Group {
 }
 
 pub(crate) fn has_flags(header: &Header<'_>) -> bool {
-    header.curve == Curve::RECOMMENDED.name()
+    header.curve == Bls12381::NAME
 }
 
 pub(crate) fn read_hex(name: &str, text: &str) -> Result<Vec<u8>, Error> {
@@ -112,7 +112,7 @@ fn bls_points_read_and_write_as_arkworks_serialises_them() {
     use ark_ec::CurveGroup;
 
     fn check<P: Point>(group: Group) {
-        let header = Curve::RECOMMENDED.header(scotopic_protocol::SetupId::UNKNOWN);
+        let header = Bls12381::NAME.parse::<crate::Curve>().unwrap().header(scotopic_protocol::SetupId::UNKNOWN);
         for multiple in [0, 1, -1, 77] {
             let point = (P::generator() * P::ScalarField::from(multiple)).into_affine();
             let (mut whole, mut short) = (Vec::new(), Vec::new());
