@@ -9,7 +9,7 @@ use scotopic_protocol::file::MAGIC;
 use crate::Error;
 
 /// Conversion takes quadratic time, so a longer integer must be in hex.
-pub const MAX_DECIMAL_DIGITS: usize = 1_000_000;
+const MAX_DECIMAL_DIGITS: usize = 1_000_000;
 
 /// An integer that was read.
 pub struct Operand {

@@ -45,7 +45,7 @@ impl Input {
     }
 
     /// For data like these. Unless they are bytes, each feature has `range` or else its own.
-    pub fn fitting(samples: &Samples, bound: u8, range: Option<[f32; 2]>) -> Input {
+    pub(crate) fn fitting(samples: &Samples, bound: u8, range: Option<[f32; 2]>) -> Input {
         let own = |feature: usize| {
             let values = samples.iter().map(|sample| sample[feature]);
             values.fold([f32::MAX, f32::MIN], |[low, high], value| [low.min(value), high.max(value)])

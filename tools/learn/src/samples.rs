@@ -102,7 +102,7 @@ impl Samples {
     }
 
     /// Whether they look like pixels: whole numbers from 0 to 255, some of them 255.
-    pub fn are_bytes(&self) -> bool {
+    pub(crate) fn are_bytes(&self) -> bool {
         self.values.iter().all(|&value| is_byte(value)) && self.values.contains(&255.0)
     }
 

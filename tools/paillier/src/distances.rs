@@ -10,7 +10,7 @@ use zeroize::Zeroizing;
 use crate::database::Layout;
 use crate::error::{invalid, require};
 use crate::random::Random;
-use crate::{Appliance, Error, Number, PrivateKey, PublicKey, wire};
+use crate::{Appliance, Error, Number, PrivateKey, PublicKey, number, wire};
 
 /// The file of an encrypted query.
 pub fn encrypt_query(key: &PublicKey, x: &[BigInt], random: &mut impl Random) -> Result<Zeroizing<Vec<u8>>, Error> {
@@ -140,6 +140,6 @@ impl Distances {
 
     /// One row's, exactly.
     pub fn text(&self, row: usize) -> String {
-        crate::decimal(&self.values[row].clone().into(), self.decimals)
+        number::decimal(&self.values[row].clone().into(), self.decimals)
     }
 }

@@ -68,7 +68,7 @@ impl PublicKey {
         files::fingerprint(Packed::one(&self.n).first())
     }
 
-    pub fn fingerprint_hex(&self) -> String {
+    pub(crate) fn fingerprint_hex(&self) -> String {
         format!("{:064x}", BigUint::from_bytes_be(&self.fingerprint()))
     }
 

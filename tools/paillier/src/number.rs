@@ -87,7 +87,7 @@ impl Number {
         }
     }
 
-    pub fn decimals(&self) -> usize {
+    pub(crate) fn decimals(&self) -> usize {
         self.written().1
     }
 
@@ -98,7 +98,7 @@ impl Number {
     }
 
     /// A float counts only if it is whole, and too small to have been rounded.
-    pub fn to_integer(&self) -> Result<BigInt, Error> {
+    pub(crate) fn to_integer(&self) -> Result<BigInt, Error> {
         match *self {
             Number::Float(float) if float.fract() != 0.0 => Err(invalid(format!("{float} is not an integer"))),
             Number::Float(float) if float.abs() >= 1e15 => {
@@ -147,7 +147,7 @@ pub(crate) fn exact(mantissa: &BigInt, exponent: i32) -> String {
 }
 
 /// `digits` over 10^`decimals`, without zeros at the end of a fraction.
-pub fn decimal(digits: &BigInt, decimals: usize) -> String {
+pub(crate) fn decimal(digits: &BigInt, decimals: usize) -> String {
     let padded = format!("{:0>1$}", digits.magnitude().to_string(), decimals + 1);
     let (whole, fraction) = padded.split_at(padded.len() - decimals);
     let fraction = fraction.trim_end_matches('0');

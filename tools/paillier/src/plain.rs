@@ -8,7 +8,7 @@ use scotopic_text::{self as text, Columns, Table};
 use crate::error::require;
 use crate::{Error, Number};
 
-pub const MAX_ARRAY_VALUES: usize = 1 << 19;
+const MAX_ARRAY_VALUES: usize = 1 << 19;
 pub(crate) const MAX_DIMENSIONS: usize = 8;
 
 pub(crate) fn check_shape(shape: &[usize], count: usize) -> Result<(), Error> {

@@ -42,12 +42,15 @@ impl Domain {
         };
         x.iter().enumerate().map(residue).collect()
     }
+
+    fn file(&self, x: &[BigInt]) -> Result<Zeroizing<Vec<u8>>, Error> {
+        wire::residues(Content::Integers, &self.mask_modulus, &self.residues(x)?)
+    }
 }
 
 /// The body of a request to encrypt with this key's file.
 pub fn values_file(key: &[u8], x: &[BigInt]) -> Result<Zeroizing<Vec<u8>>, Error> {
-    let domain = Domain::of(&EncryptionKey::parse(key)?);
-    wire::residues(Content::Integers, &domain.mask_modulus, &domain.residues(x)?)
+    Domain::of(&EncryptionKey::parse(key)?).file(x)
 }
 
 /// A user's ciphertext. The appliance sees the values.
@@ -57,8 +60,7 @@ pub fn encrypt(appliance: &dyn Appliance, key: Key, x: &[BigInt]) -> Result<Vec<
         Key::Stored(name) => {
             let details = Details::of(appliance, name, EncryptionKey::NAME)?;
             let mask_modulus = details.get::<u128>("mask_modulus")?.into();
-            let domain = Domain { length: details.get("length")?, bound: details.get("bound")?, mask_modulus };
-            wire::residues(Content::Integers, &domain.mask_modulus, &domain.residues(x)?)?
+            Domain { length: details.get("length")?, bound: details.get("bound")?, mask_modulus }.file(x)?
         }
     };
     let reply = appliance.call("mife/encrypt", Some(key), &[], &[&values])?;
