@@ -1,4 +1,4 @@
-//! Users' data. A file's contents tell its format, and gzip may wrap any but a picture.
+//! Users' data. A file's contents tell its format, and gzip may wrap any.
 
 mod csv;
 mod idx;
