@@ -13,4 +13,3 @@ pub mod table;
 
 pub use curve::Curve;
 pub use error::{Error, PointFault};
-pub use scotopic_text as text;

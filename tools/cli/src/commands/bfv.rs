@@ -6,7 +6,7 @@ use anyhow::{Context as _, Result};
 use scotopic_lattice_host::bfv::{Context, DEFAULT_PLAINTEXT_MODULUS, Packing};
 use scotopic_lattice_host::{Kind, routes};
 use scotopic_protocol::file::MAGIC;
-use scotopic_schemes::text;
+use scotopic_text as text;
 
 use crate::arguments::{self, OutputArgs};
 use crate::compute::ComputeArgs;

@@ -13,8 +13,8 @@ use scotopic_protocol::admin::Token;
 use scotopic_protocol::{Header, KeyView, Kind, PairsView, file, named};
 use scotopic_provision::CardFile;
 use scotopic_schemes::qf::{self, Ciphertext, KeySet, MasterKey, PublicKey};
-use scotopic_schemes::text;
 use scotopic_store::{Store, backup};
+use scotopic_text as text;
 use serde_json::{Value, json};
 use zeroize::Zeroizing;
 

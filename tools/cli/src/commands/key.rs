@@ -66,7 +66,7 @@ fn to_binary(bytes: &[u8], constant_time: bool) -> Result<Zeroizing<Vec<u8>>> {
         ensure!(!constant_time, "--constant-time is for function keys, and this is a {} file", header.curve);
         return Ok(bytes.to_vec().into());
     }
-    if scotopic_schemes::text::decode(bytes).is_ok_and(|text| text.contains("\"kty\"")) {
+    if scotopic_text::decode(bytes).is_ok_and(|text| text.contains("\"kty\"")) {
         let key = PrivateKey::from_bytes(bytes)?;
         paillier::warn_if_weak(key.public());
         return to_binary(&key.to_binary()?, constant_time);

@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use scotopic_paillier_host::files::{EncryptionKey, FunctionKey, UserCiphertext};
 use scotopic_paillier_host::mife::{self, MasterKey, Parameters};
 use scotopic_paillier_host::{BigInt, DEFAULT_BITS, wire};
-use scotopic_schemes::text;
+use scotopic_text as text;
 use zeroize::Zeroizing;
 
 use crate::arguments::{self, OutputArgs};

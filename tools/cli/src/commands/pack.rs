@@ -6,7 +6,7 @@ use anyhow::Result;
 use scotopic_check::Pack;
 use scotopic_curves::{Curve, Relation};
 use scotopic_protocol::file::check_curve_name;
-use scotopic_schemes::text;
+use scotopic_text as text;
 
 use crate::arguments::{OutputArgs, name};
 use crate::fleet::{Fleet, One};

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use scotopic_lattice_host::{BigUint, File, Kind, polynomials, routes};
 use scotopic_protocol::file::MAGIC;
-use scotopic_schemes::text;
+use scotopic_text as text;
 
 use crate::compute::ComputeArgs;
 use crate::files::{self, Output};

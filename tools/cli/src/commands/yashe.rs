@@ -6,7 +6,7 @@ use anyhow::Result;
 use scotopic_lattice_host::parameters::{YASHE_SETS, YasheSet};
 use scotopic_lattice_host::yashe::{self, INSECURE};
 use scotopic_lattice_host::{File, Kind, routes};
-use scotopic_schemes::text;
+use scotopic_text as text;
 use zeroize::Zeroizing;
 
 use crate::arguments::{self, InsecureArgs, OutputArgs};

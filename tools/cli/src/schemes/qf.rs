@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::Result;
 use scotopic_schemes::qf::{Ciphertext, FunctionKey, Matrix};
-use scotopic_schemes::text;
+use scotopic_text as text;
 
 use crate::files;
 

@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use scotopic_learn::{Encryptor, MAX_FILE_BYTES, Samples};
 use scotopic_protocol::file::MAGIC;
 use scotopic_schemes::qf::Ciphertext;
-use scotopic_schemes::text;
+use scotopic_text as text;
 
 use crate::ciphertexts::Ciphertexts;
 use crate::files;

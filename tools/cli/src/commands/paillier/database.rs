@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use scotopic_paillier_host::{Error, Number, PublicKey, database, read_table};
-use scotopic_schemes::text::{Columns, Table};
+use scotopic_text::{Columns, Table};
 
 use crate::arguments::OutputArgs;
 use crate::files;

@@ -8,7 +8,7 @@ use anyhow::{Result, ensure};
 use scotopic_paillier_host::database::{self, Layout};
 use scotopic_paillier_host::distances::{self, Distances, Opened, Options};
 use scotopic_paillier_host::{DEFAULT_BITS, Number, PrivateKey, read_table, wire};
-use scotopic_schemes::text::{Columns, Table};
+use scotopic_text::{Columns, Table};
 
 use super::database::TableArgs;
 use crate::compute::{ComputeArgs, KeySource};

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use scotopic_protocol::file;
 use scotopic_schemes::qf::PublicKey;
-use scotopic_schemes::text;
+use scotopic_text as text;
 use zeroize::Zeroizing;
 
 use crate::arguments::OutputArgs;

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use scotopic_schemes::qf::{Function, KeyOptions, MasterKey, Matrix};
-use scotopic_schemes::text;
+use scotopic_text as text;
 
 use crate::arguments::{self, OutputArgs};
 use crate::files;
