@@ -10,6 +10,8 @@ pub enum Error {
     /// The call's arguments cannot be put in a request.
     #[error(transparent)]
     Request(#[from] scotopic_protocol::Error),
+    #[error("no appliance may see a {kind} file, so it was not sent")]
+    Withheld { kind: String },
     #[error("the connection to the appliance at {url} failed: {cause}")]
     Connection { url: String, cause: String },
     #[error("the certificates to trust must be in PEM form, and there is none")]

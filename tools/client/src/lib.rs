@@ -1,6 +1,7 @@
 //! A blocking client for the appliance's API. `cargo doc -p scotopic-client --open` shows this page.
 //!
-//! Keys, ciphertexts and tables travel as their binary files, which the appliance checks.
+//! Keys, ciphertexts and tables travel as their binary files, which the appliance checks. No call sends a master
+//! key, or a secret key that stays on the host.
 //!
 //! ```no_run
 //! use scotopic_client::{Access, Client, Key};
@@ -25,6 +26,7 @@ mod replies;
 mod tables;
 mod transport;
 mod url;
+mod withheld;
 
 use std::time::Duration;
 

@@ -112,6 +112,7 @@ impl Transport {
 
     /// The reply, whatever its status, and whether a connection broke before it.
     pub fn answer(&self, method: Method, path: &str, body: &[u8], repeat: Repeat) -> Result<(Answer, bool), Error> {
+        crate::withheld::check(body)?;
         self.persist(|| {
             let outcome = self.exchange(method.clone(), path, &mut &*body, body.len() as u64);
             let may_repeat = outcome.is_ok() || repeat != Repeat::Never;

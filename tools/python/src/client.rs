@@ -15,7 +15,7 @@ use crate::{ApplianceError, invalid};
 /// An `ApplianceError` has a stable `code`.
 pub fn failure(error: Error) -> PyErr {
     let code = match &error {
-        Error::Url { .. } | Error::Request(_) | Error::NoCertificate => return invalid(error),
+        Error::Url { .. } | Error::Request(_) | Error::Withheld { .. } | Error::NoCertificate => return invalid(error),
         Error::Refused { code, .. } => code,
         Error::NoResult { .. } => "no_result",
         Error::Timeout { .. } => "timeout",

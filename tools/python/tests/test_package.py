@@ -51,6 +51,10 @@ class Package(unittest.TestCase):
             with self.subTest(x), self.assertRaisesRegex(error, cause):
                 self.public.encrypt(x)
 
+    def test_a_master_key_is_never_sent(self):
+        with self.assertRaisesRegex(ValueError, "master key file, so it was not sent"):
+            self.appliance.put_key("master", self.master)
+
     def test_a_refusal_has_its_code(self):
         key = self.master.function_key([1, 1, 1], result_bound=13)
         for keys, constant_time, code in [

@@ -1,7 +1,10 @@
-//! Which files the commands that store something send to an appliance.
+//! Which files the commands and the client send to an appliance.
 
 use std::io::ErrorKind;
 use std::net::TcpListener;
+use std::time::Duration;
+
+use scotopic_client::{Access, Client, Error, Key};
 
 use crate::samples::samples;
 
@@ -39,6 +42,28 @@ fn a_file_of_another_kind_is_refused_before_any_connection() {
         }
         assert_eq!(listener.accept().unwrap_err().kind(), ErrorKind::WouldBlock, "{path}");
     }
+}
+
+#[test]
+fn no_call_of_the_client_sends_a_key_that_stays_on_the_host() {
+    let ((folder, _), listener) = (samples(), TcpListener::bind("127.0.0.1:0").unwrap());
+    let access = Access { certificates: String::from_utf8(folder.read("card.pem")).unwrap(), token: None };
+    let address = listener.local_addr().unwrap().to_string();
+    let client = Client::with_timeout(&address, &access, Some(Duration::from_secs(1))).unwrap();
+    let (key, ciphertext) = (folder.read("diagonal.key"), folder.read("data.ct"));
+    listener.set_nonblocking(true).unwrap();
+    for path in ["master.key", "paillier/master.key", "lattice/yashe.secret", "cmnt.secret", "cnt.secret"] {
+        let secret = folder.read(path);
+        for outcome in [
+            client.put_key("name", &secret).map(drop),
+            client.decrypt(&[Key::File(&key), Key::File(&secret)], &ciphertext).map(drop),
+            client.compute("mife/decrypt", Some(Key::File(&secret)), &[], &[&ciphertext]).map(drop),
+            client.compute("yashe/add", None, &[], &[&ciphertext, &secret]).map(drop),
+        ] {
+            assert!(matches!(outcome, Err(Error::Withheld { .. })), "{path}: {outcome:?}");
+        }
+    }
+    assert_eq!(listener.accept().unwrap_err().kind(), ErrorKind::WouldBlock);
 }
 
 #[test]
