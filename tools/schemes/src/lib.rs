@@ -6,6 +6,7 @@ pub mod ark;
 mod curve;
 mod error;
 mod hex_points;
+mod json_version;
 pub mod oracle;
 pub mod pairs;
 pub mod qf;

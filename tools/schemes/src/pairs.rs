@@ -6,10 +6,13 @@ use scotopic_text as text;
 use serde::Deserialize;
 
 use crate::hex_points::{self, Group, PADDED_BYTES, read_hex};
+use crate::json_version::Version1;
 use crate::{Curve, Error};
 
 #[derive(Deserialize)]
 struct PairsJson {
+    #[serde(default, rename = "version")]
+    _version: Version1,
     curve: String,
     pairs: Vec<[String; 2]>,
 }
@@ -27,7 +30,7 @@ pub fn read(bytes: &[u8], curve: Option<&str>) -> Result<Vec<u8>, Error> {
 
 fn read_text(text: &str, curve: Option<&str>) -> Result<Vec<u8>, Error> {
     if text.trim_start().starts_with('{') {
-        let PairsJson { curve, pairs } = serde_json::from_str(text).map_err(text::Error::from)?;
+        let PairsJson { curve, pairs, .. } = serde_json::from_str(text).map_err(text::Error::from)?;
         let bytes =
             |(i, [g1, g2]): (usize, &[String; 2])| Ok([read_hex(&name("G1", i), g1)?, read_hex(&name("G2", i), g2)?]);
         let pairs = pairs.iter().enumerate().map(bytes).collect::<Result<Vec<_>, Error>>()?;

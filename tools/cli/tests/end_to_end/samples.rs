@@ -158,6 +158,23 @@ fn a_later_version_of_each_format_is_refused() {
     assert!(count >= 50, "{count}");
 }
 
+#[test]
+fn a_later_version_of_a_format_that_may_leave_it_out_is_refused() {
+    let (folder, _) = samples();
+    for (path, command) in [("data.json", "convert"), ("general.json", "convert"), ("pairs.json", "pairing --check")] {
+        let text = String::from_utf8(folder.read(path)).unwrap();
+        let output = if command == "convert" { format!("-o {path}.out") } else { "--config small".into() };
+        let run = |version: u32| {
+            folder.write(path, text.replacen('{', &format!("{{\"version\": {version},"), 1));
+            folder.run(&format!("{command} {path} {output}"))
+        };
+        run(2).refused("version 2");
+        run(1).ok();
+    }
+    folder.write("later.toml", [b"version = 2\n", &folder.read("bn254-nogami.toml")[..]].concat());
+    folder.run("pack build --curve later.toml -o later.pack").refused("version");
+}
+
 /// Every sample, and their paths.
 pub fn samples() -> (Folder, Vec<String>) {
     let (folder, mut paths) = (Folder::new(), Vec::new());

@@ -10,10 +10,13 @@ use serde::{Deserialize, Serialize};
 use super::files::write_ciphertext as binary_ciphertext;
 use super::{Function, Matrix};
 use crate::hex_points::{self, Group, read_hex};
+use crate::json_version::Version1;
 use crate::{Curve, Error};
 
 #[derive(Serialize, Deserialize)]
 struct CiphertextJson {
+    #[serde(default, rename = "version", skip_serializing)]
+    _version: Version1,
     curve: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     setup_id: Option<String>,
@@ -24,6 +27,8 @@ struct CiphertextJson {
 
 #[derive(Serialize, Deserialize)]
 struct KeyJson {
+    #[serde(default, rename = "version", skip_serializing)]
+    _version: Version1,
     curve: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     setup_id: Option<String>,
@@ -72,6 +77,7 @@ pub(super) fn write_ciphertext(view: CiphertextView<'_>) -> String {
     let [write_g1, write_g2] =
         [Group::G1, Group::G2].map(|group| move |point| hex_points::write(&view.header(), group, point));
     print(&CiphertextJson {
+        _version: Version1,
         curve: view.header().curve.into(),
         setup_id: write_id(view.header()),
         g1_gamma: write_g1(view.g1_gamma()),
@@ -119,6 +125,7 @@ pub(super) fn write_key(view: KeyView<'_>) -> String {
         rows
     });
     print(&KeyJson {
+        _version: Version1,
         curve: view.header().curve.into(),
         setup_id: write_id(view.header()),
         key: hex_points::write(&view.header(), Group::G2, view.point()),
