@@ -132,9 +132,15 @@ fn check_length(kind: Kind, length: usize) -> Result<usize, Error> {
     )
 }
 
+/// Whether `bytes` is one of these files, or the start of one.
+#[inline]
+pub fn is_binary(bytes: &[u8]) -> bool {
+    bytes.starts_with(&MAGIC) || MAGIC.starts_with(bytes)
+}
+
 /// The kind and the whole length of the file that `bytes` starts with, from its header alone.
 pub fn peek(bytes: &[u8]) -> Result<(Kind, usize), Error> {
-    if !bytes.starts_with(&MAGIC) && !MAGIC.starts_with(bytes) {
+    if !is_binary(bytes) {
         return Err(Error::Magic);
     }
     let header = bytes.get(MAGIC.len()..HEADER_BYTES);

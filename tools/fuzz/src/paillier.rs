@@ -9,8 +9,9 @@ use scotopic_paillier_host::files::{
     Content, Database, DistanceReply, EncryptionKey, FunctionKey, Residues, Scalars, UserCiphertext,
 };
 use scotopic_paillier_host::mife::{self, MasterKey};
-use scotopic_paillier_host::{Array, Plain, PrivateKey, PublicKey, describe, distances, files, wire};
+use scotopic_paillier_host::{Array, Plain, PrivateKey, PublicKey, describe, distances, files};
 use scotopic_protocol::file::HEADER_BYTES;
+use scotopic_protocol::file::is_binary;
 use scotopic_protocol::named;
 use sha2::{Digest, Sha256};
 
@@ -60,7 +61,7 @@ fn on_the_host(bytes: &[u8]) -> bool {
 
     let array = Array::from_bytes(bytes, None).or_else(|_| Array::from_bytes(bytes, Some(&KEY)));
     let array = array.inspect(|array| assert_eq!(&Array::from_bytes(&array.to_bytes().unwrap(), None).unwrap(), array));
-    let public = (!wire::is_binary(bytes)).then(|| PublicKey::from_bytes(bytes).ok()).flatten();
+    let public = (!is_binary(bytes)).then(|| PublicKey::from_bytes(bytes).ok()).flatten();
     let public = public.inspect(|key| assert_eq!(&PublicKey::from_bytes(key.to_json().as_bytes()).unwrap(), key));
     let private = PrivateKey::from_bytes(bytes).inspect(|key| drop(key.to_binary().unwrap()));
     let master = MasterKey::from_bytes(bytes).inspect(|master| {

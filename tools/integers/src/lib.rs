@@ -8,7 +8,7 @@ pub mod text;
 pub use decrypt::Decryptor;
 pub use keygen::{KeyPair, generate};
 pub use rand::rngs::OsRng;
-pub use scotopic_integers::{Group, Variant, files};
+pub use scotopic_integers::{Group, Variant, files, routes};
 
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]

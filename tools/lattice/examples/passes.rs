@@ -4,43 +4,29 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use scotopic_compute::fabric::{Completion, Fabric, Geometry};
+use scotopic_compute::fabric::{Completion, Fabric};
 use scotopic_compute::{Error, Options, Request};
-use scotopic_isa::{Beat, Config, Destination, Source};
+use scotopic_isa::{Config, Destination, Source};
 use scotopic_lattice::SCHEME;
 use scotopic_lattice_host::parameters::YASHE_SETS;
 use scotopic_lattice_host::routes::{BFV_MULTIPLY, YASHE_MULTIPLY};
 use scotopic_lattice_host::{Kind, Label, Parameters, bfv};
 use scotopic_model::{Activity, Span};
 use scotopic_protocol::SetupId;
-use scotopic_simulated::{Simulated, finish};
+use scotopic_simulated::{Simulated, Tap, Tapped, finish};
 
 /// Prints a row for each pass of each job.
-struct Observed(Simulated);
+struct Observed;
 
 /// A pass starts by loading its lists behind the library.
 fn starts_pass(span: &Span) -> bool {
     matches!(span.activity, Activity::Copy { from: Source::Ddr(_), to: Destination::Program { address: 1.., .. }, .. })
 }
 
-impl Fabric for Observed {
-    const ENGINE: &'static str = Simulated::ENGINE;
-
-    fn geometry(&self) -> Geometry {
-        self.0.geometry()
-    }
-
-    fn write<T>(&mut self, range: Range<usize>, fill: impl FnOnce(&mut [Beat]) -> T) -> T {
-        self.0.write(range, fill)
-    }
-
-    fn read(&mut self, range: Range<usize>) -> &[Beat] {
-        self.0.read(range)
-    }
-
-    fn run(&mut self, commands: Range<usize>, cycle_limit: u32) -> Completion {
-        let completion = self.0.run(commands, cycle_limit);
-        for pass in self.0.machine().spans().chunk_by(|_, next| !starts_pass(next)).skip(1) {
+impl Tap for Observed {
+    fn run(&mut self, fabric: &mut Simulated, commands: Range<usize>, cycle_limit: u32) -> Completion {
+        let completion = fabric.run(commands, cycle_limit);
+        for pass in fabric.machine().spans().chunk_by(|_, next| !starts_pass(next)).skip(1) {
             let cycles = pass[pass.len() - 1].cycles.end - pass[0].cycles.start;
             let (mut words, mut copying, mut computing) = (0, 0, 0);
             for Span { cycles, activity } in pass {
@@ -56,14 +42,10 @@ impl Fabric for Observed {
                 }
             }
             let (copying, computing) =
-                (100 * copying / cycles, 100 * computing / cycles / self.geometry().cores as u64);
+                (100 * copying / cycles, 100 * computing / cycles / fabric.geometry().cores as u64);
             println!("{cycles:>10} {words:>10} {copying:>9}% {computing:>9}%");
         }
         completion
-    }
-
-    fn instructions(&self) -> Option<u64> {
-        None
     }
 }
 
@@ -76,9 +58,9 @@ fn observe(path: &str, [key, text]: [Kind; 2], parameters: Parameters) -> Result
     let key = Some(Rc::new(finish(&mut fabric, b"", |cores| (kind.load)(cores, key_file))?));
     let route = SCHEME.routes.iter().find(|route| route.path == path).expect("a route of the scheme");
     println!("{path}, {parameters}\n    cycles  DDR words  sequencer      cores");
-    let (before, mut fabric) = (fabric.cycles(), Observed(fabric));
+    let (before, mut fabric) = (fabric.cycles(), Tapped { fabric, tap: Observed });
     finish(&mut fabric, b"", |cores| (route.run)(cores, Request { key, options: Options::default(), body }))?;
-    println!("{:>10} in all", fabric.0.cycles() - before);
+    println!("{:>10} in all", fabric.fabric.cycles() - before);
     Ok(())
 }
 

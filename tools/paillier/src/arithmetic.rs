@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use num_bigint::{BigInt, BigUint};
 use num_traits::One;
 use scotopic_paillier::files::Content;
+use scotopic_paillier::routes as paths;
 
 use crate::array::{MAX_EXPONENT, check_exponent, mantissa_bound};
 use crate::error::require;
@@ -67,7 +68,7 @@ impl Encoding {
 
     /// The appliance sees the values.
     pub fn encrypt_on(&self, appliance: &dyn Appliance, key: &PublicKey, plain: &Plain) -> Result<Array, Error> {
-        let route = Route::new(appliance, "paillier/encrypt", key.n());
+        let route = Route::new(appliance, paths::ENCRYPT, key.n());
         self.encrypt(key, plain, |plaintexts| route.each(&[Operand::Residues(Content::Plaintexts, plaintexts)]))
     }
 }
@@ -140,7 +141,7 @@ impl Calculator<'_> {
             return Ok(array.ciphertexts().into());
         }
         let factor = [BigInt::one() << (4 * (array.exponent() - exponent))];
-        let route = Route::new(self.appliance, "paillier/multiply", array.key().n());
+        let route = Route::new(self.appliance, paths::MULTIPLY, array.key().n());
         route.each(&[array.operand(), Operand::Scalars(&factor)]).map(Cow::Owned)
     }
 
@@ -148,7 +149,7 @@ impl Calculator<'_> {
         a.check_key(b.key())?;
         let exponent = a.exponent().min(b.exponent());
         let bound = bound_at(a, exponent) + bound_at(b, exponent);
-        self.result("paillier/add", a.key(), (common_shape(a.shape(), b.shape())?, exponent, bound), |route| {
+        self.result(paths::ADD, a.key(), (common_shape(a.shape(), b.shape())?, exponent, bound), |route| {
             let [a, b] = [self.lowered(a, exponent)?, self.lowered(b, exponent)?];
             route.each(&[Operand::Residues(Content::Ciphertexts, &a), Operand::Residues(Content::Ciphertexts, &b)])
         })
@@ -158,7 +159,7 @@ impl Calculator<'_> {
         let exponent = self.exponent(b)?.min(a.exponent());
         let terms = b.mantissas(exponent);
         let bound = bound_at(a, exponent) + coarse_bound(&terms);
-        self.result("paillier/add", a.key(), (common_shape(a.shape(), b.shape())?, exponent, bound), |route| {
+        self.result(paths::ADD, a.key(), (common_shape(a.shape(), b.shape())?, exponent, bound), |route| {
             let (b, a) = (residues(a.key(), &terms), self.lowered(a, exponent)?);
             route.each(&[Operand::Residues(Content::Ciphertexts, &a), Operand::Residues(Content::Plaintexts, &b)])
         })
@@ -166,7 +167,7 @@ impl Calculator<'_> {
 
     pub fn multiply(self, a: &Array, b: &Plain) -> Result<Array, Error> {
         let (factors, exponent, bound) = self.products(a, b)?;
-        self.result("paillier/multiply", a.key(), (common_shape(a.shape(), b.shape())?, exponent, bound), |route| {
+        self.result(paths::MULTIPLY, a.key(), (common_shape(a.shape(), b.shape())?, exponent, bound), |route| {
             route.each(&[a.operand(), Operand::Scalars(&factors)])
         })
     }
@@ -178,7 +179,7 @@ impl Calculator<'_> {
         require!(results.len() <= 1, "the weights must be a vector or a matrix");
         require!(terms == columns, "a row of the array has {terms} values, and a row of the weights {columns}");
         let (factors, exponent, bound) = self.products(a, weights)?;
-        self.result("paillier/dot", a.key(), ([rows, results].concat(), exponent, bound * terms), |route| {
+        self.result(paths::DOT, a.key(), ([rows, results].concat(), exponent, bound * terms), |route| {
             let sums = a.ciphertexts().chunks(terms).map(|row| route.dot(row, &factors));
             Ok(sums.collect::<Result<Vec<_>, _>>()?.concat())
         })
@@ -191,7 +192,7 @@ impl Calculator<'_> {
     }
 
     pub fn rerandomise(self, a: &Array) -> Result<Array, Error> {
-        let fresh = Route::new(self.appliance, "paillier/rerandomise", a.key().n()).each(&[a.operand()])?;
+        let fresh = Route::new(self.appliance, paths::RERANDOMISE, a.key().n()).each(&[a.operand()])?;
         Array::new(a.key().clone(), a.shape().into(), a.exponent(), a.bound().cloned(), fresh)
     }
 

@@ -5,7 +5,9 @@ use num_traits::{One, Zero};
 use scotopic_client::Key;
 use scotopic_paillier::files::Content;
 use scotopic_paillier::limits::MAX_N_BITS;
+use scotopic_paillier::routes as paths;
 use scotopic_protocol::SetupId;
+use scotopic_protocol::file::is_binary;
 
 use crate::error::{invalid, require};
 use crate::plain::{MAX_DIMENSIONS, check_shape};
@@ -46,12 +48,12 @@ impl Array {
 
     /// Whether `bytes` is meant as an array or as pheutil's ciphertext, not as CSV.
     pub fn is_encrypted(bytes: &[u8]) -> bool {
-        wire::is_binary(bytes) || scotopic_text::decode(bytes).is_ok_and(|text| text.trim_start().starts_with('{'))
+        is_binary(bytes) || scotopic_text::decode(bytes).is_ok_and(|text| text.trim_start().starts_with('{'))
     }
 
     /// The key that a file names. pheutil's own name none.
     pub fn key_of(bytes: &[u8]) -> Result<Option<PublicKey>, Error> {
-        match wire::is_binary(bytes) {
+        match is_binary(bytes) {
             true => Array::from_bytes(bytes, None).map(|array| Some(array.key)),
             false => pheutil::read_ciphertext(bytes).map(|ciphertext| ciphertext.key),
         }
@@ -59,7 +61,7 @@ impl Array {
 
     /// Reads an array, or pheutil's ciphertext. A file that names its key must name `key`, if that is given.
     pub fn from_bytes(bytes: &[u8], key: Option<&PublicKey>) -> Result<Array, Error> {
-        let array = if wire::is_binary(bytes) {
+        let array = if is_binary(bytes) {
             let (_, [exponent, rank, sizes @ ..], [n, bound, ciphertexts]) =
                 host_file::read::<{ 2 + MAX_DIMENSIONS }, 3>(bytes, Array::NAME, 2 * MAX_N_BITS)?;
             let shape = sizes.get(..rank as usize).ok_or_else(|| invalid("the array has too many dimensions"))?;
@@ -148,7 +150,7 @@ impl Array {
     }
 
     pub fn decrypt(&self, appliance: &dyn Appliance, key: Key) -> Result<Decrypted, Error> {
-        let route = Route::new(appliance, "paillier/decrypt", self.key.n());
+        let route = Route::new(appliance, paths::DECRYPT, self.key.n());
         self.decode(Route { key: Some(key), gives: Content::Plaintexts, ..route }.each(&[self.operand()])?)
     }
 

@@ -1,6 +1,7 @@
 //! What `scotopic inspect` says of these schemes' files. It gives no secret.
 
 use scotopic_paillier::files::{self, Content, Residues, Scalars};
+use scotopic_protocol::file::is_binary;
 use scotopic_protocol::{file, named};
 use serde_json::{Value, json};
 
@@ -17,7 +18,7 @@ macro_rules! facts {
 
 /// None if the file is of another scheme.
 pub fn describe(bytes: &[u8]) -> Result<Option<Facts>, Error> {
-    if !wire::is_binary(bytes) {
+    if !is_binary(bytes) {
         return written(bytes);
     }
     let Some(header) = named::header(file::split(bytes)?.1)? else { return Ok(None) };

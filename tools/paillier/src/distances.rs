@@ -5,6 +5,7 @@ use num_traits::One;
 use scotopic_client::Key;
 use scotopic_paillier::files::{self, Content, DistanceReply, Masks};
 use scotopic_paillier::limits::MAX_VALUES;
+use scotopic_paillier::routes as paths;
 use zeroize::Zeroizing;
 
 use crate::database::Layout;
@@ -48,12 +49,8 @@ pub fn ask(
     let mut parameters: Vec<_> =
         flags.into_iter().filter(|&(_, is_set)| is_set).map(|(name, _)| (name, "true")).collect();
     parameters.extend((slot_bits > 0).then_some(("slot_bits", slot_text.as_str())));
-    let reply = appliance.call(
-        "distances/squared",
-        Some(database),
-        &parameters,
-        &[&encrypt_query(key.public(), &x, random)?],
-    )?;
+    let reply =
+        appliance.call(paths::DISTANCES, Some(database), &parameters, &[&encrypt_query(key.public(), &x, random)?])?;
     let view = DistanceReply::parse(&reply)?;
     let fits = (view.rows, view.slot_bits, view.nonce.is_some()) == (layout.rows, slot_bits, masked);
     require!(fits, "the appliance's reply does not fit the request");

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use scotopic_client::Key;
 use scotopic_paillier::files;
 use scotopic_paillier::limits::{MAX_N_BITS, MIN_N_BITS};
+use scotopic_protocol::file::is_binary;
 use scotopic_protocol::limits::within;
 use zeroize::Zeroizing;
 
@@ -34,7 +35,7 @@ impl PublicKey {
 
     /// Reads pheutil's file, or takes the public part of a private key.
     pub fn from_bytes(bytes: &[u8]) -> Result<PublicKey, Error> {
-        match wire::is_binary(bytes) {
+        match is_binary(bytes) {
             true => PrivateKey::from_bytes(bytes).map(|key| key.public),
             false => pheutil::read_public(bytes),
         }
@@ -145,7 +146,7 @@ impl PrivateKey {
 
     /// Reads pheutil's file, or the binary one.
     pub fn from_bytes(bytes: &[u8]) -> Result<PrivateKey, Error> {
-        if !wire::is_binary(bytes) {
+        if !is_binary(bytes) {
             return pheutil::read_private(bytes);
         }
         let files::PrivateKey { n, p, q } = files::PrivateKey::parse(bytes)?;

@@ -32,4 +32,5 @@ pub use num_bigint::{BigInt, BigUint};
 pub use number::Number;
 pub use plain::{Plain, read_table};
 pub use scotopic_client::Key;
-pub use scotopic_paillier::{files, limits};
+
+pub use scotopic_paillier::{files, limits, routes as paths};

@@ -5,6 +5,7 @@ use num_integer::Integer;
 use num_traits::Signed;
 use scotopic_paillier::files::Content;
 use scotopic_paillier::limits::MAX_BITS;
+use scotopic_paillier::routes as paths;
 
 use crate::error::require;
 use crate::routes::{Operand, Route};
@@ -16,7 +17,7 @@ pub fn multiply(
     a: &[BigInt],
     b: &[BigInt],
 ) -> Result<Vec<BigUint>, Error> {
-    let route = route(appliance, "modular/multiply", modulus)?;
+    let route = route(appliance, paths::MODULAR_MULTIPLY, modulus)?;
     let [a, b] = [residues(a, modulus)?, residues(b, modulus)?];
     route.each(&[Operand::Residues(Content::Integers, &a), Operand::Residues(Content::Integers, &b)])
 }
@@ -28,7 +29,7 @@ pub fn power(
     bases: &[BigInt],
     exponents: &[BigInt],
 ) -> Result<Vec<BigUint>, Error> {
-    let route = route(appliance, "modular/power", modulus)?;
+    let route = route(appliance, paths::MODULAR_POWER, modulus)?;
     let is_sound = |exponent: &BigInt| !exponent.is_negative() && exponent.bits() <= MAX_BITS as u64;
     require!(exponents.iter().all(is_sound), "an exponent must be at least zero and below 2^{MAX_BITS}");
     route.each(&[Operand::Residues(Content::Integers, &residues(bases, modulus)?), Operand::Scalars(exponents)])

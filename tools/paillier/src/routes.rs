@@ -5,6 +5,7 @@ use num_traits::Signed;
 use scotopic_client::Key;
 use scotopic_paillier::files::Content;
 use scotopic_paillier::limits::{MAX_SCALARS, MAX_VALUES};
+use scotopic_paillier::routes as paths;
 
 use crate::error::require;
 use crate::{Appliance, Error, wire};
@@ -88,7 +89,7 @@ impl<'a> Route<'a> {
             }
             if start > 0 {
                 let terms = [&totals, &sums].map(|terms| Operand::Residues(Content::Ciphertexts, terms));
-                sums = Route { path: "paillier/add", ..route }.each(&terms)?;
+                sums = Route { path: paths::ADD, ..route }.each(&terms)?;
             }
             totals = sums;
         }

@@ -5,7 +5,7 @@ use std::borrow::Borrow;
 use num_bigint::{BigInt, BigUint};
 use num_traits::Signed;
 use scotopic_paillier::files::{Content, Integer, Integers, Residues, Scalars};
-use scotopic_protocol::file::{self, MAGIC};
+use scotopic_protocol::file;
 use zeroize::Zeroizing;
 
 use crate::Error;
@@ -85,11 +85,6 @@ pub fn scalars(values: &[BigInt], bits: u64, signed: bool) -> Result<Zeroizing<V
         false => Packed::new(&Vec::from_iter(values.iter().map(BigInt::magnitude)), bits),
     };
     Ok(Scalars { bits: bits as usize, signed, values: packed.all() }.write()?.into())
-}
-
-/// Whether `bytes` is one of our binary files, or the start of one.
-pub fn is_binary(bytes: &[u8]) -> bool {
-    bytes.starts_with(&MAGIC) || MAGIC.starts_with(bytes)
 }
 
 /// The files that stand one after another in `bytes`.

@@ -7,6 +7,7 @@ use rand_chacha::ChaCha20Rng;
 use scotopic_paillier_host::distances::{self, Opened};
 use scotopic_paillier_host::files::{Content, UserCiphertext};
 use scotopic_paillier_host::mife::{self, MasterKey, Parameters};
+use scotopic_paillier_host::paths;
 use scotopic_paillier_host::random::Random;
 use scotopic_paillier_host::{BigInt, BigUint, Error, Number, PrivateKey, database, wire};
 
@@ -54,7 +55,7 @@ fn decryption(random: &mut ChaCha20Rng) -> Result<Computation, Error> {
     let ciphertexts =
         wire::residues(Content::Ciphertexts, key.public().n(), &key.public().encrypt(&plaintexts, random))?;
     Ok(Computation {
-        route: "paillier/decrypt",
+        route: paths::DECRYPT,
         key: Some(key.to_binary()?.to_vec()),
         options: &[],
         files: vec![ciphertexts.to_vec()],
@@ -71,7 +72,7 @@ fn squared_distances(random: &mut ChaCha20Rng) -> Result<Computation, Error> {
     let expected: Vec<BigUint> = rows.chunks(LENGTH).map(distance).collect();
     let values: Vec<_> = rows.into_iter().map(Number::Integer).collect();
     Ok(Computation {
-        route: "distances/squared",
+        route: paths::DISTANCES,
         key: Some(database::build(&values, LENGTH, &database::Options::default(), random)?.to_vec()),
         options: &[("deterministic", "true")],
         files: vec![distances::encrypt_query(key.public(), &x, random)?.to_vec()],
@@ -92,7 +93,7 @@ fn mife_encryption(random: &mut ChaCha20Rng) -> Result<Computation, Error> {
     let (master, x) = (master_key(random)?, bytes(LENGTH, random));
     let key = master.user_key(0)?.to_vec();
     Ok(Computation {
-        route: "mife/encrypt",
+        route: paths::MIFE_ENCRYPT,
         files: vec![mife::values_file(&key, &x)?.to_vec()],
         key: Some(key),
         options: &[],
@@ -109,7 +110,7 @@ fn mife_decryption(random: &mut ChaCha20Rng) -> Result<Computation, Error> {
     let expected: BigInt = x.iter().zip(&y).map(|(x, y)| x * y).sum();
     let files = x.chunks(LENGTH).enumerate().map(|(user, x)| master.encrypt(user, x, random));
     Ok(Computation {
-        route: "mife/decrypt",
+        route: paths::MIFE_DECRYPT,
         key: Some(master.function_key(&y)?.to_vec()),
         options: &[],
         files: files.collect::<Result<_, _>>()?,

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
+use scotopic_integers_host::routes;
 use scotopic_integers_host::text::{self, Operand};
 
 use crate::compute::ComputeArgs;
@@ -28,8 +29,8 @@ pub struct Args {
 
 pub fn run(command: Command) -> Result<()> {
     let (route, Args { first, second, compute }) = match command {
-        Command::Multiply(args) => ("integers/multiply", args),
-        Command::Reduce(args) => ("integers/reduce", args),
+        Command::Multiply(args) => (routes::MULTIPLY, args),
+        Command::Reduce(args) => (routes::REDUCE, args),
     };
     ensure!(first != second || !files::is_standard_stream(&first), "only one integer can come from standard input");
     let [first, second] = [files::parse(&first, Operand::parse)?, files::parse(&second, Operand::parse)?];

@@ -9,6 +9,7 @@ use num_integer::Integer;
 use rayon::prelude::*;
 use scotopic_client::Key;
 use scotopic_paillier::files::{Content, EncryptionKey, UserCiphertext};
+use scotopic_paillier::routes as paths;
 use scotopic_protocol::SetupId;
 use zeroize::Zeroizing;
 
@@ -63,7 +64,7 @@ pub fn encrypt(appliance: &dyn Appliance, key: Key, x: &[BigInt]) -> Result<Vec<
             Domain { length: details.get("length")?, bound: details.get("bound")?, mask_modulus }.file(x)?
         }
     };
-    let reply = appliance.call("mife/encrypt", Some(key), &[], &[&values])?;
+    let reply = appliance.call(paths::MIFE_ENCRYPT, Some(key), &[], &[&values])?;
     UserCiphertext::parse(&reply)?;
     Ok(reply.to_vec())
 }
@@ -92,7 +93,7 @@ fn ciphertext(
 
 /// The inner product, from every user's ciphertext in any order.
 pub fn decrypt(appliance: &dyn Appliance, key: Key, ciphertexts: &[&[u8]]) -> Result<BigInt, Error> {
-    read_result(&appliance.call("mife/decrypt", Some(key), &[], ciphertexts)?)
+    read_result(&appliance.call(paths::MIFE_DECRYPT, Some(key), &[], ciphertexts)?)
 }
 
 /// The integer that a decryption's reply stands for.

@@ -2,18 +2,13 @@
 
 use std::fmt;
 
-use scotopic_protocol::file::{self, MAGIC};
+use scotopic_protocol::file::{self, is_binary};
 use scotopic_protocol::{CiphertextView, Coordinate, Header, KeyView, Kind, Policy};
 use zeroize::Zeroizing;
 
 use super::{Function, json};
 use crate::ark::{Engine, Point};
 use crate::{Curve, Error};
-
-/// Whether `bytes` is one of our binary files, or the start of one.
-pub(super) fn is_binary(bytes: &[u8]) -> bool {
-    bytes.starts_with(&MAGIC) || MAGIC.starts_with(bytes)
-}
 
 /// Either of the files that have a JSON form.
 #[derive(Clone, Debug)]

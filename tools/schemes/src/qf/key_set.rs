@@ -4,7 +4,6 @@ use scotopic_protocol::limits::{MAX_KEYS, within};
 use scotopic_protocol::{Header, Kind, file};
 use zeroize::Zeroizing;
 
-use super::files::is_binary;
 use super::{Function, FunctionKey, Projection};
 use crate::Error;
 
@@ -27,7 +26,7 @@ impl KeySet {
     pub fn add(&mut self, mut bytes: &[u8]) -> Result<(), Error> {
         while !bytes.is_empty() {
             let (kind, file, rest) =
-                if is_binary(bytes) { file::split(bytes)? } else { (Kind::FunctionKey, bytes, &[][..]) };
+                if file::is_binary(bytes) { file::split(bytes)? } else { (Kind::FunctionKey, bytes, &[][..]) };
             match kind {
                 Kind::Projection if self.projection.is_none() => {
                     self.projection = Some(Projection::from_bytes(file.into())?)

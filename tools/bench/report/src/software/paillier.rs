@@ -9,14 +9,15 @@ use scotopic_paillier::files::{
     Content, Database, DistanceReply, EncryptionKey, FunctionKey, Integer, Integers, PrivateKey, Residues,
     UserCiphertext,
 };
+use scotopic_paillier::routes as paths;
 
 use super::{Baseline, Work};
 
 pub const BASELINES: &[Baseline] = &[
-    ("paillier/decrypt", decrypt),
-    ("distances/squared", distances),
-    ("mife/encrypt", mife_encrypt),
-    ("mife/decrypt", mife_decrypt),
+    (paths::DECRYPT, decrypt),
+    (paths::DISTANCES, distances),
+    (paths::MIFE_ENCRYPT, mife_encrypt),
+    (paths::MIFE_DECRYPT, mife_decrypt),
 ];
 
 fn big(integer: Integer) -> Big {

@@ -7,7 +7,8 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use scotopic_paillier_host::database::{self, Layout};
 use scotopic_paillier_host::distances::{self, Distances, Opened, Options};
-use scotopic_paillier_host::{DEFAULT_BITS, Number, PrivateKey, read_table, wire};
+use scotopic_paillier_host::{DEFAULT_BITS, Number, PrivateKey, read_table};
+use scotopic_protocol::file::is_binary;
 use scotopic_text::{Columns, Table};
 
 use super::database::TableArgs;
@@ -61,7 +62,7 @@ impl Query {
         let source = match self.compute.appliance.stored_key(&self.database) {
             Some(name) => KeySource::Stored(name.into()),
             None => match read_large(&self.database)? {
-                file if wire::is_binary(&file) => {
+                file if is_binary(&file) => {
                     files::parse_read(&self.database, &file, Layout::parse)?;
                     KeySource::File(file)
                 }

@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use scotopic_paillier_host::{DEFAULT_BITS, PrivateKey, wire};
+use scotopic_paillier_host::{DEFAULT_BITS, PrivateKey};
+use scotopic_protocol::file::is_binary;
 
 use crate::arguments::OutputArgs;
 use crate::files::{self, Output};
@@ -48,8 +49,7 @@ pub struct Convert {
 impl Convert {
     pub fn run(self) -> Result<()> {
         let output = self.output.check()?.secret();
-        match files::parse(&self.file, |bytes| PrivateKey::from_bytes(bytes).map(|key| (key, wire::is_binary(bytes))))?
-        {
+        match files::parse(&self.file, |bytes| PrivateKey::from_bytes(bytes).map(|key| (key, is_binary(bytes))))? {
             (key, true) => output.write(key.to_json().as_bytes()),
             (key, false) => output.write(&key.to_binary()?),
         }
