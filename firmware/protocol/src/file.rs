@@ -10,7 +10,8 @@ use crate::limits::{MAX_ELEMENT_BYTES, MAX_FILE_BYTES, MAX_NAMED_FILE_BYTES, wit
 pub const MAGIC: [u8; 8] = *b"SCOTOPIC";
 /// The size of the header.
 pub const HEADER_BYTES: usize = 64;
-const VERSION: u16 = 1;
+/// The version of every kind but [`Kind::Named`], whose formats each have their own.
+pub(crate) const VERSION: u16 = 1;
 const NAME_BYTES: usize = 28;
 const ALIGNMENT: usize = 16;
 
@@ -140,15 +141,20 @@ pub fn is_binary(bytes: &[u8]) -> bool {
 
 /// The kind and the whole length of the file that `bytes` starts with, from its header alone.
 pub fn peek(bytes: &[u8]) -> Result<(Kind, usize), Error> {
+    envelope(bytes).map(|(kind, _, length)| (kind, length))
+}
+
+/// The kind, the version and the whole length.
+pub(crate) fn envelope(bytes: &[u8]) -> Result<(Kind, u16, usize), Error> {
     if !is_binary(bytes) {
         return Err(Error::Magic);
     }
     let header = bytes.get(MAGIC.len()..HEADER_BYTES);
     let mut fields = Reader(header.ok_or(Error::Truncated { expected: HEADER_BYTES, found: bytes.len() })?);
     let kind = Kind::decode(u16::from_le_bytes(fields.array()?))?;
-    match u16::from_le_bytes(fields.array()?) {
-        VERSION => Ok((kind, check_length(kind, fields.count()?)?)),
-        other => Err(Error::Version(other)),
+    match (kind, u16::from_le_bytes(fields.array()?)) {
+        (Kind::Named, version) | (_, version @ VERSION) => Ok((kind, version, check_length(kind, fields.count()?)?)),
+        (_, other) => Err(Error::Version(other)),
     }
 }
 
@@ -189,13 +195,17 @@ pub fn open(bytes: &[u8], expected: Kind) -> Result<(Header<'_>, Reader<'_>), Er
 
 /// Writes a file whose body is `parts`, one after the other, in a single allocation.
 pub fn write(kind: Kind, header: Header<'_>, parts: &[&[u8]]) -> Result<Vec<u8>, Error> {
+    write_version(kind, VERSION, header, parts)
+}
+
+pub(crate) fn write_version(kind: Kind, version: u16, header: Header<'_>, parts: &[&[u8]]) -> Result<Vec<u8>, Error> {
     header.check()?;
     let body: usize = parts.iter().map(|part| part.len()).sum();
     let length = check_length(kind, (HEADER_BYTES + body).next_multiple_of(ALIGNMENT))?;
     let mut file = Vec::with_capacity(length);
     file.extend(MAGIC);
     file.extend((kind as u16).to_le_bytes());
-    file.extend(VERSION.to_le_bytes());
+    file.extend(version.to_le_bytes());
     file.extend((length as u32).to_le_bytes());
     file.extend(header.curve.bytes());
     file.resize(16 + NAME_BYTES, 0);

@@ -4,7 +4,7 @@
 use alloc::string::ToString;
 use alloc::vec::Vec;
 
-use crate::file::{self, Reader};
+use crate::file::{self, Reader, VERSION};
 use crate::{Error, Header, Kind, SetupId};
 
 /// Such a file has no field elements, and its header always has this in their place.
@@ -18,20 +18,35 @@ pub fn header(bytes: &[u8]) -> Result<Option<Header<'_>>, Error> {
     }
 }
 
-/// Checks that `bytes` is exactly one file of this name, and returns its set-up and its body.
+/// Checks that `bytes` is exactly one file of this name and of version 1, and returns its set-up and its body.
 pub fn open<'a>(bytes: &'a [u8], expected: &'static str) -> Result<(SetupId, Reader<'a>), Error> {
-    let (kind, _) = file::peek(bytes)?;
+    open_up_to(bytes, expected, VERSION).map(|(_, setup, body)| (setup, body))
+}
+
+/// As [`open`], for a format with the versions 1 to `newest`. It returns the file's version too.
+pub fn open_up_to<'a>(
+    bytes: &'a [u8],
+    expected: &'static str,
+    newest: u16,
+) -> Result<(u16, SetupId, Reader<'a>), Error> {
+    let (kind, version, _) = file::envelope(bytes)?;
     if kind != Kind::Named {
         return Err(Error::WrongName { expected, found: kind.to_string() });
     }
     match file::open(bytes, kind)? {
         (header, _) if header.curve != expected => Err(Error::WrongName { expected, found: header.curve.into() }),
-        (Header { element_bytes: ELEMENT_BYTES, setup, .. }, body) => Ok((setup, body)),
+        _ if !(1..=newest).contains(&version) => Err(Error::Version(version)),
+        (Header { element_bytes: ELEMENT_BYTES, setup, .. }, body) => Ok((version, setup, body)),
         _ => Err(Error::Malformed("its header has the wrong element size")),
     }
 }
 
-/// Writes a file whose body is `parts`, one after the other.
+/// Writes a file of version 1 whose body is `parts`, one after the other.
 pub fn write(name: &'static str, setup: SetupId, parts: &[&[u8]]) -> Result<Vec<u8>, Error> {
-    file::write(Kind::Named, Header { curve: name, element_bytes: ELEMENT_BYTES, setup }, parts)
+    write_version(name, VERSION, setup, parts)
+}
+
+/// As [`write`], for any version.
+pub fn write_version(name: &'static str, version: u16, setup: SetupId, parts: &[&[u8]]) -> Result<Vec<u8>, Error> {
+    file::write_version(Kind::Named, version, Header { curve: name, element_bytes: ELEMENT_BYTES, setup }, parts)
 }

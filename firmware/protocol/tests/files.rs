@@ -181,3 +181,15 @@ fn a_constant_time_key_cannot_be_sparse() {
     let refusal = KeyView::write(header(32), SECRET, &[0; 128], Function::Entries { n: 1, entries: &[] });
     assert!(refusal.unwrap_err().to_string().contains("a diagonal or a dense matrix"));
 }
+
+#[test]
+fn each_named_format_has_its_own_versions() {
+    use scotopic_protocol::named;
+    let file = |version| named::write_version("toy", version, SetupId::UNKNOWN, &[]).unwrap();
+    let version = |file: &[u8]| named::open_up_to(file, "toy", 2).map(|(version, ..)| version);
+    assert_eq!(
+        [0, 1, 2, 3].map(|number| version(&file(number))),
+        [Err(Error::Version(0)), Ok(1), Ok(2), Err(Error::Version(3))]
+    );
+    assert_eq!(named::open(&file(2), "toy").err(), Some(Error::Version(2)));
+}
