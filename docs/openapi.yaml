@@ -198,9 +198,11 @@ paths:
   /v1/mife/encrypt:
     post:
       operationId: mifeEncrypt
-      summary: Encrypt one user's values
+      summary: Encrypt one user's values, once in each round
       x-roles: [administrator, client]
-      parameters: [{ $ref: "#/components/parameters/Key" }]
+      parameters:
+        - $ref: "#/components/parameters/Key"
+        - { name: round, in: query, description: Below 2^64, schema: { type: integer, minimum: 0, default: 0 } }
       requestBody: { $ref: "#/components/requestBodies/Files" }
       responses:
         "200": { $ref: "#/components/responses/File" }

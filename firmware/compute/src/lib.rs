@@ -12,6 +12,7 @@ extern crate alloc;
 mod batch;
 pub mod budget;
 mod bytes;
+mod claim;
 mod error;
 pub mod fabric;
 mod layout;
@@ -25,6 +26,7 @@ mod wiped;
 
 pub use batch::Batch;
 pub use bytes::Bytes;
+pub use claim::Claim;
 pub use error::{Blame, Error};
 pub use layout::{Layout, Mark, Place, WindowFull};
 pub use limbs::Limbs;

@@ -14,7 +14,7 @@ use scotopic_store::Random;
 use crate::budget::{Budget, Share};
 use crate::fabric::{Fabric, Geometry};
 use crate::slice::Slice;
-use crate::{Batch, Blame, Error, Limbs};
+use crate::{Batch, Blame, Claim, Error, Limbs};
 
 /// Every operation may hold this much, so that large ones cannot shut a small one out.
 const FREE_BYTES: usize = 512 << 10;
@@ -37,6 +37,7 @@ struct Shared {
     shares: RefCell<Vec<Share>>,
     batch: Cell<Option<Batch>>,
     outputs: Cell<Option<Vec<Limbs>>>,
+    claim: Cell<Option<Claim>>,
 }
 
 impl Cores {
@@ -56,6 +57,11 @@ impl Cores {
         let share = share.ok_or_else(|| Error::new(Blame::Load, "busy", "no memory is free for the request"))?;
         self.0.shares.borrow_mut().push(share);
         Ok(())
+    }
+
+    /// Makes the reply depend on this use of the request's key being allowed.
+    pub fn claim(&self, claim: Claim) {
+        self.0.claim.set(Some(claim));
     }
 
     pub fn batch(&self, library: &'static Library) -> Result<Batch, Error> {
@@ -85,8 +91,14 @@ impl<T> Running<T> {
     /// `budget` is for [`Cores::reserve`].
     pub fn new(geometry: Geometry, random: Random, budget: Budget, start: impl FnOnce(Cores) -> Pending<T>) -> Self {
         let (free_bytes, shares, batch, outputs) = (FREE_BYTES.into(), RefCell::default(), None.into(), None.into());
-        let cores = Cores(Rc::new(Shared { geometry, random, budget, free_bytes, shares, batch, outputs }));
+        let claim = None.into();
+        let cores = Cores(Rc::new(Shared { geometry, random, budget, free_bytes, shares, batch, outputs, claim }));
         Running { operation: start(cores.clone()), cores }
+    }
+
+    /// What the operation has [claimed](Cores::claim).
+    pub fn claim(&self) -> Option<Claim> {
+        self.cores.0.claim.get()
     }
 
     /// Runs one slice, and wipes the fabric. It must not be called again after a result or an error.

@@ -104,7 +104,8 @@ impl Options {
         Ok(self.parse::<u32>(name, "a whole number below 2^32")?.map(|number| number as usize))
     }
 
-    fn parse<T: FromStr>(&self, name: &str, expected: &str) -> Result<Option<T>, Error> {
+    /// `expected` says what a refusal asks for.
+    pub fn parse<T: FromStr>(&self, name: &str, expected: &str) -> Result<Option<T>, Error> {
         let bad = |text| Error::new(Blame::Form, "bad_parameter", format!("{name} must be {expected}, not {text:?}"));
         let given = self.0.iter().find(|(given, _)| *given == name);
         given.map(|(_, text)| text.parse().map_err(|_| bad(text))).transpose()

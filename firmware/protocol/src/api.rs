@@ -110,7 +110,7 @@ impl KeyInfo {
             n: key.n(),
             diagonal: key.diagonal().is_some(),
             result_bound: key.result_bound().to_string(),
-            weight_bound: key.weight_bound(),
+            weight_bound: key.weight_bound().filter(|&bound| bound < crate::limits::ANY_WEIGHT),
             constant_time: key.constant_time(),
         };
         KeyInfo { function: Some(function), ..KeyInfo::of_kind(name, FUNCTION_KEY, key.header().setup) }

@@ -10,7 +10,7 @@ use crate::limits::{MAX_ELEMENT_BYTES, MAX_FILE_BYTES, MAX_NAMED_FILE_BYTES, wit
 pub const MAGIC: [u8; 8] = *b"SCOTOPIC";
 /// The size of the header.
 pub const HEADER_BYTES: usize = 64;
-/// The version of every kind but [`Kind::Named`], whose formats each have their own.
+/// The first version, which is the only one of most kinds.
 pub(crate) const VERSION: u16 = 1;
 const NAME_BYTES: usize = 28;
 const ALIGNMENT: usize = 16;
@@ -153,7 +153,9 @@ pub(crate) fn envelope(bytes: &[u8]) -> Result<(Kind, u16, usize), Error> {
     let mut fields = Reader(header.ok_or(Error::Truncated { expected: HEADER_BYTES, found: bytes.len() })?);
     let kind = Kind::decode(u16::from_le_bytes(fields.array()?))?;
     match (kind, u16::from_le_bytes(fields.array()?)) {
-        (Kind::Named, version) | (_, version @ VERSION) => Ok((kind, version, check_length(kind, fields.count()?)?)),
+        (Kind::Named, version) | (Kind::Features, version @ 2) | (_, version @ VERSION) => {
+            Ok((kind, version, check_length(kind, fields.count()?)?))
+        }
         (_, other) => Err(Error::Version(other)),
     }
 }
@@ -198,7 +200,8 @@ pub fn write(kind: Kind, header: Header<'_>, parts: &[&[u8]]) -> Result<Vec<u8>,
     write_version(kind, VERSION, header, parts)
 }
 
-pub(crate) fn write_version(kind: Kind, version: u16, header: Header<'_>, parts: &[&[u8]]) -> Result<Vec<u8>, Error> {
+/// As [`write`], for a kind that has later versions.
+pub fn write_version(kind: Kind, version: u16, header: Header<'_>, parts: &[&[u8]]) -> Result<Vec<u8>, Error> {
     header.check()?;
     let body: usize = parts.iter().map(|part| part.len()).sum();
     let length = check_length(kind, (HEADER_BYTES + body).next_multiple_of(ALIGNMENT))?;

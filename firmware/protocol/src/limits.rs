@@ -8,6 +8,8 @@ pub const MAX_DIMENSION: usize = 1024;
 pub const MAX_ENTRIES: usize = 1 << 18;
 /// Keys in one request.
 pub const MAX_KEYS: usize = 128;
+/// No weight has a greater magnitude, so as a bound it says nothing.
+pub const ANY_WEIGHT: u32 = 1 << 31;
 /// Pairs in one request.
 pub const MAX_PAIRS: usize = 1024;
 /// The largest result bound that a key may declare.

@@ -54,7 +54,7 @@ pub fn counts(model: &Model, curve: Curve, mode: Mode, table_bits: u32) -> Optio
         }
         Mode::Constant => {
             let kernels = [Kernel::G1MaskedAdd, Kernel::G2MaskedAdd, Kernel::MaskedMultiply];
-            let bound = model.result_bound(true) as f64;
+            let bound = model.result_bound() as f64;
             (hidden * columns * bits(p), classes * hidden * bits(d), kernels, bound, INSTRUCTIONS_A_MASK)
         }
     };

@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::{Read, Seek};
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
@@ -18,7 +19,27 @@ use scotopic_schemes::Curve;
 
 use crate::access::AccessArgs;
 use crate::arguments::InsecureArgs;
-use crate::{files, output};
+use crate::files::{self, Output};
+use crate::output;
+
+/// The command's `--force`, which most commands declare for their own output.
+static REPLACES_LOGS: AtomicBool = AtomicBool::new(false);
+
+/// Gives every command that can write a log or a waveform a `--force`, unless it has one.
+pub fn with_force_for_logs(command: clap::Command) -> clap::Command {
+    let has = |id: &str| command.get_arguments().any(|argument| argument.get_id() == id);
+    let force = clap::Arg::new("force").long("force").action(clap::ArgAction::SetTrue);
+    let force = force.help("Replace the log or the waveform if it exists").help_heading("Emulated appliance");
+    let is_due = has("firmware_log") && !has("force");
+    command.args(is_due.then_some(force)).mut_subcommands(with_force_for_logs)
+}
+
+pub fn note_force_for_logs(matches: &clap::ArgMatches) {
+    match matches.subcommand() {
+        Some((_, matches)) => note_force_for_logs(matches),
+        None => REPLACES_LOGS.store(matches!(matches.try_get_one("force"), Ok(Some(true))), Ordering::Relaxed),
+    }
+}
 
 /// How to start an appliance.
 #[derive(clap::Args)]
@@ -62,20 +83,16 @@ impl EmulatorArgs {
     pub fn start_with(&self, mut options: Options, timeout: Option<Duration>, work: Option<Header>) -> Result<Session> {
         let traced = self.firmware_log.is_some() || self.waveform.is_some();
         ensure!(!traced || self.engine == Engine::Rtl, "--firmware-log and --waveform need --engine rtl");
-        for path in self.firmware_log.iter().chain(&self.waveform) {
-            let name = files::name(path);
-            ensure!(!files::is_ours(path), "{name} is a Scotopic file, and a log or a waveform will not replace it");
-        }
+        options.card.as_deref().map(files::claim_input).transpose()?;
         let tables = self.table.iter().map(|path| TableFile::open(path)).collect::<Result<Vec<_>>>()?;
-        let log = |path: &PathBuf| match files::is_standard_stream(path) {
-            true => LogDestination::Stderr,
-            false => LogDestination::File(path.clone()),
-        };
+        let check = |path: &PathBuf| Output::new(path, REPLACES_LOGS.load(Ordering::Relaxed));
+        let log = self.firmware_log.as_ref().filter(|path| !files::is_standard_stream(path)).map(check).transpose()?;
+        options.waveform = self.waveform.as_ref().map(check).transpose()?.map(Output::into_log).transpose()?;
+        let log = log.map(Output::into_log).transpose()?.map_or(LogDestination::Stderr, LogDestination::File);
+        options.firmware_log = self.firmware_log.is_some().then_some(log);
         options.engine = self.engine;
         let of_table = || Some(tables.first()?.curve.parse::<Curve>().ok()?.header(SetupId::UNKNOWN));
         options.config = self.config(work.or_else(of_table));
-        options.firmware_log = self.firmware_log.as_ref().map(log);
-        options.waveform.clone_from(&self.waveform);
         options.check_caches = self.check_caches;
         let appliance =
             Appliance::start(options).with_context(|| format!("cannot start the {} engine", self.engine))?;
@@ -109,10 +126,18 @@ impl ApplianceArgs {
         self.connect_for(None)
     }
 
-    /// The name that `--key` gives, unless it is a file. A private appliance has no stored keys.
-    pub fn stored_key<'a>(&self, argument: &'a Path) -> Option<&'a str> {
-        let name = argument.to_str().filter(|name| check_name(name).is_ok());
-        name.filter(|_| self.appliance.is_some() && (!argument.exists() || argument.is_dir()))
+    /// The name that `--key` gives, unless it is a file. It may not be both. A private appliance has no stored keys.
+    pub fn stored_key<'a>(&self, argument: &'a Path) -> Result<Option<&'a str>> {
+        let name = argument.to_str().filter(|name| check_name(name).is_ok() && self.appliance.is_some());
+        let Some(name) = name else { return Ok(None) };
+        if !argument.exists() || argument.is_dir() {
+            return Ok(Some(name));
+        }
+        // A caller who cannot list a key cannot use it either, and any other failure shows in the next call.
+        if self.connect()?.keys().is_ok_and(|keys| keys.iter().any(|key| key.name == name)) {
+            files::check_not_shadowed(argument, "the name of a stored key")?;
+        }
+        Ok(None)
     }
 
     /// As [`Self::connect`], for work on one curve: tables that are all for others are a mistake.
@@ -183,6 +208,7 @@ struct TableFile {
 
 impl TableFile {
     fn open(path: &Path) -> Result<TableFile> {
+        files::claim_input(path)?;
         let name = files::name(path);
         let start = || -> std::io::Result<_> {
             let (mut file, mut start) = (File::open(path)?, Vec::new());

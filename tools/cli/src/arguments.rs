@@ -1,5 +1,6 @@
 //! Arguments that several commands share.
 
+use std::ffi::OsStr;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
@@ -42,7 +43,25 @@ impl InsecureArgs {
 
 /// Parses a curve's name, and lists the curves in the help.
 pub fn curve() -> impl TypedValueParser<Value = Curve> {
-    PossibleValuesParser::new(Curve::all().map(Curve::name)).try_map(|name| name.parse::<Curve>())
+    #[derive(Clone)]
+    struct Parser;
+    impl TypedValueParser for Parser {
+        type Value = Curve;
+
+        fn parse_ref(
+            &self,
+            command: &clap::Command,
+            flag: Option<&clap::Arg>,
+            name: &OsStr,
+        ) -> Result<Curve, clap::Error> {
+            str::parse::<Curve>.parse_ref(command, flag, name)
+        }
+
+        fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue> + '_>> {
+            Some(Box::new(Curve::all().map(|curve| curve.name().into())))
+        }
+    }
+    Parser
 }
 
 /// Parses a workload's name, and describes the workloads in the help.

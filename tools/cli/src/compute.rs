@@ -20,6 +20,30 @@ pub struct ComputeArgs {
     pub appliance: ApplianceArgs,
 }
 
+/// Where work on plaintexts or with a private key runs.
+#[derive(clap::Args)]
+pub struct PlaceArgs {
+    /// Work here, not in constant time, so that no appliance sees a secret [default with --appliance]
+    #[arg(long, conflicts_with_all = ["emulator", "stats"])]
+    on_host: bool,
+    /// Send the values and the key to --appliance, which then sees them
+    #[arg(long, conflicts_with = "on_host")]
+    on_appliance: bool,
+}
+
+impl PlaceArgs {
+    /// A secret leaves this host only if the user said so, as naming a stored key does. A private appliance is here.
+    pub fn is_host(&self, compute: &ComputeArgs, key: Option<&Path>) -> Result<bool> {
+        if self.on_host || self.on_appliance || compute.appliance.appliance.is_none() {
+            return Ok(self.on_host);
+        } else if key.map(|key| compute.appliance.stored_key(key)).transpose()?.flatten().is_some() {
+            return Ok(false);
+        }
+        output::note("note: this runs on the host, so that the appliance sees no secret; --on-appliance sends them");
+        Ok(true)
+    }
+}
+
 /// What `--key` stood for.
 pub enum KeySource {
     Stored(String),
@@ -33,7 +57,7 @@ impl KeySource {
         argument: &Path,
         to_binary: impl FnOnce(&[u8]) -> Result<Vec<u8>>,
     ) -> Result<KeySource> {
-        Ok(match appliance.stored_key(argument) {
+        Ok(match appliance.stored_key(argument)? {
             Some(name) => KeySource::Stored(name.into()),
             None => KeySource::File(files::parse(argument, to_binary)?.into()),
         })

@@ -7,6 +7,7 @@ mod ciphertexts;
 mod commands;
 mod compute;
 mod costs;
+mod csv;
 mod files;
 mod fleet;
 mod interrupt;
@@ -18,7 +19,8 @@ mod tables;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use anyhow::Result;
+use clap::{CommandFactory, FromArgMatches, Parser};
 
 /// Computes on encrypted data, with an appliance that reveals only what its keys allow.
 #[derive(Parser)]
@@ -28,8 +30,25 @@ struct Cli {
     command: commands::Command,
 }
 
+fn definition() -> clap::Command {
+    appliance::with_force_for_logs(Cli::command())
+}
+
+fn run() -> Result<()> {
+    let matches = definition().try_get_matches().unwrap_or_else(|error| {
+        // clap would echo the control characters of a file's name.
+        if std::env::args_os().any(|word| word.to_string_lossy().contains(char::is_control)) && error.use_stderr() {
+            output::note(error.render().to_string().trim_end());
+            std::process::exit(error.exit_code());
+        }
+        error.exit()
+    });
+    appliance::note_force_for_logs(&matches);
+    Cli::from_arg_matches(&matches)?.command.run()
+}
+
 fn main() -> ExitCode {
-    match Cli::parse().command.run() {
+    match run() {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             output::note(format_args!("error: {error:#}"));
@@ -40,5 +59,5 @@ fn main() -> ExitCode {
 
 #[test]
 fn the_arguments_are_consistent() {
-    <Cli as clap::CommandFactory>::command().debug_assert();
+    definition().debug_assert();
 }

@@ -6,15 +6,32 @@ use std::io::{self, Write};
 use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
+/// Escapes what could steer a terminal, wherever it came from, as JSON does. So JSON keeps its meaning.
+fn harmless(line: impl Display) -> String {
+    let (line, mut text) = (line.to_string(), String::new());
+    for c in line.chars() {
+        match c.is_control() && c != '\n' && c != '\t' {
+            true => text += &format!("\\u{:04x}", u32::from(c)),
+            false => text.push(c),
+        }
+    }
+    text
+}
+
 /// Prints a line of results. A reader that has left, as `head` does, is no error.
 pub fn print(line: impl Display) -> Result<()> {
+    print_styled(harmless(line))
+}
+
+/// As [`print`], for our own text with its colours.
+pub fn print_styled(line: impl Display) -> Result<()> {
     match writeln!(io::stdout(), "{line}") {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         other => other.context("cannot write to standard output"),
     }
 }
 
-/// Text from a file, with what could steer a terminal escaped.
+/// Text from a file, for a field of a line: tabs and line ends are escaped too.
 pub fn printable(text: &str) -> String {
     text.chars().map(|c| if c.is_control() { c.escape_default().collect() } else { c.to_string() }).collect()
 }
@@ -26,6 +43,11 @@ pub fn row(fields: &[&str]) -> Result<()> {
 
 /// Prints a line to standard error.
 pub fn note(line: impl Display) {
+    note_styled(harmless(line));
+}
+
+/// As [`note`], for our own text with its colours.
+pub fn note_styled(line: impl Display) {
     // There is nowhere left to report a failure.
     let _ = writeln!(io::stderr(), "{line}");
 }

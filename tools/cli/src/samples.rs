@@ -5,18 +5,15 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use scotopic_learn::{Dataset, MAX_FILE_BYTES, Model, Reading, Reference, Samples, Schema};
 
-use crate::{files, output};
+use crate::csv::{CsvArgs, tell};
+use crate::files;
 
 /// A file, or else the name of a built-in model.
 pub fn read_model(path: &Path) -> Result<Model> {
-    match Reference::ALL.into_iter().find(|reference| path == Path::new(reference.name()) && !path.is_file()) {
-        Some(reference) => Ok(reference.model()),
+    match Reference::ALL.into_iter().find(|reference| path == Path::new(reference.name())) {
+        Some(reference) => files::check_not_shadowed(path, "a built-in model").map(|()| reference.model()),
         None => files::parse_read(path, &files::read(path, Model::MAX_BYTES)?, Model::from_json),
     }
-}
-
-fn tell(path: &Path, samples: &Samples) {
-    samples.notes().iter().for_each(|note| output::note(format_args!("note: {}: {note}", files::name(path))));
 }
 
 /// How to read samples for a model.
@@ -25,12 +22,17 @@ pub struct SampleArgs {
     /// A column of CSV to leave out: its name, first, last, or its number from 1
     #[arg(long, value_name = "COLUMN")]
     label_column: Option<String>,
-    /// Swap a picture's black and white; MNIST's digits are white on black
+    /// Swap a picture's black and white [default: where the model's ground calls for that]
     #[arg(long)]
     invert: bool,
+    /// Never swap them
+    #[arg(long, conflicts_with = "invert")]
+    no_invert: bool,
     /// Stop after this many samples
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     limit: Option<u32>,
+    #[command(flatten)]
+    csv: CsvArgs,
 }
 
 impl SampleArgs {
@@ -42,7 +44,9 @@ impl SampleArgs {
         let mut reading = Reading::default();
         (reading.schema, reading.label_column, reading.invert) =
             (Some(schema), self.label_column.as_deref(), self.invert);
-        files::parse_read(path, bytes, |bytes| Samples::read(bytes, reading)).inspect(|samples| tell(path, samples))
+        (reading.table, reading.keep_ground) = (self.csv.options(), self.no_invert);
+        files::parse_read(path, bytes, |bytes| Samples::read(bytes, reading))
+            .inspect(|samples| tell(path, samples.notes()))
     }
 }
 
@@ -52,23 +56,26 @@ pub struct DataArgs {
     /// The samples, one to a row: IDX, CSV, JSON or .npy, plain or gzipped
     #[arg(long, value_name = "FILE", requires = "labelling")]
     data: Option<PathBuf>,
-    /// Each sample's class, in any of those formats: a number from 0 to 255, or a name
+    /// Each sample's class, in any of those formats: a number or a name
     #[arg(long, value_name = "FILE", group = "labelling", requires = "data")]
     labels: Option<PathBuf>,
     /// In place of --labels, a column of the CSV: its name, first, last, or its number from 1
     #[arg(long, value_name = "COLUMN", group = "labelling", requires = "data")]
     label_column: Option<String>,
+    #[command(flatten)]
+    pub csv: CsvArgs,
 }
 
 impl DataArgs {
-    pub fn require(&self) -> Result<Dataset> {
-        self.read(None)?.context("give --data, with --labels or --label-column")
+    pub fn require(&self, schema: Option<&Schema>) -> Result<Dataset> {
+        self.read(schema)?.context("give --data, with --labels or --label-column")
     }
 
     pub fn read(&self, schema: Option<&Schema>) -> Result<Option<Dataset>> {
         let Some(path) = &self.data else { return Ok(None) };
         let (mut reading, bytes) = (Reading::default(), files::read(path, MAX_FILE_BYTES)?);
-        (reading.schema, reading.label_column) = (schema, self.label_column.as_deref());
+        (reading.schema, reading.label_column, reading.table) =
+            (schema, self.label_column.as_deref(), self.csv.options());
         let data = match &self.labels {
             None => files::parse_read(path, &bytes, |bytes| Dataset::read(bytes, reading))?,
             Some(labels) => {
@@ -78,7 +85,7 @@ impl DataArgs {
                 })?
             }
         };
-        tell(path, data.unlabelled());
+        tell(path, data.unlabelled().notes());
         Ok(Some(data))
     }
 }

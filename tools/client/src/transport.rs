@@ -2,8 +2,8 @@
 
 use std::io::Read;
 use std::sync::Arc;
-use std::thread;
 use std::time::Duration;
+use std::{process, thread};
 
 use scotopic_protocol::admin::Token;
 use scotopic_protocol::api::{COSTS_HEADER, ErrorReply};
@@ -46,6 +46,8 @@ pub(crate) struct Answer {
 #[derive(Clone, Debug)]
 pub(crate) struct Transport {
     agent: Agent,
+    /// The process that owns the agent's open connections.
+    owner: u32,
     url: String,
     timeout: Option<Duration>,
     token: Option<Token>,
@@ -82,7 +84,12 @@ impl Transport {
             .timeout_per_read(timeout)
             .timeout_per_write(timeout);
         let (agent, token) = (config.build().new_agent(), access.token.clone());
-        Ok(Transport { agent, url, timeout, token, patience: DEFAULT_PATIENCE })
+        Ok(Transport { agent, owner: process::id(), url, timeout, token, patience: DEFAULT_PATIENCE })
+    }
+
+    /// A forked child must not use the connections that it inherited, or it would repeat its parent's TLS nonces.
+    fn agent(&self) -> Agent {
+        if process::id() == self.owner { self.agent.clone() } else { self.agent.config().clone().new_agent() }
     }
 
     pub fn url(&self) -> &str {
@@ -185,8 +192,8 @@ impl Transport {
             request = request.header(header::EXPECT, "100-continue");
         }
         let reply = match has_body {
-            true => request.body(SendBody::from_reader(body)).map(|request| self.agent.run(request)),
-            false => request.body(()).map(|request| self.agent.run(request)),
+            true => request.body(SendBody::from_reader(body)).map(|request| self.agent().run(request)),
+            false => request.body(()).map(|request| self.agent().run(request)),
         };
         let reply = reply.unwrap_or_else(|error| Err(error.into()));
         let mut reply = reply.map_err(|error| self.failure(error))?;

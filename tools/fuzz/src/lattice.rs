@@ -2,12 +2,12 @@
 
 use std::sync::LazyLock;
 
-use scotopic_lattice_host::bfv::{Context, Packing};
-use scotopic_lattice_host::{File, Kind, describe, polynomials, yashe};
+use scotopic_lattice_host::bfv::Context;
+use scotopic_lattice_host::{Error, File, Kind, Packing, describe, polynomials, yashe};
 use scotopic_protocol::file::HEADER_BYTES;
 
-/// The header, and the parameters after it.
-const HEAD_BYTES: usize = HEADER_BYTES + 80;
+/// The header, and the parameters and contents after it.
+const HEAD_BYTES: usize = HEADER_BYTES + 96;
 
 fn sample(name: &str) -> Vec<u8> {
     crate::samples(&[&format!("lattice/{name}")]).concat()
@@ -18,6 +18,9 @@ pub fn seeds() -> Vec<Vec<u8>> {
     let ours = "polynomial yashe.secret yashe.public yashe.evaluation yashe.ct yashe.product bfv.key bfv.ct";
     let ours = ours.split(' ').map(|name| sample(name)[..HEAD_BYTES + 32].to_vec());
     let theirs = "fhe.parameters fhe.secret fhe.public fhe.relinearisation fhe.ct".split(' ').map(sample);
+    let newer = |name| crate::samples(&[&format!("../v2/lattice/{name}")]).concat();
+    let ours = ours.chain(["bfv.ct", "yashe.ct"].map(|name| newer(name)[..HEAD_BYTES + 32].to_vec()));
+    let theirs = theirs.chain(["fhe.secret", "fhe.ct"].map(newer));
     ours.chain(theirs).chain(["3,-1,16", "[\"5\", 6]", "1\r\n2\r\n"].map(Vec::from)).collect()
 }
 
@@ -32,9 +35,11 @@ static CONTEXT: LazyLock<Context> = LazyLock::new(|| Context::from_bytes(&sample
 /// A file is the only one with its contents.
 fn ours(bytes: &[u8]) -> bool {
     let file = Kind::of(bytes).and_then(|kind| File::parse(bytes, kind).ok());
-    assert_eq!(describe(bytes).is_ok_and(|facts| facts.is_some()), file.is_some());
+    let is_described = describe(bytes).is_ok_and(|facts| facts.is_some());
+    assert!(Kind::of(bytes).is_none() || is_described == file.is_some());
     let Some(file) = file else { return false };
-    assert!(polynomials::write(file.label, &polynomials::read(&file)).unwrap() == bytes);
+    let bare = polynomials::write(file.label, &polynomials::read(&file)).unwrap();
+    assert!(File::parse(&bare, file.label.kind).unwrap().stating(file.contents).unwrap() == bytes);
     match file.label.kind {
         Kind::YasheCiphertext | Kind::YasheProduct => {
             static SECRET: LazyLock<Vec<u8>> = LazyLock::new(|| sample("yashe.secret"));
@@ -59,7 +64,9 @@ fn theirs(bytes: &[u8]) -> bool {
     let key = CONTEXT.import_key(bytes).inspect(|file| assert!(CONTEXT.export_key(file).is_ok()));
     let secret = CONTEXT.secret_key(bytes).inspect(|key| {
         let text = CONTEXT.ciphertext(&sample("fhe.ct")).unwrap();
-        CONTEXT.decrypt(key, &text, Packing::Coefficients).unwrap();
+        // Any key but the sample's own leaves noise.
+        let plain = CONTEXT.decrypt(key, &text, Some(Packing::Coefficients));
+        assert!(matches!(plain, Ok(_) | Err(Error::Noise | Error::UnevenNoise)));
     });
     parameters.is_ok() | text.is_ok() | key.is_ok() | secret.is_ok() | CONTEXT.public_key(bytes).is_ok()
 }

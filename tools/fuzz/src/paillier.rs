@@ -23,12 +23,19 @@ pub fn seeds() -> Vec<Vec<u8>> {
     let names = "private.json private.key public.json number.json matrix.array points.database points.share \
         master.key user-0.key function.key user-0.ct integers scalars plaintexts nonces ciphertexts";
     let texts = [r#"{"v": "12345", "e": -32}"#, "x;y\n1,5;-2\n3e-2;123456789012345678901234567890\n", "1\n2\n"];
-    names.split_whitespace().map(sample).chain(texts.map(Vec::from)).collect()
+    let with_rounds =
+        ["master.key", "user-0.key", "function.key", "user-0.ct"].map(|name| format!("../../v2/mife/{name}"));
+    names
+        .split_whitespace()
+        .chain(with_rounds.iter().map(String::as_str))
+        .map(sample)
+        .chain(texts.map(Vec::from))
+        .collect()
 }
 
 pub fn check(bytes: &[u8]) -> bool {
     // The checksum would keep nearly all damage from the host's own files, so they are read again with it mended.
-    let is_checked = |name| named::open(bytes, name).is_ok() && bytes.len() >= HEADER_BYTES + 32;
+    let is_checked = |name| named::open_up_to(bytes, name, 2).is_ok() && bytes.len() >= HEADER_BYTES + 32;
     if [Array::NAME, MasterKey::NAME].into_iter().any(is_checked) {
         let start = &bytes[..bytes.len() - 32];
         on_the_host(&[start, &Sha256::digest(&start[HEADER_BYTES..])].concat());
@@ -66,7 +73,7 @@ fn on_the_host(bytes: &[u8]) -> bool {
     let private = PrivateKey::from_bytes(bytes).inspect(|key| drop(key.to_binary().unwrap()));
     let master = MasterKey::from_bytes(bytes).inspect(|master| {
         let mife::Parameters { users, length, weight_bound, .. } = master.parameters();
-        master.function_key(&vec![weight_bound.into(); users * length]).unwrap();
+        master.function_key(0, &vec![weight_bound.into(); users * length]).unwrap();
         master.to_bytes().unwrap();
     });
     drop((describe(bytes), distances::unmask(bytes, share), mife::read_result(bytes)));

@@ -1,15 +1,16 @@
 //! Long integers and bits, as users write them.
 
-use std::borrow::Cow;
-
 use num_bigint::BigUint;
 use scotopic_integers::files::{Integer, MAX_OPERAND_BITS, Plaintext};
 use scotopic_protocol::file::MAGIC;
+use scotopic_text::{Options, Table, decode};
 
 use crate::Error;
 
 /// Conversion takes quadratic time, so a longer integer must be in hex.
 const MAX_DECIMAL_DIGITS: usize = 1_000_000;
+/// More than a plaintext has bits.
+const MAX_RUNS: usize = 1 << 16;
 
 /// An integer that was read.
 pub struct Operand {
@@ -24,7 +25,7 @@ impl Operand {
         if bytes.starts_with(&MAGIC) {
             return Ok(Integer::parse_operand(bytes).map(|_| Operand { file: bytes.into(), is_decimal: false })?);
         }
-        let text = decode(bytes)?;
+        let text = decode(bytes).map_err(|_| Error::Text("it is neither text nor a Scotopic file".into()))?;
         let text = text.trim().as_bytes();
         let hex = text.strip_prefix(b"0x").or(text.strip_prefix(b"0X"));
         let (radix, lines) = (if hex.is_some() { 16 } else { 10 }, hex.unwrap_or(text).split(|&byte| byte == b'\n'));
@@ -53,10 +54,6 @@ impl Operand {
     }
 }
 
-fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Error> {
-    scotopic_text::decode(bytes).map_err(|_| Error::Text("it is neither text nor a Scotopic file".into()))
-}
-
 fn not_a_digit(byte: u8) -> Error {
     Error::Text(format!(
         "expected an integer without a sign, in decimal or as 0x and hex, and found '{}'",
@@ -70,15 +67,17 @@ pub fn integer(file: &[u8], is_decimal: bool) -> Result<String, Error> {
     Ok(if is_decimal { integer.to_string() } else { format!("{integer:#x}") })
 }
 
-/// A `plain-bits` file, from zeros and ones. White space and commas may part them.
+/// A `plain-bits` file, from one row or one column of zeros and ones, or from runs of them.
 pub fn plaintext(text: &[u8]) -> Result<Vec<u8>, Error> {
     if text.starts_with(&MAGIC) {
         return Ok(Plaintext::parse(text).map(|_| text.into())?);
     }
-    let text = decode(text)?;
-    let digits = text.bytes().filter(|&byte| !byte.is_ascii_whitespace() && byte != b',');
-    let bits: Option<Vec<u8>> = digits.map(|byte| byte.checked_sub(b'0').filter(|&bit| bit < 2)).collect();
-    Ok(Plaintext(&bits.ok_or_else(|| Error::Text("expected bits, each 0 or 1".into()))?).write()?)
+    let runs = Table::read(text, &Options { header: Some(false), ..Options::default() }, MAX_RUNS, |number| {
+        let bits = number.to_integer::<String>(MAX_RUNS)?.bytes().map(|digit| digit.wrapping_sub(b'0')).collect();
+        Some(bits).filter(|bits: &Vec<u8>| bits.iter().all(|&bit| bit < 2)).ok_or_else(|| number.refusal("is not bits"))
+    });
+    let runs = runs.map_err(|error| Error::Text(format!("expected bits, each 0 or 1: {error}")))?;
+    Ok(Plaintext(&runs.values.concat()).write()?)
 }
 
 #[cfg(test)]

@@ -71,7 +71,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         Parameters::yashe(&YASHE_SETS[1], 1024)?,
     )?;
     for degree in [4096, 8192] {
-        let parameters = bfv::Context::standard(degree, bfv::DEFAULT_PLAINTEXT_MODULUS)?.parameters;
+        let parameters = bfv::Context::standard(degree, 65537)?.parameters;
         observe(BFV_MULTIPLY, [Kind::BfvRelinearisationKey, Kind::BfvCiphertext], parameters)?;
     }
     Ok(())

@@ -5,30 +5,37 @@
 
 pub mod bfv;
 mod error;
+mod noise;
+mod plaintext;
 pub mod polynomials;
 pub mod yashe;
 
 pub use error::Error;
 pub use num_bigint::BigUint;
+pub use plaintext::{Decrypted, Range};
+pub use scotopic_lattice::contents::{Bound, Contents, OVERFLOW, Operation, Packing};
 pub use scotopic_lattice::files::{File, Kind, Label};
 pub use scotopic_lattice::parameters::{self, Parameters};
 pub use scotopic_lattice::routes;
 
-/// What `scotopic inspect` says of a file, if it is of these schemes.
+/// What `scotopic inspect` says of a file, if it is of these schemes and says so.
 pub fn describe(bytes: &[u8]) -> Result<Option<Vec<(&'static str, String)>>, Error> {
-    let Some(kind) = Kind::of(bytes) else { return Ok(None) };
-    let secret = if kind == Kind::YasheSecretKey { " (secret)" } else { "" };
-    let details = File::parse(bytes, kind)?.label.parameters.details();
-    Ok(Some([vec![("kind", format!("{}{secret}", kind.name()))], details].concat()))
-}
-
-/// Values as residues of the plaintext modulus, with zeros after them.
-fn plaintext(values: &[i64], parameters: &Parameters) -> Result<Vec<u64>, Error> {
-    let (degree, t) = (parameters.degree(), parameters.plaintext_modulus());
-    if values.len() > degree {
-        return Err(Error::Values(format!("there are {} values, and a ciphertext holds {degree}", values.len())));
-    } else if let Some(index) = values.iter().position(|value| value.unsigned_abs() >= t) {
-        return Err(Error::Values(format!("value {index} is not below the plaintext modulus {t} in magnitude")));
+    let (label, contents, form) = match (Kind::of(bytes), bfv::stamp::read(bytes)?) {
+        (Some(kind), _) => File::parse(bytes, kind).map(|file| (file.label, file.contents, vec![]))?,
+        (None, Some((label, contents))) => {
+            let setup = label.setup.is_known().then(|| ("setup_id", label.setup.to_string()));
+            (label, contents, [("form", "the fhe crate's".into())].into_iter().chain(setup).collect())
+        }
+        (None, None) => return Ok(None),
+    };
+    let secret = if [Kind::YasheSecretKey, Kind::BfvSecretKey].contains(&label.kind) { " (secret)" } else { "" };
+    let mut facts = [vec![("kind", format!("{}{secret}", label.kind.name()))], label.parameters.details()].concat();
+    if let Some(Contents { packing, bound }) = contents {
+        let magnitude = bound.map_or("none: they are residues".into(), |bound| bound.magnitude.to_string());
+        facts.extend([("values", packing.name().into()), ("bound", magnitude)]);
+        facts.extend(
+            bound.filter(|_| packing == Packing::Coefficients).map(|bound| ("length", bound.length.to_string())),
+        );
     }
-    Ok((0..degree).map(|i| values.get(i).map_or(0, |value| value.rem_euclid(t as i64) as u64)).collect())
+    Ok(Some([facts, form].concat()))
 }

@@ -3,7 +3,7 @@
 use num_bigint::{BigInt, BigUint};
 use num_integer::Integer;
 use scotopic_protocol::SetupId;
-use scotopic_text::{Columns, Table, read_table};
+use scotopic_text::{Options, Table};
 
 use crate::{Error, File, Kind, Label, Parameters};
 
@@ -52,37 +52,25 @@ pub fn integer(text: &str) -> Option<BigInt> {
     plain.then(|| BigInt::parse_bytes(digits.as_bytes(), radix)).flatten().map(|magnitude| magnitude * sign)
 }
 
-/// The file of a list of decimal coefficients, from the constant one up: a row or a column of CSV, or a JSON array.
-/// Those that it leaves out are zero.
-pub fn from_text(text: &str, label: Label) -> Result<Vec<u8>, Error> {
-    let (degree, q) = (label.parameters.degree(), BigInt::from(modulus(&label.parameters)));
-    let array = text.trim().strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
-    let row = array.map(|cells| cells.split(',').map(str::trim).collect::<Vec<_>>().join(";"));
-    // A spreadsheet may write 3 as 3.0. Any other real number has lost digits, or is no integer.
-    let cell = |cell: &str| {
-        let whole = cell.split_once('.').filter(|(_, zeros)| ["0", "00"].contains(zeros)).map_or(cell, |parts| parts.0);
-        Some(integer(whole).filter(|_| !whole.contains('x')))
-    };
-    let Table { shape: [rows, columns], values, .. } =
-        read_table(row.as_deref().unwrap_or(text), Columns::default(), degree, cell)
-            .map_err(|error| Error::Values(error.to_string()))?;
-    if rows > 1 && columns > 1 {
-        return Err(Error::Values(format!(
-            "expected one row or one column, but found {rows} rows of {columns} values"
-        )));
+/// Reads one row or one column of decimal coefficients, in CSV or JSON.
+pub fn read_table(bytes: &[u8], options: &Options, degree: usize) -> Result<Table<BigInt>, Error> {
+    Table::read(bytes, options, degree, |number| number.to_integer(MAX_DIGITS))
+        .map_err(|error| Error::Values(error.to_string()))
+}
+
+/// The file of a table's coefficients, from the constant one up. Those that it leaves out are zero.
+pub fn from_table(table: Table<BigInt>, label: Label) -> Result<Vec<u8>, Error> {
+    let q = BigInt::from(modulus(&label.parameters));
+    let values = table.into_vector().map_err(|error| Error::Values(error.to_string()))?;
+    if let Some(index) = values.iter().position(|value| value.magnitude() >= q.magnitude()) {
+        return Err(Error::Values(format!("coefficient {index} is not below the modulus in magnitude")));
     }
-    // The reader would take a first value that is missing for a header, and every coefficient would move.
-    let first_line =
-        text.trim_start().lines().next().unwrap_or_default().trim_end_matches([',', ';']).trim_matches(['"', ' ']);
-    if columns == 1 && row.is_none() && cell(first_line).flatten().is_none() {
-        return Err(Error::Values("a column of coefficients starts with an integer, and has no header".into()));
-    }
-    let coefficients = values.into_iter().enumerate().map(|(index, value)| match value {
-        Some(value) if value.magnitude() < q.magnitude() => Ok(value.mod_floor(&q).into_parts().1),
-        Some(_) => Err(Error::Values(format!("coefficient {index} is not below the modulus in magnitude"))),
-        None => Err(Error::Values(format!("coefficient {index} is not an integer of at most {MAX_DIGITS} digits"))),
-    });
-    let mut coefficients: Vec<_> = coefficients.collect::<Result<_, _>>()?;
-    coefficients.resize(degree, BigUint::ZERO);
+    let mut coefficients = Vec::from_iter(values.iter().map(|value| value.mod_floor(&q).into_parts().1));
+    coefficients.resize(label.parameters.degree(), BigUint::ZERO);
     write(label, &[coefficients])
+}
+
+/// As [`read_table`] and [`from_table`].
+pub fn from_text(text: &str, label: Label) -> Result<Vec<u8>, Error> {
+    from_table(read_table(text.as_bytes(), &Options::default(), label.parameters.degree())?, label)
 }

@@ -1,13 +1,10 @@
 //! Labelled samples.
 
-use std::collections::BTreeSet;
-
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
-use scotopic_text::excerpt;
 
-use crate::schema::MAX_CLASSES;
+use crate::classes::classes;
 use crate::{Error, Reading, Samples, read};
 
 /// Samples, each with a class.
@@ -36,37 +33,12 @@ impl Dataset {
 
     /// Reads the labels from a file of their own.
     pub fn label(samples: Samples, labels: &[u8], reading: Reading<'_>) -> Result<Dataset, Error> {
-        let labels = read::labels(labels, samples.iter().len())?;
+        let labels = read::labels(labels, &reading.table, samples.iter().len())?;
         Dataset::named(samples, &labels, reading)
     }
 
-    /// Labels from 0 to 255 are their classes. Any others are names, in sorted order or in the model's.
     fn named(samples: Samples, labels: &[String], reading: Reading<'_>) -> Result<Dataset, Error> {
-        let labels: Vec<_> = labels.iter().map(|label| read::label(label)).collect();
-        if let Some(index) =
-            labels.iter().position(|label| ["", "nan", "na", "n/a", "null"].contains(&&*label.to_lowercase()))
-        {
-            return Err(Error::Data(format!("sample {} has no label", index + 1)));
-        }
-        let class_names: Vec<String> = match reading.schema {
-            Some(schema) => schema.class_names().into(),
-            None if labels.iter().all(|label| label.parse::<u8>().is_ok()) => Vec::new(),
-            None => BTreeSet::from_iter(&labels).into_iter().cloned().collect(),
-        };
-        if class_names.len() > MAX_CLASSES {
-            return Err(Error::Data(format!(
-                "there are {} different labels, and the limit is {MAX_CLASSES}",
-                class_names.len()
-            )));
-        }
-        let class = |label: &String| {
-            let class = match class_names.is_empty() {
-                true => label.parse().ok(),
-                false => class_names.iter().position(|name| name == label).map(|class| class as u8),
-            };
-            class.ok_or_else(|| Error::Data(format!("the model has no class {}", excerpt(label))))
-        };
-        let classes = labels.iter().map(class).collect::<Result<_, _>>()?;
+        let (classes, class_names) = classes(labels, reading.schema)?;
         Ok(Dataset { class_names, ..Dataset::new(samples, classes)? })
     }
 
@@ -91,6 +63,12 @@ impl Dataset {
     /// Each sample's features and class, in order.
     pub fn samples(&self) -> impl ExactSizeIterator<Item = (&[f32], usize)> {
         self.samples.iter().zip(self.labels.iter().map(|&label| label.into()))
+    }
+
+    /// At most this many samples, drawn at random and always the same.
+    pub(crate) fn some(&self, most: usize) -> Vec<(&[f32], usize)> {
+        let mut samples = Vec::from_iter(self.samples());
+        samples.partial_shuffle(&mut ChaCha8Rng::seed_from_u64(0), most).0.into()
     }
 
     /// Removes `count` samples and returns them, leaving at least one. They are drawn at random, since

@@ -1,14 +1,11 @@
 //! How a sample becomes the integer vector x.
 
-use std::collections::HashSet;
-
 use serde::{Deserialize, Serialize};
 
 use crate::model_file::whole;
-use crate::{Error, Samples};
+use crate::{Error, Ground, Samples, ranges};
 
 pub(crate) const MAX_FEATURES: usize = 1 << 16;
-const MAX_NAME_BYTES: usize = 256;
 
 /// x is `bias`, and then each feature as an integer from 0 to `bound`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -27,35 +24,42 @@ pub struct Input {
     /// The features' columns in CSV, if they have names.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub names: Vec<String>,
+    /// For pixels, if it is known.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ground: Option<Ground>,
 }
 
 pub(crate) fn is_byte(value: f32) -> bool {
     f32::from(value as u8) == value
 }
 
-/// Whether these can name columns or classes.
-pub(crate) fn are_names(names: &[String]) -> bool {
-    let mut seen = HashSet::new();
-    names.iter().all(|name| (1..=MAX_NAME_BYTES).contains(&name.len()) && seen.insert(name.to_lowercase()))
-}
-
 impl Input {
     pub fn bytes(bound: u8, bias: u8) -> Input {
-        Input { bound, bias, ranges: Vec::new(), names: Vec::new() }
+        Input { bound, bias, ranges: Vec::new(), names: Vec::new(), ground: None }
     }
 
-    /// For data like these. Unless they are bytes, each feature has `range` or else its own.
+    /// For data like these. Unless they are pixels, each feature has `range` or else its own.
     pub(crate) fn fitting(samples: &Samples, bound: u8, range: Option<[f32; 2]>) -> Input {
-        let own = |feature: usize| {
-            let values = samples.iter().map(|sample| sample[feature]);
-            values.fold([f32::MAX, f32::MIN], |[low, high], value| [low.min(value), high.max(value)])
+        let ranges = match range {
+            Some(range) => vec![range; samples.features()],
+            None if samples.are_pixels() => Vec::new(),
+            None => ranges::full(samples),
         };
-        let ranged = if range.is_none() && samples.are_bytes() { 0 } else { samples.features() };
+        Input { ranges, ..Input::bytes(bound, bound) }.described_by(samples)
+    }
+
+    /// With the samples' names, unless it has some, and with their ground if it takes them as pixels.
+    pub fn described_by(self, samples: &Samples) -> Input {
         Input {
-            ranges: (0..ranged).map(|feature| range.unwrap_or_else(|| own(feature))).collect(),
-            names: Some(samples.names()).filter(|names| are_names(names)).unwrap_or_default().into(),
-            ..Input::bytes(bound, bound)
+            ground: (self.ranges.is_empty() && samples.are_pixels()).then(|| Ground::of_all(samples)),
+            names: if self.names.is_empty() { samples.names().into() } else { self.names },
+            ..self
         }
+    }
+
+    /// Of the files that hold it. Version 2 adds the ground.
+    pub(crate) fn version(&self) -> u16 {
+        1 + u16::from(self.ground.is_some())
     }
 
     pub(crate) fn check(&self, features: usize) -> Result<(), Error> {
@@ -69,7 +73,7 @@ impl Input {
                 self.ranges.iter().all(|[low, high]| low.is_finite() && high.is_finite() && low <= high),
                 "a range must go from low to high",
             ),
-            (are_names(&self.names), "its features' names must differ, and have 1 to 256 bytes"),
+            (self.ground.is_none() || self.ranges.is_empty(), "only bytes can have a ground"),
         ];
         rules.into_iter().find(|(holds, _)| !holds).map_or(Ok(()), |(_, rule)| Err(Error::Model(rule.into())))
     }

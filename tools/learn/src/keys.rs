@@ -4,6 +4,7 @@ use scotopic_protocol::file;
 use scotopic_protocol::limits::{MAX_DIMENSION, MAX_ENTRIES, MAX_KEYS};
 use scotopic_schemes::Curve;
 use scotopic_schemes::qf::{self, Bounds, Ciphertext, Function, KeyOptions, KeySet, MasterKey, Matrix, PublicKey};
+use zeroize::Zeroizing;
 
 use crate::{Error, Model, Schema};
 
@@ -49,6 +50,22 @@ impl Encryptor {
     }
 }
 
+/// A master key, and the samples that its ciphertexts stand for. Its file is a master key's and then a features file.
+#[derive(Debug)]
+pub struct Authority {
+    pub master_key: MasterKey,
+    /// A master key from elsewhere has none.
+    pub schema: Option<Schema>,
+}
+
+impl Authority {
+    pub fn from_bytes(bytes: &[u8]) -> Result<Authority, Error> {
+        let features = Some(file::split(bytes)?.2).filter(|rest| !rest.is_empty());
+        let (master_key, schema) = (MasterKey::from_bytes(bytes)?, features.map(Schema::from_bytes).transpose()?);
+        Ok(Authority { master_key, schema: schema.map(|(_, schema)| schema) })
+    }
+}
+
 /// What the key authority hands out.
 #[derive(Debug)]
 #[non_exhaustive]
@@ -58,6 +75,14 @@ pub struct Issued {
     pub encryptor: Encryptor,
     /// For the appliance: the first layer as a projection, and a key for each class.
     pub set: KeySet,
+}
+
+impl Issued {
+    /// The file that [`Authority`] reads.
+    pub fn authority_file(&self) -> Result<Zeroizing<Vec<u8>>, Error> {
+        let features = self.encryptor.schema.to_bytes(self.master_key.header())?;
+        Ok([&self.master_key.to_bytes()[..], &features].concat().into())
+    }
 }
 
 impl Model {
@@ -83,23 +108,45 @@ impl Model {
         qf::exposure(&self.functions().ok()?, self.schema().features())
     }
 
-    /// The default bound on a score. In constant time it is public, so it shows only the bits of the true one.
-    pub fn result_bound(&self, constant_time: bool) -> u64 {
-        if constant_time { self.score_bound().next_power_of_two() } else { self.score_bound() }
+    /// The default bound on a score. It is public, so it shows only the bits of the true one.
+    pub fn result_bound(&self) -> u64 {
+        self.score_bound().next_power_of_two()
     }
 
     /// Makes a new set-up.
     pub fn issue(&self, curve: Curve, constant_time: bool, result_bound: Option<u64>) -> Result<Issued, Error> {
-        if let Some(excess) = self.excess() {
-            return Err(Error::Setting(excess));
+        self.check_size()?;
+        let bound = self.input().bound.into();
+        let master_key = MasterKey::generate(curve, self.schema().features() + 1, Bounds { x: bound, y: bound })?;
+        self.issue_under(Authority { master_key, schema: None }, constant_time, result_bound)
+    }
+
+    fn check_size(&self) -> Result<(), Error> {
+        self.excess().map_or(Ok(()), |excess| Err(Error::Setting(excess)))
+    }
+
+    /// Makes keys for the ciphertexts of a set-up that exists, if they mean the same to this model.
+    pub fn issue_under(
+        &self,
+        Authority { master_key, schema }: Authority,
+        constant_time: bool,
+        result_bound: Option<u64>,
+    ) -> Result<Issued, Error> {
+        self.check_size()?;
+        let (n, bound) = (self.schema().features() + 1, u64::from(self.input().bound));
+        if master_key.n() != n || master_key.bounds().iter().any(|own| own.x.min(own.y) < bound) {
+            let fault = format!("the model needs a master key of dimension {n}, with a bound of at least {bound}");
+            return Err(Error::Setting(fault));
+        } else if schema.is_some_and(|schema| !schema.agrees_with(self.schema())) {
+            let fault = "the master key is for a model with other features, ranges or classes, whose ciphertexts \
+                this one would misread; train it with --public-key, or make a new master key";
+            return Err(Error::Setting(fault.into()));
         }
         let (matrix, functions) = (Matrix::from_rows(self.projection())?, self.functions()?);
-        let bound = self.input().bound.into();
-        let master_key = MasterKey::generate(curve, matrix.columns(), Bounds { x: bound, y: bound })?;
         let weight_bits =
             functions.iter().flat_map(Function::terms).fold(1, |all, (.., weight)| all | weight.unsigned_abs());
         let options = KeyOptions {
-            result_bound: Some(result_bound.unwrap_or(self.result_bound(constant_time))),
+            result_bound: Some(result_bound.unwrap_or(self.result_bound())),
             weight_bound: Some(u32::MAX >> weight_bits.leading_zeros()),
             constant_time,
         };

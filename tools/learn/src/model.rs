@@ -58,7 +58,7 @@ impl Model {
 
     /// Takes a name for each class, or none.
     pub fn with_class_names(self, names: Vec<String>) -> Result<Self, Error> {
-        if ![0, self.diagonals.len()].contains(&names.len()) {
+        if ![0, self.diagonals.len(), self.diagonals.len().max(2)].contains(&names.len()) {
             return Err(Error::Model(format!("it has {} classes, and {} names", self.diagonals.len(), names.len())));
         }
         Ok(Self { schema: Schema::new(self.schema.features(), self.input().clone(), names)?, ..self })
@@ -99,13 +99,17 @@ impl Model {
         Ok(self.diagonals.iter().map(|row| dot(row, &squares)).collect())
     }
 
-    /// The class that `scores` choose: the first with the highest score.
-    pub fn prediction<T: PartialOrd>(scores: &[T]) -> usize {
+    /// The class that `scores` choose: the first with the highest score. A single score chooses class 1 if it is
+    /// above zero, and otherwise class 0.
+    pub fn prediction<T: PartialOrd + Default>(scores: &[T]) -> usize {
+        if let [only] = scores {
+            return usize::from(*only > T::default());
+        }
         (0..scores.len()).fold(0, |best, class| if scores[class] > scores[best] { class } else { best })
     }
 
     pub fn evaluate(&self, data: &Dataset) -> Result<Evaluation, Error> {
-        let classes = self.diagonals.len();
+        let classes = self.diagonals.len().max(2);
         if data.classes() > classes {
             return Err(Error::Data(format!(
                 "the model has {classes} classes, and the data has the label {}",
@@ -122,7 +126,7 @@ impl Model {
             }
         }
         let samples = data.samples().len();
-        let mean_score = total as f64 / (samples * classes) as f64;
+        let mean_score = total as f64 / (samples * self.diagonals.len()) as f64;
         Ok(Evaluation { samples, correct, mean_score, largest_score })
     }
 }

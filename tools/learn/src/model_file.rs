@@ -1,18 +1,18 @@
 //! The model file: versioned JSON with one row of weights a line, so that any language reads it.
 
+use scotopic_text::Integer;
 use serde::{Deserialize, Deserializer, de};
-use serde_json::Value;
 
 use crate::{Error, Input, Model};
 
 const FORMAT: &str = "scotopic-model";
-const VERSION: u32 = 1;
+const NEWEST: i64 = 2;
 
 /// Read first and alone, so that a later version is named as such whatever its other fields.
 #[derive(Deserialize)]
 struct Header {
     format: String,
-    version: Whole<u32>,
+    version: Integer,
 }
 
 #[derive(Deserialize)]
@@ -20,31 +20,17 @@ struct Body {
     input: Input,
     #[serde(default)]
     classes: Vec<String>,
-    projection: Vec<Vec<Whole<i64>>>,
-    diagonals: Vec<Vec<Whole<i64>>>,
-}
-
-/// An integer as other programs write it: 3, 3.0 or "3".
-struct Whole<T>(T);
-
-impl<'de, T: TryFrom<i64>> Deserialize<'de> for Whole<T> {
-    fn deserialize<D: Deserializer<'de>>(source: D) -> Result<Self, D::Error> {
-        let exact = |float: f64| (float.fract() == 0.0 && float.abs() < 2f64.powi(53)).then_some(float as i64);
-        let integer = match Value::deserialize(source)? {
-            Value::String(text) => text.parse().ok(),
-            value => value.as_i64().or_else(|| value.as_f64().and_then(exact)),
-        };
-        let integer = integer.ok_or_else(|| de::Error::custom("expected a whole number"))?;
-        T::try_from(integer).map(Whole).map_err(|_| de::Error::custom(format_args!("{integer} is out of range")))
-    }
+    projection: Vec<Vec<Integer>>,
+    diagonals: Vec<Vec<Integer>>,
 }
 
 pub(crate) fn whole<'de, D: Deserializer<'de>>(source: D) -> Result<u8, D::Error> {
-    Whole::deserialize(source).map(|Whole(value)| value)
+    let Integer(integer) = Integer::deserialize(source)?;
+    u8::try_from(integer).map_err(|_| de::Error::custom(format_args!("{integer} is out of range")))
 }
 
-fn weights(rows: Vec<Vec<Whole<i64>>>) -> Vec<Vec<i64>> {
-    rows.into_iter().map(|row| row.into_iter().map(|Whole(weight)| weight).collect()).collect()
+fn weights(rows: Vec<Vec<Integer>>) -> Vec<Vec<i64>> {
+    rows.into_iter().map(|row| row.into_iter().map(i64::from).collect()).collect()
 }
 
 impl Model {
@@ -61,12 +47,12 @@ impl Model {
             true => Error::Model(cause.to_string()),
             false => Error::Model(format!("it is not valid JSON: {cause}")),
         };
-        let Header { format, version: Whole(version) } = serde_json::from_slice(bytes).map_err(malformed)?;
+        let Header { format, version: Integer(version) } = serde_json::from_slice(bytes).map_err(malformed)?;
         if format != FORMAT {
             return Err(Error::Model(format!("its format is {format:?}, not {FORMAT:?}")));
         }
-        if version != VERSION {
-            return Err(Error::Model(format!("it has version {version}, and this release reads version {VERSION}")));
+        if !(1..=NEWEST).contains(&version) {
+            return Err(Error::Model(format!("it has version {version}, and this release reads up to {NEWEST}")));
         }
         let body: Body = serde_json::from_slice(bytes).map_err(malformed)?;
         Self::new(body.input, weights(body.projection), weights(body.diagonals))?.with_class_names(body.classes)
@@ -77,17 +63,19 @@ impl Model {
             let rows = rows.iter().map(|row| serde_json::json!(row).to_string());
             rows.collect::<Vec<_>>().join(",\n")
         };
-        let Input { bound, bias, ranges, names } = self.input();
+        let Input { bound, bias, ranges, names, ground } = self.input();
+        let version = self.input().version();
         let field = |name: &str, list: serde_json::Result<String>| match list.expect("its numbers are finite") {
-            list if list == "[]" => String::new(),
+            list if list == "[]" || list == "null" => String::new(),
             list => format!(",\n\"{name}\": {list}"),
         };
         let (ranges, names) =
             (field("ranges", serde_json::to_string(ranges)), field("names", serde_json::to_string(names)));
+        let ground = field("ground", serde_json::to_string(ground));
         let classes = field("classes", serde_json::to_string(self.schema().class_names()));
         format!(
-            "{{\"format\": \"{FORMAT}\", \"version\": {VERSION},\n\
-             \"input\": {{\"bound\": {bound}, \"bias\": {bias}{ranges}{names}}}{classes},\n\
+            "{{\"format\": \"{FORMAT}\", \"version\": {version},\n\
+             \"input\": {{\"bound\": {bound}, \"bias\": {bias}{ranges}{names}{ground}}}{classes},\n\
              \"projection\": [\n{}\n],\n\"diagonals\": [\n{}\n]}}\n",
             lines(self.projection()),
             lines(self.diagonals()),
@@ -102,7 +90,7 @@ mod tests {
     const SAMPLE: &str = include_str!("../../../models/mnist.json");
 
     #[test]
-    fn the_committed_version_1_file_reads_and_writes_back_unchanged() {
+    fn the_committed_file_reads_and_writes_back_unchanged() {
         let model = Model::from_json(SAMPLE.as_bytes()).unwrap();
         assert!(model.to_json() == SAMPLE);
         let from_windows = format!("\u{feff}{}", SAMPLE.replace('\n', "\r\n"));
@@ -120,7 +108,7 @@ mod tests {
             assert_eq!(file("4.0", weight).unwrap().diagonals(), [[-30]]);
         }
         for weight in ["2.5", "1e17", "null", r#""n/a""#] {
-            assert!(file("4", weight).unwrap_err().contains("expected a whole number at line 1"), "{weight}");
+            assert!(file("4", weight).unwrap_err().contains("at line 1"), "{weight}");
         }
         assert!(file("256", "1").unwrap_err().contains("256 is out of range"));
     }
@@ -128,7 +116,7 @@ mod tests {
     #[test]
     fn names_the_cause_of_a_refusal() {
         for (text, cause) in [
-            (r#"{"format": "scotopic-model", "version": 2}"#, "version 2"),
+            (r#"{"format": "scotopic-model", "version": 3}"#, "version 3"),
             (&SAMPLE.replace(FORMAT, "onnx"), "its format is \"onnx\""),
             (&SAMPLE.replace("diagonals", "second"), "missing field `diagonals`"),
             (&SAMPLE.replace("\"bias\": 4", "\"bias\": 5"), "at least the bias"),

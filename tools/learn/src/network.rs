@@ -59,15 +59,22 @@ impl Network {
         (loss, [by_hidden.t().dot(inputs), by_score.t().dot(&squares)])
     }
 
+    pub(crate) fn features(&self) -> usize {
+        self.layers[0].ncols().saturating_sub(1)
+    }
+
+    pub(crate) fn predictions(&self, samples: &[(&[f32], usize)]) -> Vec<usize> {
+        let in_batch = |batch: &[(&[f32], usize)]| {
+            let [_, _, scores] = self.forward(&self.encode(batch));
+            Vec::from_iter(scores.axis_iter(Axis(0)).map(|row| Model::prediction(&row.to_vec())))
+        };
+        samples.chunks(256).flat_map(in_batch).collect()
+    }
+
     /// How many samples it classifies correctly.
     pub fn correct(&self, data: &Dataset) -> usize {
         let samples: Vec<_> = data.samples().collect();
-        let in_batch = |batch: &[(&[f32], usize)]| {
-            let [_, _, scores] = self.forward(&self.encode(batch));
-            let predictions = scores.axis_iter(Axis(0)).map(|row| Model::prediction(&row.to_vec()));
-            predictions.zip(batch).filter(|(predicted, (_, class))| predicted == class).count()
-        };
-        samples.chunks(256).map(in_batch).sum()
+        self.predictions(&samples).iter().zip(&samples).filter(|(predicted, (_, class))| *predicted == class).count()
     }
 
     /// Scales each layer so that its largest weight is at its bound (B1, then B2), and rounds.

@@ -1,8 +1,13 @@
 //! Samples in memory.
 
+use scotopic_text::{Options, excerpt};
+
 use crate::input::{MAX_FEATURES, is_byte};
-use crate::read::{self, Array, Table, Wanted};
-use crate::{Error, Schema};
+use crate::read::{self, Array, Origin};
+use crate::{Error, Ground, Reference, Schema, ranges};
+
+/// Fewer bytes than these are a table's row, and no picture.
+const MIN_PIXELS: usize = 64;
 
 /// How to read a file of samples.
 #[derive(Clone, Copy, Debug, Default)]
@@ -12,8 +17,11 @@ pub struct Reading<'a> {
     pub schema: Option<&'a Schema>,
     /// A column of CSV that is no feature: its name, `first`, `last`, or its number from 1.
     pub label_column: Option<&'a str>,
-    /// Swaps a picture's black and white.
+    /// The rest of how to read CSV.
+    pub table: Options<'a>,
+    /// Swaps black and white. Without it or `keep_ground`, they are swapped where the model's ground calls for that.
     pub invert: bool,
+    pub keep_ground: bool,
 }
 
 /// At least one sample, each with the same number of features.
@@ -46,10 +54,42 @@ impl Samples {
     }
 
     pub(crate) fn with_labels(bytes: &[u8], reading: Reading<'_>) -> Result<(Samples, Vec<String>), Error> {
-        let Reading { schema, label_column, invert } = reading;
-        let (names, expected) = (schema.map_or(&[][..], |schema| &schema.input().names), schema.map(Schema::features));
-        let Table { array: Array { shape, values }, names, labels, note } =
-            read::table(bytes, Wanted { label_column, names, features: expected, invert })?;
+        let Reading { schema, label_column, table, .. } = reading;
+        let names = schema.map_or(&[][..], |schema| &schema.input().names);
+        let options = Options { label: label_column, names, names_from: "the model was trained on", ..table };
+        let mut array = read::array(bytes, &options, schema.map(|schema| (schema.features(), schema.input().ground)))?;
+        let labels = std::mem::take(&mut array.labels);
+        let samples = Samples::from_array(array, reading)?;
+        let is_csv = label_column.is_some() || !samples.names.is_empty();
+        if schema.is_none() && is_csv && table.columns.is_empty() {
+            samples.check_no_counter()?;
+        }
+        Ok((samples, labels))
+    }
+
+    /// Files are often sorted by class, so a network would learn the rows' numbers.
+    fn check_no_counter(&self) -> Result<(), Error> {
+        let counts = |&feature: &usize| {
+            let steps = self.iter().zip(self.iter().skip(1)).map(|(before, after)| after[feature] - before[feature]);
+            self.iter().len() >= 10 && self.features > 1 && steps.into_iter().all(|step| step == 1.0)
+        };
+        let Some(feature) = (0..self.features).find(counts) else { return Ok(()) };
+        let name = self.names.get(feature).map_or(format!("feature {}", feature + 1), |name| excerpt(name));
+        Err(Error::Data(format!(
+            "{name} counts the rows, as an index does; --ignore-columns leaves it out, and --columns takes it"
+        )))
+    }
+
+    /// One sample, treated as those of a file are. Booleans are black and white to a model of bytes.
+    pub fn one(values: Vec<f32>, are_booleans: bool, schema: &Schema) -> Result<Samples, Error> {
+        let origin = if are_booleans { Origin::Booleans } else { Origin::Numbers };
+        let array = Array { origin, ..Array::new(vec![1, values.len()], values) };
+        Samples::from_array(array, Reading { schema: Some(schema), ..Reading::default() })
+    }
+
+    fn from_array(array: Array, reading: Reading<'_>) -> Result<Samples, Error> {
+        let Array { shape, values, origin, names, notes, .. } = array;
+        let expected = reading.schema.map(Schema::features);
         let in_a_row = shape.iter().skip(1).fold(1, |count: usize, &size| count.saturating_mul(size));
         let features = match (expected, &shape[..]) {
             // One sample may come as a list, a column or a square.
@@ -58,29 +98,67 @@ impl Samples {
             (None, [] | [_]) => {
                 return Err(Error::Data(format!("its shape {shape:?} is not that of samples; is it the label file?")));
             }
-            (Some(features), _) if in_a_row == features + 1 && label_column.is_none() => {
-                let fault = format!(
-                    "the model takes {features} features, and the data has {in_a_row}; if one is the label, name that column"
-                );
+            (Some(features), _) if in_a_row != features => {
+                let advice =
+                    if in_a_row == features + 1 { "; if one is the label, --label-column names it" } else { "" };
+                let fault = format!("the model takes {features} features, and the data has {in_a_row}{advice}");
                 return Err(Error::Data(fault));
             }
             _ => in_a_row,
         };
-        let mut samples = Samples { names, notes: note.into_iter().collect(), ..Samples::new(features, values)? };
-        if let Some(schema) = schema {
-            let admit = |(sample, number)| {
-                schema
-                    .input()
-                    .admit(schema.features(), sample)
-                    .map_err(|error| Error::Data(format!("sample {number}: {error}")))
-            };
-            let outside = samples.iter().zip(1..).map(admit).sum::<Result<usize, Error>>()?;
-            let total = samples.values.len();
-            samples.notes.extend((outside > 0).then(|| {
-                format!("{outside} of {total} values lie outside the model's ranges, and count as their ends")
-            }));
+        let names = if names.len() == features { names } else { Vec::new() };
+        let mut samples = Samples { names, notes, ..Samples::new(features, values)? };
+        if let Some(schema) = reading.schema {
+            samples.fit(schema, origin, reading)?;
         }
-        Ok((samples, labels))
+        Ok(samples)
+    }
+
+    /// Refuses samples that the model cannot be for, and makes pictures look like those that it knows.
+    fn fit(&mut self, schema: &Schema, origin: Origin, reading: Reading<'_>) -> Result<(), Error> {
+        let (input, is_picture) = (schema.input(), origin == Origin::Picture);
+        let takes_bytes = input.ranges.is_empty();
+        if reading.invert && !is_picture && !takes_bytes {
+            return Err(Error::Data("only a picture can be inverted".into()));
+        }
+        let (mut outside, mut swapped, mut stretched) = (0, 0, false);
+        for (sample, number) in self.values.chunks_exact_mut(self.features).zip(1..) {
+            let refuse = |fault: &dyn std::fmt::Display| Error::Data(format!("sample {number}: {fault}"));
+            if origin == Origin::Booleans && takes_bytes {
+                sample.iter_mut().for_each(|value| *value *= 255.0);
+            }
+            let is_faint = sample.len() >= MIN_PIXELS && sample.iter().copied().fold(0.0, f32::max) == 1.0;
+            if takes_bytes && is_faint && input.bound < u8::MAX {
+                return Err(refuse(&"the model takes whole numbers from 0 to 255, and these end at 1; scale them"));
+            }
+            let is_free = !reading.invert && !reading.keep_ground;
+            // So many bytes are most likely MNIST's.
+            let may_be_mnist = takes_bytes && input.ground.is_none() && sample.len() == Reference::SIDE.pow(2);
+            if is_free && is_picture && may_be_mnist && Ground::Dark.opposes(sample) {
+                let fault = "it is dark on light, and the model does not say which it takes; give --invert if it was \
+                    trained on light on dark, as MNIST is, or else --no-invert";
+                return Err(refuse(&fault));
+            }
+            let opposes = is_free && input.ground.is_some_and(|ground| ground.opposes(sample));
+            if opposes || reading.invert {
+                sample.iter_mut().for_each(|level| *level = 255.0 - *level);
+            }
+            swapped += usize::from(opposes);
+            stretched |= is_picture && input.ground.is_some_and(|ground| ground.stretch(sample));
+            outside += input.admit(schema.features(), sample).map_err(|error| refuse(&error))?;
+        }
+        let (total, count) = (self.values.len(), self.iter().len());
+        let which = if count > 1 { format!(" in {swapped} of {count} samples") } else { String::new() };
+        let notes = [
+            (swapped > 0, format!("swapped black and white{which}, to suit the model")),
+            (stretched, "raised the contrast".into()),
+            (
+                outside > 0,
+                format!("{outside} of {total} values lie outside the model's ranges, and count as their ends"),
+            ),
+        ];
+        self.notes.extend(notes.into_iter().filter_map(|(is_due, note)| is_due.then_some(note)));
+        Ok(())
     }
 
     pub fn features(&self) -> usize {
@@ -96,14 +174,18 @@ impl Samples {
         &self.names
     }
 
-    /// What was changed to make the file fit the model, for the user to hear of.
+    /// What was left out of the file, or changed to fit the model, for the user to hear of.
     pub fn notes(&self) -> &[String] {
         &self.notes
     }
 
-    /// Whether they look like pixels: whole numbers from 0 to 255, some of them 255.
-    pub(crate) fn are_bytes(&self) -> bool {
-        self.values.iter().all(|&value| is_byte(value)) && self.values.contains(&255.0)
+    /// Whether they look like pixels: many bytes, most of which go from dark to light. A table's columns each have
+    /// a scale of their own.
+    pub(crate) fn are_pixels(&self) -> bool {
+        let spans = || ranges::full(self).into_iter().map(|[low, high]| high - low).filter(|&span| span > 0.0);
+        self.features >= MIN_PIXELS
+            && self.values.iter().all(|&value| is_byte(value))
+            && 4 * spans().filter(|&span| span >= 128.0).count() > 3 * spans().count()
     }
 
     /// The samples at these places.

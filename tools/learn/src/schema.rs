@@ -1,9 +1,11 @@
 //! What is public about a model.
 
+use std::collections::HashSet;
+
 use scotopic_protocol::{Header, Kind, file};
 use serde::{Deserialize, Serialize};
 
-use crate::input::{MAX_FEATURES, are_names};
+use crate::input::MAX_FEATURES;
 use crate::{Error, Input};
 
 pub(crate) const MAX_CLASSES: usize = 1 << 8;
@@ -19,10 +21,14 @@ pub struct Schema {
 }
 
 impl Schema {
-    pub(crate) fn new(features: usize, input: Input, classes: Vec<String>) -> Result<Schema, Error> {
+    /// Takes a name for each class, or none.
+    pub fn new(features: usize, input: Input, classes: Vec<String>) -> Result<Schema, Error> {
+        let mut seen = HashSet::new();
+        let are_distinct =
+            classes.iter().all(|name| (1..=256).contains(&name.len()) && seen.insert(name.to_lowercase()));
         if !(1..=MAX_FEATURES).contains(&features) {
             return Err(Error::Model(format!("it has {features} features, and needs from 1 to {MAX_FEATURES}")));
-        } else if !are_names(&classes) || classes.len() > MAX_CLASSES {
+        } else if !are_distinct || classes.len() > MAX_CLASSES {
             return Err(Error::Model(
                 "its classes' names must differ by more than case, and have 1 to 256 bytes".into(),
             ));
@@ -43,6 +49,11 @@ impl Schema {
         &self.classes
     }
 
+    /// Whether a ciphertext and a class mean the same under both. The ground matters only before encryption.
+    pub(crate) fn agrees_with(&self, other: &Schema) -> bool {
+        *self == Schema { input: Input { ground: self.input.ground, ..other.input.clone() }, ..other.clone() }
+    }
+
     /// The vector x that is encrypted for a sample.
     pub fn encode(&self, sample: &[f32]) -> Result<Vec<i64>, Error> {
         self.input.admit(self.features, sample).map(|_| self.input.encode(sample).collect())
@@ -60,6 +71,6 @@ impl Schema {
 
     pub(crate) fn to_bytes(&self, header: Header<'_>) -> Result<Vec<u8>, Error> {
         let json = serde_json::to_vec(self).expect("its numbers are finite");
-        Ok(file::write(Kind::Features, header, &[&file::count_block(json.len()), &json])?)
+        Ok(file::write_version(Kind::Features, self.input.version(), header, &[&file::count_block(json.len()), &json])?)
     }
 }

@@ -8,7 +8,7 @@ use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 use crate::model::MAX_HIDDEN;
-use crate::{Dataset, Error, Input, Network};
+use crate::{Dataset, Error, Input, Network, Samples, Schema};
 
 const BATCH: usize = 128;
 const LEAST_STEPS: usize = 2000;
@@ -24,6 +24,10 @@ pub struct Training {
     pub input_bound: u8,
     /// Every feature's range, in place of those that the data show.
     pub range: Option<[f32; 2]>,
+    /// The whole encoding, in place of one from the data, `input_bound` and `range`.
+    pub input: Option<Input>,
+    /// Whether to train on quantised inputs, so that only the weights are left to round.
+    pub sees_levels: bool,
     pub epochs: usize,
     pub learning_rate: f32,
     pub weight_decay: f32,
@@ -38,6 +42,8 @@ impl Default for Training {
             hidden: 40,
             input_bound: 4,
             range: None,
+            input: None,
+            sees_levels: true,
             epochs: 30,
             learning_rate: 0.003,
             weight_decay: 0.1,
@@ -52,7 +58,7 @@ impl Training {
     /// levels and no dropout, since each is likely to matter.
     pub fn for_data(data: &Dataset) -> Training {
         let epochs = Training::default().epochs.max(LEAST_STEPS.div_ceil(data.samples().len().div_ceil(BATCH)));
-        match data.unlabelled().are_bytes() {
+        match data.unlabelled().are_pixels() {
             true => Training { epochs, ..Training::default() },
             false => Training {
                 epochs,
@@ -66,6 +72,10 @@ impl Training {
         }
     }
 
+    pub(crate) fn input_for(&self, samples: &Samples) -> Input {
+        self.input.clone().unwrap_or_else(|| Input::fitting(samples, self.input_bound, self.range))
+    }
+
     fn check(&self, data: &Dataset) -> Result<(), Error> {
         let hidden = format!("the number of hidden units must be from 1 to {MAX_HIDDEN}");
         let weights = format!("hidden units times features must be at most {MAX_WEIGHTS}");
@@ -77,7 +87,10 @@ impl Training {
             (self.learning_rate > 0.0, "the learning rate must be above 0"),
             (self.weight_decay >= 0.0, "the weight decay must not be negative"),
             ((0.0..1.0).contains(&self.dropout), "the dropout must be at least 0 and below 1"),
-            (data.classes() > 1, "every label is the same, so there is nothing to learn"),
+            (
+                data.samples().any(|(_, class)| Some(class) != data.samples().next().map(|first| first.1)),
+                "every label is the same, so there is nothing to learn",
+            ),
         ];
         match rules.into_iter().find(|(holds, _)| !holds) {
             Some((_, rule)) => Err(Error::Setting(rule.into())),
@@ -110,9 +123,11 @@ fn fit(data: &Dataset, settings: &Training, progress: &mut dyn FnMut(Epoch)) -> 
         let limit = (columns as f32).sqrt().recip();
         Array2::from_shape_simple_fn((rows, columns), || rng.gen_range(-limit..limit))
     });
-    let input = Input::fitting(data.unlabelled(), settings.input_bound, settings.range);
-    input.check(data.features())?;
-    let mut network = Network { input, class_names: data.class_names().into(), sees_levels: true, layers };
+    let input = settings.input_for(data.unlabelled());
+    scotopic_text::check_names(&input.names)?;
+    Schema::new(data.features(), input.clone(), data.class_names().into())?;
+    let mut network =
+        Network { input, class_names: data.class_names().into(), sees_levels: settings.sees_levels, layers };
     let mut optimisers = shapes.map(AdamW::new);
 
     let mut samples: Vec<_> = data.samples().collect();
@@ -195,7 +210,7 @@ mod tests {
     /// Exclusive or, which no linear model can learn.
     fn exclusive_or() -> Dataset {
         let values = [0u8, 0, 0, 255, 255, 0, 255, 255].map(f32::from);
-        Dataset::new(crate::Samples::new(2, values.into()).unwrap(), vec![0, 1, 1, 0]).unwrap()
+        Dataset::new(Samples::new(2, values.into()).unwrap(), vec![0, 1, 1, 0]).unwrap()
     }
 
     fn settings() -> Training {

@@ -59,7 +59,9 @@ impl Encoding {
             }
         };
         require!(largest <= bound, "a value is above the declared bound");
-        Array::new(key.clone(), plain.shape().into(), exponent, Some(bound), encrypt(&residues(key, &mantissas))?)
+        scotopic_text::check_names(plain.names())?;
+        let ciphertexts = encrypt(&residues(key, &mantissas))?;
+        Ok(Array::new(key.clone(), plain.shape().into(), exponent, Some(bound), ciphertexts)?.with_names(plain.names()))
     }
 
     pub fn encrypt_on_host(&self, key: &PublicKey, plain: &Plain, random: &mut impl Random) -> Result<Array, Error> {
@@ -109,7 +111,8 @@ pub enum Randomness {
     Inherited,
 }
 
-/// Arithmetic on an appliance. An operand of one value stands for that value everywhere.
+/// Arithmetic on an appliance. An operand of one value stands for that value everywhere. Columns that have names
+/// on both sides are matched by them.
 #[derive(Clone, Copy)]
 pub struct Calculator<'a> {
     pub appliance: &'a dyn Appliance,
@@ -147,15 +150,18 @@ impl Calculator<'_> {
 
     pub fn add(self, a: &Array, b: &Array) -> Result<Array, Error> {
         a.check_key(b.key())?;
+        let b = &*b.arranged_as(a.names())?;
         let exponent = a.exponent().min(b.exponent());
         let bound = bound_at(a, exponent) + bound_at(b, exponent);
         self.result(paths::ADD, a.key(), (common_shape(a.shape(), b.shape())?, exponent, bound), |route| {
             let [a, b] = [self.lowered(a, exponent)?, self.lowered(b, exponent)?];
             route.each(&[Operand::Residues(Content::Ciphertexts, &a), Operand::Residues(Content::Ciphertexts, &b)])
         })
+        .map(|sum| sum.named_as(if a.names().is_empty() { b } else { a }))
     }
 
     pub fn add_plain(self, a: &Array, b: &Plain) -> Result<Array, Error> {
+        let b = &*b.arranged_as(a.names())?;
         let exponent = self.exponent(b)?.min(a.exponent());
         let terms = b.mantissas(exponent);
         let bound = bound_at(a, exponent) + coarse_bound(&terms);
@@ -163,6 +169,7 @@ impl Calculator<'_> {
             let (b, a) = (residues(a.key(), &terms), self.lowered(a, exponent)?);
             route.each(&[Operand::Residues(Content::Ciphertexts, &a), Operand::Residues(Content::Plaintexts, &b)])
         })
+        .map(|sum| sum.named_as(a))
     }
 
     pub fn multiply(self, a: &Array, b: &Plain) -> Result<Array, Error> {
@@ -170,6 +177,7 @@ impl Calculator<'_> {
         self.result(paths::MULTIPLY, a.key(), (common_shape(a.shape(), b.shape())?, exponent, bound), |route| {
             route.each(&[a.operand(), Operand::Scalars(&factors)])
         })
+        .map(|product| product.named_as(a))
     }
 
     /// Sums over the last axis of both. `weights` is a vector, or a matrix with a row for each result.
@@ -194,6 +202,7 @@ impl Calculator<'_> {
     pub fn rerandomise(self, a: &Array) -> Result<Array, Error> {
         let fresh = Route::new(self.appliance, paths::RERANDOMISE, a.key().n()).each(&[a.operand()])?;
         Array::new(a.key().clone(), a.shape().into(), a.exponent(), a.bound().cloned(), fresh)
+            .map(|fresh| fresh.named_as(a))
     }
 
     /// Integers have nothing to round.
@@ -203,6 +212,7 @@ impl Calculator<'_> {
 
     /// The mantissas of `b`, and the exponent and the bound of a product.
     fn products(self, a: &Array, b: &Plain) -> Result<(Vec<BigInt>, i32, BigUint), Error> {
+        let b = &*b.arranged_as(a.names())?;
         let exponent = self.exponent(b)?;
         let factors = b.mantissas(exponent);
         let bound = a.working_bound() * coarse_bound(&factors);

@@ -1,21 +1,28 @@
 //! Encrypted arrays, whose magnitudes are tracked in the clear.
 
+use std::borrow::Cow;
+use std::collections::HashSet;
+
 use num_bigint::{BigInt, BigUint};
 use num_traits::{One, Zero};
 use scotopic_client::Key;
 use scotopic_paillier::files::Content;
 use scotopic_paillier::limits::MAX_N_BITS;
 use scotopic_paillier::routes as paths;
-use scotopic_protocol::SetupId;
 use scotopic_protocol::file::is_binary;
+use scotopic_protocol::{SetupId, named};
 
 use crate::error::{invalid, require};
-use crate::plain::{MAX_DIMENSIONS, check_shape};
+use crate::names::{read_names, write_names};
+use crate::plain::{MAX_DIMENSIONS, arrangement, check_shape};
 use crate::routes::{Operand, Route};
 use crate::wire::{self, Packed};
 use crate::{Appliance, Error, Number, Plain, PrivateKey, PublicKey, host_file, number, pheutil};
 
 pub(crate) const MAX_EXPONENT: u32 = 4096;
+const COUNTS: usize = 2 + MAX_DIMENSIONS;
+/// A value without a bound must be this much shorter than N. Under a wrong key it is a random residue.
+const CHECK_BITS: u64 = 64;
 
 /// Each value is an encrypted integer, its mantissa, times 16 to the array's exponent.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -25,6 +32,10 @@ pub struct Array {
     exponent: i32,
     bound: Option<BigUint>,
     ciphertexts: Vec<BigUint>,
+    /// Along the last axis, if it has any.
+    names: Vec<String>,
+    /// Whether its file holds them, in the clear.
+    shows_names: bool,
 }
 
 impl Array {
@@ -43,7 +54,29 @@ impl Array {
         let is_sound = bound.as_ref().is_none_or(|bound| !bound.is_zero() && *bound <= key.largest());
         require!(is_sound, "the bound must be above zero, and within what the key can hold");
         key.check(&ciphertexts)?;
-        Ok(Array { key, shape, exponent, bound, ciphertexts })
+        Ok(Array { key, shape, exponent, bound, ciphertexts, names: Vec::new(), shows_names: true })
+    }
+
+    /// Names the places along the last axis. Names that do not fit it are left out.
+    pub fn with_names(self, names: &[String]) -> Array {
+        let fit = names.len() > 1 && self.shape.last() == Some(&names.len());
+        Array { names: if fit { names.into() } else { Vec::new() }, ..self }
+    }
+
+    /// With the names of another array, if they fit.
+    pub fn named_as(self, other: &Array) -> Array {
+        Array { shows_names: other.shows_names, ..self.with_names(&other.names) }
+    }
+
+    /// Keeps its names out of its file and those of its results, for names that may be people's and not columns'.
+    pub fn hiding_names(self) -> Array {
+        Array { shows_names: false, ..self }
+    }
+
+    /// With its columns in the order of these names.
+    pub(crate) fn arranged_as(&self, names: &[String]) -> Result<Cow<'_, Array>, Error> {
+        let places = arrangement(names, &self.names, self.ciphertexts.len())?;
+        places.map_or(Ok(Cow::Borrowed(self)), |places| self.take(&places, self.shape.clone()).map(Cow::Owned))
     }
 
     /// Whether `bytes` is meant as an array or as pheutil's ciphertext, not as CSV.
@@ -62,8 +95,18 @@ impl Array {
     /// Reads an array, or pheutil's ciphertext. A file that names its key must name `key`, if that is given.
     pub fn from_bytes(bytes: &[u8], key: Option<&PublicKey>) -> Result<Array, Error> {
         let array = if is_binary(bytes) {
-            let (_, [exponent, rank, sizes @ ..], [n, bound, ciphertexts]) =
-                host_file::read::<{ 2 + MAX_DIMENSIONS }, 3>(bytes, Array::NAME, 2 * MAX_N_BITS)?;
+            let ([exponent, rank, sizes @ ..], [n, bound, ciphertexts], names) =
+                match named::open_up_to(bytes, Array::NAME, 2)? {
+                    (1, _, body) => {
+                        let (counts, lists) = host_file::read_body::<COUNTS, 3>(bytes, body, 2 * MAX_N_BITS)?;
+                        (counts, lists, Vec::new())
+                    }
+                    (_, _, body) => {
+                        let (counts, [lists @ .., names]) =
+                            host_file::read_body::<COUNTS, 4>(bytes, body, 2 * MAX_N_BITS)?;
+                        (counts, lists, read_names(names.bytes)?)
+                    }
+                };
             let shape = sizes.get(..rank as usize).ok_or_else(|| invalid("the array has too many dimensions"))?;
             let shape: Vec<_> = shape.iter().map(|&size| size as usize).collect();
             check_shape(&shape, ciphertexts.count())?;
@@ -75,6 +118,7 @@ impl Array {
                 bound,
                 wire::integers(ciphertexts),
             )?
+            .with_names(&names)
         } else {
             let file = pheutil::read_ciphertext(bytes)?;
             let missing = || invalid("pheutil's ciphertext does not name its public key, so that must be given");
@@ -92,8 +136,17 @@ impl Array {
         let mut counts = vec![self.exponent as u32, self.shape.len() as u32];
         counts.extend((0..MAX_DIMENSIONS).map(|axis| self.shape.get(axis).map_or(0, |&size| size as u32)));
         let ciphertexts = Packed::new(&self.ciphertexts, self.key.square().bits());
-        let arrays = [Packed::one(self.key.n()), Packed::one(&self.bound.clone().unwrap_or_default()), ciphertexts];
-        Ok(host_file::write(Array::NAME, SetupId::UNKNOWN, &counts, &arrays)?.to_vec())
+        let mut lists =
+            vec![Packed::one(self.key.n()), Packed::one(&self.bound.clone().unwrap_or_default()), ciphertexts];
+        let has_names = self.shows_names && !self.names.is_empty();
+        if has_names {
+            lists.push(Packed::bytes(write_names(&self.names)?.as_bytes()));
+        }
+        Ok(host_file::write(Array::NAME, 1 + u16::from(has_names), SetupId::UNKNOWN, &counts, &lists)?.to_vec())
+    }
+
+    pub fn names(&self) -> &[String] {
+        &self.names
     }
 
     pub fn key(&self) -> &PublicKey {
@@ -133,11 +186,25 @@ impl Array {
         Ok(Array { bound, ..self })
     }
 
-    /// The values at these positions of the flattened array.
+    /// As [`Array::with_bound`], if there is a bound to give and the array has none.
+    pub fn or_with_bound(self, bound: Option<&Number>) -> Result<Array, Error> {
+        match bound.filter(|_| self.bound.is_none()) {
+            Some(bound) => self.with_bound(bound),
+            None => Ok(self),
+        }
+    }
+
+    /// The values at these positions of the flattened array. Columns that stay whole keep their names.
     pub fn take(&self, positions: &[usize], shape: Vec<usize>) -> Result<Array, Error> {
         let taken = positions.iter().map(|&position| self.ciphertexts.get(position).cloned()).collect::<Option<_>>();
         let taken = taken.ok_or_else(|| invalid("a position is beyond the array"))?;
-        Array::new(self.key.clone(), shape, self.exponent, self.bound.clone(), taken)
+        let array = Array::new(self.key.clone(), shape, self.exponent, self.bound.clone(), taken)?;
+        let column = |position: &usize| position.checked_rem(self.names.len());
+        let first = Vec::from_iter(positions[..array.shape.last().copied().unwrap_or(1)].iter().map(column));
+        let are_whole = positions.iter().map(column).eq(first.iter().copied().cycle().take(positions.len()))
+            && HashSet::<_>::from_iter(&first).len() == first.len();
+        let names = Vec::from_iter(first.iter().flatten().filter(|_| are_whole).map(|&old| self.names[old].clone()));
+        Ok(Array { shows_names: self.shows_names, ..array.with_names(&names) })
     }
 
     pub(crate) fn check_key(&self, key: &PublicKey) -> Result<(), Error> {
@@ -160,8 +227,15 @@ impl Array {
     }
 
     fn decode(&self, plaintexts: Vec<BigUint>) -> Result<Decrypted, Error> {
-        let mantissas =
-            plaintexts.into_iter().map(|plaintext| self.key.signed(plaintext)).collect::<Result<Vec<_>, _>>()?;
+        let cause =
+            "a value is as large as a random one, so the key is probably wrong; if it is meant, declare a bound";
+        let signed = |plaintext| match (self.key.signed(plaintext), &self.bound) {
+            (Ok(mantissa), None) if mantissa.bits() + CHECK_BITS > self.key.n().bits() => {
+                Err(Error::Overflow(cause.into()))
+            }
+            (outcome, _) => outcome,
+        };
+        let mantissas = plaintexts.into_iter().map(signed).collect::<Result<Vec<_>, _>>()?;
         if self.bound.as_ref().is_some_and(|bound| mantissas.iter().any(|mantissa| mantissa.magnitude() > bound)) {
             let cause = "an input was above the bound that was declared or assumed for it, or is damaged";
             return Err(Error::Overflow(format!("a value is above its tracked bound: {cause}")));

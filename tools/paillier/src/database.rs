@@ -10,6 +10,7 @@ use zeroize::Zeroizing;
 
 use crate::appliance::Details;
 use crate::error::{invalid, require};
+use crate::names::{read_names, write_names};
 use crate::plain::check_finite;
 use crate::random::Random;
 use crate::{Appliance, Error, Number, PublicKey};
@@ -27,6 +28,8 @@ pub struct Options {
     pub constant_time: bool,
     /// The keys that may get masked distances.
     pub recipients: Vec<PublicKey>,
+    /// One for each column, or none. Every client that may use the database can list them.
+    pub names: Vec<String>,
 }
 
 /// The most that any value has.
@@ -44,6 +47,7 @@ pub fn build(
     check_finite(values)?;
     within("the number of columns", columns, 1, MAX_COLUMNS)?;
     within("the number of rows", values.len() / columns, 1, MAX_ROWS)?;
+    require!([0, columns].contains(&options.names.len()), "there must be a name for each column, or none");
     let decimals = options.decimals.unwrap_or_else(|| decimals(values));
     let too_wide = || {
         invalid(format!(
@@ -65,11 +69,23 @@ pub fn build(
         constant_time: options.constant_time,
         decimals,
         offset: offset.to_i64().ok_or_else(|| invalid("the values do not fit in 64 bits"))?,
+        names: &write_names(&options.names)?,
         seed: &Zeroizing::new(random.r#gen()),
         recipients: &Vec::from_iter(options.recipients.iter().map(PublicKey::fingerprint)),
         values: &Zeroizing::new(Vec::from_iter(stored.into_iter().map(u32::to_le_bytes))),
     };
     Ok(database.write()?.into())
+}
+
+/// The names of a database's columns, if it has any.
+pub fn names(database: Key, appliance: &dyn Appliance) -> Result<Vec<String>, Error> {
+    match database {
+        Key::File(file) => read_names(files::Database::parse(file)?.names.as_bytes()),
+        Key::Stored(name) => {
+            let details = Details::of(appliance, name, files::Database::NAME)?;
+            read_names(details.get::<String>("names").unwrap_or_default().as_bytes())
+        }
+    }
 }
 
 /// What is public about a database.

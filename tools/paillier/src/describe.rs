@@ -6,6 +6,7 @@ use scotopic_protocol::{file, named};
 use serde_json::{Value, json};
 
 use crate::mife::{MasterKey, Parameters};
+use crate::names::read_names;
 use crate::{Array, Error, PrivateKey, PublicKey, pheutil, wire};
 
 type Facts = Vec<(&'static str, Value)>;
@@ -30,7 +31,7 @@ pub fn describe(bytes: &[u8]) -> Result<Option<Facts>, Error> {
             let view = files::Database::parse(bytes)?;
             facts!("database for distances (secret)", rows: view.rows(), columns: view.columns, bits: view.bits,
                 decimals: view.decimals, offset: view.offset, constant_time: view.constant_time,
-                recipients: view.recipients.len())
+                recipients: view.recipients.len(), names: read_names(view.names.as_bytes())?)
         }
         files::DistanceReply::NAME => {
             let (_, first, plaintexts) = file::split(bytes)?;
@@ -47,18 +48,19 @@ pub fn describe(bytes: &[u8]) -> Result<Option<Facts>, Error> {
         files::EncryptionKey::NAME => {
             let view = files::EncryptionKey::parse(bytes)?;
             facts!("MIFE user's key (secret)", bits: view.n.bits(), user: view.user, users: view.users,
-                length: view.masks.count(), bound: view.bound)
+                length: view.length(), bound: view.bound)
         }
         files::FunctionKey::NAME => {
             let view = files::FunctionKey::parse(bytes)?;
             facts!("MIFE function key (secret)", bits: view.n.bits(), users: view.users(), length: view.length(),
-                exponent_bits: view.exponents.bits)
+                round: view.round, exponent_bits: view.exponents.bits)
         }
         files::UserCiphertext::NAME => {
             let all =
                 wire::split(bytes)?.into_iter().map(files::UserCiphertext::parse).collect::<Result<Vec<_>, _>>()?;
             facts!("MIFE ciphertext", bits: all[0].n.bits(), length: all[0].elements.count() - 1,
-                from_users: Vec::from_iter(all.iter().map(|view| view.user)))
+                from_users: Vec::from_iter(all.iter().map(|view| view.user)),
+                rounds: std::collections::BTreeSet::from_iter(all.iter().map(|view| view.round)))
         }
         Scalars::NAME => {
             let view = Scalars::parse(bytes)?;
@@ -95,6 +97,7 @@ fn key(kind: &str, key: &PublicKey) -> Facts {
 fn array(array: &Array) -> Facts {
     let own = [
         ("shape", json!(array.shape())),
+        ("names", json!(array.names())),
         ("exponent", json!(array.exponent())),
         ("spare_bits", json!(array.spare_bits())),
     ];

@@ -12,6 +12,7 @@ use crate::wire::Packed;
 
 pub(crate) fn write(
     name: &'static str,
+    version: u16,
     setup: SetupId,
     counts: &[u32],
     arrays: &[Packed],
@@ -28,16 +29,15 @@ pub(crate) fn write(
     parts.extend(heads.iter().zip(arrays).flat_map(|(head, array)| [&head[..], array.bytes]));
     let checksum = parts.iter().fold(Sha256::new(), |hash, part| hash.chain_update(part)).finalize();
     parts.push(&checksum);
-    Ok(named::write(name, setup, &parts)?.into())
+    Ok(named::write_version(name, version, setup, &parts)?.into())
 }
 
-/// Reads what [`write()`] wrote. No integer is longer than `most_bits`.
-pub(crate) fn read<'a, const COUNTS: usize, const ARRAYS: usize>(
+/// Reads what [`write()`] wrote, after its header. No integer is longer than `most_bits`.
+pub(crate) fn read_body<'a, const COUNTS: usize, const ARRAYS: usize>(
     bytes: &'a [u8],
-    name: &'static str,
+    mut body: Reader<'a>,
     most_bits: usize,
-) -> Result<(SetupId, [u32; COUNTS], [Integers<'a>; ARRAYS]), Error> {
-    let (setup, mut body): (_, Reader) = named::open(bytes, name)?;
+) -> Result<([u32; COUNTS], [Integers<'a>; ARRAYS]), Error> {
     let (contents, checksum) =
         bytes[file::HEADER_BYTES..].split_last_chunk::<32>().ok_or_else(|| invalid("the file has no contents"))?;
     require!(Sha256::digest(contents)[..] == *checksum, "the file is damaged: its checksum does not match");
@@ -55,5 +55,5 @@ pub(crate) fn read<'a, const COUNTS: usize, const ARRAYS: usize>(
     }
     body.take(checksum.len())?;
     body.finish()?;
-    Ok((setup, counts, arrays))
+    Ok((counts, arrays))
 }

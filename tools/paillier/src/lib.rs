@@ -14,6 +14,7 @@ mod host_file;
 mod keys;
 pub mod mife;
 pub mod modular;
+mod names;
 mod number;
 mod pheutil;
 mod plain;

@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use num_bigint::{BigInt, BigUint};
 use num_traits::{Float, One, Signed, Zero};
-use scotopic_text as text;
+use scotopic_text::{self as text, Numeral};
 
 use crate::Error;
 use crate::error::invalid;
@@ -28,13 +28,8 @@ impl FromStr for Number {
     type Err = Error;
 
     /// Digits alone are an exact integer. With a point or an exponent they are the nearest double.
-    fn from_str(cell: &str) -> Result<Number, Error> {
-        let digits = cell.strip_prefix(['-', '\u{2212}', '+']).unwrap_or(cell);
-        let integer = natural(digits).map(BigInt::from);
-        let integer =
-            integer.map(|size| Number::Integer(if cell.starts_with(['-', '\u{2212}']) { -size } else { size }));
-        let float = || text::number(cell).filter(|value| value.is_finite()).map(Number::Float);
-        integer.or_else(float).ok_or_else(|| invalid(format!("{} is not a number", text::excerpt(cell))))
+    fn from_str(text: &str) -> Result<Number, Error> {
+        Ok(Number::read(&Numeral::parse(text)?)?)
     }
 }
 
@@ -45,6 +40,13 @@ impl<T: Into<BigInt>> From<T> for Number {
 }
 
 impl Number {
+    pub(crate) fn read(numeral: &Numeral) -> Result<Number, text::Error> {
+        match numeral.is_bare() {
+            true => numeral.to_integer(MAX_DIGITS).map(Number::Integer),
+            false => numeral.to_f64().map(Number::Float),
+        }
+    }
+
     /// m and e for which it is m 2^e.
     fn binary(&self) -> (BigInt, i32) {
         match *self {

@@ -27,6 +27,12 @@ impl Packed {
         Packed::new(&[value], 1)
     }
 
+    /// Any bytes, padded with zeros to integers of the least size.
+    pub(crate) fn bytes(bytes: &[u8]) -> Packed {
+        let size = Integers::size_for(1);
+        Packed::fill(1, bytes.chunks(size).map(|chunk| (chunk.into(), 0)))
+    }
+
     /// In two's complement, for magnitudes below 2^`bits`.
     pub fn signed(values: &[BigInt], bits: u64) -> Packed {
         let each = |value: &BigInt| (value.to_signed_bytes_le(), if value.is_negative() { 0xff } else { 0 });

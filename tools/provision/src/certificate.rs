@@ -4,9 +4,10 @@ use std::net::IpAddr;
 
 use pem::{EncodeConfig, LineEnding, Pem};
 use rcgen::{CertificateParams, DnType, ExtendedKeyUsagePurpose, KeyPair};
+use rustls::pki_types::{DnsName, UnixTime};
 use zeroize::Zeroizing;
 
-use crate::{Error, hex, random};
+use crate::{Error, hex, random, usable};
 
 const TAG: &str = "CERTIFICATE";
 
@@ -16,11 +17,9 @@ pub struct Certificate {
     pub(crate) private_key: Zeroizing<Vec<u8>>,
 }
 
+/// A client takes a dot at the end of a name that it is given, but not in a certificate.
 fn is_host_name(name: &str) -> bool {
-    let is_label = |label: &str| {
-        (1..=63).contains(&label.len()) && label.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-')
-    };
-    name.len() <= 253 && name.split('.').all(is_label)
+    DnsName::try_from(name).is_ok() && !name.ends_with('.')
 }
 
 impl Certificate {
@@ -40,7 +39,8 @@ impl Certificate {
         make().map_err(|error: rcgen::Error| Error::Certificate(format!("cannot make a certificate: {error}")))
     }
 
-    /// A chain that starts with the appliance's own certificate, and that one's unencrypted key.
+    /// A chain that starts with the appliance's own certificate, and that one's unencrypted key. It refuses
+    /// those with which no client could reach the appliance today.
     pub fn from_pem(chain: &[u8], private_key: &[u8]) -> Result<Certificate, Error> {
         let blocks = |text: &[u8], tags: &[&str], what: &str| {
             let all = pem::parse_many(text).unwrap_or_default().into_iter();
@@ -48,8 +48,11 @@ impl Certificate {
             if found.is_empty() { Err(Error::Certificate(format!("found no {what} in PEM form"))) } else { Ok(found) }
         };
         let keys = ["PRIVATE KEY", "EC PRIVATE KEY", "RSA PRIVATE KEY"];
-        let private_key = blocks(private_key, &keys, "unencrypted private key")?.swap_remove(0).into();
-        Ok(Certificate { chain: blocks(chain, &[TAG], "certificate")?, private_key })
+        let private_key = Zeroizing::new(blocks(private_key, &keys, "unencrypted private key")?.swap_remove(0));
+        let chain = blocks(chain, &[TAG], "certificate")?;
+        let unusable = |cause| Error::Certificate(format!("the certificate is unusable: {cause}"));
+        usable::check(&chain, &private_key, UnixTime::now()).map_err(unusable)?;
+        Ok(Certificate { chain, private_key })
     }
 
     pub fn chain_pem(&self) -> String {

@@ -3,6 +3,7 @@
 
 mod card;
 mod certificate;
+mod usable;
 
 use std::time::SystemTime;
 

@@ -4,6 +4,7 @@ use std::fs::File;
 use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
+use std::{mem, process};
 
 use pyo3::prelude::*;
 use scotopic_client::protocol::api::{Output, SetPolicy};
@@ -95,10 +96,20 @@ impl Client {
         self.call(py, |client| client.delete_key(name))
     }
 
-    fn put_set(&self, py: Python, name: &str, file: &[u8], label: bool, quota: Option<u32>) -> PyResult<()> {
+    fn put_set(
+        &self,
+        py: Python,
+        name: &str,
+        file: &[u8],
+        label: bool,
+        quota: Option<u32>,
+        result_bound: Option<u64>,
+    ) -> PyResult<()> {
         let mut set = scotopic_schemes::qf::KeySet::from_bytes(file).map_err(invalid)?;
         if label {
-            set = set.to_constant_time().map_err(invalid)?;
+            set = set.for_label(result_bound).map_err(invalid)?;
+        } else if result_bound.is_some() {
+            return Err(invalid("result_bound is for a set that gives only a label"));
         }
         let policy = SetPolicy { output: if label { Output::Label } else { Output::Scores }, quota };
         self.call(py, |client| client.put_set(name, &set.files(), policy).map(drop))
@@ -130,8 +141,19 @@ impl Client {
     }
 }
 
+/// An appliance, and the process that runs it. A forked child has neither its threads nor the right to stop it.
+struct Running(Option<scotopic_emulator::Appliance>, u32);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        if self.1 != process::id() {
+            mem::forget(self.0.take());
+        }
+    }
+}
+
 #[pyclass(frozen)]
-pub struct Appliance(Mutex<Option<scotopic_emulator::Appliance>>);
+pub struct Appliance(Mutex<Running>);
 
 #[pymethods]
 impl Appliance {
@@ -139,20 +161,20 @@ impl Appliance {
     fn new(py: Python, engine: &str, config: String) -> PyResult<Self> {
         let options = Options { engine: engine.parse().map_err(invalid)?, config, ..Options::default() };
         py.detach(|| scotopic_emulator::Appliance::start(options))
-            .map(|appliance| Self(Mutex::new(Some(appliance))))
+            .map(|appliance| Self(Mutex::new(Running(Some(appliance), process::id()))))
             .map_err(invalid)
     }
 
     /// Its URL, its certificates and its administrator's token.
     fn access(&self) -> PyResult<(String, String, Option<String>)> {
         let running = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let appliance = running.as_ref().ok_or_else(|| invalid("the appliance is closed"))?;
+        let appliance = running.0.as_ref().ok_or_else(|| invalid("the appliance is closed"))?;
         let Access { certificates, token } = appliance.access();
         Ok((appliance.url(), certificates.clone(), token.as_ref().map(|token| token.as_str().into())))
     }
 
     fn close(&self, py: Python) {
-        let running = self.0.lock().unwrap_or_else(PoisonError::into_inner).take();
+        let running = mem::replace(&mut *self.0.lock().unwrap_or_else(PoisonError::into_inner), Running(None, 0));
         py.detach(|| drop(running));
     }
 }

@@ -1,6 +1,7 @@
 //! Databases, and encrypted distances to their rows.
 
 use pyo3::prelude::*;
+use rand::rngs::OsRng;
 use scotopic_paillier_host::database::{self, Layout};
 use scotopic_paillier_host::{BigUint, distances};
 
@@ -15,18 +16,24 @@ pub fn build_database(
     py: Python,
     values: Vec<Number>,
     columns: usize,
+    names: Vec<String>,
     decimals: Option<usize>,
     constant_time: bool,
     recipients: Vec<PyRef<PaillierPublicKey>>,
 ) -> PyResult<Vec<u8>> {
     let recipients = recipients.iter().map(|key| key.0.clone()).collect();
-    let options = database::Options { decimals, constant_time, recipients };
-    detached(py, || Ok(database::build(&numbers(values), columns, &options, &mut rand::thread_rng())?.to_vec()))
+    let options = database::Options { decimals, constant_time, recipients, names };
+    detached(py, || Ok(database::build(&numbers(values), columns, &options, &mut OsRng)?.to_vec()))
 }
 
 #[pyfunction]
 pub fn database_shape(file: &[u8]) -> PyResult<(usize, usize)> {
     Layout::parse(file).map(|layout| (layout.rows, layout.columns)).map_err(refusal)
+}
+
+#[pyfunction]
+pub fn database_names(py: Python, client: &Client, database: KeyArgument) -> PyResult<Vec<String>> {
+    detached(py, || database::names(database.key(), &client.0))
 }
 
 #[pyfunction]
@@ -51,8 +58,7 @@ impl DistanceReply {
     ) -> PyResult<Self> {
         let ((decimals, masked, constant_time, deterministic), query) = (options, numbers(query));
         let options = distances::Options { decimals, masked, constant_time, deterministic, unpacked: false };
-        detached(py, || distances::ask(&client.0, database.key(), &key.0, &query, options, &mut rand::thread_rng()))
-            .map(Self)
+        detached(py, || distances::ask(&client.0, database.key(), &key.0, &query, options, &mut OsRng)).map(Self)
     }
 
     fn distances(&self) -> PyResult<Distances> {

@@ -1,7 +1,8 @@
 //! Multi-input inner products.
 
 use pyo3::prelude::*;
-use scotopic_paillier_host::mife::{self, MasterKey, Parameters};
+use rand::rngs::OsRng;
+use scotopic_paillier_host::mife::{self, MasterKey, Parameters, Record};
 use scotopic_paillier_host::{BigInt, files};
 
 use crate::client::{Client, KeyArgument};
@@ -14,14 +15,14 @@ pub struct MifeMasterKey(MasterKey);
 #[pymethods]
 impl MifeMasterKey {
     #[new]
-    fn new(file: &[u8]) -> PyResult<Self> {
-        MasterKey::from_bytes(file).map(Self).map_err(refusal)
+    fn new(py: Python, file: &[u8]) -> PyResult<Self> {
+        detached(py, || MasterKey::from_bytes(file)).map(Self)
     }
 
     #[staticmethod]
     fn generate(py: Python, bits: usize, users: usize, length: usize, bound: u64, weight_bound: u64) -> PyResult<Self> {
         let parameters = Parameters { users, length, bound, weight_bound };
-        detached(py, || MasterKey::generate(bits, parameters, &mut rand::thread_rng())).map(Self)
+        detached(py, || MasterKey::generate(bits, parameters, &mut OsRng)).map(Self)
     }
 
     fn to_bytes(&self) -> PyResult<Vec<u8>> {
@@ -40,8 +41,8 @@ impl MifeMasterKey {
         detached(py, || Ok(self.0.user_key(user)?.to_vec()))
     }
 
-    fn function_key(&self, py: Python, weights: Vec<BigInt>) -> PyResult<Vec<u8>> {
-        detached(py, || Ok(self.0.function_key(&weights)?.to_vec()))
+    fn function_key(&self, py: Python, round: u64, weights: Vec<BigInt>) -> PyResult<Vec<u8>> {
+        detached(py, || Ok(self.0.function_key(round, &weights)?.to_vec()))
     }
 }
 
@@ -57,10 +58,17 @@ pub fn check_mife_file(kind: &str, file: &[u8]) -> PyResult<()> {
 }
 
 #[pyfunction]
-pub fn mife_encrypt(py: Python, client: Option<&Client>, key: KeyArgument, x: Vec<BigInt>) -> PyResult<Vec<u8>> {
+pub fn mife_encrypt(
+    py: Python,
+    client: Option<&Client>,
+    key: KeyArgument,
+    round: u64,
+    x: Vec<BigInt>,
+) -> PyResult<Vec<u8>> {
+    let record = Record::of_this_account();
     match (client, &key) {
-        (Some(client), _) => detached(py, || mife::encrypt(&client.0, key.key(), &x)),
-        (None, KeyArgument::File(file)) => detached(py, || mife::encrypt_on_host(file, &x, &mut rand::thread_rng())),
+        (Some(client), _) => detached(py, || mife::encrypt(&client.0, key.key(), round, &x, &record)),
+        (None, KeyArgument::File(file)) => detached(py, || mife::encrypt_on_host(file, round, &x, &record, &mut OsRng)),
         (None, KeyArgument::Stored(_)) => Err(invalid("a stored key needs its appliance")),
     }
 }

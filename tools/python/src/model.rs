@@ -1,10 +1,25 @@
 //! Models and their public keys. Long work lets other Python threads run.
 
-use pyo3::prelude::*;
-use scotopic_learn::{self as learn, Reference};
+use std::ffi::CString;
 
-use crate::invalid;
+use pyo3::exceptions::PyUserWarning;
+use pyo3::prelude::*;
+use scotopic_learn::{self as learn, Reference, Samples, Schema};
+
 use crate::scheme::Ciphertext;
+use crate::{detach, invalid};
+
+/// Its values, and whether they were booleans.
+type Sample = (Vec<f32>, bool);
+
+/// Warns of what it changes, as the command does.
+fn fitted(py: Python, (values, are_booleans): Sample, schema: &Schema) -> PyResult<Vec<f32>> {
+    let samples = Samples::one(values, are_booleans, schema).map_err(invalid)?;
+    for note in samples.notes() {
+        PyErr::warn(py, &py.get_type::<PyUserWarning>(), &CString::new(note.as_str())?, 2)?;
+    }
+    Ok(samples.iter().flatten().copied().collect())
+}
 
 #[pyclass(frozen)]
 pub struct Model(learn::Model);
@@ -28,8 +43,12 @@ impl Model {
         self.0.to_json().into()
     }
 
-    fn scores(&self, sample: Vec<f32>) -> PyResult<Vec<i64>> {
-        self.0.scores(&sample).map_err(invalid)
+    fn feature_names(&self) -> Vec<String> {
+        self.0.input().names.clone()
+    }
+
+    fn scores(&self, py: Python, sample: Sample) -> PyResult<Vec<i64>> {
+        self.0.scores(&fitted(py, sample, self.0.schema())?).map_err(invalid)
     }
 
     fn issue(
@@ -40,7 +59,7 @@ impl Model {
         result_bound: Option<u64>,
     ) -> PyResult<(Encryptor, Vec<u8>)> {
         let curve = curve.parse().map_err(invalid)?;
-        let issued = py.detach(|| self.0.issue(curve, constant_time, result_bound)).map_err(invalid)?;
+        let issued = detach(py, || self.0.issue(curve, constant_time, result_bound))?.map_err(invalid)?;
         Ok((Encryptor(issued.encryptor), issued.set.to_bytes().to_vec()))
     }
 }
@@ -51,8 +70,8 @@ pub struct Encryptor(learn::Encryptor);
 #[pymethods]
 impl Encryptor {
     #[new]
-    fn new(file: &[u8]) -> PyResult<Self> {
-        learn::Encryptor::from_bytes(file).map(Self).map_err(invalid)
+    fn new(py: Python, file: &[u8]) -> PyResult<Self> {
+        detach(py, || learn::Encryptor::from_bytes(file))?.map(Self).map_err(invalid)
     }
 
     fn to_bytes(&self) -> PyResult<Vec<u8>> {
@@ -63,7 +82,12 @@ impl Encryptor {
         self.0.schema().class_names().into()
     }
 
-    fn encrypt(&self, py: Python, sample: Vec<f32>) -> PyResult<Ciphertext> {
-        py.detach(|| self.0.encrypt(&sample)).map(Ciphertext).map_err(invalid)
+    fn feature_names(&self) -> Vec<String> {
+        self.0.schema().input().names.clone()
+    }
+
+    fn encrypt(&self, py: Python, sample: Sample) -> PyResult<Ciphertext> {
+        let sample = fitted(py, sample, self.0.schema())?;
+        detach(py, || self.0.encrypt(&sample))?.map(Ciphertext).map_err(invalid)
     }
 }

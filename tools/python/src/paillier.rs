@@ -1,11 +1,13 @@
-//! Paillier's keys and arrays, and wide modular arithmetic. A plain array crosses as its shape and a flat list.
+//! Paillier's keys and arrays, and wide modular arithmetic. A plain array crosses as its shape, a flat list
+//! and the names of its columns.
 
 use pyo3::exceptions::PyOverflowError;
 use pyo3::prelude::*;
+use rand::rngs::OsRng;
 use scotopic_paillier_host::{self as host, Array, BigInt, BigUint, Calculator, Encoding, Error, Randomness, modular};
 
 use crate::client::{Client, KeyArgument, failure};
-use crate::invalid;
+use crate::{detach, invalid};
 
 pub fn refusal(error: Error) -> PyErr {
     match error {
@@ -15,9 +17,8 @@ pub fn refusal(error: Error) -> PyErr {
     }
 }
 
-/// Lets other Python threads run meanwhile.
 pub fn detached<T: Send>(py: Python, work: impl FnOnce() -> Result<T, Error> + Send) -> PyResult<T> {
-    py.detach(work).map_err(refusal)
+    detach(py, work)?.map_err(refusal)
 }
 
 #[derive(FromPyObject, IntoPyObject)]
@@ -39,10 +40,10 @@ pub fn numbers(values: Vec<Number>) -> Vec<host::Number> {
     values.into_iter().map(Into::into).collect()
 }
 
-type Plain = (Vec<usize>, Vec<Number>);
+type Plain = (Vec<usize>, Vec<Number>, Vec<String>);
 
-fn plain((shape, values): Plain) -> Result<host::Plain, Error> {
-    host::Plain::new(shape, numbers(values))
+fn plain((shape, values, names): Plain) -> Result<host::Plain, Error> {
+    host::Plain::new(shape, numbers(values))?.with_names(names)
 }
 
 fn values(decrypted: host::Decrypted) -> Result<Vec<Number>, Error> {
@@ -91,7 +92,7 @@ impl PaillierPublicKey {
         let encoding = Encoding { bound: bound.map(Into::into), precision };
         let array = detached(py, || match client {
             Some(client) => encoding.encrypt_on(&client.0, &self.0, &plain(values)?),
-            None => encoding.encrypt_on_host(&self.0, &plain(values)?, &mut rand::thread_rng()),
+            None => encoding.encrypt_on_host(&self.0, &plain(values)?, &mut OsRng),
         });
         array.map(PaillierArray)
     }
@@ -107,13 +108,13 @@ pub struct PaillierPrivateKey(pub host::PrivateKey);
 #[pymethods]
 impl PaillierPrivateKey {
     #[new]
-    fn new(file: &[u8]) -> PyResult<Self> {
-        host::PrivateKey::from_bytes(file).map(Self).map_err(refusal)
+    fn new(py: Python, file: &[u8]) -> PyResult<Self> {
+        detached(py, || host::PrivateKey::from_bytes(file)).map(Self)
     }
 
     #[staticmethod]
     fn generate(py: Python, bits: usize) -> PyResult<Self> {
-        detached(py, || host::PrivateKey::generate(bits, &mut rand::thread_rng())).map(Self)
+        detached(py, || host::PrivateKey::generate(bits, &mut OsRng)).map(Self)
     }
 
     #[staticmethod]
@@ -170,6 +171,19 @@ impl PaillierArray {
 
     fn shape(&self) -> Vec<usize> {
         self.0.shape().into()
+    }
+
+    fn names(&self) -> Vec<String> {
+        self.0.names().into()
+    }
+
+    /// With names that stay out of its file.
+    fn named(&self, names: Vec<String>) -> Self {
+        Self(self.0.clone().with_names(&names).hiding_names())
+    }
+
+    fn named_as(&self, other: &PaillierArray) -> Self {
+        Self(self.0.clone().named_as(&other.0))
     }
 
     fn exponent(&self) -> i32 {

@@ -4,7 +4,7 @@ use pyo3::prelude::*;
 use scotopic_schemes::Curve;
 use scotopic_schemes::qf::{self, Bounds, Function, KeyOptions, KeySet, Matrix};
 
-use crate::invalid;
+use crate::{detach, invalid};
 
 type Rows = Vec<Vec<i64>>;
 
@@ -19,9 +19,9 @@ pub fn curves() -> Vec<&'static str> {
 
 /// A set's file from the files of its parts.
 #[pyfunction]
-pub fn check_set(parts: Vec<Vec<u8>>) -> PyResult<(Vec<u8>, Option<String>)> {
+pub fn check_set(py: Python, parts: Vec<Vec<u8>>) -> PyResult<(Vec<u8>, Option<String>)> {
     let mut set = KeySet::default();
-    parts.iter().try_for_each(|part| set.add(part)).map_err(invalid)?;
+    detach(py, || parts.iter().try_for_each(|part| set.add(part)))?.map_err(invalid)?;
     Ok((set.to_bytes().to_vec(), set.exposure()))
 }
 
@@ -31,8 +31,8 @@ pub struct MasterKey(qf::MasterKey);
 #[pymethods]
 impl MasterKey {
     #[new]
-    fn new(file: &[u8]) -> PyResult<Self> {
-        qf::MasterKey::from_bytes(file).map(Self).map_err(invalid)
+    fn new(py: Python, file: &[u8]) -> PyResult<Self> {
+        detach(py, || qf::MasterKey::from_bytes(file))?.map(Self).map_err(invalid)
     }
 
     #[staticmethod]
@@ -44,13 +44,14 @@ impl MasterKey {
         self.0.to_bytes().to_vec()
     }
 
-    fn public_key(&self, py: Python) -> PublicKey {
-        PublicKey(py.detach(|| self.0.public_key()))
+    fn public_key(&self, py: Python) -> PyResult<PublicKey> {
+        detach(py, || PublicKey(self.0.public_key()))
     }
 
     /// A diagonal comes as the one row.
     fn function_key(
         &self,
+        py: Python,
         rows: Rows,
         diagonal: bool,
         result_bound: Option<u64>,
@@ -59,11 +60,12 @@ impl MasterKey {
     ) -> PyResult<FunctionKey> {
         let function = if diagonal { Function::diagonal(&rows.concat()) } else { Function::dense(&matrix(&rows)?) };
         let options = KeyOptions { result_bound, weight_bound, constant_time };
-        function.and_then(|function| self.0.function_key_with(&function, options)).map(FunctionKey).map_err(invalid)
+        detach(py, || self.0.function_key_with(&function?, options))?.map(FunctionKey).map_err(invalid)
     }
 
-    fn project(&self, rows: Rows) -> PyResult<Self> {
-        self.0.project(&matrix(&rows)?).map(Self).map_err(invalid)
+    fn project(&self, py: Python, rows: Rows) -> PyResult<Self> {
+        let matrix = matrix(&rows)?;
+        detach(py, || self.0.project(&matrix))?.map(Self).map_err(invalid)
     }
 
     fn projection(&self, rows: Rows, constant_time: bool) -> PyResult<Vec<u8>> {
@@ -77,8 +79,8 @@ pub struct PublicKey(qf::PublicKey);
 #[pymethods]
 impl PublicKey {
     #[new]
-    fn new(file: &[u8]) -> PyResult<Self> {
-        qf::PublicKey::from_bytes(file).map(Self).map_err(invalid)
+    fn new(py: Python, file: &[u8]) -> PyResult<Self> {
+        detach(py, || qf::PublicKey::from_bytes(file))?.map(Self).map_err(invalid)
     }
 
     fn to_bytes(&self) -> Vec<u8> {
@@ -86,7 +88,7 @@ impl PublicKey {
     }
 
     fn encrypt(&self, py: Python, x: Vec<i64>, y: Vec<i64>) -> PyResult<Ciphertext> {
-        py.detach(|| self.0.encrypt(&x, &y)).map(Ciphertext).map_err(invalid)
+        detach(py, || self.0.encrypt(&x, &y))?.map(Ciphertext).map_err(invalid)
     }
 }
 
@@ -96,8 +98,8 @@ pub struct FunctionKey(qf::FunctionKey);
 #[pymethods]
 impl FunctionKey {
     #[new]
-    fn new(file: &[u8]) -> PyResult<Self> {
-        qf::FunctionKey::from_bytes(file.into()).map(Self).map_err(invalid)
+    fn new(py: Python, file: &[u8]) -> PyResult<Self> {
+        detach(py, || qf::FunctionKey::from_bytes(file.into()))?.map(Self).map_err(invalid)
     }
 
     fn to_bytes(&self) -> &[u8] {
@@ -115,8 +117,8 @@ pub struct Ciphertext(pub qf::Ciphertext);
 #[pymethods]
 impl Ciphertext {
     #[new]
-    fn new(file: &[u8]) -> PyResult<Self> {
-        qf::Ciphertext::from_bytes(file.into()).map(Self).map_err(invalid)
+    fn new(py: Python, file: &[u8]) -> PyResult<Self> {
+        detach(py, || qf::Ciphertext::from_bytes(file.into()))?.map(Self).map_err(invalid)
     }
 
     fn to_bytes(&self) -> &[u8] {
@@ -129,6 +131,6 @@ impl Ciphertext {
 
     fn project(&self, py: Python, rows: Rows) -> PyResult<Self> {
         let matrix = matrix(&rows)?;
-        py.detach(|| self.0.project(&matrix)).map(Self).map_err(invalid)
+        detach(py, || self.0.project(&matrix))?.map(Self).map_err(invalid)
     }
 }

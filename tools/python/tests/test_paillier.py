@@ -1,3 +1,4 @@
+import os
 import pickle
 import subprocess
 import sys
@@ -5,6 +6,7 @@ import tempfile
 import unittest
 import warnings
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import phe
@@ -24,6 +26,7 @@ class Case(unittest.TestCase):
         cls.public = cls.private.public_key()
 
     def setUp(self):
+        self.enterContext(mock.patch.dict(os.environ, XDG_STATE_HOME=self.enterContext(tempfile.TemporaryDirectory())))
         self.enterContext(warnings.catch_warnings())
         warnings.filterwarnings("ignore", "N has 1024 bits")
 
@@ -124,6 +127,34 @@ class OtherSchemes(Case):
         with self.assertRaises(scotopic.ApplianceError) as raised:
             mife.decrypt(key, parts[1:], on=self.appliance)
         self.assertEqual(raised.exception.code, "missing_user")
+
+    def test_a_user_encrypts_once_in_a_round(self):
+        master = mife.MasterKey.load(SAMPLES / "../../v2/mife/master.key")
+        self.appliance.put_key("second", master.user_key(1))
+        keys, parts = [master.user_key(0), "second"], {}
+        for number, x in [(9, [[1, 2], [3, 4]]), (0, [[5, 6], [7, 8]]), (9, [[1, 2], [3, 4]])]:
+            first = mife.encrypt(keys[0], x[0], round=number)
+            parts[number] = [first, mife.encrypt(keys[1], x[1], round=number, on=self.appliance)]
+            key = master.function_key([[1, 1], [1, 1]], round=number)
+            self.assertEqual(mife.decrypt(key, parts[number], on=self.appliance), np.sum(x))
+        with self.assertRaisesRegex(ValueError, "other values for round 0"):
+            mife.encrypt(master.user_key(0), [5, 7])
+        with self.assertRaisesRegex(scotopic.ApplianceError, "other values for round 0"):
+            mife.encrypt("second", [5, 7], on=self.appliance)
+        with self.assertRaisesRegex(scotopic.ApplianceError, "is of round 0"):
+            mife.decrypt(key, [parts[9][0], parts[0][1]], on=self.appliance)
+        with self.assertRaisesRegex(ValueError, "the round must be"):
+            mife.encrypt(keys[0], [0, 0], round=-1)
+
+
+class Secrets(Case):
+    def test_a_private_key_goes_only_where_it_is_sent(self):
+        certificates = Path(self.enterContext(tempfile.TemporaryDirectory())) / "ca.pem"
+        certificates.write_text(self.appliance.certificates)
+        stranger = scotopic.Client(self.appliance.url, ca=certificates)
+        x = self.public.encrypt([1, 2]).on(stranger)
+        self.assertEqual(x.decrypt(self.private).tolist(), [1, 2])
+        self.assertRaisesRegex(scotopic.ApplianceError, "token", x.decrypt, self.private, on=stranger)
 
 
 class PythonPaillier(Case):

@@ -27,6 +27,21 @@ impl Curve {
         self.0
     }
 
+    /// What to write in place of a name that other libraries give to one of these curves.
+    pub fn hint(name: &str) -> Option<String> {
+        let bare = |name: &str| name.to_lowercase().replace(['-', '_', ' '], "");
+        let own = match &*bare(name) {
+            "bn128" | "altbn254" => "alt-bn128",
+            "bn254" | "bn256" => {
+                let all = "alt-bn128 (Ethereum's), bn254-beuchat (the paper's) or gofe-bn256 (Go's)";
+                return Some(format!("several curves go by that name: write {all}"));
+            }
+            "bls" | "bls12" | "bls381" => Curve::RECOMMENDED.0,
+            other => NAMES.iter().find(|&&known| bare(known) == other && known != name)?,
+        };
+        Some(format!("write {own}"))
+    }
+
     /// The header of a file on this curve.
     pub fn header(self, setup: SetupId) -> Header<'static> {
         Header {
@@ -58,7 +73,7 @@ impl FromStr for Curve {
 
     fn from_str(name: &str) -> Result<Self, Error> {
         let known = Curve::all().find(|curve| curve.0 == name);
-        known.ok_or_else(|| Error::UnknownCurve(scotopic_text::excerpt(name)))
+        known.ok_or_else(|| Error::UnknownCurve(name.into()))
     }
 }
 

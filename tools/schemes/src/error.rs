@@ -1,5 +1,7 @@
 use scotopic_protocol::limits::MAX_RESULT_BOUND;
+use scotopic_text::excerpt;
 
+use crate::Curve;
 use crate::ark::NAMES;
 
 /// Why an input was refused.
@@ -10,7 +12,7 @@ pub enum Error {
     File(#[from] scotopic_protocol::Error),
     #[error("the file is damaged: its checksum does not match")]
     Checksum,
-    #[error("unknown curve {0}; the curves are {names}", names = NAMES.join(", "))]
+    #[error("unknown curve {}; {}", excerpt(.0), Curve::hint(.0).unwrap_or(format!("the curves are {}", NAMES.join(", "))))]
     UnknownCurve(String),
     #[error("the point {name} {fault}")]
     Point { name: String, fault: PointFault },
@@ -30,6 +32,11 @@ pub enum Error {
     Weight,
     #[error("a constant-time key needs a weight bound or a result bound, since a bound taken from F would leak it")]
     Undeclared,
+    #[error(
+        "the key declares no weight bound, so its result bound may come from F and would leak it in constant time; \
+         give --result-bound, or make the key with a weight bound"
+    )]
+    DerivedBound,
     /// JSON or CSV that cannot be read; the text says where and why.
     #[error("{0}")]
     Text(String),
@@ -48,6 +55,8 @@ pub enum PointFault {
     NotCanonical,
     #[error("is not on the curve")]
     OffCurve,
+    #[error("is not on the curve, but would be with the real and imaginary part of each coordinate swapped")]
+    Swapped,
     #[error("is not in the subgroup")]
     OutsideSubgroup,
 }

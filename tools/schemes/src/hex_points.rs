@@ -1,13 +1,14 @@
 //! Points in hex, in each curve's usual encoding. `docs/formats.md` lists them.
 //!
 //! Reading only rearranges bytes, unless a point is compressed. So an invalid point reaches the
-//! appliance, which refuses it.
+//! appliance, which refuses it, unless it is a valid one in another library's order.
 
+use ark_ec::pairing::Pairing;
 use ark_serialize::CanonicalDeserialize;
 use scotopic_protocol::Header;
 
-use crate::ark::{Bls12381, Engine, Point};
-use crate::{Error, PointFault};
+use crate::ark::{Bls12381, Engine, Point, with_engine};
+use crate::{Curve, Error, PointFault};
 
 /// These write G2 as GoFE does, behind a byte that is zero for infinity.
 const PREFIXED: [&str; 2] = ["bn254-beuchat", "gofe-bn256"];
@@ -49,6 +50,14 @@ pub(crate) fn read(header: &Header<'_>, group: Group, name: &str, text: &str) ->
 
 /// Gives the point as a binary file has it.
 pub(crate) fn decode(header: &Header<'_>, group: Group, name: &str, bytes: &[u8]) -> Result<Vec<u8>, Error> {
+    let point = rearrange(header, group, name, bytes)?;
+    let (Group::G2, Ok(curve)) = (group, Curve::of(*header)) else { return Ok(point) };
+    let is_valid = |point: &[u8]| with_engine!(curve, E => <<E as Pairing>::G2Affine>::decode(point).is_ok());
+    let swapped = [1, 0, 3, 2].map(|part| &point[part * header.element_bytes..][..header.element_bytes]).concat();
+    if is_valid(&swapped) && !is_valid(&point) { Err(PointFault::Swapped.at(name)) } else { Ok(point) }
+}
+
+fn rearrange(header: &Header<'_>, group: Group, name: &str, bytes: &[u8]) -> Result<Vec<u8>, Error> {
     let size = group.elements() * header.element_bytes;
     let expected = match (group, bytes) {
         _ if has_flags(header) => return decode_bls(group, size, name, bytes),
@@ -112,7 +121,7 @@ fn bls_points_read_and_write_as_arkworks_serialises_them() {
     use ark_ec::CurveGroup;
 
     fn check<P: Point>(group: Group) {
-        let header = Bls12381::NAME.parse::<crate::Curve>().unwrap().header(scotopic_protocol::SetupId::UNKNOWN);
+        let header = Bls12381::NAME.parse::<Curve>().unwrap().header(scotopic_protocol::SetupId::UNKNOWN);
         for multiple in [0, 1, -1, 77] {
             let point = (P::generator() * P::ScalarField::from(multiple)).into_affine();
             let (mut whole, mut short) = (Vec::new(), Vec::new());

@@ -35,19 +35,23 @@ fn read_text(text: &str, curve: Option<&str>) -> Result<Vec<u8>, Error> {
             |(i, [g1, g2]): (usize, &[String; 2])| Ok([read_hex(&name("G1", i), g1)?, read_hex(&name("G2", i), g2)?]);
         let pairs = pairs.iter().enumerate().map(bytes).collect::<Result<Vec<_>, Error>>()?;
         let curve = curve.trim().to_lowercase();
-        return write(
-            header(&curve, pairs.first().map_or(0, |[g1, _]| g1.len())),
-            pairs.iter().map(|[g1, g2]| (&g1[..], &g2[..])),
-        );
+        let header = header(&curve, pairs.first().map_or(0, |[g1, _]| g1.len()));
+        return write(header, pairs.iter().map(|[g1, g2]| (&g1[..], &g2[..]))).map_err(|error| or_alias(&curve, error));
     }
     let curve =
         curve.ok_or_else(|| Error::Text("it is neither a pairs file nor JSON; for hex, name its curve".into()))?;
     let (bytes, header) = (read_hex("it", &String::from_iter(text.split_whitespace()))?, header(curve, 0));
     let element = if hex_points::has_flags(&header) { PADDED_BYTES } else { header.element_bytes };
     if !bytes.len().is_multiple_of(6 * element) {
-        return Err(Error::Text(format!("it has {} bytes, but each pair on {curve} has {}", bytes.len(), 6 * element)));
+        let fault = format!("it has {} bytes, but each pair on {curve} has {}", bytes.len(), 6 * element);
+        return Err(or_alias(curve, Error::Text(fault)));
     }
     write(header, bytes.chunks(6 * element).map(|pair| pair.split_at(2 * element)))
+}
+
+/// A pack may have any curve's name, so an alias is blamed only when something fails.
+fn or_alias(curve: &str, error: Error) -> Error {
+    Curve::hint(curve).map_or(error, |_| Error::UnknownCurve(curve.into()))
 }
 
 fn name(group: &str, pair: usize) -> String {

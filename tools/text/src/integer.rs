@@ -1,39 +1,11 @@
-//! One integer, read exactly or not at all.
+//! An integer in a field of a JSON file, read exactly or not at all.
 
 use std::fmt;
 
 use serde::de::{self, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::excerpt;
-
-/// Reads `3`, `+3`, `3.0`, `3,0` or `3.000e+00`. The error says what is wrong with `text`.
-pub(crate) fn parse(text: &str) -> Result<i64, String> {
-    let refuse = |why: &str| Err(format!("{} {why}", excerpt(text)));
-    let plain = text.trim().replace('\u{2212}', "-");
-    let (mantissa, exponent) = plain.split_once(['e', 'E']).unwrap_or((&plain, ""));
-    let (whole, fraction) = mantissa.split_once(['.', ',']).unwrap_or((mantissa, ""));
-    let unsigned = whole.strip_prefix(['-', '+']).unwrap_or(whole);
-    let digits = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());
-    let shift = match exponent.parse::<usize>() {
-        Ok(shift) => Some(shift),
-        Err(_) => (mantissa == plain).then_some(0),
-    };
-    let Some(shift) = shift.filter(|_| !unsigned.is_empty() && digits(unsigned) && digits(fraction)) else {
-        return refuse("is not an integer");
-    };
-    if mantissa == plain && fraction.len() == 3 && unsigned.len() <= 3 && unsigned != "0" {
-        return refuse("could have decimals or a thousands separator; write it with digits alone");
-    }
-    // Spreadsheets shorten long numbers to 1.23457E+11.
-    let Some((moved, decimals)) = fraction.split_at_checked(shift) else {
-        return refuse("may have been rounded; write out all its digits");
-    };
-    if decimals.bytes().any(|digit| digit != b'0') {
-        return refuse("is not an integer");
-    }
-    (format!("{whole}{moved}").parse()).or_else(|_| refuse("does not fit in 64 bits"))
-}
+use crate::Numeral;
 
 /// In JSON, a number or a string.
 #[derive(Clone, Copy, Debug, Serialize)]
@@ -95,6 +67,6 @@ impl<'de> Visitor<'de> for IntegerVisitor {
     }
 
     fn visit_str<E: de::Error>(self, text: &str) -> Result<i64, E> {
-        parse(text).map_err(E::custom)
+        Numeral::parse(text.trim()).and_then(|number| number.to_i64()).map_err(E::custom)
     }
 }

@@ -1,16 +1,26 @@
-//! Numbers from JSON and CSV, as people and their programs save them.
+//! Tables of numbers from CSV and JSON, as people and their programs save them. `docs/tables.md` has the rules.
+//!
+//! [`Table::read`] is the one reader. It drops no row or column without a note, and where a file could mean two
+//! things, it refuses and names the [option](Options) that settles it, as the command spells it.
 
-mod grid;
+mod columns;
+mod header;
 mod integer;
-mod rows;
+mod labels;
+mod lines;
+mod names;
+mod numeral;
+mod options;
 mod table;
 
 use std::borrow::Cow;
 
-pub use grid::{Grid, is_separator};
 pub use integer::Integer;
-pub use rows::{read_rows, read_square, read_triples, read_vector};
-pub use table::{Columns, Table, number, read_table};
+pub use labels::read_labels;
+pub use names::{check_names, positions, share_a_name};
+pub use numeral::{Mark, Numeral};
+pub use options::Options;
+pub use table::Table;
 
 /// Where and why text cannot be read.
 #[derive(Debug, thiserror::Error)]
@@ -23,23 +33,19 @@ impl From<serde_json::Error> for Error {
     }
 }
 
-/// The text of a file in UTF-8, or in UTF-16 with a byte-order mark. Other bytes are replaced:
-/// they can stand in a title, and anywhere else the reader refuses the replacement.
+/// Returns an [`Error`] with this message.
+macro_rules! refuse {
+    ($($message:tt)+) => { return Err($crate::Error(format!($($message)+))) };
+}
+use refuse;
+
+/// The text of a file in UTF-8, or in UTF-16 with a byte-order mark. Other bytes are replaced: they can stand in a
+/// title, and in a number, a label or a name that is kept, the replacement is refused.
 pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Error> {
-    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
-        let (pairs, odd) = bytes.as_chunks();
-        let units: Vec<u16> = pairs.iter().copied().map(unit).collect();
-        Cow::Owned(String::from_utf16_lossy(&units) + &"\u{fffd}".repeat(odd.len()))
-    };
-    let text = match bytes {
-        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        [0xef, 0xbb, 0xbf, rest @ ..] | rest => String::from_utf8_lossy(rest),
-    };
-    if text.contains('\0') {
-        return Err(Error("not text: save it as CSV or JSON".into()));
+    match encoding_rs::UTF_8.decode(bytes).0 {
+        text if text.contains('\0') => refuse!("not text, since it has a NUL: save it as CSV or JSON in UTF-8"),
+        text => Ok(text),
     }
-    Ok(text)
 }
 
 /// A user's text for a message: short, quoted and escaped.

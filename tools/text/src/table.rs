@@ -1,189 +1,191 @@
-//! Tables of real numbers in CSV, perhaps with a column of labels.
+//! A table of numbers, with the names of its columns and the labels of its rows.
 
-use crate::{Error, Grid, excerpt, is_separator};
+use crate::columns::{Columns, numbers_alone};
+use crate::header::{Top, is_number, is_one_of};
+use crate::lines::{Line, SAMPLE_LINES, json_rows, lines, separator};
+use crate::names::composed;
+use crate::numeral::Marks;
+use crate::{Error, Mark, Numeral, Options, check_names, decode, positions, refuse};
 
-/// How far above the rows a header may stand.
-const MAX_HEADER_LINES: usize = 4;
+const MAX_ROWS: usize = 1 << 24;
+/// No separator at all.
+const ONE_COLUMN: u8 = 0;
 
-/// What to take from a file.
-#[derive(Clone, Copy, Default)]
-pub struct Columns<'a> {
-    /// A name, a number from one, `first` or `last`.
-    pub label: Option<&'a str>,
-    /// The columns, if the file has a header. No names stand for all columns.
-    pub names: &'a [String],
-    /// Ends the message "it has no column x, which ...".
-    pub names_from: &'a str,
-}
-
+/// At least one row of at least one value.
+#[derive(Clone, Debug, PartialEq)]
 pub struct Table<T> {
     /// Rows and columns.
     pub shape: [usize; 2],
     /// Row by row.
     pub values: Vec<T>,
-    /// Each of these is empty if the file has none.
+    /// One for each column, or none.
     pub names: Vec<String>,
+    /// One for each row, or none.
     pub labels: Vec<String>,
+    /// What was left out or assumed, for the user to hear of.
+    pub notes: Vec<String>,
 }
 
-/// Any number, with either decimal mark. It need not be finite.
-pub fn number(cell: &str) -> Option<f64> {
-    let cell = cell.trim_matches(['"', ' ']);
-    cell.parse().or_else(|_| cell.replace(',', ".").replace('\u{2212}', "-").parse()).ok()
-}
+impl<T> Table<T> {
+    /// Reads at most `most` values from CSV, or from a JSON list of numbers or of rows.
+    pub fn read(
+        bytes: &[u8],
+        options: &Options,
+        most: usize,
+        value: impl Fn(&Numeral) -> Result<T, Error>,
+    ) -> Result<Table<T>, Error> {
+        let text = decode(bytes)?;
+        let mut table = Table { shape: [0; 2], values: Vec::new(), names: vec![], labels: vec![], notes: vec![] };
+        if !json_rows(&text, most, |cells| table.add_json(cells, &value))? {
+            table.add_csv(&text, options, most, &value)?;
+        } else if options.label.is_some() || options.columns.len() + options.ignored.len() > 0 {
+            refuse!("only CSV has columns to choose from");
+        }
+        if table.values.is_empty() {
+            refuse!("it holds no row of numbers");
+        }
+        Ok(table)
+    }
 
-/// A line of words. One with a number among them is a row, so a mistyped row is refused, not skipped.
-fn is_heading(line: &str) -> bool {
-    let numbers = |cells: &mut dyn Iterator<Item = &str>| cells.filter(|cell| number(cell).is_some()).count();
-    line.contains(char::is_alphabetic)
-        && match line.contains(is_separator) {
-            true => numbers(&mut line.split(is_separator)) == 0,
-            false => {
-                !line.trim_start_matches(['"', ' ', '-']).starts_with(char::is_numeric)
-                    && (line.split_whitespace().count() < 3
-                        || 2 * numbers(&mut line.split_whitespace()) < line.split_whitespace().count())
+    fn add_json(&mut self, cells: &[&str], value: impl Fn(&Numeral) -> Result<T, Error>) -> Result<(), Error> {
+        let [row, width] = [self.shape[0] + 1, if self.shape[0] == 0 { cells.len() } else { self.shape[1] }];
+        if cells.len() != width {
+            refuse!("row {row} has {} values, but row 1 has {width}", cells.len());
+        }
+        for (cell, column) in cells.iter().zip(1..) {
+            let mut marks = Marks::new((!cell.starts_with('"')).then_some(Mark::Point));
+            let read = marks.read(cell.trim_matches(['"', ' '])).and_then(|number| value(&number));
+            let read = read.and_then(|value| marks.finish(None).map(|()| value));
+            self.values.push(read.map_err(|fault| Error(format!("row {row}, value {column}: {fault}")))?);
+        }
+        self.shape = [row, width];
+        Ok(())
+    }
+
+    fn add_csv(
+        &mut self,
+        text: &str,
+        options: &Options,
+        most: usize,
+        value: impl Fn(&Numeral) -> Result<T, Error>,
+    ) -> Result<(), Error> {
+        let separator = settle_separator(text, options)?;
+        let top = lines(text, separator).take(SAMPLE_LINES).filter(|line| line.filled() > 0);
+        let mut top = Top::new(top.collect(), separator, options)?;
+        top.lines.iter().try_for_each(Line::check_quotes)?;
+        let mut header = top.header(options.names)?;
+        let (rows_from, width) = (header.rows_from, header.width);
+        // A comment has not the shape of a row, or in a single column no number.
+        let is_row = move |line: &Line| {
+            let is_shaped = |rest: &str| if width > 1 { line.filled() == width } else { is_number(rest.trim()) };
+            line.before.len() >= rows_from && line.comment().is_none_or(is_shaped)
+        };
+        top.lines.retain(is_row);
+        let columns = Columns::choose(&mut header, &top.lines, options)?;
+
+        let (mut marks, mut empty, mut last) = (Marks::new(options.decimal_mark), None, None);
+        for line in lines(text, separator).filter(is_row) {
+            line.check_quotes()?;
+            // Spreadsheets leave empty rows at the end, where they shift nothing.
+            if line.filled() == 0 {
+                empty = empty.or(Some(line));
+                continue;
+            } else if let Some(empty) = empty {
+                refuse!("line {} is empty, between rows: its values are missing", empty.number());
+            } else if line.count() < width || line.filled() > width {
+                let count = if line.count() < width { line.count() } else { line.filled() };
+                refuse!("line {} has {count} values, but the table has {width} columns", line.number());
+            } else if self.values.len() + columns.values.len() > most || self.shape[0] == MAX_ROWS {
+                refuse!("it exceeds the limit of {most} values, or of {MAX_ROWS} rows");
             }
-        }
-}
-
-fn same(a: &str, b: &str) -> bool {
-    a.to_lowercase() == b.to_lowercase()
-}
-
-/// The columns' names, if it has any. pandas heads unnamed columns with their numbers, which would pass for data.
-fn take_header(
-    grid: &mut Grid<'_>,
-    label_column: Option<&str>,
-    names: &[String],
-) -> Result<Option<Vec<String>>, Error> {
-    let first = grid.cells(grid.lines.first().ok_or_else(|| Error("it holds no row of numbers".into()))?.0)?;
-    // A line that names a wanted column is the header, even above a line of units, or wider than the first row.
-    let is_wanted = |cell: &String| names.iter().map(String::as_str).chain(label_column).any(|name| same(cell, name));
-    for (line, _) in grid.headings.iter().rev().take(MAX_HEADER_LINES) {
-        let cells = grid.cells(line)?;
-        if (cells.len() > 1 || first.len() == 1) && cells.iter().any(is_wanted) {
-            return Ok(Some(cells));
-        }
-    }
-    let heading = grid.cells(grid.heading())?;
-    if heading.len() == first.len() {
-        return Ok(Some(heading));
-    }
-    let numbers: Vec<_> = first.iter().filter(|cell| number(cell).is_some()).collect();
-    if grid.lines.len() == 1
-        || numbers.is_empty()
-        || !numbers.iter().zip(0..).all(|(cell, index)| **cell == index.to_string())
-    {
-        Ok(None)
-    } else if first[0].is_empty()
-        || label_column.is_some_and(|label| number(label).is_none() && first.iter().any(|cell| same(cell, label)))
-    {
-        grid.lines.remove(0);
-        Ok(Some(first))
-    } else if numbers.len() > 2 && grid.headings.is_empty() {
-        let advice = "delete it, or if it is data, put a line of words above it";
-        Err(Error(format!("the first row, 0, 1, 2 and so on, could be a header: {advice}")))
-    } else {
-        Ok(None)
-    }
-}
-
-fn find_label(header: Option<&[String]>, count: usize, name: &str) -> Result<usize, Error> {
-    let by_place = || match name {
-        "first" => Some(0),
-        "last" => Some(count - 1),
-        _ => name.parse::<usize>().ok()?.checked_sub(1).filter(|&column| column < count),
-    };
-    let by_name =
-        header.filter(|_| number(name).is_none()).and_then(|header| header.iter().position(|cell| same(cell, name)));
-    let advice =
-        || format!("it has no column {}; give a name from its header, first, last, or 1 to {count}", excerpt(name));
-    by_name.or_else(by_place).ok_or_else(|| Error(advice()))
-}
-
-/// Notes which decimal marks a file uses, since a comma or a point may also part thousands.
-#[derive(Default)]
-struct Marks {
-    point: bool,
-    comma: bool,
-    /// A comma that is not followed by three digits.
-    decimal_comma: bool,
-}
-
-impl Marks {
-    fn read<T>(&mut self, cell: &str, value: Option<T>) -> Result<T, String> {
-        self.point |= cell.contains('.');
-        if let Some((whole, fraction)) = cell.split_once(',') {
-            self.comma = true;
-            self.decimal_comma |= fraction.len() != 3 || whole.trim_start_matches('-') == "0";
-        }
-        match value {
-            _ if cell.is_empty() => Err("the value is missing".into()),
-            _ if self.point && self.comma => {
-                Err("the file has both commas and points in its numbers; leave out thousands separators".into())
-            }
-            Some(value) => Ok(value),
-            None => Err(format!("{} is not a number", excerpt(cell))),
-        }
-    }
-}
-
-/// Reads at most `most` values, a power of two. `value` gives a cell's, if it has one.
-pub fn read_table<T>(
-    text: &str,
-    Columns { label: label_column, names, names_from }: Columns<'_>,
-    most: usize,
-    value: impl Fn(&str) -> Option<T>,
-) -> Result<Table<T>, Error> {
-    let mut grid = Grid::new(text, is_heading);
-    grid.reclaim_rows(|cell| names.iter().any(|name| same(cell, name)))?;
-    let header = take_header(&mut grid, label_column, names)?;
-    let (start, count) = (grid.lines[0].1, header.as_ref().map_or(grid.cells(grid.lines[0].0)?.len(), Vec::len));
-    let label = label_column.map(|name| find_label(header.as_deref(), count.max(1), name)).transpose()?;
-    let columns: Vec<usize> = match &header {
-        Some(header) if !names.is_empty() => {
-            let place = |name: &String| {
-                let missing = || Error(format!("it has no column {}, which {names_from}", excerpt(name)));
-                header.iter().position(|cell| same(cell, name)).ok_or_else(missing)
+            let at = |column: usize, fault: Error| {
+                let has_numbers = top.lines.iter().any(|row| is_number(row.cell(column)));
+                let advice = match self.shape[0] {
+                    _ if !has_numbers && width > 1 && top.lines.len() > 1 => "; --ignore-columns leaves a column out",
+                    0 if header.names.is_empty() && !is_number(line.cell(column)) => {
+                        "; if the line is the header, give --header yes"
+                    }
+                    _ => "",
+                };
+                Error(format!("line {}, column {}: {fault}{advice}", line.number(), column + 1))
             };
-            names.iter().map(place).collect::<Result<_, _>>()?
+            if let Some(&column) = columns.texts.iter().find(|&&column| is_number(line.cell(column))) {
+                return Err(at(column, Error("this is a number, below rows of text".into())));
+            }
+            for &column in &columns.values {
+                let read = marks.read(line.cell(column)).and_then(|number| value(&number));
+                self.values.push(read.map_err(|fault| at(column, fault))?);
+            }
+            self.labels.extend(columns.label.map(|column| composed(line.cell(column))));
+            (self.shape, last) = ([self.shape[0] + 1, columns.values.len()], Some(line));
         }
-        // An unnamed first column is the index of pandas or R.
-        Some(header) if ["", "Unnamed: 0"].contains(&header[0].as_str()) => {
-            (1..count).filter(|&i| Some(i) != label).collect()
+        marks.finish(Some(separator).filter(|_| width > 1))?;
+        last.filter(|_| self.shape[0] > 1).map_or(Ok(()), |last| check_not_total(&last, &top.lines))?;
+        options.label.map_or(Ok(()), |_| check_names(&self.labels))?;
+
+        self.notes = header.notes;
+        if !numbers_alone(&header.names, &columns.values) {
+            self.names = columns.values.iter().map(|&column| header.names[column].clone()).collect();
         }
-        _ => (0..count).filter(|&i| Some(i) != label).collect(),
-    };
-    if grid.lines.len().saturating_mul(columns.len()) > most {
-        return Err(Error(format!("it exceeds the limit of 2^{} values", most.ilog2())));
+        if columns.is_by_rows {
+            let mut values = Vec::from_iter(self.values.drain(..).map(Some));
+            let places = positions(options.names, &std::mem::take(&mut self.labels), options.names_from)?;
+            self.values = places.into_iter().filter_map(|place| values[place].take()).collect();
+            (self.shape, self.names) = ([1, self.values.len()], options.names.into());
+        }
+        Ok(())
     }
 
-    let (mut values, mut labels, mut marks) = (Vec::new(), Vec::new(), Marks::default());
-    for &(line, number) in &grid.lines {
-        let mut cells = grid.cells(line)?;
-        // Empty cells at the end count as far as the table goes.
-        if cells.len() < count
-            && grid.delimiter.is_some_and(|delimiter| line.trim_end_matches([' ', '"']).ends_with(delimiter))
-        {
-            cells.resize(count, String::new());
+    /// The values of one row or one column.
+    pub fn into_vector(self) -> Result<Vec<T>, Error> {
+        match self.shape {
+            [1, _] | [_, 1] => Ok(self.values),
+            [rows, columns] => refuse!("expected one row or one column, but found {rows} rows of {columns} values"),
         }
-        if cells.len() != count || count == 0 {
-            return Err(Error(format!(
-                "line {number} has {} values, but the table from line {start} has {count} columns",
-                cells.len()
-            )));
-        }
-        for &column in &columns {
-            let at = |fault| Error(format!("line {number}, column {}: {fault}", column + 1));
-            values.push(marks.read(&cells[column], value(&cells[column])).map_err(at)?);
-        }
-        labels.extend(label.map(|column| cells.swap_remove(column)));
     }
-    if marks.comma && !marks.decimal_comma {
-        return Err(Error(
-            "its commas could be decimal marks or thousands separators; write points, or digits alone".into(),
-        ));
+
+    pub fn rows(&self) -> impl Iterator<Item = &[T]> {
+        self.values.chunks(self.shape[1])
     }
-    let names = header.map(|header| columns.iter().map(|&column| header[column].clone()).collect()).unwrap_or_default();
-    Ok(Table { shape: [grid.lines.len(), columns.len()], values, names, labels })
+}
+
+/// One word above lines such as `1,5` is the header of one column, or the title of two.
+fn settle_separator(text: &str, options: &Options) -> Result<u8, Error> {
+    let found = separator(text)?;
+    if options.separator.is_some() || !b", ".contains(&found) {
+        return Ok(options.separator.unwrap_or(found));
+    }
+    let sample = lines(text, found).take(SAMPLE_LINES).filter(|line| line.comment().is_none());
+    let sample = Vec::from_iter(sample);
+    let (above, rows) =
+        sample.split_at(sample.iter().rposition(|line| !is_number(line.text.trim())).map_or(0, |i| i + 1));
+    let splits = |line: &Line| line.count() > 1;
+    if !rows.iter().any(splits) {
+        return Ok(found);
+    }
+    let is_headed = above.last().is_some_and(|line| !splits(line) && !line.is_apart_from(&rows[0]));
+    match options.decimal_mark {
+        Some(mark) if is_headed || mark == Mark::Comma && above.is_empty() && found == b',' => Ok(ONE_COLUMN),
+        None if is_headed => refuse!(
+            "line {} could be one number under a header, or several under a title; --decimal-mark point or comma \
+             reads one column, and --separator several",
+            rows.iter().find(|row| splits(row)).map_or(0, Line::number)
+        ),
+        _ => Ok(found),
+    }
+}
+
+/// A sum at the foot of a sheet would pass for a row.
+fn check_not_total(last: &Line, first_rows: &[Line]) -> Result<(), Error> {
+    let is_total =
+        |cell: &&str| is_one_of("total totals total: sum mean average", cell.rsplit(' ').next().unwrap_or(cell));
+    let recurs = |cell| {
+        first_rows.iter().any(|row| row.before.len() < last.before.len() && row.cells().any(|other| other == cell))
+    };
+    match last.cells().take(1).filter(is_total).find(|&cell| !recurs(cell)) {
+        Some(cell) => {
+            refuse!("line {} is called {cell:?}, and may sum the rows up; delete or rename it", last.number())
+        }
+        None => Ok(()),
+    }
 }

@@ -1,5 +1,5 @@
-//! Backing up and restoring. A backup has the keys, sets, credentials and settings. The identity, the
-//! seed and the audit log belong to one appliance, and stay there.
+//! Backing up and restoring. A backup has the keys, sets, records of rounds, credentials and settings. The
+//! identity, the seed and the audit log belong to one appliance, and stay there.
 
 use alloc::boxed::Box;
 
@@ -13,7 +13,7 @@ use super::exchange::{Call, Work};
 use super::holdings::{AUDIT, CREDENTIAL, Loader};
 use super::life_cycle::check_entropy;
 use super::refusals::malformed;
-use super::{MAX_JSON_BYTES, Service};
+use super::{MAX_JSON_BYTES, Service, rounds};
 use crate::budget::Share;
 use crate::fabric::Fabric;
 use crate::http::{Progress, Refusal, Reply, Status};
@@ -73,6 +73,10 @@ impl<F: Fabric> Service<F> {
         }
         let (Restoring { mut entries, loader, .. }, uptime) = (*restoring, self.uptime_seconds(call));
         let unlocked = self.phase.unlocked_mut()?;
+        rounds::merge(unlocked.vault.entries(), &mut entries)?;
+        for name in rounds::surplus(&entries, 0, || loader.holdings.round_records()) {
+            entries.remove(&name);
+        }
         entries.extend(unlocked.audit_after(0).map(|(name, entry)| (name.into(), entry.to_vec().into())));
         unlocked.line(Act::Ordinary("restore", ""), call, uptime)?.apply(&mut entries);
         check_reserve(scotopic_store::bytes_of(&entries), self.store.capacity())?;

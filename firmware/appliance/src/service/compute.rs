@@ -6,14 +6,15 @@ use alloc::rc::{Rc, Weak};
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use scotopic_compute::{Bytes, Cores, Key, Pending, Request, Running};
+use scotopic_compute::{Bytes, Claim, Cores, Key, Pending, Request, Running};
 use scotopic_protocol::api::{COSTS_HEADER, Costs, INLINE_KEY};
 use scotopic_protocol::{Counts, Stats, named};
 
+use super::audit::check_reserve;
 use super::exchange::{Call, Work};
 use super::refusals::{insecure, malformed};
 use super::route::Compute;
-use super::{Service, keys};
+use super::{Service, keys, rounds};
 use crate::budget::Budget;
 use crate::fabric::{Fabric, Geometry};
 use crate::http::{Progress, Refusal, Reply, Status};
@@ -84,6 +85,9 @@ impl<F: Fabric> Service<F> {
             }
             Stage::Computing(ref mut running, _) => {
                 if let Some(file) = self.accelerator.advance(running)? {
+                    if let Some(claim) = running.claim().filter(|_| state.stored.is_some()) {
+                        self.record(claim)?;
+                    }
                     return Ok(Progress::Done(reply(F::ENGINE, file, state.setup)));
                 }
             }
@@ -92,12 +96,24 @@ impl<F: Fabric> Service<F> {
         Ok(Progress::Paused(None))
     }
 
+    /// Puts a use of a stored key on the card, so that no power cut can free its round.
+    fn record(&mut self, claim: Claim) -> Result<(), Refusal> {
+        let unlocked = self.phase.unlocked_mut()?;
+        let entries = unlocked.vault.entries();
+        let Some((name, record)) = rounds::claim(entries, claim)? else { return Ok(()) };
+        let surplus =
+            rounds::surplus(entries, (!entries.contains_key(&name)).into(), || unlocked.holdings.round_records());
+        let changes: Vec<_> = surplus.iter().map(|name| (&**name, None)).chain([(&*name, Some(&*record))]).collect();
+        check_reserve(unlocked.vault.bytes_after(&changes), self.store.capacity())?;
+        Ok(unlocked.vault.commit(&mut self.store, &changes)?)
+    }
+
     fn begin_computing(&self, request: &Compute, mut body: Bytes) -> Result<Box<Computing>, Refusal> {
         let (stage, stored) = match request.key.as_deref().zip(request.route.key) {
             None => (Stage::Computing(self.start_route(request, None, body), None), None),
             Some((INLINE_KEY, kind)) => {
                 let file = body.take_file()?;
-                named::open(&file, kind)?;
+                named::open_up_to(&file, kind, u16::MAX)?;
                 (Stage::Loading(self.supplies().load(kind, file)?, body), None)
             }
             Some((name, kind)) => {

@@ -16,6 +16,7 @@ use super::compute::Supplies;
 use super::credentials::{Credential, Id};
 use super::keys::{self, Loading, StoredKey};
 use super::refusals::malformed;
+use super::rounds::{ROUNDS, Record};
 use super::sets::Set;
 use super::{MAX_CREDENTIALS, MAX_STORED_KEYS};
 use crate::fabric::Fabric;
@@ -135,6 +136,7 @@ fn read<F: Fabric>(
             }
         }
         POLICY if entries.contains_key(&[SET, name].concat()) => {}
+        ROUNDS => drop(Record::parse(value)?),
         AUDIT => {}
         _ if entry == SETTINGS => holdings.settings = json("the settings", value)?,
         _ => return Err(malformed("this release does not know its kind")),

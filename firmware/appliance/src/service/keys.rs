@@ -1,10 +1,12 @@
 //! The stored keys. No route but the backup's gives one back.
 
 use alloc::boxed::Box;
+use alloc::collections::BTreeSet;
 use alloc::format;
 use alloc::rc::Rc;
+use alloc::string::String;
 
-use scotopic_compute::{Bytes, Key, Running};
+use scotopic_compute::{Bytes, Claim, Key, Running};
 use scotopic_protocol::api::{FUNCTION_KEY, KeyInfo, KeyList, KeyReply};
 use scotopic_protocol::{KeyView, Stats, named};
 
@@ -12,7 +14,7 @@ use super::audit::Act;
 use super::compute::Supplies;
 use super::exchange::{Call, Work};
 use super::holdings::{Footprint, Holdings, KEY};
-use super::{MAX_KEY_BYTES, Service};
+use super::{MAX_KEY_BYTES, Service, rounds};
 use crate::fabric::Fabric;
 use crate::http::{Progress, Refusal, Reply, Status};
 use crate::{Accelerator, FunctionKey};
@@ -90,6 +92,12 @@ impl Holdings {
     fn stored(&self, name: &str) -> Result<&StoredKey, Refusal> {
         let unknown = || Refusal::new(Status::NOT_FOUND, "unknown_key", format!("there is no stored key {name:?}"));
         self.keys.get(name).ok_or_else(unknown)
+    }
+
+    /// The names that the stored keys' records of rounds would have.
+    pub fn round_records(&self) -> BTreeSet<String> {
+        let (detail, _) = Claim::detail(0);
+        self.keys.values().filter_map(|key| Some(rounds::entry_name(key.info.details.get(detail)?))).collect()
     }
 
     pub fn key(&self, name: &str) -> Result<&Rc<FunctionKey>, Refusal> {

@@ -20,6 +20,7 @@ mod pairings;
 mod provision;
 mod refusals;
 mod results;
+mod rounds;
 mod route;
 mod sealed;
 mod sets;

@@ -8,6 +8,7 @@ use alloc::vec::Vec;
 use scotopic_compute::{Bytes, Cores, Error, Key, Request};
 use scotopic_lattice_kernels::Kernel;
 
+use crate::contents::Operation;
 use crate::files::{File, Kind, Label};
 use crate::multiplier::Multiplier;
 use crate::natural::Natural;
@@ -56,6 +57,7 @@ pub async fn multiply(cores: Cores, request: Request) -> Result<Vec<u8>, Error> 
     let RelinearisationKey { label, ring, product } = request.key()?;
     let factors = operands::pair(&cores, &request.body, Kind::BfvCiphertext)?;
     factors.iter().try_for_each(|factor| label.check_match(&factor.label, ["the key", "a ciphertext"]))?;
+    let (result, contents) = operands::result(Operation::Multiply, &factors)?;
     let polynomials = factors.iter().flat_map(File::polynomials).map(|factor| ring.factor(factor));
-    ring.reply(factors[0].label, &product.run(&cores, polynomials).await)
+    ring.reply(result.joined(label), contents, &product.run(&cores, polynomials).await)
 }

@@ -1,12 +1,17 @@
-//! The files. Each has its parameters, and then as many polynomials as its kind implies.
+//! The files. Each has its parameters, perhaps its [`Contents`], and then as many polynomials as its kind implies.
 
 use alloc::format;
 use alloc::vec::Vec;
 
 use scotopic_compute::Error;
+use scotopic_protocol::file::Reader;
 use scotopic_protocol::{SetupId, named};
 
+use crate::contents::Contents;
 use crate::parameters::{MODULUS_LIMBS, Parameters, YASHE_SETS};
+
+/// The version of a ciphertext that states its contents. Every other file has version 1.
+const WITH_CONTENTS: u16 = 2;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -22,10 +27,14 @@ pub enum Kind {
     BfvCiphertext,
     /// The first polynomial for each modulus, then the second for each.
     BfvRelinearisationKey,
+    /// Only a label, in a file of the `fhe` crate's form.
+    BfvPublicKey,
+    /// Only a label, in a file of the `fhe` crate's form.
+    BfvSecretKey,
 }
 
 impl Kind {
-    pub const ALL: [Kind; 8] = [
+    pub const ALL: [Kind; 10] = [
         Kind::Polynomial,
         Kind::YasheCiphertext,
         Kind::YasheProduct,
@@ -34,6 +43,8 @@ impl Kind {
         Kind::YasheSecretKey,
         Kind::BfvCiphertext,
         Kind::BfvRelinearisationKey,
+        Kind::BfvPublicKey,
+        Kind::BfvSecretKey,
     ];
 
     pub const fn name(self) -> &'static str {
@@ -46,6 +57,8 @@ impl Kind {
             Kind::YasheSecretKey => "yashe-secret-key",
             Kind::BfvCiphertext => "bfv-ciphertext",
             Kind::BfvRelinearisationKey => "bfv-relinearisation-key",
+            Kind::BfvPublicKey => "bfv-public-key",
+            Kind::BfvSecretKey => "bfv-secret-key",
         }
     }
 
@@ -58,8 +71,15 @@ impl Kind {
     pub fn polynomials(self, parameters: &Parameters) -> usize {
         match self {
             Kind::YasheEvaluationKey => parameters.digits(),
-            Kind::BfvCiphertext => 2,
+            Kind::BfvCiphertext | Kind::BfvPublicKey => 2,
             Kind::BfvRelinearisationKey => 2 * parameters.digits(),
+            _ => 1,
+        }
+    }
+
+    fn newest_version(self) -> u16 {
+        match self {
+            Kind::YasheCiphertext | Kind::YasheProduct | Kind::BfvCiphertext => WITH_CONTENTS,
             _ => 1,
         }
     }
@@ -68,7 +88,7 @@ impl Kind {
         match self {
             Kind::Polynomial if t == 0 => Parameters::plain(degree, &stated),
             Kind::Polynomial => Err(Error::malformed("a polynomial has no plaintext modulus")),
-            Kind::BfvCiphertext | Kind::BfvRelinearisationKey => {
+            Kind::BfvCiphertext | Kind::BfvRelinearisationKey | Kind::BfvPublicKey | Kind::BfvSecretKey => {
                 let count = stated.iter().rposition(|&factor| factor != 0).map_or(0, |last| last + 1);
                 Parameters::bfv(degree, &stated[..count], t)
             }
@@ -93,6 +113,8 @@ pub struct Label {
 #[derive(Clone, Copy)]
 pub struct File<'a> {
     pub label: Label,
+    /// A ciphertext that does not state them holds residues.
+    pub contents: Option<Contents>,
     coefficients: &'a [u8],
 }
 
@@ -109,6 +131,11 @@ impl Label {
         Ok(())
     }
 
+    /// This label, with the other's set-up if it names none itself.
+    pub fn joined(self, other: &Label) -> Label {
+        Label { setup: if self.setup.is_known() { self.setup } else { other.setup }, ..self }
+    }
+
     /// Of all its polynomials.
     pub fn bytes(&self) -> usize {
         self.kind.polynomials(&self.parameters) * self.parameters.degree() * self.parameters.coefficient_bytes()
@@ -116,26 +143,50 @@ impl Label {
 
     /// A file of these coefficients, which it does not check.
     pub fn write(&self, coefficients: &[u8]) -> Result<Vec<u8>, Error> {
+        self.write_with(None, coefficients)
+    }
+
+    /// As [`Self::write`], for a ciphertext that may state its contents.
+    pub fn write_with(&self, contents: Option<Contents>, coefficients: &[u8]) -> Result<Vec<u8>, Error> {
         let Label { kind, setup, parameters } = self;
         let sizes = [parameters.degree() as u64, parameters.plaintext_modulus()].map(u64::to_le_bytes);
-        let modulus = parameters.stated.map(u64::to_le_bytes);
-        Ok(named::write(kind.name(), *setup, &[sizes.as_flattened(), modulus.as_flattened(), coefficients])?)
+        let (modulus, contents) = (parameters.stated.map(u64::to_le_bytes), contents.map(Contents::to_bytes));
+        let parts = [sizes.as_flattened(), modulus.as_flattened(), contents.as_slice().as_flattened(), coefficients];
+        Ok(named::write_version(kind.name(), if contents.is_some() { WITH_CONTENTS } else { 1 }, *setup, &parts)?)
     }
-}
 
-impl<'a> File<'a> {
-    pub fn parse(bytes: &'a [u8], kind: Kind) -> Result<File<'a>, Error> {
-        let (setup, mut body) = named::open(bytes, kind.name())?;
+    /// From a file that was written with no coefficients.
+    pub fn parse_alone(bytes: &[u8], kind: Kind) -> Result<(Label, Option<Contents>), Error> {
+        let (label, contents, rest) = Label::open(bytes, kind)?;
+        rest.finish()?;
+        Ok((label, contents))
+    }
+
+    fn open(bytes: &[u8], kind: Kind) -> Result<(Label, Option<Contents>, Reader<'_>), Error> {
+        let (version, setup, mut body) = named::open_up_to(bytes, kind.name(), kind.newest_version())?;
         let degree = body.count()?;
         body.reserved(4)?;
         let (t, mut stated) = (u64::from_le_bytes(body.array()?), [0; MODULUS_LIMBS]);
         for limb in &mut stated {
             *limb = u64::from_le_bytes(body.array()?);
         }
-        let label = Label { kind, setup, parameters: kind.parameters(degree, t, stated)? };
-        let file = File { label, coefficients: body.take(label.bytes())? };
+        let parameters = kind.parameters(degree, t, stated)?;
+        let contents = (version == WITH_CONTENTS).then(|| Contents::parse(&mut body, &parameters)).transpose()?;
+        Ok((Label { kind, setup, parameters }, contents, body))
+    }
+}
+
+impl<'a> File<'a> {
+    pub fn parse(bytes: &'a [u8], kind: Kind) -> Result<File<'a>, Error> {
+        let (label, contents, mut body) = Label::open(bytes, kind)?;
+        let file = File { label, contents, coefficients: body.take(label.bytes())? };
         body.finish()?;
         file.check_range().map(|()| file)
+    }
+
+    /// The same ciphertext, as a file that states these contents.
+    pub fn stating(&self, contents: Option<Contents>) -> Result<Vec<u8>, Error> {
+        self.label.write_with(contents, self.coefficients)
     }
 
     /// Each is its coefficients from the constant one up, as little-endian integers.

@@ -6,6 +6,7 @@
 extern crate alloc;
 
 mod bfv;
+pub mod contents;
 pub mod files;
 mod multiplier;
 mod natural;

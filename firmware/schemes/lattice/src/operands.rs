@@ -3,7 +3,8 @@
 use scotopic_compute::{Cores, Error};
 use scotopic_protocol::file;
 
-use crate::files::{File, Kind};
+use crate::contents::{Contents, Operation};
+use crate::files::{File, Kind, Label};
 use crate::prepared::COMMAND_BYTES;
 
 /// A request holds two operands and a result in words, at worst four times as long as their files, and its reply twice.
@@ -24,4 +25,9 @@ pub fn pair<'a>(cores: &Cores, body: &'a [u8], kind: Kind) -> Result<[File<'a>; 
     }
     let second = File::parse(second, kind)?;
     first.label.check_match(&second.label, ["the first operand", "the second"]).map(|()| [first, second])
+}
+
+/// What the file of an operation's result says. It refuses operands whose result might wrap.
+pub fn result(operation: Operation, [a, b]: &[File; 2]) -> Result<(Label, Option<Contents>), Error> {
+    Ok((a.label.joined(&b.label), operation.contents([a.contents, b.contents], &a.label.parameters)?))
 }

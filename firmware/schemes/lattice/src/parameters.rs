@@ -122,6 +122,11 @@ impl Parameters {
         self.plaintext_modulus
     }
 
+    /// The largest magnitude up to which the integers of both signs differ modulo t.
+    pub fn largest_magnitude(&self) -> u64 {
+        self.plaintext_modulus.saturating_sub(1) / 2
+    }
+
     /// BFV's moduli, and otherwise none.
     pub fn factors(&self) -> &[u64] {
         let count = self.stated.iter().take_while(|&&factor| factor != 0 && self.family == Family::Bfv).count();

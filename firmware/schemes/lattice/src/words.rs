@@ -9,6 +9,7 @@ use alloc::vec::Vec;
 use scotopic_compute::{Error, Limbs};
 use scotopic_isa::with_limbs;
 
+use crate::contents::Contents;
 use crate::files::Label;
 use crate::ring::Ring;
 
@@ -55,12 +56,12 @@ impl Ring {
     }
 
     /// The file of polynomials in planes.
-    pub fn reply(&self, label: Label, polynomials: &[Limbs]) -> Result<Vec<u8>, Error> {
+    pub fn reply(&self, label: Label, contents: Option<Contents>, polynomials: &[Limbs]) -> Result<Vec<u8>, Error> {
         let mut bytes = vec![0; label.bytes()];
         for (file, planes) in bytes.chunks_mut(self.matrix.degree() * self.bytes).zip(polynomials) {
             with_sizes!(self, join(self, planes, file.as_chunks_mut().0));
         }
-        label.write(&bytes)
+        label.write_with(contents, &bytes)
     }
 }
 

@@ -10,6 +10,7 @@ use scotopic_compute::{Bytes, Cores, Error, Key, Limbs, Request};
 use scotopic_lattice_kernels::Kernel;
 use scotopic_protocol::file;
 
+use crate::contents::{Contents, Operation};
 use crate::files::{File, Kind, Label};
 use crate::multiplier::Multiplier;
 use crate::natural::Natural;
@@ -61,9 +62,8 @@ pub async fn add(cores: Cores, request: Request) -> Result<Vec<u8>, Error> {
 
 pub async fn rounded_multiply(cores: Cores, request: Request) -> Result<Vec<u8>, Error> {
     let factors = operands::pair(&cores, &request.body, Kind::YasheCiphertext)?;
-    let label = Label { kind: Kind::YasheProduct, ..factors[0].label };
-    let multiplier = Multiplier::rounding(cores.geometry().width, &label.parameters, Natural::ZERO)?;
-    product(&cores, multiplier, factors, label).await
+    let multiplier = Multiplier::rounding(cores.geometry().width, &factors[0].label.parameters, Natural::ZERO)?;
+    product(&cores, multiplier, factors, Kind::YasheProduct).await
 }
 
 pub async fn switch_key(cores: Cores, request: Request) -> Result<Vec<u8>, Error> {
@@ -75,20 +75,22 @@ pub async fn switch_key(cores: Cores, request: Request) -> Result<Vec<u8>, Error
         plane.chunks_mut(limbs).for_each(|to| to.copy_from_slice(word));
     }
     let summands = file.polynomials().map(|product| ring.planes(product)).chain([offset]);
-    key.switch(&cores, adder(&cores, ring)?.run(&cores, summands).await).await
+    key.switch(&cores, file.contents, adder(&cores, ring)?.run(&cores, summands).await).await
 }
 
 pub async fn multiply(cores: Cores, request: Request) -> Result<Vec<u8>, Error> {
     let (key, factors) =
         (request.key::<EvaluationKey>()?, operands::pair(&cores, &request.body, Kind::YasheCiphertext)?);
     factors.iter().try_for_each(|factor| key.label.check_match(&factor.label, ["the key", "a ciphertext"]))?;
+    let (_, contents) = operands::result(Operation::Multiply, &factors)?;
     let factors = factors.iter().flat_map(File::polynomials).map(|factor| key.ring.factor(factor));
-    key.switch(&cores, key.halves[0].run(&cores, factors).await).await
+    key.switch(&cores, contents, key.halves[0].run(&cores, factors).await).await
 }
 
 impl EvaluationKey {
     /// From z to the reply.
-    async fn switch(&self, cores: &Cores, z: Vec<Limbs>) -> Result<Vec<u8>, Error> {
-        self.ring.reply(Label { kind: Kind::YasheCiphertext, ..self.label }, &self.halves[1].run(cores, z).await)
+    async fn switch(&self, cores: &Cores, contents: Option<Contents>, z: Vec<Limbs>) -> Result<Vec<u8>, Error> {
+        let label = Label { kind: Kind::YasheCiphertext, ..self.label };
+        self.ring.reply(label, contents, &self.halves[1].run(cores, z).await)
     }
 }

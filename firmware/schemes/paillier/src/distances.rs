@@ -40,14 +40,14 @@ pub fn grant(options: &Options) -> Result<Operation, Error> {
 }
 
 pub async fn load(cores: Cores, file: Bytes) -> Result<Key, Error> {
-    let database @ Database { columns, bits, constant_time, decimals, offset, .. } = Database::parse(&file)?;
-    let bytes = size_of_val(database.values) + size_of_val(database.recipients) + 16 * database.rows();
+    let database @ Database { columns, bits, constant_time, decimals, offset, names, .. } = Database::parse(&file)?;
+    let bytes = size_of_val(database.values) + size_of_val(database.recipients) + 16 * database.rows() + names.len();
     cores.reserve(bytes)?;
     let values = Zeroizing::new(database.values.iter().map(|&value| u32::from_le_bytes(value)).collect::<Vec<_>>());
     let norm = |row: &[u32]| row.iter().map(|&value| u128::from(u64::from(value).pow(2))).sum::<u128>().to_le_bytes();
     let norms = Zeroizing::new(values.chunks(columns).map(norm).collect());
     let (seed, recipients) = (Zeroizing::new(*database.seed), database.recipients.into());
-    let details = vec![
+    let mut details = vec![
         ("rows", database.rows().to_string()),
         ("columns", columns.to_string()),
         ("bits", bits.to_string()),
@@ -55,6 +55,7 @@ pub async fn load(cores: Cores, file: Bytes) -> Result<Key, Error> {
         ("offset", offset.to_string()),
         ("constant_time", constant_time.to_string()),
     ];
+    details.extend((!names.is_empty()).then(|| ("names", names.to_string())));
     Ok(Key { value: Box::new(Rows { columns, bits, constant_time, values, norms, seed, recipients }), bytes, details })
 }
 

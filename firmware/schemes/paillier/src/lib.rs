@@ -13,6 +13,7 @@ mod homomorphic;
 pub mod limits;
 mod mife_decrypt;
 mod mife_encrypt;
+pub mod mife_masks;
 mod modular;
 pub mod routes;
 

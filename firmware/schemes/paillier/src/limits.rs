@@ -25,7 +25,7 @@ pub const MAX_LENGTH: usize = 1024;
 /// Users times one more than their length: the elements that a decryption reads.
 pub const MAX_ELEMENTS: usize = 1 << 15;
 /// Bits in the modulus of the users' masks.
-pub const MAX_MASK_BITS: usize = 128;
+pub const MAX_MASK_BITS: usize = 192;
 /// Bits in a function key's exponents: those of N^2.5, and room for the weights and the Gaussian's tail.
 pub const MAX_KEY_EXPONENT_BITS: usize = 5 * MAX_N_BITS / 2 + 128;
 /// Every user's ciphertext at the widest N, and a function key.

@@ -21,6 +21,7 @@ use crate::group::Group;
 
 struct Decryptor {
     setup: SetupId,
+    round: u64,
     users: usize,
     length: usize,
     group: Group,
@@ -32,7 +33,7 @@ struct Decryptor {
     is_signed: bool,
     /// The digits 0 and (N - 1)/2. Adding them makes a negative m positive.
     half: Limbs,
-    mask_modulus: [u8; 16],
+    mask_modulus: Vec<u8>,
     /// Modulo L.
     masking: Ring,
     /// -z - (N - 1)/2.
@@ -40,7 +41,7 @@ struct Decryptor {
 }
 
 pub async fn load(cores: Cores, file: Bytes) -> Result<Key, Error> {
-    let key @ FunctionKey { setup, n, mask_modulus: l, mask, .. } = FunctionKey::parse(&file)?;
+    let key @ FunctionKey { setup, round, n, mask_modulus: l, mask, .. } = FunctionKey::parse(&file)?;
     let (users, length, stored) = (key.users(), key.length(), exponents(key.exponents));
     if !scotopic_wide::integer::is_below(mask.0, l.0) {
         return Err(Error::refused("bad_key", "the key's mask is not below L"));
@@ -65,9 +66,15 @@ pub async fn load(cores: Cores, file: Bytes) -> Result<Key, Error> {
     let unmask = unmask.await?;
 
     let bytes = group.bytes() + weights.bytes() + stored.bytes.len() + size_of_val(&*half) + masking.bytes();
-    let details = vec![("bits", n.bits().to_string()), ("users", users.to_string()), ("length", length.to_string())];
+    let details = vec![
+        ("bits", n.bits().to_string()),
+        ("users", users.to_string()),
+        ("length", length.to_string()),
+        ("round", round.to_string()),
+    ];
     let decryptor = Decryptor {
         setup,
+        round,
         users,
         length,
         group,
@@ -77,7 +84,7 @@ pub async fn load(cores: Cores, file: Bytes) -> Result<Key, Error> {
         exponent_bits: stored.bits,
         is_signed: key.exponents.signed,
         half,
-        mask_modulus: core::array::from_fn(|i| l.0[i]),
+        mask_modulus: l.0[..Integers::size_for(l.bits())].into(),
         masking,
         unmask,
     };
@@ -90,12 +97,18 @@ impl Decryptor {
         let mut found = vec![None; self.users];
         while !body.is_empty() {
             let (_, first, rest) = file::split(body)?;
-            let UserCiphertext { setup, user, n, elements } = UserCiphertext::parse(first)?;
+            let UserCiphertext { setup, user, round, n, elements } = UserCiphertext::parse(first)?;
             let refused = |code, fault: &str| Error::refused(code, format!("user {user}'s ciphertext {fault}"));
             if setup.conflicts_with(self.setup) {
                 return Err(refused("wrong_key", "belongs to another set-up"));
             }
             same_modulus(n, self.group.n())?;
+            if round != self.round {
+                return Err(refused(
+                    "wrong_round",
+                    &format!("is of round {round}, and the key is for round {}", self.round),
+                ));
+            }
             if elements.count() != self.length + 1 {
                 let fault = format!("has {} values, and the key is for {}", elements.count() - 1, self.length);
                 return Err(refused("wrong_dimension", &fault));

@@ -1,34 +1,52 @@
 //! One user's encryption for multi-input inner products.
 
 use alloc::boxed::Box;
-use alloc::string::ToString;
+use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 use alloc::{format, vec};
 
-use scotopic_compute::{Bytes, Cores, Error, Key, Limbs, Request};
+use scotopic_compute::{Bytes, Claim, Cores, Error, Key, Limbs, Request};
 use scotopic_protocol::SetupId;
 use scotopic_wide::integer::{Integer as _, is_below, shift_down};
 use scotopic_wide::{Array, Exponents, Ring, Work};
 use zeroize::Zeroizing;
 
 use crate::body::{check_below, residues, same_modulus};
-use crate::files::{Content, EncryptionKey, Integer, Integers, UserCiphertext};
+use crate::files::{Content, EncryptionKey, Integer, Integers, MaskSource, UserCiphertext};
 use crate::group::{Group, encode};
+use crate::mife_masks::{UserMasks, fingerprint};
+use crate::routes::ROUND;
 
 struct Encryptor {
     setup: SetupId,
     user: usize,
     group: Group,
     teeth: [Array; 4],
-    mask_modulus: [u8; 16],
+    mask_modulus: Vec<u8>,
     /// Modulo L.
     masking: Ring,
-    masks: Array,
+    masks: UserMasks,
+}
+
+/// For a public integer above zero.
+fn decimal(integer: Integer) -> String {
+    let (mut rest, mut digits) = (integer.trimmed().to_vec(), Vec::new());
+    while rest.iter().any(|&byte| byte != 0) {
+        digits.push(rest.iter_mut().rev().fold(0, |carry, byte| {
+            let both = u16::from_le_bytes([*byte, carry]);
+            *byte = (both / 10) as u8;
+            (both % 10) as u8
+        }));
+    }
+    digits.iter().rev().map(|digit| char::from(b'0' + digit)).collect()
 }
 
 pub async fn load(cores: Cores, file: Bytes) -> Result<Key, Error> {
-    let EncryptionKey { setup, user, users, bound, n, mask_modulus: l, bases, masks } = EncryptionKey::parse(&file)?;
-    check_below(masks, l).map_err(|_| Error::refused("bad_key", "one of the key's masks is not below L"))?;
+    let key @ EncryptionKey { setup, user, users, bound, n, mask_modulus: l, bases, masks } =
+        EncryptionKey::parse(&file)?;
+    if let MaskSource::Fixed(masks) = masks {
+        check_below(masks, l).map_err(|_| Error::refused("bad_key", "one of the key's masks is not below L"))?;
+    }
     let (group, masking) = (Group::new(&cores, n).await?, Ring::new(&cores, l.0, l.bits()).await?);
     group.ring.reserve(&cores, 3 * bases.count())?;
     let bases = group.import(&cores, bases).await.map_err(|error| match error.code {
@@ -36,15 +54,16 @@ pub async fn load(cores: Cores, file: Bytes) -> Result<Key, Error> {
         _ => error,
     })?;
     let teeth = group.ring.teeth(&cores, &bases, n.bits() - 2).await?;
-    let masks = masking.import(&cores, masks.count(), l.bits(), |index| masks.get(index).0).await?;
-    let mask_modulus = core::array::from_fn(|i| l.0[i]);
+    let (masks, mask_modulus) =
+        (UserMasks::new(masks, key.length(), l.bits()), l.0[..Integers::size_for(l.bits())].into());
     let details = vec![
         ("bits", n.bits().to_string()),
         ("users", users.to_string()),
-        ("length", masks.count().to_string()),
+        ("length", key.length().to_string()),
         ("user", user.to_string()),
         ("bound", bound.to_string()),
-        ("mask_modulus", u128::from_le_bytes(mask_modulus).to_string()),
+        ("mask_modulus", decimal(l)),
+        Claim::detail(fingerprint(setup, n, user)),
     ];
     let bytes = group.bytes() + teeth.len() * bases.bytes() + masking.bytes() + masks.bytes();
     Ok(Key { value: Box::new(Encryptor { setup, user, group, teeth, mask_modulus, masking, masks }), bytes, details })
@@ -67,18 +86,22 @@ fn draw_exponent(cores: &Cores, group: &Group) -> Zeroizing<Vec<u8>> {
 
 pub async fn run(cores: Cores, request: Request) -> Result<Vec<u8>, Error> {
     let Encryptor { setup, user, group, teeth, mask_modulus, masking, masks } = request.key()?;
-    let (x, length, ring) = (residues(&request.body, Content::Integers)?, masks.count(), &group.ring);
+    let (x, length, ring) = (residues(&request.body, Content::Integers)?, masks.length(), &group.ring);
     same_modulus(x.modulus, Integer(mask_modulus))?;
     if x.values.count() != length {
         let message = format!("there are {} values, and the key is for {length}", x.values.count());
         return Err(Error::refused("wrong_dimension", message));
     }
     ring.reserve(&cores, 2 * length)?;
+    let round = request.options.parse(ROUND, "a whole number below 2^64")?.unwrap_or(0);
+    let drawn = masks.of_round(round)?;
+    let u = Integers { size: drawn.len() / length, bytes: &drawn };
+    cores.claim(Claim { key: fingerprint(*setup, group.n(), *user), round, tag: masks.tag(round, x.values) });
 
     let [_, other] = masking.slots();
     let mask = |work: &mut Work, index, result| {
         work.import(x.values.get(index).0, x.modulus.bits(), result);
-        work.load(other, masks.get(index));
+        work.import(u.get(index).0, masks.bits(), other);
         work.add(result, other, result);
         work.export(result);
     };
@@ -96,5 +119,5 @@ pub async fn run(cores: Cores, request: Request) -> Result<Vec<u8>, Error> {
     };
     let size = Integers::size_for(2 * n.bits());
     let bytes = &ring.elements(&cores, length + 1, combine).await?.to_bytes(size);
-    Ok(UserCiphertext { setup: *setup, user: *user, n, elements: Integers { size, bytes } }.write()?)
+    Ok(UserCiphertext { setup: *setup, user: *user, round, n, elements: Integers { size, bytes } }.write()?)
 }

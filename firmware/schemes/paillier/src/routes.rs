@@ -19,6 +19,9 @@ pub const DISTANCES: &str = "distances/squared";
 pub const MIFE_ENCRYPT: &str = "mife/encrypt";
 pub const MIFE_DECRYPT: &str = "mife/decrypt";
 
+/// The option of [`MIFE_ENCRYPT`].
+pub const ROUND: &str = "round";
+
 pub const SCHEME: Scheme = Scheme {
     keys: &[
         key_kind!(PrivateKey::NAME, decrypt::load),
@@ -43,6 +46,7 @@ pub const SCHEME: Scheme = Scheme {
         },
         Route {
             key: Some(EncryptionKey::NAME),
+            options: &[ROUND],
             ..route!(MIFE_ENCRYPT, MifeEncrypt, MAX_BODY_BYTES, mife_encrypt::run)
         },
         Route {

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use rand::Rng;
 use rand_chacha::ChaCha20Rng;
-use scotopic_lattice_host::bfv::{Context, DEFAULT_PLAINTEXT_MODULUS, Packing};
+use scotopic_lattice_host::bfv::Context;
 use scotopic_lattice_host::parameters::YASHE_SETS;
-use scotopic_lattice_host::{Error, File, Kind, routes, yashe};
+use scotopic_lattice_host::{Error, File, Kind, Packing, Range, routes, yashe};
 
 use super::task;
 use crate::{Computation, Workload};
@@ -42,12 +42,13 @@ fn yashe_mult(random: &mut ChaCha20Rng) -> Result<Computation, Error> {
     const T: u64 = 1024;
     let (set, keys) = (&YASHE_SETS[1], yashe::generate(&YASHE_SETS[1], T, random)?);
     let ([a, b], public) = (plaintexts(set.degree, T, random), File::parse(&keys.public, Kind::YashePublicKey)?);
-    let files = vec![yashe::encrypt(&public, &a, random)?, yashe::encrypt(&public, &b, random)?];
+    let mut encrypt = |values| yashe::encrypt(&public, values, Range::Modular, random);
+    let files = vec![encrypt(&a)?, encrypt(&b)?];
     let expected = Vec::from_iter(negacyclic(&a, &b).into_iter().map(|value| u64::from(value) % T));
     let decrypt = move |reply: &[u8]| {
         yashe::decrypt(&File::parse(&keys.secret, Kind::YasheSecretKey)?, &File::parse(reply, Kind::YasheCiphertext)?)
     };
-    let is_correct = Arc::new(move |reply: &[u8]| decrypt(reply).is_ok_and(|plain| plain.values == expected));
+    let is_correct = Arc::new(move |reply: &[u8]| decrypt(reply).is_ok_and(|plain| plain.residues() == expected));
     Ok(Computation {
         route: routes::YASHE_MULTIPLY,
         key: Some(keys.evaluation),
@@ -59,14 +60,16 @@ fn yashe_mult(random: &mut ChaCha20Rng) -> Result<Computation, Error> {
 }
 
 fn bfv_mult(degree: usize, random: &mut ChaCha20Rng) -> Result<Computation, Error> {
-    const T: u64 = DEFAULT_PLAINTEXT_MODULUS;
+    const T: u64 = 65_537;
     let context = Context::standard(degree, T)?;
     let (keys, [a, b]) = (context.generate(random)?, plaintexts(degree, T, random));
     let (public, secret) = (context.public_key(&keys.public)?, context.secret_key(&keys.secret)?);
-    let mut encrypt = |values| context.import_ciphertext(&context.encrypt(&public, values, Packing::Slots, random)?);
+    let mut encrypt = |values| {
+        context.import_ciphertext(&context.encrypt(&public, values, Packing::Slots, Range::Modular, random)?)
+    };
     let (files, key) = (vec![encrypt(&a)?, encrypt(&b)?], Some(context.import_key(&keys.relinearisation)?));
     let expected = Vec::from_iter(a.iter().zip(&b).map(|(a, b)| (a * b) as u64 % T));
-    let decrypt = move |reply: &[u8]| context.decrypt(&secret, &context.ciphertext(reply)?, Packing::Slots);
-    let is_correct = Arc::new(move |reply: &[u8]| decrypt(reply).is_ok_and(|values| values == expected));
+    let decrypt = move |reply: &[u8]| context.decrypt(&secret, &context.ciphertext(reply)?, None);
+    let is_correct = Arc::new(move |reply: &[u8]| decrypt(reply).is_ok_and(|plain| plain.residues() == expected));
     Ok(Computation { route: routes::BFV_MULTIPLY, key, options: &[], files, items: 1, is_correct })
 }

@@ -108,10 +108,10 @@ fn mife_decryption(random: &mut ChaCha20Rng) -> Result<Computation, Error> {
     let master = master_key(random)?;
     let [x, y] = [(); 2].map(|()| bytes(master.parameters().users * LENGTH, random));
     let expected: BigInt = x.iter().zip(&y).map(|(x, y)| x * y).sum();
-    let files = x.chunks(LENGTH).enumerate().map(|(user, x)| master.encrypt(user, x, random));
+    let files = x.chunks(LENGTH).enumerate().map(|(user, x)| master.encrypt(user, 0, x, random));
     Ok(Computation {
         route: paths::MIFE_DECRYPT,
-        key: Some(master.function_key(&y)?.to_vec()),
+        key: Some(master.function_key(0, &y)?.to_vec()),
         options: &[],
         files: files.collect::<Result<_, _>>()?,
         items: 1,

@@ -3,6 +3,8 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
+use scotopic_client::Client;
+use scotopic_protocol::admin::Settings;
 use scotopic_store::backup::{MAGIC, MAX_FILE_BYTES};
 
 use crate::arguments::OutputArgs;
@@ -34,12 +36,24 @@ pub enum Command {
         /// The backup's passphrase, on one line [default: ask for it]
         #[arg(long, value_name = "FILE")]
         backup_passphrase_file: Option<PathBuf>,
-        /// Restore even to an appliance that holds keys or sets, which are then lost
+        /// Restore even to an appliance that has keys, sets, packs, other credentials or settings, which are then lost
         #[arg(long)]
         force: bool,
         #[command(flatten)]
         fleet: Fleet,
     },
+}
+
+/// What a restore would destroy. The caller's own credential stays.
+fn holdings(client: &Client) -> Result<Vec<&'static str>> {
+    let kinds = [
+        ("keys", !client.keys()?.is_empty()),
+        ("sets", !client.sets()?.is_empty()),
+        ("packs", !client.packs()?.is_empty()),
+        ("credentials", client.credentials()?.len() > 1),
+        ("settings", client.settings()? != Settings::default()),
+    ];
+    Ok(kinds.into_iter().filter_map(|(kind, is_held)| is_held.then_some(kind)).collect())
 }
 
 pub fn run(command: Command) -> Result<()> {
@@ -56,8 +70,12 @@ pub fn run(command: Command) -> Result<()> {
             ensure!(file.starts_with(MAGIC), "{} is not a backup", files::name(&backup));
             let passphrase = secrets::passphrase(backup_passphrase_file.as_ref(), FLAG, PROMPT)?;
             clients.each(|client| {
-                let is_free = force || client.keys()?.is_empty() && client.sets()?.is_empty();
-                ensure!(is_free, "the appliance holds keys, which a restore would replace; --force allows that");
+                let lost = if force { Vec::new() } else { holdings(client)? };
+                ensure!(
+                    lost.is_empty(),
+                    "the appliance holds {}, which a restore would replace; --force allows that",
+                    lost.join(" and ")
+                );
                 Ok(client.restore(&file, &passphrase)?)
             })
         }

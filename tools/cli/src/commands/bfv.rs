@@ -3,15 +3,16 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result};
-use scotopic_lattice_host::bfv::{Context, DEFAULT_PLAINTEXT_MODULUS, Packing};
-use scotopic_lattice_host::{Kind, routes};
+use rand::rngs::OsRng;
+use scotopic_lattice_host::bfv::{Context, DEFAULT_RESULT_BOUND};
+use scotopic_lattice_host::{File, Kind, Operation, Packing, routes};
 use scotopic_protocol::file::MAGIC;
-use scotopic_text as text;
 
-use crate::arguments::{self, OutputArgs};
+use crate::arguments::OutputArgs;
 use crate::compute::ComputeArgs;
+use crate::csv::CsvArgs;
 use crate::files;
-use crate::schemes::lattice::{DecryptArgs, checked, key_files, print_values};
+use crate::schemes::lattice::{DecryptArgs, ModulusArgs, RangeArgs, WrapArgs, checked, key_files};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -20,9 +21,8 @@ pub enum Command {
         /// n: 4096, whose q has 109 bits, or 8192, whose q has 218
         #[arg(long, value_name = "N", default_value_t = 8192)]
         degree: usize,
-        /// t; slots need a prime that is 1 modulo 2n
-        #[arg(long, value_name = "T", default_value_t = DEFAULT_PLAINTEXT_MODULUS, value_parser = arguments::bound)]
-        plaintext_modulus: u64,
+        #[command(flatten)]
+        modulus: ModulusArgs,
         /// The file to write the parameters to
         #[arg(long, value_name = "FILE")]
         parameters: PathBuf,
@@ -47,6 +47,10 @@ pub enum Command {
         values: PathBuf,
         #[command(flatten)]
         plaintext: PlaintextArgs,
+        #[command(flatten)]
+        range: RangeArgs,
+        #[command(flatten)]
+        csv: CsvArgs,
         #[command(flatten)]
         output: OutputArgs,
     },
@@ -94,8 +98,8 @@ pub struct PlaintextArgs {
 }
 
 impl PlaintextArgs {
-    fn read(&self) -> Result<(Context, Packing)> {
-        Ok((context(&self.parameters)?, if self.coefficients { Packing::Coefficients } else { Packing::Slots }))
+    fn read(&self) -> Result<(Context, Option<Packing>)> {
+        Ok((context(&self.parameters)?, self.coefficients.then_some(Packing::Coefficients)))
     }
 }
 
@@ -106,6 +110,8 @@ pub struct Pair {
     /// The fhe crate's file of parameters, which its other files need
     #[arg(long, value_name = "FILE")]
     parameters: Option<PathBuf>,
+    #[command(flatten)]
+    wrap: WrapArgs,
     #[command(flatten)]
     output: OutputArgs,
     #[command(flatten)]
@@ -121,10 +127,10 @@ fn is_ours(bytes: &[u8]) -> bool {
 }
 
 impl Pair {
-    fn send(self, route: &str, key: Option<PathBuf>) -> Result<()> {
+    fn send(self, operation: Operation, route: &str, key: Option<PathBuf>) -> Result<()> {
         let (output, context) = (self.output.check()?.binary()?, self.parameters.as_deref().map(context).transpose()?);
         let context =
-            || context.as_ref().context("it is not Scotopic's own, and a file of the fhe crate needs --parameters");
+            || context.as_ref().context("it is not in the appliance's form, and the fhe crate's needs --parameters");
         let operand = |bytes: &[u8]| -> Result<_> {
             Ok(match is_ours(bytes) {
                 true => (checked(bytes, Kind::BfvCiphertext)?, None),
@@ -132,6 +138,8 @@ impl Pair {
             })
         };
         let ((a, foreign), (b, _)) = (files::parse(&self.a, operand)?, files::parse(&self.b, operand)?);
+        let pair = [File::parse(&a, Kind::BfvCiphertext)?, File::parse(&b, Kind::BfvCiphertext)?];
+        let [a, b] = self.wrap.operands(operation, pair)?;
         let key = key.map(|path| {
             self.compute.key(&path, |bytes| match is_ours(bytes) {
                 true => checked(bytes, Kind::BfvRelinearisationKey),
@@ -151,35 +159,31 @@ impl Pair {
 
 pub fn run(command: Command) -> Result<()> {
     match command {
-        Command::Keygen {
-            degree,
-            plaintext_modulus,
-            parameters,
-            secret_key,
-            public_key,
-            relinearisation_key,
-            force,
-        } => {
+        Command::Keygen { degree, modulus, parameters, secret_key, public_key, relinearisation_key, force } => {
             let outputs = key_files([&secret_key, &parameters, &public_key, &relinearisation_key], force)?;
-            let context = Context::standard(degree, plaintext_modulus)?;
-            let keys = context.generate(&mut rand::thread_rng())?;
+            let context = match modulus.plaintext_modulus {
+                Some(t) => Context::standard(degree, t)?,
+                None => Context::for_results(degree, modulus.result_bound.unwrap_or(DEFAULT_RESULT_BOUND))?,
+            };
+            let keys = context.generate(&mut OsRng)?;
             let contents = [&keys.secret, &context.to_bytes(), &keys.public, &keys.relinearisation];
             outputs.into_iter().zip(contents).try_for_each(|(output, bytes)| output.write(bytes))
         }
-        Command::Encrypt { public_key, values, plaintext, output } => {
+        Command::Encrypt { public_key, values, plaintext, range, csv, output } => {
             let (output, (context, packing)) = (output.check()?, plaintext.read()?);
             let key = files::parse(&public_key, |bytes| context.public_key(bytes))?;
-            let values = files::parse(&values, text::read_vector)?;
-            output.write(&context.encrypt(&key, &values, packing, &mut rand::thread_rng())?)
+            let values = csv.vector(&values, None)?;
+            let packing = packing.unwrap_or(Packing::Slots);
+            output.write(&range.encrypt(|range| context.encrypt(&key, &values, packing, range, &mut OsRng))?)
         }
-        Command::Decrypt { args: DecryptArgs { secret_key, ciphertext, count }, plaintext } => {
+        Command::Decrypt { args, plaintext } => {
             let (context, packing) = plaintext.read()?;
-            let key = files::parse(&secret_key, |bytes| context.secret_key(bytes))?;
-            let text = files::parse(&ciphertext, |bytes| context.ciphertext(bytes))?;
-            print_values(&context.decrypt(&key, &text, packing)?, count)
+            let key = files::parse(&args.secret_key, |bytes| context.secret_key(bytes))?;
+            let text = files::parse(&args.ciphertext, |bytes| context.ciphertext(bytes))?;
+            args.print(&context.decrypt(&key, &text, packing)?)
         }
-        Command::Add(pair) => pair.send(routes::BFV_ADD, None),
-        Command::Multiply { key, pair } => pair.send(routes::BFV_MULTIPLY, Some(key)),
+        Command::Add(pair) => pair.send(Operation::Add, routes::BFV_ADD, None),
+        Command::Multiply { key, pair } => pair.send(Operation::Multiply, routes::BFV_MULTIPLY, Some(key)),
         Command::Convert { parameters, ciphertext, key, output } => {
             let (output, context, is_key) = (output.check()?, context(&parameters)?, key.is_some());
             output.write(&files::parse(&key.or(ciphertext).unwrap_or_default(), |bytes| {

@@ -7,11 +7,13 @@ use scotopic_integers_host::files::{Ciphertext, PublicKey};
 use scotopic_integers_host::{Decryptor, Variant, text};
 
 use crate::arguments::{InsecureArgs, OutputArgs};
-use crate::compute::ComputeArgs;
+use crate::compute::{ComputeArgs, KeySource};
 use crate::files::{self, Output};
 use crate::output;
 
 const WARNING: &str = "CMNT and CNT are not secure: their groups claim only 42 to 72 bits";
+const UNASKED: &str = "the appliance would see the bits, so they were not sent; give --on-appliance to send them, or \
+                       leave out --appliance to encrypt on this host";
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -24,10 +26,13 @@ pub enum Command {
         key: PathBuf,
         /// A file with up to 256 bits, such as 1011; - is standard input
         bits: PathBuf,
+        /// Send the bits to --appliance, which sees them; naming a stored key does so too
+        #[arg(long)]
+        on_appliance: bool,
         #[command(flatten)]
         output: OutputArgs,
         #[command(flatten)]
-        compute: ComputeArgs,
+        compute: Box<ComputeArgs>,
     },
     /// Print the bits of a ciphertext. It needs no appliance
     Decrypt {
@@ -61,10 +66,12 @@ pub struct KeygenArgs {
 pub fn run(variant: Variant, command: Command) -> Result<()> {
     match command {
         Command::Keygen(args) => keygen(variant, args),
-        Command::Encrypt { key, bits, output, compute } => {
+        Command::Encrypt { key, bits, on_appliance, output, compute } => {
             compute.appliance.consent.require(WARNING)?;
             let (output, bits) = (output.check()?.binary()?, files::parse(&bits, text::plaintext)?);
             let key = compute.key(&key, |file| Ok(PublicKey::parse(variant, file).map(|_| file.into())?))?;
+            let is_asked = on_appliance || matches!(key, KeySource::Stored(_));
+            ensure!(is_asked || compute.appliance.appliance.is_none(), "{UNASKED}");
             compute.run(|calls| {
                 let ciphertext = calls.compute(variant.route(), Some(key.key()), &[], &[&bits])?;
                 Ciphertext::parse(variant, &ciphertext).context("the appliance's reply")?;
@@ -86,7 +93,6 @@ fn keygen(variant: Variant, args: KeygenArgs) -> Result<()> {
     let group = variant.group(&args.group).context(too_large)?;
     let secret = Output::new(&args.secret_key, args.force)?.secret().binary()?;
     let public = Output::new(&args.public_key, args.force)?.binary()?;
-    ensure!(!secret.is_same_as(&public), "the secret key and the public key need different files");
     let keys = scotopic_integers_host::generate(group, &mut scotopic_integers_host::OsRng)?;
     secret.write(&keys.secret)?;
     public.write(&keys.public)

@@ -1,13 +1,12 @@
 //! `scotopic completions`.
 
 use anyhow::Result;
-use clap::CommandFactory;
 use clap_complete::Shell;
 
-use crate::{Cli, output};
+use crate::{definition, output};
 
 pub fn run(shell: Shell) -> Result<()> {
     let mut script = Vec::new();
-    clap_complete::generate(shell, &mut Cli::command(), "scotopic", &mut script);
+    clap_complete::generate(shell, &mut definition(), "scotopic", &mut script);
     output::print(String::from_utf8(script)?.trim_end())
 }

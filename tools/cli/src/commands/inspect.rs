@@ -82,7 +82,7 @@ fn describe(mut source: Box<dyn Read>, path: &Path) -> Result<Facts> {
             ("argon2id_passes", json!(cost.passes)),
         ])
     } else {
-        written(&bytes)
+        schemes::lattice::describe("", &bytes)?.map_or_else(|| written(&bytes), Ok)
     }
 }
 

@@ -7,11 +7,12 @@ use scotopic_appliance::schemes::key_kind;
 use scotopic_paillier_host::PrivateKey;
 use scotopic_protocol::api::KeyInfo;
 use scotopic_protocol::{KeyView, named};
+use scotopic_schemes::qf::FunctionKey;
 use zeroize::Zeroizing;
 
 use crate::appliance::ApplianceArgs;
-use crate::arguments::name;
-use crate::schemes::{paillier, qf};
+use crate::arguments::{self, name};
+use crate::schemes::paillier;
 use crate::{files, output};
 
 #[derive(clap::Subcommand)]
@@ -25,6 +26,9 @@ pub enum Command {
         /// Store a function key with the policy that every request with it runs in constant time
         #[arg(long)]
         constant_time: bool,
+        /// The result bound to show in constant time; a key that was made with neither bound needs it
+        #[arg(long, value_name = "BOUND", value_parser = arguments::bound, requires = "constant_time")]
+        result_bound: Option<u64>,
         /// Print the counts as the last line of standard error
         #[arg(long)]
         stats: bool,
@@ -45,8 +49,8 @@ pub enum Command {
 
 pub fn run(command: Command) -> Result<()> {
     match command {
-        Command::Put { name, file, constant_time, stats, appliance } => {
-            let key = files::parse(&file, |bytes| to_binary(bytes, constant_time))?;
+        Command::Put { name, file, constant_time, result_bound, stats, appliance } => {
+            let key = files::parse(&file, |bytes| to_binary(bytes, constant_time, result_bound))?;
             let session = appliance.connect_for(KeyView::parse(&key).ok().map(|key| key.header()))?;
             let reply = session.call(|client| client.put_key(&name, &key))?;
             session.note_if_private();
@@ -60,7 +64,7 @@ pub fn run(command: Command) -> Result<()> {
 
 /// The file that the appliance takes. Any other may be a secret that it must never see, such as a master key.
 /// It checks the contents of the keys of schemes without a curve itself.
-fn to_binary(bytes: &[u8], constant_time: bool) -> Result<Zeroizing<Vec<u8>>> {
+fn to_binary(bytes: &[u8], constant_time: bool, result_bound: Option<u64>) -> Result<Zeroizing<Vec<u8>>> {
     if let Ok(Some(header)) = named::header(bytes) {
         ensure!(key_kind(header.curve).is_some(), "an appliance stores no {} file, so it was not sent", header.curve);
         ensure!(!constant_time, "--constant-time is for function keys, and this is a {} file", header.curve);
@@ -69,9 +73,10 @@ fn to_binary(bytes: &[u8], constant_time: bool) -> Result<Zeroizing<Vec<u8>>> {
     if scotopic_text::decode(bytes).is_ok_and(|text| text.contains("\"kty\"")) {
         let key = PrivateKey::from_bytes(bytes)?;
         paillier::warn_if_weak(key.public());
-        return to_binary(&key.to_binary()?, constant_time);
+        return to_binary(&key.to_binary()?, constant_time, result_bound);
     }
-    Ok(qf::key_file(bytes, constant_time)?.into())
+    let key = FunctionKey::from_bytes(bytes.to_vec())?;
+    Ok(if constant_time { key.to_constant_time_within(result_bound)? } else { key }.as_bytes().to_vec().into())
 }
 
 fn print(info: &KeyInfo) -> Result<()> {

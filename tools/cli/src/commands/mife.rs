@@ -3,14 +3,15 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
+use rand::rngs::OsRng;
 use scotopic_paillier_host::files::{EncryptionKey, FunctionKey, UserCiphertext};
-use scotopic_paillier_host::mife::{self, MasterKey, Parameters};
+use scotopic_paillier_host::mife::{self, MasterKey, Parameters, Record};
 use scotopic_paillier_host::{BigInt, DEFAULT_BITS, wire};
-use scotopic_text as text;
-use zeroize::Zeroizing;
+use scotopic_text::Table;
 
 use crate::arguments::{self, OutputArgs};
-use crate::compute::ComputeArgs;
+use crate::compute::{ComputeArgs, KeySource, PlaceArgs};
+use crate::csv::CsvArgs;
 use crate::files::{self, Output};
 use crate::output;
 use crate::schemes::paillier::warn_if_weak;
@@ -29,25 +30,34 @@ pub enum Command {
         #[command(flatten)]
         output: OutputArgs,
     },
-    /// Make the key that reveals the sum of every x[i][j] y[i][j]
+    /// Make the key that reveals the sum of every x[i][j] y[i][j] in one round
     Keygen {
         #[arg(long, value_name = "FILE")]
         master_key: PathBuf,
         /// y, as CSV or JSON with a row for each user
         weights: PathBuf,
+        /// The round whose ciphertexts it decrypts
+        #[arg(long, value_name = "N", default_value_t = 0)]
+        round: u64,
+        #[command(flatten)]
+        csv: CsvArgs,
         #[command(flatten)]
         output: OutputArgs,
     },
-    /// Encrypt one user's values
+    /// Encrypt one user's values for one round
     Encrypt {
-        /// A user's key file, which lasts for this request, or else the name of a stored key
+        /// A user's key file, or else the name of a stored key, which sends the values to its appliance
         #[arg(long)]
         key: PathBuf,
         /// Integers, as CSV or JSON; - for standard input
         values: PathBuf,
-        /// Encrypt here, so that no appliance sees the key or the values
-        #[arg(long, conflicts_with_all = ["appliance", "emulator", "stats"])]
-        on_host: bool,
+        /// A key encrypts once in each round; only a retry with the same values is allowed
+        #[arg(long, value_name = "N", default_value_t = 0)]
+        round: u64,
+        #[command(flatten)]
+        place: PlaceArgs,
+        #[command(flatten)]
+        csv: CsvArgs,
         #[command(flatten)]
         output: OutputArgs,
         #[command(flatten)]
@@ -58,7 +68,7 @@ pub enum Command {
         /// A function key's file, which lasts for this request, or else the name of a stored key
         #[arg(long)]
         key: PathBuf,
-        /// Every user's, in any order; a file may hold several
+        /// Every user's for the key's round, in any order; a file may hold several
         #[arg(required = true)]
         ciphertexts: Vec<PathBuf>,
         #[command(flatten)]
@@ -96,37 +106,39 @@ pub fn run(command: Command) -> Result<()> {
         Command::Setup(Setup { users, length, bound, weight_bound, bits, master_key, force }) => {
             let output = Output::new(&master_key, force)?.secret().binary()?;
             let parameters = Parameters { users, length, bound, weight_bound };
-            let master = MasterKey::generate(bits, parameters, &mut rand::thread_rng())?;
+            let master = MasterKey::generate(bits, parameters, &mut OsRng)?;
             warn_if_weak(master.modulus());
             output.write(&master.to_bytes()?)
         }
         Command::UserKey { master_key, user, output } => {
             output.check()?.secret().write(&master(&master_key)?.user_key(user)?)
         }
-        Command::Keygen { master_key, weights, output } => {
+        Command::Keygen { master_key, weights, round, csv, output } => {
             let (output, master) = (output.check()?.secret(), master(&master_key)?);
             let Parameters { users, length, .. } = master.parameters();
-            let rows = files::parse(&weights, text::read_rows)?;
-            let shape = [rows.len(), rows[0].len()];
-            let fits = shape == [users, length] || shape == [length, users] && shape.contains(&1);
-            ensure!(
-                fits,
-                "wrong dimension: the weights are {} rows of {}, not {users} of {length}",
-                shape[0],
-                shape[1]
-            );
-            output.write(&master.function_key(&Vec::from_iter(rows.concat().into_iter().map(BigInt::from)))?)
+            let fits = |shape: [usize; 2]| shape == [users, length] || shape == [length, users] && shape.contains(&1);
+            let Table { shape: shape @ [rows, columns], values, .. } = csv.integers(&weights, fits)?;
+            ensure!(fits(shape), "wrong dimension: the weights are {rows} rows of {columns}, not {users} of {length}");
+            output.write(&master.function_key(round, &Vec::from_iter(values.into_iter().map(BigInt::from)))?)
         }
-        Command::Encrypt { key, values, on_host, output, compute } => {
-            let output = output.check()?;
-            let x = Vec::from_iter(files::parse(&values, text::read_vector)?.into_iter().map(BigInt::from));
-            let checked = |bytes: &[u8]| Ok(EncryptionKey::parse(bytes).map(|_| bytes.to_vec())?);
-            if on_host {
-                let key = Zeroizing::new(files::parse(&key, checked)?);
-                return output.write(&mife::encrypt_on_host(&key, &x, &mut rand::thread_rng())?);
+        Command::Encrypt { key, values, round, place, csv, output, compute } => {
+            let (output, record, mut length) = (output.check()?, Record::of_this_account(), None);
+            let mut checked = |bytes: &[u8]| -> Result<_> {
+                length = Some(EncryptionKey::parse(bytes)?.length());
+                Ok(bytes.to_vec())
+            };
+            let is_host = place.is_host(&compute, Some(&key))?;
+            let source = match is_host {
+                true => KeySource::File(files::parse(&key, &mut checked)?.into()),
+                false => compute.key(&key, &mut checked)?,
+            };
+            let x = Vec::from_iter(csv.vector(&values, length)?.into_iter().map(BigInt::from));
+            match &source {
+                KeySource::File(key) if is_host => {
+                    output.write(&mife::encrypt_on_host(key, round, &x, &record, &mut OsRng)?)
+                }
+                _ => compute.run(|calls| output.write(&mife::encrypt(calls, source.key(), round, &x, &record)?)),
             }
-            let source = compute.key(&key, checked)?;
-            compute.run(|calls| output.write(&mife::encrypt(calls, source.key(), &x)?))
         }
         Command::Decrypt { key, ciphertexts, compute } => {
             let source = compute.key(&key, |bytes| Ok(FunctionKey::parse(bytes).map(|_| bytes.to_vec())?))?;

@@ -1,12 +1,11 @@
 //! `scotopic modular`.
 
-use std::path::PathBuf;
-
 use anyhow::{Result, bail};
 use scotopic_paillier_host::{Appliance, BigInt, BigUint, Error, common_shape, modular};
 
 use crate::compute::ComputeArgs;
-use crate::schemes::paillier::{print_array, read_plain};
+use crate::csv::CsvArgs;
+use crate::schemes::paillier::{Operand, print_array};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -19,14 +18,16 @@ pub enum Command {
 #[derive(clap::Args)]
 pub struct Args {
     /// An odd integer of up to 8192 bits, or a file that holds it
-    #[arg(long, allow_negative_numbers = true)]
-    modulus: PathBuf,
+    #[arg(long, allow_hyphen_values = true)]
+    modulus: Operand,
     /// An integer below the modulus, or a CSV file of them
-    #[arg(allow_negative_numbers = true)]
-    a: PathBuf,
+    #[arg(allow_hyphen_values = true)]
+    a: Operand,
     /// The same; an exponent may have up to 8192 bits
-    #[arg(allow_negative_numbers = true)]
-    b: PathBuf,
+    #[arg(allow_hyphen_values = true)]
+    b: Operand,
+    #[command(flatten)]
+    csv: CsvArgs,
     #[command(flatten)]
     compute: ComputeArgs,
 }
@@ -38,8 +39,11 @@ pub fn run(command: Command) -> Result<()> {
         Command::Multiply(args) => (args, modular::multiply),
         Command::Power(args) => (args, modular::power),
     };
-    let [modulus] = &read_plain(&args.modulus)?.to_integers()?[..] else { bail!("the modulus must be one integer") };
-    let [a, b] = [read_plain(&args.a)?, read_plain(&args.b)?];
+    let [modulus] = &args.modulus.read(&args.csv.dialect())?.to_integers()?[..] else {
+        bail!("the modulus must be one integer")
+    };
+    let [a, b] = [args.a.read(&args.csv.options())?, args.b.read(&args.csv.options())?];
+    let b = b.arranged_as(a.names())?;
     let (shape, a, b) = (common_shape(a.shape(), b.shape())?, a.to_integers()?, b.to_integers()?);
     args.compute.run(|calls| print_array(&shape, operation(calls, modulus, &a, &b)?))
 }

@@ -53,8 +53,12 @@ pub fn run(command: Command) -> Result<()> {
     match command {
         Command::Build { curve, pairing, output } => {
             let output = output.check()?;
-            let curve = match curve.to_str().filter(|_| !curve.is_file()).and_then(Curve::named) {
-                Some(built_in) => built_in,
+            let name = curve.to_string_lossy();
+            if scotopic_schemes::Curve::hint(&name).is_some() && !curve.exists() {
+                name.parse::<scotopic_schemes::Curve>()?;
+            }
+            let curve = match Curve::named(&name) {
+                Some(built_in) => files::check_not_shadowed(&curve, "a built-in curve").map(|()| built_in)?,
                 None => files::parse(&curve, |bytes| anyhow::Ok(Curve::parse(&text::decode(bytes)?)?))?,
             };
             check_curve_name(&curve.name)?;

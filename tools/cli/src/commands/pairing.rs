@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use scotopic_check::Pack;
 use scotopic_protocol::PairsView;
-use scotopic_schemes::pairs;
+use scotopic_schemes::{Curve, pairs};
 
 use crate::appliance::ApplianceArgs;
 use crate::{files, output};
@@ -34,7 +34,11 @@ pub fn run(args: Args) -> Result<()> {
     let file = files::parse(&args.pairs, |bytes| pairs::read(bytes, args.curve.as_deref()))?;
     let private = args.pack.as_ref().filter(|_| args.appliance.appliance.is_none());
     let pack = private.map(|path| files::read(path, Pack::MAX_BYTES as u64)).transpose()?;
-    let session = args.appliance.connect_for(Some(PairsView::parse(&file)?.header()))?;
+    let header = PairsView::parse(&file)?.header();
+    if args.pack.is_none() && Curve::hint(header.curve).is_some() {
+        Curve::of(header)?;
+    }
+    let session = args.appliance.connect_for(Some(header))?;
     let name = match pack {
         Some(pack) => Some(session.call(|client| client.put_pack("pack", &pack))?.name),
         None => args.pack.map(|name| name.to_string_lossy().into()),

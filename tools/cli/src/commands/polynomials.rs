@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use scotopic_lattice_host::{BigUint, File, Kind, polynomials, routes};
 use scotopic_protocol::file::MAGIC;
-use scotopic_text as text;
 
 use crate::compute::ComputeArgs;
+use crate::csv::{self, CsvArgs};
 use crate::files::{self, Output};
 use crate::schemes::lattice::print_values;
 
@@ -28,8 +28,10 @@ pub enum Command {
         #[arg(short, long, value_name = "FILE")]
         output: Option<PathBuf>,
         /// Replace the file if it exists
-        #[arg(long, requires = "output")]
+        #[arg(long)]
         force: bool,
+        #[command(flatten)]
+        csv: CsvArgs,
         #[command(flatten)]
         compute: ComputeArgs,
     },
@@ -39,19 +41,22 @@ fn modulus(text: &str) -> Result<BigUint, &'static str> {
     polynomials::integer(text).and_then(|value| value.to_biguint()).ok_or("expected a whole number below 2^512")
 }
 
-pub fn run(Command::Multiply { factors, degree, modulus, output, force, compute }: Command) -> Result<()> {
+pub fn run(Command::Multiply { factors, degree, modulus, output, force, csv, compute }: Command) -> Result<()> {
     let output = output.map(|path| Output::new(&path, force)?.binary()).transpose()?;
     let label = degree.zip(modulus).map(|(degree, modulus)| polynomials::label(degree, &modulus)).transpose()?;
-    let read = |bytes: &[u8]| -> Result<_> {
+    let read = |path: &PathBuf, bytes: &[u8]| -> Result<_> {
         if !bytes.starts_with(&MAGIC) {
             let label = label.context("a polynomial in text needs --degree and --modulus")?;
-            return Ok(polynomials::from_text(&text::decode(bytes)?, label)?);
+            let table = polynomials::read_table(bytes, &csv.options(), label.parameters.degree())?;
+            csv::tell(path, &table.notes);
+            return Ok(polynomials::from_table(table, label)?);
         }
         let file = File::parse(bytes, Kind::Polynomial)?;
         label.iter().try_for_each(|label| file.label.check_match(label, ["the file", "the command"]))?;
         Ok(bytes.to_vec())
     };
-    let [a, b] = [files::parse(&factors[0], read)?, files::parse(&factors[1], read)?];
+    let factor = |path: &PathBuf| files::parse(path, |bytes| read(path, bytes));
+    let [a, b] = [factor(&factors[0])?, factor(&factors[1])?];
     compute.run(|calls| {
         let product = calls.compute(routes::MULTIPLY_POLYNOMIALS, None, &[], &[&a, &b])?;
         let file = File::parse(&product, Kind::Polynomial)?;

@@ -28,7 +28,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     timeline: Option<PathBuf>,
     /// Replace the timeline's file if it exists
-    #[arg(long, requires = "timeline")]
+    #[arg(long)]
     force: bool,
     #[command(flatten)]
     emulator: EmulatorArgs,

@@ -1,7 +1,7 @@
 //! `scotopic provision`.
 
 use std::fs::{self, File};
-use std::io::Write;
+use std::io::{Read, Write};
 use std::net::Ipv4Addr;
 use std::path::{Path, PathBuf};
 
@@ -69,7 +69,9 @@ fn mac(text: &str) -> Result<[u8; 6], &'static str> {
 pub fn run(args: Args) -> Result<()> {
     let name = files::name(&args.card);
     let existing = args.card.exists().then(|| open(&args.card, args.force)).transpose().context(name.clone())?;
-    if existing.is_none() {
+    if existing.is_some() {
+        files::claim_output(&args.card)?;
+    } else {
         ensure!(args.card.parent() != Some(Path::new("/dev")), "there is no device {name}");
         Output::new(&args.card, false)?;
     }
@@ -124,7 +126,9 @@ fn open(path: &Path, force: bool) -> Result<CardFile> {
 fn check_bundle(path: &Path) -> Result<()> {
     ensure!(!files::is_standard_stream(path), "--ca needs a file");
     if fs::metadata(path).is_ok_and(|file| file.len() > 0) {
-        let text = files::read(path, 16 << 20)?;
+        // It is read as an output that grows, not as an input.
+        let mut text = Vec::new();
+        File::open(path)?.take(16 << 20).read_to_end(&mut text)?;
         let is_bundle = String::from_utf8_lossy(&text).contains("-----BEGIN CERTIFICATE-----");
         ensure!(is_bundle, "{} exists, and holds no certificates", files::name(path));
     }

@@ -8,7 +8,8 @@ use scotopic_protocol::api::{Output, SetInfo, SetPolicy};
 use scotopic_schemes::Curve;
 use scotopic_schemes::qf::{KeySet, Projection};
 
-use crate::arguments::{name, one_of};
+use crate::arguments::{self, name, one_of};
+use crate::csv::CsvArgs;
 use crate::fleet::{Fleet, One};
 use crate::schemes::qf::read_matrix;
 use crate::{files, output};
@@ -34,6 +35,11 @@ pub enum Command {
         /// Give scores in constant time
         #[arg(long)]
         constant_time: bool,
+        /// The result bound to show in constant time; a key that was made with neither bound needs it
+        #[arg(long, value_name = "BOUND", value_parser = arguments::bound)]
+        result_bound: Option<u64>,
+        #[command(flatten)]
+        csv: CsvArgs,
         #[command(flatten)]
         fleet: Fleet,
     },
@@ -50,16 +56,23 @@ pub enum Command {
 
 pub fn run(command: Command) -> Result<()> {
     match command {
-        Command::Put { name, files: paths, projection, reveal, quota, constant_time, fleet } => {
+        Command::Put { name, files: paths, projection, reveal, quota, constant_time, result_bound, csv, fleet } => {
             let mut set = KeySet::default();
             paths.iter().try_for_each(|path| files::parse(path, |bytes| set.add(bytes)))?;
             if let Some(path) = projection {
                 ensure!(set.projection.is_none(), "the set has a projection already");
                 let curve = Curve::of(set.header().context("a set needs a key")?)?;
-                set.projection = Some(Projection::new(curve, SetupId::UNKNOWN, &read_matrix(&path)?, false)?);
+                set.projection = Some(Projection::new(
+                    curve,
+                    SetupId::UNKNOWN,
+                    &read_matrix(&path, &csv, set.keys.first().map(|key| key.view().n()))?,
+                    false,
+                )?);
             }
-            if constant_time || reveal == Output::Label {
-                set = set.to_constant_time()?;
+            match reveal {
+                Output::Label => set = set.for_label(result_bound)?,
+                _ if constant_time => set = set.to_constant_time_within(result_bound)?,
+                _ => ensure!(result_bound.is_none(), "--result-bound is for a set that runs in constant time"),
             }
             set.exposure().filter(|_| reveal == Output::Scores).inspect(output::warn);
             fleet.clients()?.each(|client| client.put_set(&name, &set.files(), SetPolicy { output: reveal, quota }))

@@ -3,16 +3,17 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use rand::rngs::OsRng;
 use scotopic_lattice_host::parameters::{YASHE_SETS, YasheSet};
-use scotopic_lattice_host::yashe::{self, INSECURE};
-use scotopic_lattice_host::{File, Kind, routes};
-use scotopic_text as text;
+use scotopic_lattice_host::yashe::{self, INSECURE, MAX_RESULT_BOUND};
+use scotopic_lattice_host::{File, Kind, Operation, routes};
 use zeroize::Zeroizing;
 
 use crate::arguments::{self, InsecureArgs, OutputArgs};
 use crate::compute::ComputeArgs;
-use crate::schemes::lattice::{DecryptArgs, checked, key_files, print_values, read};
-use crate::{files, output};
+use crate::csv::CsvArgs;
+use crate::files;
+use crate::schemes::lattice::{DecryptArgs, ModulusArgs, RangeArgs, WrapArgs, checked, key_files, read};
 
 const SETS: &[&YasheSet] = &[&YASHE_SETS[0], &YASHE_SETS[1]];
 
@@ -20,12 +21,11 @@ const SETS: &[&YasheSet] = &[&YASHE_SETS[0], &YASHE_SETS[1]];
 pub enum Command {
     /// Make a secret key, a public key and an evaluation key
     Keygen {
-        /// The paper's parameters: I has n = 4096 and one level, II has n = 16384 and nine
+        /// The paper's parameters: I has n = 4096 and one level, II has n = 16384 and nine at t = 1024
         #[arg(long, value_parser = arguments::one_of(SETS, |set| set.name))]
         set: &'static YasheSet,
-        /// t, from 2 to 2^20
-        #[arg(long, value_name = "T", default_value_t = 1024, value_parser = arguments::bound)]
-        plaintext_modulus: u64,
+        #[command(flatten)]
+        modulus: ModulusArgs,
         /// The file to write the secret to
         #[arg(long, value_name = "FILE")]
         secret_key: PathBuf,
@@ -47,6 +47,10 @@ pub enum Command {
         public_key: PathBuf,
         /// At most n integers, as CSV or JSON; - for standard input
         values: PathBuf,
+        #[command(flatten)]
+        range: RangeArgs,
+        #[command(flatten)]
+        csv: CsvArgs,
         #[command(flatten)]
         output: OutputArgs,
         #[command(flatten)]
@@ -92,6 +96,8 @@ pub struct Pair {
     a: PathBuf,
     b: PathBuf,
     #[command(flatten)]
+    wrap: WrapArgs,
+    #[command(flatten)]
     request: Request,
 }
 
@@ -103,16 +109,23 @@ pub struct Request {
     compute: ComputeArgs,
 }
 
+impl Pair {
+    fn send(self, operation: Operation, route: &str, key: Option<KeyArgs>) -> Result<()> {
+        self.request.send(route, key, || {
+            let [a, b] = [encrypted(&self.a)?, encrypted(&self.b)?];
+            Ok(self.wrap.operands(operation, [yashe::parse_encrypted(&a)?, yashe::parse_encrypted(&b)?])?.concat())
+        })
+    }
+}
+
 impl Request {
-    fn send(self, route: &str, key: Option<KeyArgs>, operands: &[PathBuf]) -> Result<()> {
+    fn send(self, route: &str, key: Option<KeyArgs>, operands: impl FnOnce() -> Result<Vec<u8>>) -> Result<()> {
         self.compute.appliance.consent.require(INSECURE)?;
         let output = self.output.check()?.binary()?;
         let key = key.map(|KeyArgs { key }| self.compute.key(&key, |bytes| checked(bytes, Kind::YasheEvaluationKey)));
-        let (key, operands) =
-            (key.transpose()?, operands.iter().map(|path| encrypted(path)).collect::<Result<Vec<_>>>()?);
-        self.compute.run(|calls| {
-            output.write(&calls.compute(route, key.as_ref().map(|key| key.key()), &[], &[&operands.concat()])?)
-        })
+        let (key, operands) = (key.transpose()?, operands()?);
+        self.compute
+            .run(|calls| output.write(&calls.compute(route, key.as_ref().map(|key| key.key()), &[], &[&operands])?))
     }
 }
 
@@ -122,33 +135,32 @@ fn encrypted(path: &Path) -> Result<Vec<u8>> {
 
 pub fn run(command: Command) -> Result<()> {
     match command {
-        Command::Keygen { set, plaintext_modulus, secret_key, public_key, evaluation_key, force, consent } => {
+        Command::Keygen { set, modulus, secret_key, public_key, evaluation_key, force, consent } => {
             consent.require(INSECURE)?;
             let [secret, public, evaluation] = key_files([&secret_key, &public_key, &evaluation_key], force)?;
-            let keys = yashe::generate(set, plaintext_modulus, &mut rand::thread_rng())?;
+            let chosen = || yashe::plaintext_modulus_for(modulus.result_bound.unwrap_or(MAX_RESULT_BOUND));
+            let keys = yashe::generate(set, modulus.plaintext_modulus.map_or_else(chosen, Ok)?, &mut OsRng)?;
             secret.write(&keys.secret)?;
             public.write(&keys.public)?;
             evaluation.write(&keys.evaluation)
         }
-        Command::Encrypt { public_key, values, output, consent } => {
+        Command::Encrypt { public_key, values, range, csv, output, consent } => {
             consent.require(INSECURE)?;
             let (output, key) = (output.check()?, read(&public_key, Kind::YashePublicKey)?);
-            let (key, values) = (File::parse(&key, Kind::YashePublicKey)?, files::parse(&values, text::read_vector)?);
-            output.write(&yashe::encrypt(&key, &values, &mut rand::thread_rng())?)
+            let (key, values) = (File::parse(&key, Kind::YashePublicKey)?, csv.vector(&values, None)?);
+            output.write(&range.encrypt(|range| yashe::encrypt(&key, &values, range, &mut OsRng))?)
         }
-        Command::Decrypt { args: DecryptArgs { secret_key, ciphertext, count }, consent } => {
+        Command::Decrypt { args, consent } => {
             consent.require(INSECURE)?;
-            let (key, text) = (Zeroizing::new(read(&secret_key, Kind::YasheSecretKey)?), encrypted(&ciphertext)?);
-            let plain = yashe::decrypt(&File::parse(&key, Kind::YasheSecretKey)?, &yashe::parse_encrypted(&text)?)?;
-            print_values(&plain.values, count)?;
-            output::note(format_args!("the noise has room to grow by {} bits", plain.spare_bits));
-            Ok(())
+            let (key, text) =
+                (Zeroizing::new(read(&args.secret_key, Kind::YasheSecretKey)?), encrypted(&args.ciphertext)?);
+            args.print(&yashe::decrypt(&File::parse(&key, Kind::YasheSecretKey)?, &yashe::parse_encrypted(&text)?)?)
         }
-        Command::Add(Pair { a, b, request }) => request.send(routes::YASHE_ADD, None, &[a, b]),
-        Command::Multiply { key, pair: Pair { a, b, request } } => {
-            request.send(routes::YASHE_MULTIPLY, Some(key), &[a, b])
+        Command::Add(pair) => pair.send(Operation::Add, routes::YASHE_ADD, None),
+        Command::Multiply { key, pair } => pair.send(Operation::Multiply, routes::YASHE_MULTIPLY, Some(key)),
+        Command::RoundedMultiply(pair) => pair.send(Operation::Multiply, routes::YASHE_ROUNDED_MULTIPLY, None),
+        Command::SwitchKey { key, product, request } => {
+            request.send(routes::YASHE_SWITCH_KEY, Some(key), || encrypted(&product))
         }
-        Command::RoundedMultiply(Pair { a, b, request }) => request.send(routes::YASHE_ROUNDED_MULTIPLY, None, &[a, b]),
-        Command::SwitchKey { key, product, request } => request.send(routes::YASHE_SWITCH_KEY, Some(key), &[product]),
     }
 }

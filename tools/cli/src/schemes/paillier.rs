@@ -1,15 +1,17 @@
 //! The operands, results and calls of `paillier`, `mife` and `modular`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
 
 use anyhow::Result;
-use scotopic_paillier_host::{Appliance, Error, Key, Plain, PublicKey};
+use scotopic_paillier_host::{Appliance, Error, Key, Number, Plain, PublicKey, read_table};
 use scotopic_protocol::api::KeyInfo;
 use scotopic_protocol::limits::MAX_NAMED_FILE_BYTES;
+use scotopic_text::{Options, Table};
 use zeroize::Zeroizing;
 
 use crate::compute::Calls;
-use crate::{files, output};
+use crate::{csv, files, output};
 
 /// As for a bare client, but each call adds to the counts of `--stats`.
 impl Appliance for Calls {
@@ -32,15 +34,41 @@ pub fn warn_if_weak(key: &PublicKey) {
     key.weakness().inspect(output::warn);
 }
 
-/// The number that an argument is, unless a file has that name. A comma could mean three things there.
-pub fn literal(argument: &Path) -> Option<Plain> {
-    let text = argument.to_str().filter(|text| !text.contains(',') && !argument.exists())?;
-    Plain::new(Vec::new(), vec![text.parse().ok()?]).ok()
+/// A number, or a file.
+#[derive(Clone)]
+pub struct Operand(pub PathBuf);
+
+impl Operand {
+    /// The number that it is. A comma could mean three things there.
+    pub fn literal(&self) -> Result<Option<Plain>> {
+        let number = self.0.to_str().filter(|text| !text.contains(',')).and_then(|text| text.parse().ok());
+        let Some(number) = number else { return Ok(None) };
+        files::check_not_shadowed(&self.0, "a number")?;
+        Ok(Some(Plain::new(Vec::new(), vec![number])?))
+    }
+
+    pub fn read(&self, options: &Options) -> Result<Plain> {
+        let from_file = || files::blame(&self.0, Plain::from_table(self.table(options)?));
+        self.literal()?.map_or_else(from_file, Ok)
+    }
+
+    pub fn table(&self, options: &Options) -> Result<Table<Number>> {
+        parse_table(&self.0, &read_large(&self.0)?, options)
+    }
 }
 
-/// A number, or a CSV file of them.
-pub fn read_plain(argument: &Path) -> Result<Plain> {
-    literal(argument).map_or_else(|| files::parse(argument, Plain::from_csv), Ok)
+/// clap takes only the plainest negative numbers for values, so an operand allows any hyphen, and refuses flags itself.
+impl FromStr for Operand {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Operand, Self::Err> {
+        let is_flag = text.len() > 1 && text.starts_with('-') && text.parse::<Number>().is_err();
+        if is_flag { Err("it is neither a number nor one of this command's flags") } else { Ok(Operand(text.into())) }
+    }
+}
+
+pub fn parse_table(path: &Path, bytes: &[u8], options: &Options) -> Result<Table<Number>> {
+    files::parse_read(path, bytes, |bytes| read_table(bytes, options)).inspect(|table| csv::tell(path, &table.notes))
 }
 
 /// A file that may be an array, and so larger than other inputs.

@@ -3,19 +3,15 @@
 use std::path::Path;
 
 use anyhow::Result;
-use scotopic_schemes::qf::{Ciphertext, FunctionKey, Matrix};
-use scotopic_text as text;
+use scotopic_schemes::qf::{Ciphertext, Matrix};
 
+use crate::csv::CsvArgs;
 use crate::files;
 
-pub fn read_matrix(path: &Path) -> Result<Matrix> {
-    files::parse(path, |bytes| Matrix::from_rows(&text::read_rows(bytes)?))
-}
-
-/// The binary file of a function key in either form, with the constant-time policy if asked. Nothing removes that.
-pub fn key_file(bytes: &[u8], constant_time: bool) -> Result<Vec<u8>> {
-    let key = FunctionKey::from_bytes(bytes.to_vec())?;
-    Ok(if constant_time { key.to_constant_time()? } else { key }.as_bytes().to_vec())
+/// `rows` is the number that it should have, if that is known.
+pub fn read_matrix(path: &Path, csv: &CsvArgs, rows: Option<usize>) -> Result<Matrix> {
+    let table = csv.integers(path, |shape| Some(shape[0]) == rows)?;
+    files::blame(path, Matrix::from_rows(&Vec::from_iter(table.rows())))
 }
 
 pub fn read_ciphertext(path: &Path) -> Result<Ciphertext> {

@@ -89,7 +89,7 @@ fn keys_are_private_whole_and_never_replaced_unasked() {
     assert_eq!(["keys", "master"].map(mode), [0o600; 2]);
     let keys = folder.read("keys");
     folder.run(keygen).refused("--force");
-    folder.run("model keygen v1/model.json --public-key same --keys same").refused("a file of its own");
+    folder.run("model keygen v1/model.json --public-key same --keys same").refused("named twice");
     assert!(folder.read("keys") == keys && folder.list() == ["keys", "master", "public", "v1"]);
     folder.run("classify --keys keys v1/model.ct").refused("different set-ups");
     folder.run("encrypt --public-key v1/public.key v1/model.json -o out").refused("does not say how to encode");

@@ -88,6 +88,23 @@ fn a_stored_policy_cannot_be_turned_off(rig: &Rig) {
     assert!(matches!(reply.complete(), Err(Error::NoResult { key: 2 })));
 }
 
+#[test]
+fn a_stored_bound_shows_nothing_of_the_weights() {
+    let rig = Rig::on(scotopic_emulator::Engine::Model);
+    rig.copy(crate::samples::V1, "");
+    for (name, weights) in [("light", "7,0,0"), ("heavy", "7,7,7")] {
+        rig.write("f", weights);
+        rig.run("qf keygen --master-key master.key --diagonal f -o f.key --force").ok();
+        for command in ["key put k f.key --constant-time", "set put s f.key f.key --reveal label --quota 1"] {
+            rig.ask(command).refused("--result-bound");
+        }
+        rig.ask(&format!("key put {name} f.key --constant-time --result-bound 4096")).ok();
+    }
+    let list = rig.ask("key list");
+    assert!(all_equal(&Vec::from_iter(list.ok().lines().map(|line| line.split_once('\t').unwrap().1))), "{list:?}");
+    assert_eq!(rig.ask("qf decrypt --key light --key heavy data.ct").results(), [42, 294]);
+}
+
 fn invalid_points_are_refused(rig: &Rig) {
     let curve = Curve::default();
     // The key's second weight, for the points that are spoilt here, is zero.

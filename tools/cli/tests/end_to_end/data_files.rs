@@ -58,7 +58,7 @@ fn what_could_be_misread_is_refused() {
         ("8,9,8\n24,2\n".into(), "line 2 has 2 values"),
         ("depth,width,height,kind\n8,9,8\n".into(), "line 2 has 3 values"),
         ("width,height,depth\n8,9,\n".into(), "line 2, column 3: the value is missing"),
-        ("8;1,234;8\n".into(), "thousands separators"),
+        ("8;1,234;8\n".into(), "thousands separator"),
         ("8,5;1.234;8\n".into(), "both commas and points"),
         ("0,1,2\n8,9,8\n".into(), "could be a header"),
         ("width,height,mass\n8,9,8\n".into(), "no column \"depth\""),
@@ -68,7 +68,7 @@ fn what_could_be_misread_is_refused() {
         (b"PK\x03\x04".into(), "zip archive"),
         (array("'<f4'", "(3,)"), "not a finite number"),
         (array("'<f8'", "(3,)"), "truncated"),
-        (array("'<f2'", "(3,)"), "its type is <f2"),
+        (array("'<c8'", "(1,)"), "its type is <c8"),
         (array("[('a', '<f4')]", "(3,)"), "without fields"),
         (array("'|u1'", "(4294967296, 4294967296)"), "limit"),
     ] {
@@ -92,7 +92,7 @@ fn weights_import_as_integers_or_are_quantised() {
     let model: serde_json::Value = serde_json::from_slice(&folder.read("model.json")).unwrap();
     assert_eq!(
         [&model["input"], &model["projection"]],
-        [&json!({"bound": 1, "bias": 1}), &json!([[1, 0, 0], [0, 2, -2]])]
+        [&json!({"bound": 1, "bias": 1, "names": ["a", "b"]}), &json!([[1, 0, 0], [0, 2, -2]])]
     );
     folder.write("shares", "0.5,1");
     folder.run("classify --model model.json shares").refused("whole numbers from 0 to 255, and feature 1");
@@ -101,7 +101,9 @@ fn weights_import_as_integers_or_are_quantised() {
     folder.write("data", "-1,-1\n-1,0.01\n1,-1\n");
     folder.write("labels", "class\n0\n1\n1\n");
     // Weights of one bit double the bias's share, which loses the second sample and ties the third.
-    let outcome = import("--range -1:1 --input-bound 3 --projection-bound 1 --data data --labels labels");
+    let outcome = import(
+        "--range -1:1 --input-bound 3 --projection-bound 1 --diagonal-bound 40 --allow-loss --data data --labels labels",
+    );
     assert!(outcome.stderr.contains("unquantised    100.00% (3 of 3)\naccuracy       33.33% (1 of 3)"), "{outcome:?}");
     folder.write("d", "1,0,0\n0,1,0\n");
     import("").refused("transpose");

@@ -71,7 +71,7 @@ fn secrets_are_private_and_nothing_is_overwritten_unasked() {
     folder.run(&format!("{ENCRYPT} x -o master")).refused("master exists");
     folder.run("qf setup -n 3 --bound 1 --master-key master --public-key nowhere/public --force").refused("nowhere");
     folder.run("qf setup -n 3 --bound 1 --master-key master --public-key ./master --force").refused("different files");
-    folder.run("key list --engine rtl --firmware-log master").refused("will not replace it");
+    folder.run("key list --engine rtl --firmware-log master --force").refused("will not replace it");
     assert_eq!(folder.read("master"), master);
     assert_eq!(folder.list(), ["key", "key.json", "master", "public", "x", "y"]);
 }

@@ -39,7 +39,8 @@ fn million_bit_products_are_exact(rig: &Rig) {
 fn an_old_key_still_encrypts(rig: &Rig, scheme: &str) {
     rig.copy(V1, "");
     let encrypt = format!("{scheme} encrypt --insecure --key {scheme}.public one.bits -o new.ct");
-    rig.ask(&encrypt).refused("not provisioned with --insecure");
+    rig.ask(&encrypt).refused("they were not sent; give --on-appliance");
+    rig.ask(&format!("{encrypt} --on-appliance")).refused("not provisioned with --insecure");
     rig.run(&format!("{encrypt} --engine {}", rig.engine)).ok();
     for (file, bits) in [(format!("{scheme}.ct"), "10\n"), ("new.ct".into(), "1\n")] {
         assert_eq!(rig.run(&format!("{scheme} decrypt --insecure --key {scheme}.secret {file}")).ok(), bits);

@@ -2,6 +2,7 @@
 
 use std::os::unix::fs::PermissionsExt;
 
+use scotopic_emulator::Engine;
 use serde_json::json;
 
 use crate::manual;
@@ -37,7 +38,7 @@ fn version_1_yashe_files_still_work(rig: &Rig) {
     rig.write("values", "7,-1");
     rig.run("yashe encrypt --insecure --public-key yashe.public values -o new.ct").ok();
     for (file, values) in
-        [("yashe.ct", [1, 2, 3]), ("yashe.product", [1, 4, 10]), ("square.ct", [1, 4, 10]), ("new.ct", [7, 1023, 0])]
+        [("yashe.ct", [1, 2, 3]), ("yashe.product", [1, 4, 10]), ("square.ct", [1, 4, 10]), ("new.ct", [7, -1, 0])]
     {
         assert_eq!(
             rig.run(&format!("yashe decrypt --insecure --secret-key yashe.secret {file} --count 3")).results(),
@@ -56,7 +57,9 @@ fn version_1_bfv_files_and_the_librarys_still_work(rig: &Rig) {
     let decrypt = "bfv decrypt --parameters fhe.parameters --secret-key fhe.secret --coefficients --count 3";
     assert_eq!(rig.run(&format!("{decrypt} sum.ct")).results(), [2, 6, 13]);
     rig.write("values", "7,8,9");
-    rig.run("bfv encrypt --parameters fhe.parameters --public-key fhe.public --coefficients values -o new.ct").ok();
+    let encrypt = "bfv encrypt --parameters fhe.parameters --public-key fhe.public --coefficients values -o new.ct";
+    rig.run(encrypt).refused("value 2 is too large: the plaintext modulus 17 holds magnitudes up to 8");
+    rig.run(&format!("{encrypt} --modular")).ok();
     assert_eq!(rig.run(&format!("{decrypt} new.ct")).results(), [7, 8, 9]);
     rig.run("bfv convert --parameters fhe.parameters --key fhe.relinearisation -o new.key").ok();
     assert!(rig.read("new.key") == rig.read("bfv.key"));
@@ -75,6 +78,63 @@ fn set_two_decrypts_after_a_multiplication(rig: &Rig) {
     assert_eq!(report["correct"], true);
     let fabric_ms = report["fabric_cycles"].as_f64().unwrap() / 210e3;
     assert!(fabric_ms < 17.8 && report["device_ms"].as_f64().unwrap_or(fabric_ms) <= 20.0, "{report}");
+}
+
+#[test]
+fn bfv_gives_integers_by_default_and_residues_when_asked() {
+    let rig = Rig::on(Engine::Model);
+    for name in ["a", "b"] {
+        let keys = format!("--secret-key {name}.secret --public-key {name}.public --relinearisation-key {name}.relin");
+        rig.run(&format!("bfv keygen --parameters {name}.parameters {keys}")).ok();
+    }
+    let bfv = |command: &str| format!("bfv {command} --parameters a.parameters");
+    let decrypt = |rest: &str| rig.run(&bfv(&format!("decrypt --secret-key a.secret --count 2 {rest}")));
+    for (name, values) in [("x", "3,300"), ("y", "-5,1000")] {
+        rig.write(name, values);
+        rig.run(&bfv(&format!("encrypt --public-key a.public {name} -o {name}.ct"))).ok();
+    }
+    rig.ask(&bfv("multiply --key a.relin x.ct y.ct -o xy.ct")).ok();
+    assert_eq!(decrypt("xy.ct").results(), [-15, 300_000]);
+    let facts = rig.run("inspect xy.ct --json").json();
+    assert!(facts["bound"] == 1 << 30 && facts["setup_id"] == rig.run("inspect a.public --json").json()["setup_id"]);
+    let t = facts["plaintext_modulus"].as_i64().unwrap();
+    assert_eq!(decrypt("xy.ct --modular").results(), [t - 15, 300_000]);
+
+    let square = bfv("multiply --key a.relin xy.ct xy.ct -o square.ct");
+    rig.ask(&square).refused("a larger --result-bound, or give --modular");
+    rig.ask(&format!("{square} --modular")).ok();
+    assert_eq!(decrypt("square.ct").results(), [225, 90_000_000_000 % t]);
+    rig.ask(&bfv("multiply --key b.relin x.ct y.ct -o refused")).refused("belong to different keys");
+    rig.run(&bfv("decrypt --secret-key b.secret x.ct")).refused("belong to different keys");
+    rig.ask("key put secret a.secret").refused("a.secret");
+}
+
+#[test]
+fn version_2_files_still_work() {
+    let rig = Rig::on(Engine::Model);
+    samples(&rig);
+    rig.copy(&V1.replace("v1", "v2/lattice"), "v2");
+    let parameters = "--parameters fhe.parameters";
+    rig.run(&format!("bfv convert {parameters} v2/fhe.ct -o converted.ct")).ok();
+    assert!(rig.read("converted.ct") == rig.read("v2/bfv.ct"));
+    rig.write("one", "-1");
+    rig.run(&format!("bfv encrypt {parameters} --public-key v2/fhe.public --coefficients --bound 1 one -o one.ct"))
+        .ok();
+    rig.ask(&format!("bfv add {parameters} v2/bfv.ct one.ct -o sum.ct")).ok();
+    let sum = rig.run(&format!("bfv decrypt {parameters} --secret-key v2/fhe.secret --count 3 sum.ct"));
+    assert_eq!(sum.results(), [0, -2, 3]);
+    rig.run(&format!("bfv convert {parameters} --key v2/fhe.relinearisation -o converted.key")).ok();
+    let setup = |file: &str| rig.run(&format!("inspect {file} --json")).json()["setup_id"].as_str().unwrap().to_owned();
+    assert_eq!(setup("converted.key"), setup("v2/fhe.ct"));
+    for (file, values) in [("yashe.ct", [1, -2, 3]), ("yashe.product", [1, -4, 10])] {
+        let plain = rig.run(&format!("yashe decrypt --insecure --secret-key yashe.secret v2/{file} --count 3"));
+        assert_eq!(plain.results(), values);
+    }
+    let mut later = rig.read("v2/fhe.ct");
+    let version = later.windows(8).position(|window| window == b"SCOTOPIC").unwrap() + 10;
+    later[version] += 1;
+    rig.write("later.ct", later);
+    rig.run(&format!("bfv decrypt {parameters} --secret-key v2/fhe.secret later.ct")).refused("version 3");
 }
 
 #[test]
@@ -101,16 +161,22 @@ fn secret_keys_are_private_and_inspect_shows_only_sizes() {
     let bfv = "bfv keygen --degree 4096 --parameters n --public-key p --relinearisation-key r --secret-key";
     folder.run(&format!("{bfv} ./p")).refused("named twice");
     folder.run(&format!("{bfv} s")).ok();
+    assert_eq!(folder.run("inspect s --json").json()["kind"], "bfv-secret-key (secret)");
     folder.run("yashe keygen --insecure --set I --secret-key t --public-key q --evaluation-key e").ok();
     for file in ["s", "t"] {
         assert_eq!(std::fs::metadata(folder.path(file)).unwrap().permissions().mode() & 0o777, 0o600);
     }
-    folder.run("yashe decrypt --insecure --secret-key t yashe.ct").refused("different keys");
+    folder
+        .run(
+            "yashe keygen --insecure --set I --plaintext-modulus 1024 --secret-key u --public-key v --evaluation-key w",
+        )
+        .ok();
+    folder.run("yashe decrypt --insecure --secret-key u yashe.ct").refused("different keys");
     let mut facts = folder.run("inspect t --json").json();
     facts.as_object_mut().unwrap().remove("setup_id").unwrap();
     assert_eq!(
         facts,
-        json!({ "kind": "yashe-secret-key (secret)", "degree": 4096, "modulus_bits": 124, "plaintext_modulus": 1024 })
+        json!({ "kind": "yashe-secret-key (secret)", "degree": 4096, "modulus_bits": 124, "plaintext_modulus": 1_048_575 })
     );
     for (file, kind) in [("polynomial", "polynomial"), ("yashe.product", "yashe-product"), ("bfv.ct", "bfv-ciphertext")]
     {

@@ -50,9 +50,11 @@ fn the_walk_in_the_manual_prints_what_it_shows(rig: &Rig) {
 }
 
 #[test]
-fn the_guide_to_paillier_prints_what_it_shows() {
-    let rig = Rig::on(scotopic_emulator::Engine::Model);
-    steps("docs/paillier.md").iter().for_each(|(line, shown)| run(&rig, &[rig.client.url().into()], line, shown));
+fn the_guides_to_paillier_and_tables_print_what_they_show() {
+    for page in ["docs/paillier.md", "docs/tables.md"] {
+        let rig = Rig::on(Engine::Model);
+        steps(page).iter().for_each(|(line, shown)| run(&rig, &[rig.client.url().into()], line, shown));
+    }
 }
 
 fn the_guides_to_models_and_microcode_print_what_they_show(rig: &Rig) {
@@ -86,7 +88,10 @@ fn the_operators_guide_prints_what_it_shows(rig: &Rig) {
     check("unlock --passphrase-file passphrase", "");
     check("credential list", "admin\tadministrator\t-\t-\t-\nprometheus\tmonitor\t-\t-\t-");
     check("qf decrypt --set larger data.ct", "1");
-    check("restore keys.backup --backup-passphrase-file backup-passphrase", "error: the appliance holds keys");
+    check(
+        "restore keys.backup --backup-passphrase-file backup-passphrase",
+        "error: the appliance holds sets and credentials",
+    );
 }
 
 #[test]

@@ -59,7 +59,11 @@ fn bls12_381_decrypts_projects_and_refuses_points_outside_its_groups(rig: &Rig) 
 
 #[test]
 fn bad_pairs_and_parameters_are_refused_with_their_cause() {
-    let folder = Folder::new();
+    let (folder, curve) = (Folder::new(), "alt-bn128".parse().unwrap());
+    // The binary file has each real part first.
+    let pair = oracle::random_pairs(curve, 1, &mut scotopic_testing::rng()).unwrap();
+    let swapped =
+        hex::encode(Vec::from_iter(pair[pair.len() - 192..].chunks(32).flat_map(|part| part.iter().rev().copied())));
     for (text, flags, cause) in [
         ("00ff", "", "name its curve"),
         ("00ff", "--curve alt-bn128", "each pair on alt-bn128 has 192"),
@@ -67,6 +71,9 @@ fn bad_pairs_and_parameters_are_refused_with_their_cause() {
         (r#"{"curve": "alt-bn128", "pairs": [["00", "00"]]}"#, "", "the G1 point of pair 0 has 1 bytes"),
         (r#"{"curve": "alt-bn128", "pairs": []}"#, "--curve gofe-bn256", "its curve is alt-bn128"),
         (r#"{"curve": "alt-bn129", "pairs": []}"#, "", "no curve \"alt-bn129\""),
+        ("0x", "--curve bn128", "write alt-bn128"),
+        ("00ff", "--curve BLS12381", "write bls12-381"),
+        (&swapped, "--curve alt-bn128", "imaginary part of each coordinate swapped"),
         (&"01".repeat(384), "--curve bls12-381", "not below p"),
     ] {
         folder.write("pairs", text);

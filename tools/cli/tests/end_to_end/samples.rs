@@ -104,6 +104,17 @@ fn version_1_models_and_packs_still_work(rig: &Rig) {
 }
 
 #[test]
+fn version_2_models_still_work() {
+    let folder = Folder::new();
+    folder.copy("tools/cli/tests/samples/v2/model", "");
+    folder.run("model keygen model.json --master-key model.master --public-key model.public --keys keys").ok();
+    // Each is dark on light, with its one mark on a feature that a class looks at.
+    let picture = |mark: usize| Vec::from_iter((0..64).map(|place| if place == mark { "0" } else { "255" })).join(",");
+    folder.write("pictures", format!("{}\n{}\n", picture(27), picture(28)));
+    assert_eq!(folder.run("classify --keys keys --public-key model.public pictures").results(), [0, 1]);
+}
+
+#[test]
 fn inspect_describes_every_sample_and_shows_no_secret() {
     let folder = Folder::new();
     folder.copy(V1, "");
@@ -149,10 +160,10 @@ fn a_later_version_of_each_format_is_refused() {
             _ => field(b"\"version\": ").or(field(b"\"version\":")),
         };
         let Some(at) = at else { continue };
-        file[at] += 1;
+        file[at] += 8;
         folder.write(&path, file);
         write_card(&folder);
-        folder.run(&format!("inspect {}", path.trim_end_matches(".store"))).refused("version 2");
+        folder.run(&format!("inspect {}", path.trim_end_matches(".store"))).refused("version 9");
         count += 1;
     }
     assert!(count >= 50, "{count}");

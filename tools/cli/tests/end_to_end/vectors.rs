@@ -99,11 +99,11 @@ fn gofe_projections(rig: &Rig) {
         let key = |class: &Value| json!({"curve": CURVE, "key": class["key"], "diag": class["diag"], "result_bound": 1 << 24});
         let keys: Vec<_> = classes.iter().map(|class| key(class).to_string()).collect();
         let expected: Vec<_> = classes.iter().map(|class| integer(&class["expected"])).collect();
-        for flags in ["", "--constant-time"] {
+        for (flags, bound) in [("", ""), ("--constant-time", "--result-bound 2^24")] {
             assert_eq!(rig.decrypt_with(flags, &keys, rig.read("projected.ct")).results(), expected);
             // That left the keys in files. Now the cores project.
             let files: Vec<_> = (0..keys.len()).map(|i| format!("request-{i}.key")).collect();
-            rig.ask(&format!("set put s {} --projection p.json --reveal scores {flags}", files.join(" "))).ok();
+            rig.ask(&format!("set put s {} --projection p.json --reveal scores {flags} {bound}", files.join(" "))).ok();
             assert_eq!(rig.ask("qf decrypt --set s full.json").results(), expected);
         }
     }

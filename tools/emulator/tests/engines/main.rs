@@ -35,6 +35,7 @@ mod packs;
 mod paillier_traces;
 mod power_cuts;
 mod rig;
+mod rounds;
 mod routes;
 mod schemes;
 mod sets;

@@ -75,6 +75,7 @@ fn long_run_plaintexts_scalars_and_rows_change_no_instruction() {
         let scalars = wire::scalars(&values.map(Into::into), 8, true).unwrap();
         let (values, seed) = (&values.map(|value| value.unsigned_abs().to_le_bytes()), &[values[1] as u8; 32]);
         let database = Database {
+            names: "",
             columns: 1,
             bits: 8,
             constant_time: false,

@@ -12,6 +12,7 @@ use serde_json::json;
 
 use crate::access::{body, token};
 use crate::rig::TABLE;
+use crate::rounds;
 
 const NEW_PASSPHRASE: &str = "the second passphrase";
 
@@ -108,6 +109,7 @@ fn every_cut_leaves_the_old_state_or_the_new_and_what_was_acknowledged_survives(
 
     let (admin, unlock) = ("credential/admin", scotopic_testing::direct::unlock_body(PASSPHRASE));
     let with_set = vec![admin, "policy/s", "set/s"];
+    let record = "rounds/e1f420443323aba082aa73baa874acce";
     let mut life = vec![
         ("POST /v1/unlock".into(), unlock, vec![admin]),
         (format!("POST {TABLE}?bits=8"), none(), vec![admin]),
@@ -127,11 +129,13 @@ fn every_cut_leaves_the_old_state_or_the_new_and_what_was_acknowledged_survives(
         ("POST /v1/qf/decrypt?set=s".into(), ciphertext.clone(), with_set.clone()),
         ("POST /v1/qf/decrypt?set=s".into(), ciphertext, with_set.clone()),
         ("DELETE /v1/audit?through=5".into(), none(), with_set),
-        ("POST /v1/restore".into(), restore, vec![admin, "key/restored"]),
+        ("PUT /v1/keys/u".into(), rounds::KEY.into(), vec![admin, "key/u", "policy/s", "set/s"]),
+        ("POST /v1/mife/encrypt?key=u".into(), rounds::values(0), vec![admin, "key/u", "policy/s", record, "set/s"]),
+        ("POST /v1/restore".into(), restore, vec![admin, "key/restored", record]),
         (
             "POST /v1/passphrase".into(),
             body(json!({ "passphrase": PASSPHRASE, "new_passphrase": NEW_PASSPHRASE })),
-            vec![admin, "key/restored"],
+            vec![admin, "key/restored", record],
         ),
     ]);
 

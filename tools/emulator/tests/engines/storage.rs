@@ -10,7 +10,7 @@ use crate::access::{body, token};
 use crate::credentials::grant;
 use crate::rig::TABLE;
 
-fn restore_body(file: &[u8], entropy: &str) -> Vec<u8> {
+pub fn restore_body(file: &[u8], entropy: &str) -> Vec<u8> {
     [&body(json!({ "backup_passphrase": PASSPHRASE, "entropy": entropy })), &b"\n"[..], file].concat()
 }
 

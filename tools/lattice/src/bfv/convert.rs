@@ -14,8 +14,8 @@ use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use scotopic_protocol::SetupId;
 
-use super::Context;
-use crate::{Error, File, Kind, Label, polynomials};
+use super::{Context, stamp};
+use crate::{Contents, Error, File, Kind, Label, polynomials};
 
 /// The part that matters of `fhers.rq.Rq`, which the library keeps private.
 #[derive(Message)]
@@ -46,12 +46,14 @@ impl Context {
     /// The appliance's file of one of the library's ciphertexts.
     pub fn import_ciphertext(&self, bytes: &[u8]) -> Result<Vec<u8>, Error> {
         const WHAT: &str = "a ciphertext";
-        self.write(Kind::BfvCiphertext, self.polynomials(WHAT, &decode(WHAT, bytes)?)?)
+        let (label, contents) = self.stamp(WHAT, bytes, Kind::BfvCiphertext)?;
+        write(label, contents, self.polynomials(WHAT, &decode(WHAT, bytes)?)?)
     }
 
     /// The appliance's file of one of the library's relinearisation keys.
     pub fn import_key(&self, bytes: &[u8]) -> Result<Vec<u8>, Error> {
         const WHAT: &str = "a relinearisation key";
+        let (label, _) = self.stamp(WHAT, bytes, Kind::BfvRelinearisationKey)?;
         let key = decode::<proto::RelinearizationKey>(WHAT, bytes)?.ksk.unwrap_or_default();
         let count = self.parameters.digits();
         if (key.ciphertext_level, key.ksk_level, key.log_base) != (0, 0, 0) {
@@ -69,27 +71,29 @@ impl Context {
                 all.push(self.expand(seed)?);
             }
         }
-        self.write(Kind::BfvRelinearisationKey, all)
+        write(label, None, all)
     }
 
     /// The library's file of one of the appliance's ciphertexts.
     pub fn export_ciphertext(&self, bytes: &[u8]) -> Result<Vec<u8>, Error> {
-        let c = self.pack(bytes, Kind::BfvCiphertext, Representation::Ntt)?;
-        Ok(proto::Ciphertext { c, ..Default::default() }.encode_to_vec())
+        let file = File::parse(bytes, Kind::BfvCiphertext)?;
+        let c = self.pack(&file, Representation::Ntt)?;
+        stamp::write(file.label, file.contents, &proto::Ciphertext { c, ..Default::default() }.encode_to_vec())
     }
 
     /// The library's file of one of the appliance's relinearisation keys.
     pub fn export_key(&self, bytes: &[u8]) -> Result<Vec<u8>, Error> {
-        let mut c0 = self.pack(bytes, Kind::BfvRelinearisationKey, Representation::NttShoup)?;
+        let file = File::parse(bytes, Kind::BfvRelinearisationKey)?;
+        let mut c0 = self.pack(&file, Representation::NttShoup)?;
         let c1 = c0.split_off(self.parameters.digits());
-        Ok(proto::RelinearizationKey { ksk: Some(proto::KeySwitchingKey { c0, c1, ..Default::default() }) }
-            .encode_to_vec())
+        let key = proto::RelinearizationKey { ksk: Some(proto::KeySwitchingKey { c0, c1, ..Default::default() }) };
+        stamp::write(file.label, None, &key.encode_to_vec())
     }
 
-    fn pack(&self, bytes: &[u8], kind: Kind, representation: Representation) -> Result<Vec<Vec<u8>>, Error> {
-        let (file, context) = (File::parse(bytes, kind)?, self.library.context_at_level(0)?);
-        file.label.check_match(&self.label(kind), ["this file", "the file of parameters"])?;
-        let packed = polynomials::read(&file).into_iter().map(|coefficients| {
+    fn pack(&self, file: &File, representation: Representation) -> Result<Vec<Vec<u8>>, Error> {
+        let (expected, context) = (self.label(file.label.kind, SetupId::UNKNOWN), self.library.context_at_level(0)?);
+        file.label.check_match(&expected, ["this file", "the file of parameters"])?;
+        let packed = polynomials::read(file).into_iter().map(|coefficients| {
             let mut polynomial = Poly::try_convert_from(&coefficients[..], context, true, Representation::PowerBasis)?;
             polynomial.change_representation(representation);
             Ok(polynomial.to_bytes())
@@ -138,14 +142,11 @@ impl Context {
         polynomial.change_representation(Representation::PowerBasis);
         Ok(polynomial)
     }
+}
 
-    fn label(&self, kind: Kind) -> Label {
-        Label { kind, setup: SetupId::UNKNOWN, parameters: self.parameters }
-    }
-
-    fn write(&self, kind: Kind, all: Vec<Poly>) -> Result<Vec<u8>, Error> {
-        polynomials::write(self.label(kind), &Vec::from_iter(all.iter().map(Vec::<BigUint>::from)))
-    }
+fn write(label: Label, contents: Option<Contents>, all: Vec<Poly>) -> Result<Vec<u8>, Error> {
+    let bare = polynomials::write(label, &Vec::from_iter(all.iter().map(Vec::<BigUint>::from)))?;
+    Ok(File::parse(&bare, label.kind)?.stating(contents)?)
 }
 
 fn seed(what: &'static str, bytes: &[u8]) -> Result<[u8; 32], Error> {

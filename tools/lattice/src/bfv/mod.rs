@@ -2,26 +2,22 @@
 //! polynomials with whole coefficients, so ciphertexts and relinearisation keys are converted.
 
 mod convert;
+mod encryption;
+pub(crate) mod stamp;
 
 use std::sync::Arc;
 
-use fhe::bfv::traits::TryConvertFrom;
-use fhe::bfv::{
-    BfvParameters, BfvParametersBuilder, Ciphertext, Encoding, Plaintext, PublicKey, RelinearizationKey, SecretKey,
-};
+use fhe::bfv::{BfvParameters, BfvParametersBuilder};
 use fhe::proto::bfv as proto;
-use fhe_rand::SeedableRng;
-use fhe_rand::rngs::StdRng;
-use fhe_traits::{DeserializeParametrized, FheDecoder, FheDecrypter, FheEncoder, FheEncrypter, Serialize};
-use rand::{CryptoRng, Rng};
-use scotopic_protocol::file::MAGIC;
-use zeroize::Zeroizing;
+use fhe_traits::Serialize;
 
-use self::convert::{decode, foreign};
-use crate::{Error, Parameters, plaintext};
+use self::convert::decode;
+pub use self::encryption::{Ciphertext, Keys, PublicKey, SecretKey};
+pub use crate::Packing;
+use crate::{Error, Parameters};
 
-/// A prime that gives slots at both degrees.
-pub const DEFAULT_PLAINTEXT_MODULUS: u64 = 65_537;
+/// Room for the sum of eight products of 16-bit integers, or for a product of four of 8 bits.
+pub const DEFAULT_RESULT_BOUND: u64 = 1 << 33;
 /// The library's default, and the most that it samples.
 const VARIANCE: u32 = 10;
 const MAX_VARIANCE: u32 = 16;
@@ -33,29 +29,25 @@ pub struct Context {
     pub library: Arc<BfvParameters>,
 }
 
-/// As the library writes them.
-pub struct Keys {
-    pub secret: Zeroizing<Vec<u8>>,
-    pub public: Vec<u8>,
-    pub relinearisation: Vec<u8>,
-}
-
-/// What a plaintext's values are.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Packing {
-    /// They add and multiply one by one. t must be a prime that is 1 modulo 2n.
-    Slots,
-    Coefficients,
-}
-
 impl Context {
     /// With the moduli of the library's own 128-bit parameters.
     pub fn standard(degree: usize, plaintext_modulus: u64) -> Result<Context, Error> {
-        let moduli: &[u64] = match degree {
-            4096 => &[0xffffee001, 0xffffc4001, 0x1ffffe0001],
-            _ => &[0x7fffffd8001, 0x7fffffc8001, 0xfffffffc001, 0xffffff6c001, 0xfffffebc001],
-        };
-        Context::new(Parameters::bfv(degree, moduli, plaintext_modulus)?)
+        Context::new(Parameters::bfv(degree, standard_moduli(degree), plaintext_modulus)?)
+    }
+
+    /// As [`Self::standard`], with the least t that gives slots and holds every integer up to this magnitude.
+    pub fn for_results(degree: usize, bound: u64) -> Result<Context, Error> {
+        let moduli = Parameters::bfv(degree, standard_moduli(degree), 2)?;
+        let bits = (largest_plaintext_modulus(&moduli) / 2).ilog2();
+        if !(1..=1 << bits).contains(&bound) {
+            return Err(Error::Values(format!("at degree {degree}, the bound on results must be from 1 to 2^{bits}")));
+        }
+        let step = 2 * degree as u64;
+        let mut t = (2 * bound).next_multiple_of(step) + 1;
+        while !has_slots(t, degree) {
+            t += step;
+        }
+        Context::standard(degree, t)
     }
 
     pub fn new(parameters: Parameters) -> Result<Context, Error> {
@@ -87,67 +79,21 @@ impl Context {
     pub fn to_bytes(&self) -> Vec<u8> {
         self.library.to_bytes()
     }
+}
 
-    pub fn generate(&self, rng: &mut (impl Rng + CryptoRng)) -> Result<Keys, Error> {
-        let rng = &mut StdRng::from_seed(rng.r#gen());
-        let secret = SecretKey::random(&self.library, rng);
-        let (public, relinearisation) = (PublicKey::new(&secret, rng), RelinearizationKey::new(&secret, rng)?);
-        Ok(Keys {
-            secret: secret.to_bytes().into(),
-            public: public.to_bytes(),
-            relinearisation: relinearisation.to_bytes(),
-        })
+fn standard_moduli(degree: usize) -> &'static [u64] {
+    match degree {
+        4096 => &[0xffffee001, 0xffffc4001, 0x1ffffe0001],
+        _ => &[0x7fffffd8001, 0x7fffffc8001, 0xfffffffc001, 0xffffff6c001, 0xfffffebc001],
     }
+}
 
-    pub fn public_key(&self, bytes: &[u8]) -> Result<PublicKey, Error> {
-        const WHAT: &str = "a public key";
-        self.polynomials(WHAT, &decode::<proto::PublicKey>(WHAT, bytes)?.c.unwrap_or_default())?;
-        PublicKey::from_bytes(bytes, &self.library).map_err(|error| foreign(WHAT, error))
-    }
+/// Whether t is a prime that is 1 modulo 2n.
+fn has_slots(t: u64, degree: usize) -> bool {
+    fhe_math::rq::Context::new(&[t], degree).is_ok()
+}
 
-    pub fn secret_key(&self, bytes: &[u8]) -> Result<SecretKey, Error> {
-        const WHAT: &str = "a secret key";
-        let coefficients = Zeroizing::new(decode::<proto::SecretKey>(WHAT, bytes)?.coeffs);
-        if coefficients.iter().any(|coefficient| coefficient.unsigned_abs() > u64::from(2 * MAX_VARIANCE)) {
-            return Err(foreign(WHAT, "its coefficients are not small"));
-        }
-        SecretKey::from_bytes(bytes, &self.library).map_err(|error| foreign(WHAT, error))
-    }
-
-    /// From the library's file, or the appliance's.
-    pub fn ciphertext(&self, bytes: &[u8]) -> Result<Ciphertext, Error> {
-        const WHAT: &str = "a ciphertext";
-        let exported = bytes.starts_with(&MAGIC).then(|| self.export_ciphertext(bytes)).transpose()?;
-        let message = decode(WHAT, exported.as_deref().unwrap_or(bytes))?;
-        self.polynomials(WHAT, &message)?;
-        Ciphertext::try_convert_from(&message, &self.library).map_err(|error| foreign(WHAT, error))
-    }
-
-    pub fn encrypt(
-        &self,
-        key: &PublicKey,
-        values: &[i64],
-        packing: Packing,
-        rng: &mut (impl Rng + CryptoRng),
-    ) -> Result<Vec<u8>, Error> {
-        let message =
-            Plaintext::try_encode(&plaintext(values, &self.parameters)?, self.encoding(packing)?, &self.library)?;
-        Ok(key.try_encrypt(&message, &mut StdRng::from_seed(rng.r#gen()))?.to_bytes())
-    }
-
-    pub fn decrypt(&self, key: &SecretKey, ciphertext: &Ciphertext, packing: Packing) -> Result<Vec<u64>, Error> {
-        Ok(Vec::<u64>::try_decode(&key.try_decrypt(ciphertext)?, self.encoding(packing)?)?)
-    }
-
-    fn encoding(&self, packing: Packing) -> Result<Encoding, Error> {
-        let (t, degree) = (self.parameters.plaintext_modulus(), self.parameters.degree());
-        match packing {
-            Packing::Coefficients => Ok(Encoding::poly()),
-            Packing::Slots if fhe_math::rq::Context::new(&[t], degree).is_ok() => Ok(Encoding::simd()),
-            Packing::Slots => Err(Error::Values(format!(
-                "the plaintext modulus {t} is not a prime that is 1 modulo {}, so the values must be coefficients",
-                2 * degree
-            ))),
-        }
-    }
+/// The library's decryption adds t to a value of up to t / 2 modulo the first modulus, so it is wrong beyond this.
+fn largest_plaintext_modulus(parameters: &Parameters) -> u64 {
+    (parameters.factors()[0] - 1) / 3 * 2
 }

@@ -7,16 +7,20 @@ use std::f64::consts::PI;
 
 use ark_ff::{PrimeField, batch_inversion};
 use num_bigint::BigUint;
-use rand::{CryptoRng, Rng, RngCore};
+use rand::{CryptoRng, Rng, RngCore, SeedableRng};
+use rand_chacha::ChaCha20Rng;
 use scotopic_protocol::SetupId;
 use zeroize::Zeroizing;
 
 use self::ring::{Ring, SetOne, SetTwo, integers};
-use crate::parameters::{Family, YASHE_SETS, YasheSet};
-use crate::{Error, File, Kind, Label, Parameters, plaintext, polynomials};
+use crate::parameters::{Family, MAX_YASHE_PLAINTEXT_MODULUS, YASHE_SETS, YasheSet};
+use crate::{Decrypted, Error, File, Kind, Label, Packing, Parameters, Range, noise, plaintext, polynomials};
 
 /// Why its commands need consent.
 pub const INSECURE: &str = "YASHE is not secure: its parameters fall to the attacks on overstretched NTRU";
+
+/// The most that any t holds: room for a product of polynomials with 31 coefficients of 8 bits.
+pub const MAX_RESULT_BOUND: u64 = (MAX_YASHE_PLAINTEXT_MODULUS - 1) / 2;
 
 /// The paper's s: an error x has a weight of exp(-pi x^2 / s^2).
 const WIDTH: f64 = 8.0;
@@ -40,11 +44,10 @@ pub struct Keys {
     pub evaluation: Vec<u8>,
 }
 
-pub struct Decrypted {
-    /// The coefficients, below t.
-    pub values: Vec<u64>,
-    /// How often the noise could still double.
-    pub spare_bits: u64,
+/// The least t that holds every integer up to this magnitude.
+pub fn plaintext_modulus_for(bound: u64) -> Result<u64, Error> {
+    let fault = || Error::Values(format!("YASHE's bound on results must be from 1 to {MAX_RESULT_BOUND}"));
+    (1..=MAX_RESULT_BOUND).contains(&bound).then(|| 2 * bound + 1).ok_or_else(fault)
 }
 
 pub fn generate(
@@ -53,6 +56,7 @@ pub fn generate(
     rng: &mut (impl RngCore + CryptoRng),
 ) -> Result<Keys, Error> {
     let (parameters, setup) = (Parameters::yashe(set, plaintext_modulus)?, SetupId(rng.r#gen()));
+    let rng = &mut expanded(rng);
     let [secret, public, evaluation] = in_field!(parameters, key_polynomials(set, plaintext_modulus, rng));
     let write = |kind, polynomials: Vec<_>| polynomials::write(Label { kind, setup, parameters }, &polynomials);
     Ok(Keys {
@@ -63,10 +67,16 @@ pub fn generate(
 }
 
 /// The values are the plaintext's coefficients.
-pub fn encrypt(public_key: &File, values: &[i64], rng: &mut (impl RngCore + CryptoRng)) -> Result<Vec<u8>, Error> {
-    let label = Label { kind: Kind::YasheCiphertext, ..public_key.label };
-    let message = plaintext(values, &label.parameters)?;
-    polynomials::write(label, &[in_field!(label.parameters, ciphertext(public_key, &message, rng))])
+pub fn encrypt(
+    public_key: &File,
+    values: &[i64],
+    range: Range,
+    rng: &mut (impl RngCore + CryptoRng),
+) -> Result<Vec<u8>, Error> {
+    let (label, rng) = (Label { kind: Kind::YasheCiphertext, ..public_key.label }, &mut expanded(rng));
+    let (message, contents) = plaintext::encode(values, Packing::Coefficients, range, &label.parameters)?;
+    let bare = polynomials::write(label, &[in_field!(label.parameters, ciphertext(public_key, &message, rng))])?;
+    Ok(File::parse(&bare, label.kind)?.stating(Some(contents))?)
 }
 
 /// A ciphertext or a rounded product.
@@ -75,23 +85,17 @@ pub fn parse_encrypted(bytes: &[u8]) -> Result<File<'_>, Error> {
     Ok(File::parse(bytes, product.unwrap_or(Kind::YasheCiphertext))?)
 }
 
-/// Refuses noise that comes within an eighth of its limit, as it does for nearly every wrong key.
+/// Refuses another set-up's key, and noise that may have spoilt a value.
 pub fn decrypt(secret_key: &File, encrypted: &File) -> Result<Decrypted, Error> {
     secret_key.label.check_match(&encrypted.label, ["the key", "the ciphertext"])?;
     let parameters = &secret_key.label.parameters;
-    let (q, t) = (polynomials::modulus(parameters), parameters.plaintext_modulus());
-    let (half, mut noise) = (&q >> 1, BigUint::from(1u8));
-    let values = in_field!(parameters, phase(secret_key, encrypted)).into_iter().map(|phase| {
-        let (quotient, rest) = num_integer::div_rem(phase * t + &half, q.clone());
-        let distance: BigUint = if rest > half { rest - &half } else { &half - rest };
-        noise = distance.max(std::mem::take(&mut noise));
-        quotient.iter_u64_digits().next().unwrap_or(0) % t
-    });
-    let values = values.collect();
-    if &noise * 8u8 > &half * 7u8 {
-        return Err(Error::Noise);
-    }
-    Ok(Decrypted { values, spare_bits: (half / noise).bits() - 1 })
+    let rounded = noise::round(in_field!(parameters, phase(secret_key, encrypted)), parameters)?;
+    Decrypted::new(rounded.coefficients, encrypted.contents, rounded.spare_bits, parameters)
+}
+
+/// A generator for one call. Sampling takes millions of draws, and the system's generator makes a call for each.
+fn expanded(rng: &mut (impl RngCore + CryptoRng)) -> ChaCha20Rng {
+    ChaCha20Rng::from_seed(rng.r#gen())
 }
 
 fn error<F: PrimeField>(rng: &mut dyn RngCore) -> F {

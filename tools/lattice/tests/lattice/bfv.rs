@@ -5,9 +5,9 @@ use fhe_rand::SeedableRng;
 use fhe_rand::rngs::StdRng;
 use fhe_traits::{DeserializeParametrized, FheDecoder, FheDecrypter, FheEncoder, FheEncrypter, Serialize};
 use num_bigint::BigInt;
-use scotopic_lattice_host::bfv::{Context, DEFAULT_PLAINTEXT_MODULUS, Packing};
+use scotopic_lattice_host::bfv::Context;
 use scotopic_lattice_host::routes::{BFV_ADD, BFV_MULTIPLY};
-use scotopic_lattice_host::{Kind, Label, Parameters, polynomials};
+use scotopic_lattice_host::{Kind, Label, Packing, Parameters, Range, polynomials};
 use scotopic_protocol::SetupId;
 
 use crate::oracle::{centred, products, rounded, sum, switched};
@@ -52,7 +52,7 @@ fn the_library_decrypts_sums_and_products_of_its_ciphertexts() {
     for (config, degree, levels) in
         [("zcu102", 4096, 1), ("zcu102", 8192, 4), ("zcu102-384", 8192, 1), ("kv260", 8192, 1), ("small", 4096, 1)]
     {
-        assert_eq!(Context::standard(degree, DEFAULT_PLAINTEXT_MODULUS).unwrap().library.moduli(), of(degree).moduli());
+        assert_eq!(Context::standard(degree, 65_537).unwrap().library.moduli(), of(degree).moduli());
         interoperate(config, of(degree), levels);
     }
     let mut own = BfvParametersBuilder::new();
@@ -95,17 +95,17 @@ fn results_are_exact_on_random_and_extreme_operands() {
 
 #[test]
 fn values_come_back_in_either_packing() {
-    for (t, packing) in [(DEFAULT_PLAINTEXT_MODULUS, Packing::Slots), (1000, Packing::Coefficients)] {
+    for (t, packing) in [(65_537, Packing::Slots), (1000, Packing::Coefficients)] {
         let context = Context::standard(4096, t).unwrap();
         let keys = context.generate(&mut rng(7)).unwrap();
         let (public, secret) = (context.public_key(&keys.public).unwrap(), context.secret_key(&keys.secret).unwrap());
-        let text = context.encrypt(&public, &[7, -1], packing, &mut rng(8)).unwrap();
+        let text = context.encrypt(&public, &[7, -1], packing, Range::Modular, &mut rng(8)).unwrap();
         let returned = context.export_ciphertext(&context.import_ciphertext(&text).unwrap()).unwrap();
         assert_eq!(
-            context.decrypt(&secret, &context.ciphertext(&returned).unwrap(), packing).unwrap()[..3],
+            context.decrypt(&secret, &context.ciphertext(&returned).unwrap(), None).unwrap().residues()[..3],
             [7, t - 1, 0]
         );
-        let slots = context.encrypt(&public, &[1], Packing::Slots, &mut rng(8));
+        let slots = context.encrypt(&public, &[1], Packing::Slots, Range::Modular, &mut rng(8));
         assert_eq!(slots.is_ok(), packing == Packing::Slots);
     }
 }

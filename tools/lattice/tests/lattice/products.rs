@@ -58,13 +58,13 @@ fn text_is_a_row_a_column_or_an_array() {
     for (text, cause) in [
         ("1,2\n3,4", "2 rows of 2"),
         ("0 -101", "coefficient 1 is not below"),
-        ("1\n1.5", "coefficient 1 is not an integer"),
-        ("1\n1e1", "coefficient 1 is not an integer"),
+        ("1\n1.5", "is not an integer"),
+        ("1\n1.23457E+11", "rounded"),
         ("1,,2", "missing"),
-        ("NaN\n1", "no header"),
-        ("\"\"\n1", "no header"),
+        ("NaN\n1", "not a number"),
+        ("1\n\"\"\n1", "missing"),
         ("[]", "no row"),
-        (&("1,".repeat(1024) + "1"), "2^10 values"),
+        (&("1,".repeat(1024) + "1"), "1024 values"),
     ] {
         let message = polynomials::from_text(text, label).unwrap_err().to_string();
         assert!(message.contains(cause), "{text:?}: {message}");

@@ -1,11 +1,11 @@
 use fhe::bfv::RelinearizationKey;
 use fhe_rand::SeedableRng;
-use fhe_traits::Serialize;
+use fhe_traits::{DeserializeParametrized, Serialize};
 use num_bigint::BigUint;
-use scotopic_lattice_host::bfv::{Context, Packing};
+use scotopic_lattice_host::bfv::Context;
 use scotopic_lattice_host::parameters::YASHE_SETS;
 use scotopic_lattice_host::routes::*;
-use scotopic_lattice_host::{Kind, Label, Parameters, polynomials, yashe};
+use scotopic_lattice_host::{Kind, Label, Packing, Parameters, Range, polynomials, yashe};
 use scotopic_protocol::SetupId;
 
 use crate::rig::{Rig, filled, parse, rng};
@@ -19,19 +19,19 @@ fn zeros(kind: Kind, setup: u8, parameters: Parameters) -> Vec<u8> {
     filled(Label { kind, setup: SetupId([setup; 16]), parameters }, |_| BigUint::ZERO)
 }
 
-fn changed(file: &[u8], at: usize, bytes: &[u8]) -> Vec<u8> {
+pub fn changed(file: &[u8], at: usize, bytes: &[u8]) -> Vec<u8> {
     [&file[..at], bytes, &file[at + bytes.len()..]].concat()
 }
 
 #[track_caller]
-fn refused(rig: &mut Rig, route: &str, files: &[&[u8]], code: &str, cause: &str) {
+pub fn refused(rig: &mut Rig, route: &str, files: &[&[u8]], code: &str, cause: &str) {
     let error = rig.call(route, files).unwrap_err();
     assert!(error.code == code && error.message.contains(cause), "{error:?}");
     assert_eq!(rig.cycles, 0);
 }
 
 #[track_caller]
-fn fails<T>(result: Result<T, impl ToString>, cause: &str) {
+pub fn fails<T>(result: Result<T, impl ToString>, cause: &str) {
     let message = result.err().expect("it was accepted").to_string();
     assert!(message.contains(cause), "{message}");
 }
@@ -105,7 +105,7 @@ fn parameters_have_limits() {
 #[test]
 fn the_host_checks_values_and_keys() {
     let [keys, others] = [1, 2].map(|seed| yashe::generate(&YASHE_SETS[0], 1024, &mut rng(seed)).unwrap());
-    let encrypt = |values: &[i64]| yashe::encrypt(&parse(&keys.public), values, &mut rng(3));
+    let encrypt = |values: &[i64]| yashe::encrypt(&parse(&keys.public), values, Range::Modular, &mut rng(3));
     fails(encrypt(&[0; 4097]), "a ciphertext holds 4096");
     fails(encrypt(&[1023, -1024]), "value 1 is not below the plaintext modulus 1024");
     fails(yashe::decrypt(&parse(&others.secret), &parse(&encrypt(&[1]).unwrap())), "different keys");
@@ -115,25 +115,31 @@ fn the_host_checks_values_and_keys() {
 fn the_librarys_files_are_checked_before_it_reads_them() {
     let [context, large] = [4096, 8192].map(|degree| Context::standard(degree, 65_537).unwrap());
     let keys = context.generate(&mut rng(1)).unwrap();
-    let text = context.encrypt(&context.public_key(&keys.public).unwrap(), &[1], Packing::Slots, &mut rng(2)).unwrap();
+    let public = context.public_key(&keys.public).unwrap();
+    let stamped = context.encrypt(&public, &[1], Packing::Slots, Range::Modular, &mut rng(2)).unwrap();
+    fails(context.secret_key(&stamped), "not a secret key: this is a bfv-ciphertext file");
+    fails(context.import_ciphertext(&changed(&stamped, 4, b"?")), "its set-up is damaged");
+    // Without our field, as the library writes them.
+    let text = context.ciphertext(&stamped).unwrap().library.to_bytes();
+    let relinearisation = RelinearizationKey::from_bytes(&keys.relinearisation, &context.library).unwrap().to_bytes();
     fails(large.import_ciphertext(&text), "its degree is 4096, not 8192");
-    fails(large.import_key(&keys.relinearisation), "each of 5 moduli");
+    fails(large.import_key(&relinearisation), "each of 5 moduli");
     fails(large.export_ciphertext(&context.import_ciphertext(&text).unwrap()), "the parameters differ");
     fails(context.import_ciphertext(&text[..1000]), "not that Protocol Buffers message");
     fails(context.import_ciphertext(&changed(&text, 100, &[u8::MAX; 16])), "is not below the modulus");
-    fails(context.import_ciphertext(&keys.relinearisation), "not a ciphertext");
+    fails(context.import_ciphertext(&relinearisation), "not a ciphertext");
     fails(context.import_key(&text), "not a relinearisation key");
-    fails(context.secret_key(&keys.public), "not a secret key");
+    fails(context.secret_key(&public.library.to_bytes()), "not a secret key");
     let fewer = Context::new(Parameters::bfv(4096, &context.parameters.factors()[..2], 65_537).unwrap()).unwrap();
     fails(fewer.import_ciphertext(&text), "other moduli");
 
-    let mut text = context.ciphertext(&text).unwrap();
+    let mut text = context.ciphertext(&text).unwrap().library;
     fails(context.import_ciphertext(&(&text * &text).to_bytes()), "it has 3 polynomials");
     text.switch_down().unwrap();
     fails(context.import_ciphertext(&text.to_bytes()), "only level 0");
     let (secret, random) = (context.secret_key(&keys.secret).unwrap(), &mut fhe_rand::rngs::StdRng::seed_from_u64(1));
     fails(
-        context.import_key(&RelinearizationKey::new_leveled(&secret, 1, 0, random).unwrap().to_bytes()),
+        context.import_key(&RelinearizationKey::new_leveled(&secret.library, 1, 0, random).unwrap().to_bytes()),
         "only level 0",
     );
 }

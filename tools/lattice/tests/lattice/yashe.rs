@@ -2,7 +2,7 @@ use num_bigint::{BigInt, BigUint};
 use num_integer::Integer;
 use scotopic_lattice_host::parameters::{YASHE_SETS, YasheSet};
 use scotopic_lattice_host::routes::{YASHE_ADD, YASHE_MULTIPLY, YASHE_ROUNDED_MULTIPLY, YASHE_SWITCH_KEY};
-use scotopic_lattice_host::{Error, Kind, Label, Parameters, polynomials, yashe};
+use scotopic_lattice_host::{Error, Kind, Label, Parameters, Range, polynomials, yashe};
 use scotopic_protocol::SetupId;
 
 use crate::oracle::{Polynomial, centred, products, reduced, rounded, sum, switched};
@@ -91,17 +91,18 @@ fn set_two_decrypts_after_nine_levels() {
     let keys = yashe::generate(set, T, rng).unwrap();
     rig.load(&keys.evaluation).unwrap();
     let message = values(set.degree, T, rng);
-    let mut text = yashe::encrypt(&parse(&keys.public), &message, rng).unwrap();
+    let mut text = yashe::encrypt(&parse(&keys.public), &message, Range::Modular, rng).unwrap();
     let mut plain = Vec::from_iter(message.into_iter().map(|value| value as u64));
     for level in 1..=9 {
         // Squares alone would soon leave few coefficients that are odd.
         let addend = values(set.degree, T, rng);
-        let other =
-            rig.call(YASHE_ADD, &[&text, &yashe::encrypt(&parse(&keys.public), &addend, rng).unwrap()]).unwrap();
+        let other = rig
+            .call(YASHE_ADD, &[&text, &yashe::encrypt(&parse(&keys.public), &addend, Range::Modular, rng).unwrap()])
+            .unwrap();
         let sum = Vec::from_iter(plain.iter().zip(addend).map(|(a, b)| (a + b as u64) % T));
         (text, plain) = (rig.call(YASHE_MULTIPLY, &[&text, &other]).unwrap(), plain_product(&plain, &sum));
         let decrypted = yashe::decrypt(&parse(&keys.secret), &parse(&text)).unwrap();
-        assert!(decrypted.values == plain, "level {level}");
+        assert!(decrypted.residues() == plain, "level {level}");
         println!("level {level}: {} cycles, {} spare bits", rig.cycles, decrypted.spare_bits);
     }
     assert!(plain.iter().filter(|&&value| value % 2 == 1).count() > set.degree / 4);
@@ -112,7 +113,8 @@ fn set_one_decrypts_sums_and_one_level_and_then_says_that_it_cannot() {
     let (mut rig, rng, set) = (Rig::new("zcu102"), &mut rng(4), &YASHE_SETS[0]);
     let keys = yashe::generate(set, T, rng).unwrap();
     rig.load(&keys.evaluation).unwrap();
-    let [a, b] = [&[3, -1][..], &[5, 0, 7]].map(|values| yashe::encrypt(&parse(&keys.public), values, rng).unwrap());
+    let [a, b] = [&[3, -1][..], &[5, 0, 7]]
+        .map(|values| yashe::encrypt(&parse(&keys.public), values, Range::Modular, rng).unwrap());
     let decrypt =
         |text: &[u8]| yashe::decrypt(&parse(&keys.secret), &parse(text)).map(|plain| plain.values[..5].to_vec());
     assert_eq!(decrypt(&rig.call(YASHE_ADD, &[&a, &b]).unwrap()).unwrap(), [8, 1023, 7, 0, 0]);
@@ -132,7 +134,7 @@ fn errors_have_the_width_of_the_paper() {
     // With h = 0 and no message, a ciphertext is its error.
     let parameters = Parameters::yashe(&YASHE_SETS[0], T).unwrap();
     let key = filled(Label { kind: Kind::YashePublicKey, setup: SetupId::UNKNOWN, parameters }, |_| BigUint::ZERO);
-    let text = yashe::encrypt(&parse(&key), &[], &mut rng(5)).unwrap();
+    let text = yashe::encrypt(&parse(&key), &[], Range::Modular, &mut rng(5)).unwrap();
     let squares = centred(&read(&text)[0], &polynomials::modulus(&parameters)).into_iter().map(|error| error.pow(2));
     let variance = f64::from(u32::try_from(squares.sum::<BigInt>()).unwrap()) / 4096.0;
     assert!((variance / (64.0 / std::f64::consts::TAU) - 1.0).abs() < 0.1, "{variance}");

@@ -36,7 +36,7 @@ pub(super) fn parse(mut source: impl Read) -> Result<Array, Error> {
             Err(Error::Idx(format!("it is truncated: its shape {shape:?} needs {expected} bytes and it has {found}")))
         }
         found if found > expected => Err(Error::Idx(format!("it holds more bytes than its shape {shape:?} needs"))),
-        _ => Ok(Array { shape, values: elements.into_iter().map(f32::from).collect() }),
+        _ => Ok(Array::new(shape, elements.into_iter().map(f32::from).collect())),
     }
 }
 
@@ -69,7 +69,7 @@ mod tests {
 
     #[test]
     fn reads_plain_and_gzipped_files_alike() {
-        let expected = Array { shape: vec![2, 3], values: b"abcdef".map(f32::from).into() };
+        let expected = Array::new(vec![2, 3], b"abcdef".map(f32::from).into());
         assert_eq!(read(TWO_BY_THREE).unwrap(), expected);
         assert_eq!(read(&gzip(TWO_BY_THREE)[..]).unwrap(), expected);
     }

@@ -2,7 +2,7 @@
 
 use npyz::{DType, NpyFile, Order, TypeChar};
 
-use super::{Array, MAX_VALUES};
+use super::{Array, MAX_VALUES, Origin};
 use crate::Error;
 
 pub(super) const MAGIC: &[u8] = b"\x93NUMPY";
@@ -59,14 +59,16 @@ pub(super) fn parse(bytes: &[u8]) -> Result<Array, Error> {
         (TypeChar::Int, 2) => values::<i16>(file, f32::from),
         (TypeChar::Int, 4) => values::<i32>(file, |value| value as f32),
         (TypeChar::Int, 8) => values::<i64>(file, |value| value as f32),
+        (TypeChar::Float, 2) => values::<npyz::half::f16>(file, f32::from),
         (TypeChar::Float, 4) => values::<f32>(file, f32::from),
         (TypeChar::Float, 8) => values::<f64>(file, |value| value as f32),
-        _ => Err(unusable(format_args!("its type is {kind}; save it as integers, float32 or float64"))),
+        _ => Err(unusable(format_args!("its type is {kind}; save it as integers, or as floats of at most 64 bits"))),
     }?;
+    let origin = if kind.type_char() == TypeChar::Bool { Origin::Booleans } else { Origin::Numbers };
     if order == Order::C || values.is_empty() {
-        return Ok(Array { shape, values });
+        return Ok(Array { origin, ..Array::new(shape, values) });
     }
     shape.reverse();
     let transposed = ndarray::ArrayD::from_shape_vec(shape, values).map_err(unusable)?.reversed_axes();
-    Ok(Array { shape: transposed.shape().into(), values: transposed.iter().copied().collect() })
+    Ok(Array { origin, ..Array::new(transposed.shape().into(), transposed.iter().copied().collect()) })
 }

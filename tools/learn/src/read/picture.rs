@@ -3,9 +3,10 @@
 use std::io::Cursor;
 
 use image::imageops::{FilterType, resize};
-use image::{DynamicImage, ImageDecoder, ImageReader, Limits, Rgb, RgbImage};
+use image::{DynamicImage, ImageDecoder, ImageReader, Limits, Pixel, Rgb, RgbImage};
 
-use crate::Error;
+use super::{Array, Origin};
+use crate::{Error, Ground};
 
 const MAX_BYTES: u64 = 256 << 20;
 
@@ -13,8 +14,8 @@ pub(super) fn is_one(bytes: &[u8]) -> bool {
     bytes.starts_with(b"\x89PNG") || bytes.starts_with(b"\xff\xd8\xff")
 }
 
-/// Upright, and with any transparent parts white.
-fn decode(bytes: &[u8]) -> image::ImageResult<RgbImage> {
+/// Upright. Transparent parts are white, or black around a light drawing unless the model takes photographs.
+fn decode(bytes: &[u8], ground: Option<Ground>) -> image::ImageResult<RgbImage> {
     let mut decoder = ImageReader::new(Cursor::new(bytes)).with_guessed_format()?.into_decoder()?;
     let mut limits = Limits::default();
     limits.max_alloc = Some(MAX_BYTES);
@@ -24,17 +25,19 @@ fn decode(bytes: &[u8]) -> image::ImageResult<RgbImage> {
     let mut image = DynamicImage::from_decoder(decoder)?;
     image.apply_orientation(orientation);
     let image = image.into_rgba8();
+    let lightness = image.pixels().map(|pixel| (i64::from(pixel.to_luma()[0]) - 160) * i64::from(pixel[3]));
+    let paper = if ground != Some(Ground::Varied) && lightness.sum::<i64>() > 0 { 0 } else { 255 };
     Ok(RgbImage::from_fn(image.width(), image.height(), |x, y| {
         let [colour @ .., alpha] = image[(x, y)].0.map(u32::from);
-        Rgb(colour.map(|level| ((level * alpha + 255 * (255 - alpha) + 127) / 255) as u8))
+        Rgb(colour.map(|level| ((level * alpha + paper * (255 - alpha) + 127) / 255) as u8))
     }))
 }
 
 /// The `features` levels of a picture, row by row: grey, or red, green and blue if the number calls for
 /// that. A picture of another size is scaled to a square, and then a note says so.
-pub(super) fn pixels(bytes: &[u8], features: usize, invert: bool) -> Result<(Vec<f32>, Option<String>), Error> {
-    let mut image = decode(bytes).map_err(|cause| Error::Data(format!("not a usable picture: {cause}")))?;
-    let ((width, height), mut note) = (image.dimensions(), None);
+pub(super) fn pixels(bytes: &[u8], features: usize, ground: Option<Ground>) -> Result<Array, Error> {
+    let mut image = decode(bytes, ground).map_err(|cause| Error::Data(format!("not a usable picture: {cause}")))?;
+    let ((width, height), mut notes) = (image.dimensions(), Vec::new());
     let area = width as usize * height as usize;
     if features != area && features != 3 * area {
         let sides = [1, 3].map(|channels| (channels, (features / channels).isqrt()));
@@ -43,9 +46,10 @@ pub(super) fn pixels(bytes: &[u8], features: usize, invert: bool) -> Result<(Vec
             || Error::Data(format!("it has {width} x {height} pixels, but the model takes {features} features"));
         let side = square.ok_or_else(no_fit)?.1 as u32;
         image = resize(&image, side, side, FilterType::Triangle);
-        note = Some(format!("scaled from {width} x {height} to {side} x {side} pixels"));
+        notes.push(format!("scaled from {width} x {height} to {side} x {side} pixels"));
     }
     let levels =
         if image.len() == features { image.into_raw() } else { DynamicImage::from(image).into_luma8().into_raw() };
-    Ok((levels.into_iter().map(|level| f32::from(if invert { 255 - level } else { level })).collect(), note))
+    let array = Array::new(vec![1, features], levels.into_iter().map(f32::from).collect());
+    Ok(Array { origin: Origin::Picture, notes, ..array })
 }

@@ -42,11 +42,22 @@ class Client:
     def delete_key(self, name: str) -> None:
         self._client.delete_key(name)
 
-    def put_set(self, name: str, keys: KeySet, *, reveal: Literal["scores", "label"], quota: int | None = None) -> None:
-        """A set that gives only a label needs a quota, and runs in constant time."""
+    def put_set(
+        self,
+        name: str,
+        keys: KeySet,
+        *,
+        reveal: Literal["scores", "label"],
+        quota: int | None = None,
+        result_bound: int | None = None,
+    ) -> None:
+        """A set that gives only a label needs a quota, and runs in constant time.
+
+        Its keys then need a bound that shows nothing of them: `result_bound`, if they were made with none.
+        """
         if reveal not in ("scores", "label"):
             raise ValueError('reveal must be "scores" or "label"')
-        self._client.put_set(name, bytes(keys), reveal == "label", quota)
+        self._client.put_set(name, bytes(keys), reveal == "label", quota, result_bound)
 
     def delete_set(self, name: str) -> None:
         self._client.delete_set(name)

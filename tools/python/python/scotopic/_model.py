@@ -21,8 +21,8 @@ class Encryptor(Wrapper[_native.Encryptor]):
         return self._inner.class_names()
 
     def encrypt(self, sample: ArrayLike) -> Ciphertext:
-        """A value outside its feature's range counts as that range's end."""
-        return Ciphertext(self._inner.encrypt(_arrays.sample(sample)))
+        """A Series or a DataFrame's row is matched by name. A value beyond its feature's range counts as the end."""
+        return Ciphertext(self._inner.encrypt(_arrays.sample(sample, self._inner.feature_names())))
 
 
 class Model(Wrapper[_native.Model]):
@@ -35,7 +35,7 @@ class Model(Wrapper[_native.Model]):
 
     def scores(self, sample: ArrayLike) -> NDArray[np.int64]:
         """In the clear. An appliance gives the same integers."""
-        return np.array(self._inner.scores(_arrays.sample(sample)), dtype=np.int64)
+        return np.array(self._inner.scores(_arrays.sample(sample, self._inner.feature_names())), dtype=np.int64)
 
     def keygen(
         self, *, curve: str = DEFAULT_CURVE, constant_time: bool = False, result_bound: int | None = None

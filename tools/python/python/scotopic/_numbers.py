@@ -29,8 +29,10 @@ def objects(values: ArrayLike) -> NDArray[np.object_]:
     return np.array([_number(value) for value in array.flat], dtype=object).reshape(array.shape)
 
 
-def flat(array: NDArray[Any]) -> tuple[list[int], list[Any]]:
-    return list(array.shape), array.ravel().tolist()
+def flat(array: ArrayLike, names: Sequence[str] = ()) -> tuple[list[int], list[Any], list[str]]:
+    """The names are left out unless the last axis has a place for each."""
+    array = np.asarray(array, dtype=object)
+    return list(array.shape), array.ravel().tolist(), list(names) if array.shape[-1:] == (len(names),) else []
 
 
 def whole(array: NDArray[np.object_]) -> list[int]:

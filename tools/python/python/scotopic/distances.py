@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _native, _numbers
+from . import _names, _native, _numbers
 from ._client import Client
 from ._file import Checked
 from .paillier import PrivateKey, PublicKey
@@ -16,9 +16,12 @@ __all__ = ["Database", "masked", "nearest", "squared"]
 
 def _decimal(values: ArrayLike, dimensions: int) -> NDArray[np.object_]:
     """A float stands for the digits that it prints as, so a float32's 0.1 has one decimal."""
-    if isinstance(values, np.ndarray) and values.dtype in (np.float16, np.float32):
-        values = values.astype(str).astype(np.float64)
+    if hasattr(values, "__array__") and not np.ma.is_masked(values):
+        narrow = np.asarray(values)
+        values = narrow.astype(str).astype(np.float64) if narrow.dtype in (np.float16, np.float32) else values
     array = _numbers.objects(values)
+    if dimensions == 1 and array.ndim == 2 and len(array) == 1:
+        array = array[0]
     if array.ndim != dimensions:
         raise ValueError(f"the array must have {dimensions} dimensions, and has {array.ndim}")
     return array
@@ -44,9 +47,13 @@ class Database(Checked):
         constant_time: bool = False,
         recipients: Sequence[PublicKey] = (),
     ) -> Self:
-        """`decimals` rounds the values. Only `recipients` may get masked distances."""
-        (_, columns), values = _numbers.flat(_decimal(rows, 2))
-        return cls(_native.build_database(values, columns, decimals, constant_time, [key._inner for key in recipients]))
+        """`decimals` rounds the values. Only `recipients` may get masked distances.
+
+        A DataFrame's column names are kept, and a query's are matched with them.
+        """
+        array, keys = _decimal(rows, 2), [key._inner for key in recipients]
+        values, names = array.ravel().tolist(), _names.columns(rows)
+        return cls(_native.build_database(values, array.shape[1], names, decimals, constant_time, keys))
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -64,7 +71,9 @@ def _ask(
     key: PrivateKey | None,
     options: tuple[int | None, bool, bool, bool],
 ) -> _native.DistanceReply:
-    source, values = database if isinstance(database, str) else bytes(database), _decimal(query, 1).tolist()
+    source = database if isinstance(database, str) else bytes(database)
+    names = _native.database_names(on._client, source) if _names.columns(query) else []
+    values = _decimal(_names.select(query, names, "the database has"), 1).tolist()
     return _native.DistanceReply(on._client, source, (key or PrivateKey.generate())._inner, values, options)
 
 

@@ -1,5 +1,6 @@
-"""Multi-input functional encryption for inner products. Ciphertexts of different rounds can be mixed."""
+"""Multi-input functional encryption for inner products. Ciphertexts and function keys each belong to one round."""
 
+import operator
 import warnings
 from collections.abc import Iterable
 from typing import ClassVar, Self
@@ -12,6 +13,12 @@ from ._client import Client
 from ._file import Checked, Wrapper
 
 __all__ = ["Ciphertext", "FunctionKey", "MasterKey", "UserKey", "decrypt", "encrypt"]
+
+
+def _round(number: int) -> int:
+    if not 0 <= (whole := operator.index(number)) < 2**64:
+        raise ValueError(f"the round must be from 0 to 2^64 - 1, not {whole}")
+    return whole
 
 
 class _File(Checked):
@@ -52,21 +59,24 @@ class MasterKey(Wrapper[_native.MifeMasterKey]):
         """Users are counted from zero."""
         return UserKey(self._inner.user_key(user))
 
-    def function_key(self, weights: ArrayLike) -> FunctionKey:
-        """`weights` has a row for each user."""
+    def function_key(self, weights: ArrayLike, *, round: int = 0) -> FunctionKey:
+        """`weights` has a row for each user. The key decrypts only that round's ciphertexts."""
         array = integers("weights", weights, 2)
         if array.shape != self._inner.shape():
             raise ValueError(f"wrong dimension: the weights have the shape {array.shape}, not {self._inner.shape()}")
-        return FunctionKey(self._inner.function_key(array.ravel().tolist()))
+        return FunctionKey(self._inner.function_key(_round(round), array.ravel().tolist()))
 
 
-def encrypt(key: UserKey | str, values: ArrayLike, *, on: Client | None = None) -> Ciphertext:
-    """On that appliance, which sees the values, or else on this host. A string is the name of a stored key."""
+def encrypt(key: UserKey | str, values: ArrayLike, *, round: int = 0, on: Client | None = None) -> Ciphertext:
+    """On that appliance, which sees the key and the values, or else on this host. A string is the name of a stored key.
+
+    A key encrypts once in each round: only a retry with the same values is allowed.
+    """
     client, file = None if on is None else on._client, key if isinstance(key, str) else bytes(key)
-    return Ciphertext(_native.mife_encrypt(client, file, integers("values", values, 1).tolist()))
+    return Ciphertext(_native.mife_encrypt(client, file, _round(round), integers("values", values, 1).tolist()))
 
 
 def decrypt(key: FunctionKey | str, ciphertexts: Iterable[Ciphertext], *, on: Client) -> int:
-    """The inner product, from every user's ciphertext in any order."""
+    """The inner product, from every user's ciphertext of the key's round, in any order."""
     file = key if isinstance(key, str) else bytes(key)
     return _native.mife_decrypt(on._client, file, b"".join(map(bytes, ciphertexts)))

@@ -2,15 +2,15 @@
 
 import os
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _native, _numbers
-from ._client import Client
+from . import _names, _native, _numbers
+from ._client import Appliance, Client
 from ._file import File, Wrapper
 
 __all__ = ["EncryptedArray", "PrivateKey", "PublicKey"]
@@ -35,11 +35,14 @@ class PublicKey(Wrapper[_native.PaillierPublicKey]):
         """On that appliance, which sees the values, or else on this host.
 
         `bound` is the largest magnitude, and is public. `precision` rounds to that many bits after the point.
+        A DataFrame's column names are public too, and a Series' index stays out of the file.
         """
         if weakness := self._inner.weakness():
             warnings.warn(weakness, stacklevel=2)
-        client, plain = None if on is None else on._client, _numbers.flat(_numbers.objects(values))
-        return EncryptedArray(self._inner.encrypt(client, plain, bound, precision), on)
+        client, plain = None if on is None else on._client, _numbers.objects(values)
+        public = _names.columns(values) if _names.is_frame(values) else []
+        native = self._inner.encrypt(client, _numbers.flat(plain, public), bound, precision)
+        return EncryptedArray(native if public else native.named(_names.labels(values)), on)
 
     def adopt(self, ciphertexts: ArrayLike, exponent: int = 0) -> "EncryptedArray":
         """Takes integers that another library encrypted. Their values are mantissas times 16**exponent."""
@@ -76,10 +79,14 @@ class PrivateKey(Wrapper[_native.PaillierPrivateKey]):
 
 
 class EncryptedArray(File):
-    """Has `+`, `-`, `*`, `/`, `@`, `sum` and indexing as in NumPy. All but the last run on its appliance."""
+    """Has `+`, `-`, `*`, `/`, `@`, `sum`, `mean` and indexing as in NumPy. All but the last run on its appliance.
 
-    # NumPy then leaves `ndarray + EncryptedArray` to this class.
+    Where both operands have names along their last axis, from a DataFrame or a Series, they are matched by them.
+    """
+
+    # NumPy and pandas then leave `ndarray + EncryptedArray` and `Series * EncryptedArray` to this class.
     __array_ufunc__ = None
+    __pandas_priority__ = 5000
 
     def __init__(
         self, native: _native.PaillierArray, on: Client | None = None, fresh: bool = True, precision: int | None = None
@@ -122,6 +129,11 @@ class EncryptedArray(File):
         return tuple(self._inner.shape())
 
     @property
+    def names(self) -> list[str]:
+        """Along the last axis, if it has any."""
+        return self._inner.names()
+
+    @property
     def exponent(self) -> int:
         return self._inner.exponent()
 
@@ -140,10 +152,12 @@ class EncryptedArray(File):
         """With your word that no value has a larger magnitude. Decryption checks it."""
         return self._like(self._inner.with_bound(bound))
 
-    def decrypt(self, key: PrivateKey | str) -> _numbers.Values:
-        """On its appliance. A string is the name of a stored key."""
+    def decrypt(self, key: PrivateKey | str, *, on: Client | None = None) -> _numbers.Values:
+        """A string is the name of a key that its appliance stores. A private key leaves this host only for `on`."""
+        if isinstance(key, PrivateKey) and on is None and not isinstance(self._on, Appliance):
+            return key.decrypt(self)
         file = key if isinstance(key, str) else key._for_appliance()
-        return _numbers.array(self._inner.decrypt(self._appliance()._client, file), self.shape)
+        return _numbers.array(self._inner.decrypt((on or self._appliance())._client, file), self.shape)
 
     def rerandomise(self) -> Self:
         return self._like(self._inner.rerandomise(self._settings()))
@@ -170,24 +184,23 @@ class EncryptedArray(File):
         both = np.broadcast_shapes(self.shape, shape)
         return self if both == self.shape else self._arranged(lambda positions: np.broadcast_to(positions, both))
 
-    def _with_plain(self, other: ArrayLike) -> tuple[_native.PaillierArray, tuple[list[int], list[Any]]]:
-        plain = _numbers.objects(other)
+    def _with_plain(self, operation: Callable[..., _native.PaillierArray], values: ArrayLike, names: list[str]) -> Self:
+        plain = _numbers.objects(values)
         spread = self._spread(plain.shape)
-        return spread._inner, _numbers.flat(np.broadcast_to(plain, spread.shape) if plain.size != 1 else plain)
+        operand = _numbers.flat(np.broadcast_to(plain, spread.shape) if plain.size != 1 else plain, names)
+        return self._like(operation(spread._inner, self._settings(), operand))
 
     def __add__(self, other: "EncryptedArray | ArrayLike") -> Self:
         if isinstance(other, EncryptedArray):
             lead = other if self._on is None else self
             total = self._spread(other.shape)._inner.add(lead._settings(), other._spread(self.shape)._inner)
             return type(self)(total, lead._on, lead._fresh, lead._precision)
-        native, plain = self._with_plain(other)
-        return self._like(native.add_plain(self._settings(), plain))
+        return self._with_plain(_native.PaillierArray.add_plain, other, _names.labels(other))
 
     def __mul__(self, other: ArrayLike) -> Self:
         if isinstance(other, EncryptedArray):
             raise TypeError("Paillier's scheme cannot multiply two ciphertexts")
-        native, plain = self._with_plain(other)
-        return self._like(native.multiply(self._settings(), plain))
+        return self._with_plain(_native.PaillierArray.multiply, other, _names.labels(other))
 
     __radd__ = __add__
     __rmul__ = __mul__
@@ -203,28 +216,72 @@ class EncryptedArray(File):
                 type(self)(self._inner, lead._on, lead._fresh, lead._precision)
                 + other.on(lead._appliance(), deterministic=True) * -1
             )
-        return self + -_numbers.objects(other)
+        return self._with_plain(_native.PaillierArray.add_plain, -_numbers.objects(other), _names.labels(other))
 
     def __rsub__(self, other: ArrayLike) -> Self:
         return -self + other
 
     def __truediv__(self, other: ArrayLike) -> Self:
         """Multiplies by the nearest float to the reciprocal."""
-        return self.__mul__(1 / _numbers.objects(other))
+        return self._with_plain(_native.PaillierArray.multiply, 1 / _numbers.objects(other), _names.labels(other))
 
-    def __matmul__(self, weights: ArrayLike) -> Self:
+    def _dot(self, rows: ArrayLike, names: Sequence[str] = ()) -> Self:
         if not self.shape:
             raise ValueError("a single number has no dot product")
-        return self._like(self._inner.dot(self._settings(), _numbers.flat(_numbers.objects(weights).T)))
+        return self._like(self._inner.dot(self._settings(), _numbers.flat(rows, names)))
+
+    def _with_own_columns(self, result: Self) -> Self:
+        return self._like(result._inner.named_as(self._inner))
+
+    def __matmul__(self, weights: ArrayLike) -> Self:
+        product = self._dot(_numbers.objects(weights).T, _names.index(weights))
+        return self._like(product._inner.named(_names.labels(weights))) if _names.is_frame(weights) else product
 
     def __rmatmul__(self, weights: ArrayLike) -> Self:
         if len(self.shape) > 2:
             raise ValueError("an array to the right of @ must be a vector or a matrix")
-        return (self.transpose() @ _numbers.objects(weights).T).transpose()
+        product = self.transpose()._dot(_numbers.objects(weights), _names.labels(weights)).transpose()
+        return self._with_own_columns(product) if len(self.shape) == 2 else product
 
     def sum(self, axis: int | None = None) -> Self:
         rows = self.reshape(-1) if axis is None else self._arranged(lambda positions: np.moveaxis(positions, axis, -1))
-        return rows @ np.ones(rows.shape[-1], dtype=np.int64)
+        total = rows._dot(np.ones(rows.shape[-1], dtype=np.int64))
+        return total if axis in (None, -1, len(self.shape) - 1) else self._with_own_columns(total)
+
+    def mean(self, axis: int | None = None) -> Self:
+        return self.sum(axis) / int(np.prod(self.shape) if axis is None else self.shape[axis])
+
+    def __array_function__(
+        self, function: Callable[..., Any], _: object, arguments: Sequence[Any], options: Mapping[str, Any]
+    ) -> object:
+        """NumPy raises `TypeError` for any other."""
+        return _NUMPY[function](*arguments, **options) if function in _NUMPY else NotImplemented
+
+    def __array__(self, dtype: object = None, copy: bool | None = None) -> NDArray[np.object_]:
+        """An array of encrypted numbers. pandas asks for one in `weights @ array`, where names would be lost."""
+        if self.names:
+            raise TypeError("as a NumPy array it would lose its names; write `array @ weights`, or use numpy.dot")
+        numbers = np.empty(self.shape, dtype=object)
+        for index in np.ndindex(self.shape):
+            numbers[index] = self[index]
+        return numbers
 
     def __repr__(self) -> str:
         return f"EncryptedArray(shape={self.shape}, exponent={self.exponent}, spare_bits={self.spare_bits})"
+
+
+def _dot(a: _numbers.Values, b: _numbers.Values) -> _numbers.Values:
+    if () in (np.shape(a), np.shape(b)):
+        return a * b
+    return a @ b if isinstance(a, EncryptedArray) else b.__rmatmul__(a)
+
+
+_NUMPY: dict[Callable[..., Any], Callable[..., object]] = {
+    np.sum: EncryptedArray.sum,
+    np.mean: EncryptedArray.mean,
+    np.dot: _dot,
+    np.transpose: EncryptedArray.transpose,
+    np.reshape: lambda array, shape: array.reshape(*np.atleast_1d(shape)),
+    np.shape: lambda array: array.shape,
+    np.ndim: lambda array: len(array.shape),
+}

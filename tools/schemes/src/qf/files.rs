@@ -106,10 +106,26 @@ impl FunctionKey {
         json::write_key(self.view())
     }
 
-    /// The same key with the constant-time policy. Its bounds stay as they are, and are public.
+    /// Whether its result bound may have come from F, and so may show the sum of the weights' magnitudes.
+    pub fn bound_shows_weights(&self) -> bool {
+        let Policy { weight_bound, constant_time, .. } = self.view().policy();
+        weight_bound.is_none() && !constant_time
+    }
+
+    /// The same key with the constant-time policy, under which its bounds are public. One whose result bound
+    /// [shows its weights](Self::bound_shows_weights) is refused.
     pub fn to_constant_time(&self) -> Result<FunctionKey, Error> {
+        self.to_constant_time_within(None)
+    }
+
+    /// As [`Self::to_constant_time`], with another result bound if one is given.
+    pub fn to_constant_time_within(&self, result_bound: Option<u64>) -> Result<FunctionKey, Error> {
+        if result_bound.is_none() && self.bound_shows_weights() {
+            return Err(Error::DerivedBound);
+        }
         let view = self.view();
-        let policy = Policy { constant_time: true, ..view.policy() };
+        let result_bound = result_bound.unwrap_or(view.result_bound());
+        let policy = Policy { result_bound, constant_time: true, ..view.policy() };
         Ok(FunctionKey(Function::of(&view).write_key(view.header(), policy, view.point())?.into()))
     }
 

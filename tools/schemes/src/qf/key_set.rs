@@ -55,10 +55,28 @@ impl KeySet {
 
     /// The same, with the constant-time policy on every part.
     pub fn to_constant_time(&self) -> Result<KeySet, Error> {
+        self.to_constant_time_within(None)
+    }
+
+    /// See [`FunctionKey::to_constant_time_within`].
+    pub fn to_constant_time_within(&self, result_bound: Option<u64>) -> Result<KeySet, Error> {
         Ok(KeySet {
             projection: self.projection.as_ref().map(Projection::to_constant_time).transpose()?,
-            keys: self.keys.iter().map(FunctionKey::to_constant_time).collect::<Result<_, _>>()?,
+            keys: self.keys.iter().map(|key| key.to_constant_time_within(result_bound)).collect::<Result<_, _>>()?,
         })
+    }
+
+    /// What a set that gives only a label needs: constant time, and a choice. A single key's sign makes the choice, as
+    /// a model's single score does, so the key of zero is put before it.
+    pub fn for_label(&self, result_bound: Option<u64>) -> Result<KeySet, Error> {
+        let mut set = self.to_constant_time_within(result_bound)?;
+        if let [only] = &set.keys[..] {
+            let view = only.view();
+            let zero = Function::diagonal(&vec![0; view.n()])?;
+            let file = zero.write_key(view.header(), view.policy(), &vec![0; view.point().len()])?;
+            set.keys.insert(0, FunctionKey::from_bytes(file)?);
+        }
+        Ok(set)
     }
 
     /// See [`exposure`](super::exposure).

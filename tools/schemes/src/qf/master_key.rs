@@ -6,8 +6,9 @@ use ark_ec::scalar_mul::ScalarMul;
 use ark_ec::{CurveGroup, PrimeGroup};
 use ark_ff::{PrimeField, UniformRand};
 use rand_core::{CryptoRngCore, OsRng};
+use scotopic_protocol::limits::ANY_WEIGHT;
 use scotopic_protocol::limits::MAX_RESULT_BOUND;
-use scotopic_protocol::{Header, Kind, Policy, SetupId};
+use scotopic_protocol::{Header, Kind, Policy, SetupId, file};
 use zeroize::Zeroizing;
 
 use super::matrix::check_dimension;
@@ -66,10 +67,15 @@ impl MasterKey {
         Ok(MasterKey { setup: Setup { curve, id, bounds }, secrets: with_engine!(curve, E => draw::<E>(n, rng)) })
     }
 
+    /// A model's master key is followed by its features, which this leaves unread.
     pub fn from_bytes(bytes: &[u8]) -> Result<MasterKey, Error> {
         fn canonical<E: Engine>(scalar: &[u8]) -> bool {
             decode_field::<E::ScalarField>(scalar).is_some()
         }
+        let bytes = match file::split(bytes)? {
+            (_, first, rest) if file::open(rest, Kind::Features).is_ok() => first,
+            _ => bytes,
+        };
         let (setup, secrets) = Setup::read(Kind::MasterKey, bytes, |_| 2 * SCALAR_BYTES)?;
         if !with_engine!(setup.curve, E => secrets.chunks(SCALAR_BYTES).all(canonical::<E>)) {
             let fault = "a secret is not below the group's order";
@@ -90,6 +96,11 @@ impl MasterKey {
     /// The number of coordinates.
     pub fn n(&self) -> usize {
         self.setup.n()
+    }
+
+    /// For each coordinate.
+    pub fn bounds(&self) -> &[Bounds] {
+        &self.setup.bounds
     }
 
     pub fn public_key(&self) -> PublicKey {
@@ -129,6 +140,8 @@ impl MasterKey {
             return Err(Error::ResultTooLarge);
         }
         let point = Zeroizing::new(with_engine!(self.setup.curve, E => point::<E>(self, function)));
+        // A variable-time key without a weight bound is one whose result bound may come from F.
+        let weight_bound = weight_bound.or((result_bound.is_some() && !constant_time).then_some(ANY_WEIGHT));
         let policy = Policy { result_bound: bound, weight_bound, constant_time };
         FunctionKey::from_bytes(function.write_key(self.setup.header(), policy, &point)?)
     }

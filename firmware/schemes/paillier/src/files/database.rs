@@ -15,6 +15,7 @@ use super::{Integer, Integers};
 use crate::limits::{MAX_CELLS, MAX_COLUMNS, MAX_RECIPIENTS, MAX_ROWS};
 
 const MAX_DECIMALS: usize = 18;
+const MAX_NAMES_BYTES: usize = 64 << 10;
 
 /// Names a public key: the SHA-256 of N, little-endian and without zeros at its top.
 pub fn fingerprint(n: Integer) -> [u8; 32] {
@@ -32,6 +33,8 @@ pub struct Database<'a> {
     /// The number v is stored as v 10^`decimals` - `offset`. A query must be mapped in the same way.
     pub decimals: usize,
     pub offset: i64,
+    /// The columns' names as a JSON list, for clients to match. Without any it is empty, and the file has version 1.
+    pub names: &'a str,
     /// The source of its [`Masks`].
     pub seed: &'a [u8; 32],
     /// The [`fingerprint`] of each public key that may get masked distances. A reply under an N that is not
@@ -50,7 +53,7 @@ impl<'a> Database<'a> {
 
     /// No value steers a branch.
     pub fn parse(bytes: &'a [u8]) -> Result<Self, Error> {
-        let (_, mut body) = named::open(bytes, Self::NAME)?;
+        let (version, _, mut body) = named::open_up_to(bytes, Self::NAME, 2)?;
         let rows = within("the number of rows", body.count()?, 1, MAX_ROWS)?;
         let columns = within("the number of columns", body.count()?, 1, MAX_COLUMNS)?;
         let cells = within("the number of values", rows * columns, 1, MAX_CELLS)?;
@@ -61,26 +64,32 @@ impl<'a> Database<'a> {
         let offset = i64::from_le_bytes(body.array()?);
         let seed = &body.take(32)?.as_chunks().0[0];
         let (recipients, values) = (body.take(32 * recipients)?.as_chunks().0, body.take(4 * cells)?.as_chunks().0);
+        let length =
+            if version > 1 { within("the length of the names", body.count()?, 1, MAX_NAMES_BYTES)? } else { 0 };
+        let names = str::from_utf8(body.take(length)?).map_err(|_| Error::Malformed("its names are not UTF-8"))?;
         body.finish()?;
         if u64::from(values.iter().fold(0, |any, &value| any | u32::from_le_bytes(value))) >> bits != 0 {
             return Err(Error::Malformed("a value has more bits than the database declares"));
         }
-        Ok(Database { columns, bits, constant_time, decimals, offset, seed, recipients, values })
+        Ok(Database { columns, bits, constant_time, decimals, offset, names, seed, recipients, values })
     }
 
     pub fn write(&self) -> Result<Vec<u8>, Error> {
         if self.rows() * self.columns != self.values.len() {
             return Err(Error::Malformed("its last row is not whole"));
         }
+        let (has_names, length) = (!self.names.is_empty(), (self.names.len() as u32).to_le_bytes());
         let parts = [
-            &counts([self.rows(), self.columns, self.bits, self.constant_time.into()]),
+            &counts([self.rows(), self.columns, self.bits, self.constant_time.into()])[..],
             &counts([self.recipients.len(), self.decimals, 0, 0])[..8],
             &self.offset.to_le_bytes(),
             self.seed,
             self.recipients.as_flattened(),
             self.values.as_flattened(),
+            if has_names { &length[..] } else { &[] },
+            self.names.as_bytes(),
         ];
-        let bytes = named::write(Self::NAME, SetupId::UNKNOWN, &parts)?;
+        let bytes = named::write_version(Self::NAME, 1 + u16::from(has_names), SetupId::UNKNOWN, &parts)?;
         Database::parse(&bytes)?;
         Ok(bytes)
     }

@@ -10,5 +10,5 @@ mod residues;
 
 pub use database::{Database, DistanceReply, Masks, fingerprint};
 pub use integers::{Integer, Integers, Scalars};
-pub use mife::{EncryptionKey, FunctionKey, UserCiphertext};
+pub use mife::{EncryptionKey, FunctionKey, MaskSource, UserCiphertext};
 pub use residues::{Content, PrivateKey, Residues};

@@ -11,7 +11,7 @@ const SEED: &[u8; 32] = &[7; 32];
 fn database(key: &Textbook, values: &[u32], columns: usize, bits: usize) -> Vec<u8> {
     let recipients = &[fingerprint(Packed::one(&key.n).integer())];
     let values: &Vec<_> = &values.iter().map(|value| value.to_le_bytes()).collect();
-    Database { columns, bits, constant_time: false, decimals: 0, offset: 0, seed: SEED, recipients, values }
+    Database { columns, bits, constant_time: false, decimals: 0, offset: 0, names: "", seed: SEED, recipients, values }
         .write()
         .unwrap()
 }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use num_bigint::{BigInt, BigUint, RandBigInt};
 use rand::Rng;
 use scotopic_compute::Key;
-use scotopic_paillier::files::{Content, EncryptionKey, FunctionKey, Scalars, UserCiphertext};
+use scotopic_paillier::files::{Content, EncryptionKey, FunctionKey, MaskSource, Scalars, UserCiphertext};
 use scotopic_protocol::SetupId;
 use scotopic_simulated::Simulated;
 
@@ -34,7 +34,7 @@ fn round(fabric: &mut Simulated, users: usize, weights: &[i32]) -> Round {
         let (s, u, x) = (draw(100), draw(127), draw(127));
         let bases = Vec::from_iter([g.clone()].into_iter().chain(s.iter().map(|s| g.modpow(s, &key.square))));
         let (bases, masks) = (Packed::of(&bases), Packed::of(&u));
-        let (bases, masks) = (bases.integers(), masks.integers());
+        let (bases, masks) = (bases.integers(), MaskSource::Fixed(masks.integers()));
         let file =
             EncryptionKey { setup: SETUP, user, users, bound: 1, n, mask_modulus, bases, masks }.write().unwrap();
         let stored = load(fabric, file).unwrap();
@@ -52,7 +52,7 @@ fn round(fabric: &mut Simulated, users: usize, weights: &[i32]) -> Round {
     let (mask, exponents) = (Packed::one(&residue(mask, &l)), Packed::of(&exponents));
     let (mask, exponents) = (mask.integer(), Scalars { bits, signed: true, values: exponents.integers() });
     let weights: &Vec<_> = &weights.iter().map(|weight| weight.to_le_bytes()).collect();
-    let file = FunctionKey { setup: SETUP, n, mask_modulus, mask, exponents, weights }.write().unwrap();
+    let file = FunctionKey { setup: SETUP, round: 0, n, mask_modulus, mask, exponents, weights }.write().unwrap();
     Round { key, decryptor: load(fabric, file).unwrap(), ciphertexts, expected: residue(result, &l) }
 }
 
@@ -86,6 +86,7 @@ fn wrong_sets_of_ciphertexts_are_refused() {
     assert_refused(with_first(&UserCiphertext { user: 2, ..second }.write().unwrap()), "wrong_dimension", "beyond");
     let foreign = UserCiphertext { setup: SetupId([2; 16]), ..second };
     assert_refused(with_first(&foreign.write().unwrap()), "wrong_key", "set-up");
+    assert_refused(with_first(&UserCiphertext { round: 1, ..second }.write().unwrap()), "wrong_round", "of round 1");
     let changed =
         |elements: &[BigUint]| UserCiphertext { elements: Packed::of(elements).integers(), ..second }.write().unwrap();
     let own = unpack(second.elements);

@@ -9,6 +9,7 @@ use scotopic_paillier::files::{
     Content, Database, DistanceReply, EncryptionKey, FunctionKey, Integer, Integers, PrivateKey, Residues,
     UserCiphertext,
 };
+use scotopic_paillier::mife_masks::UserMasks;
 use scotopic_paillier::routes as paths;
 
 use super::{Baseline, Work};
@@ -141,10 +142,12 @@ fn mife_encrypt(computation: &Computation) -> Result<Work<'_>> {
             }
         }
         let x = Residues::parse(&computation.files[0], Content::Integers)?.values;
-        for ((element, x), u) in elements[1..].iter_mut().zip(x.iter()).zip(key.masks.iter()) {
+        let masks = UserMasks::new(key.masks, key.length(), key.mask_modulus.bits()).of_round(0)?;
+        let masks = masks.chunks(masks.len() / key.length()).map(Integer);
+        for ((element, x), u) in elements[1..].iter_mut().zip(x.iter()).zip(masks) {
             ring.multiply(element, &((big(x) + big(u)) % &l * &ring.n + 1u8));
         }
-        reply(&elements, &ring.square, |elements| UserCiphertext { setup, user, n, elements }.write())
+        reply(&elements, &ring.square, |elements| UserCiphertext { setup, user, round: 0, n, elements }.write())
     }))
 }
 

@@ -19,11 +19,13 @@ pub enum Input<'a> {
     Clear(Samples, &'a Encryptor),
     /// The first ciphertext, and the rest of its file.
     Encrypted(Ciphertext, Box<dyn Read>),
+    /// A file of ciphertexts, which stays closed until its turn.
+    Closed(&'a Path),
 }
 
 impl<'a> Input<'a> {
     /// Checks samples whole, and the first of a file's ciphertexts. Also gives their number, if that is known.
-    pub fn open(path: &Path, key: Option<&'a Encryptor>, reading: &SampleArgs) -> Result<(Input<'a>, usize)> {
+    pub fn open(path: &'a Path, key: Option<&'a Encryptor>, reading: &SampleArgs) -> Result<(Input<'a>, usize)> {
         let (mut file, mut bytes) = (files::open(path)?, Vec::new());
         let failure = || format!("cannot read {}", files::name(path));
         file.by_ref().take(MAGIC.len() as u64).read_to_end(&mut bytes).with_context(failure)?;
@@ -31,7 +33,11 @@ impl<'a> Input<'a> {
             let mut rest = Ciphertexts(Cursor::new(bytes).chain(file));
             let first = rest.next().with_context(failure)?.context(files::name(path))?;
             let count = fs::metadata(path).map_or(1, |file| (file.len() as usize / first.as_bytes().len()).max(1));
-            return Ok((Input::Encrypted(first, Box::new(rest.0)), count));
+            let is_stream = files::is_standard_stream(path) || !path.is_file();
+            return Ok((
+                if is_stream { Input::Encrypted(first, Box::new(rest.0)) } else { Input::Closed(path) },
+                count,
+            ));
         }
         file.take(MAX_FILE_BYTES).read_to_end(&mut bytes).with_context(failure)?;
         anyhow::ensure!(
@@ -54,6 +60,10 @@ impl<'a> Input<'a> {
         match self {
             Input::Clear(samples, key) => Box::new(samples.iter().map(|sample| Ok(key.encrypt(sample)?))),
             Input::Encrypted(first, rest) => Box::new(once(Ok(first.clone())).chain(Ciphertexts(rest))),
+            Input::Closed(path) => match files::open(path) {
+                Ok(file) => Box::new(Ciphertexts(file)),
+                Err(error) => Box::new(once(Err(error))),
+            },
         }
     }
 }

@@ -5,9 +5,10 @@ mod report;
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use scotopic_client::Revealed;
 use scotopic_learn::{Encryptor, Model};
+use scotopic_protocol::Header;
 use scotopic_protocol::api::{Output, SetPolicy};
 use scotopic_schemes::Curve;
 use scotopic_schemes::qf::{Ciphertext, KeySet};
@@ -75,10 +76,18 @@ impl Args {
     }
 }
 
+/// Another model's public key would give the classes its own names.
+fn check_setup(key: Option<&Encryptor>, other: Header, what: &str) -> Result<()> {
+    let conflicts = key.is_some_and(|key| key.key().header().setup.conflicts_with(other.setup));
+    ensure!(!conflicts, "the public key is from another set-up than {what}");
+    Ok(())
+}
+
 pub fn run(args: Args) -> Result<()> {
     let (key, set) = args.read_keys()?;
-    let open = |path: &PathBuf| Input::open(path, key.as_ref(), &args.reading);
-    let mut inputs = args.inputs.iter().map(open).collect::<Result<Vec<_>>>()?;
+    set.as_ref().and_then(KeySet::header).map(|header| check_setup(key.as_ref(), header, "the keys")).transpose()?;
+    let mut inputs =
+        args.inputs.iter().map(|path| Input::open(path, key.as_ref(), &args.reading)).collect::<Result<Vec<_>>>()?;
     let session = args.appliance.connect_for(set.as_ref().and_then(KeySet::header))?;
     if let Some(set) = &set {
         session.call(|client| {
@@ -96,7 +105,9 @@ pub fn run(args: Args) -> Result<()> {
         .flat_map(|(path, (input, _))| input.ciphertexts().enumerate().map(move |each| (path, each)));
     let outcome = each.take(args.reading.limit()).try_for_each(|(path, (index, ciphertext))| {
         let classify = || -> Result<_> {
-            Ok(match args.ask(&session, &ciphertext?)? {
+            let ciphertext = ciphertext?;
+            check_setup(key.as_ref(), ciphertext.view().header(), "this ciphertext")?;
+            Ok(match args.ask(&session, &ciphertext)? {
                 Revealed::Label(class) => (class, None),
                 Revealed::Scores(reply) => {
                     let reply = reply.complete()?;

@@ -31,7 +31,7 @@ fn step<T>(party: &str, work: impl FnOnce() -> Result<(T, String)>) -> Result<T>
     let start = Instant::now();
     let (result, done) = work()?;
     let seconds = style(format!("({:.1} s)", start.elapsed().as_secs_f64())).for_stderr().dim();
-    output::note(format_args!("{:>14}  {done} {seconds}", style(party).for_stderr().cyan().bold()));
+    output::note_styled(format_args!("{:>14}  {done} {seconds}", style(party).for_stderr().cyan().bold()));
     Ok(result)
 }
 
@@ -105,5 +105,5 @@ pub fn run(args: Args) -> Result<()> {
         ));
         lines.push("`scotopic bench mnist --engine rtl` uses that size.".into());
     }
-    output::print(lines.join("\n"))
+    output::print_styled(lines.join("\n"))
 }

@@ -7,9 +7,9 @@ mod train;
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::value_parser;
-use scotopic_learn::{Model, Network};
+use scotopic_learn::{Quantisation, Quantised};
 
 use crate::output;
 use crate::samples::{DataArgs, read_model};
@@ -56,17 +56,38 @@ struct Rounding {
     /// The values of every feature that become 0 and the input bound, such as -1:1
     #[arg(long, value_name = "LOW:HIGH", value_parser = range, allow_hyphen_values = true)]
     range: Option<[f32; 2]>,
-    /// The largest weight of the first layer
-    #[arg(long, value_name = "BOUND", default_value_t = 200, value_parser = value_parser!(u16).range(1..))]
-    projection_bound: u16,
-    /// The largest weight of the second layer
-    #[arg(long, value_name = "BOUND", default_value_t = 40, value_parser = value_parser!(u16).range(1..))]
-    diagonal_bound: u16,
+    /// The largest weight of the first layer [default: 200, or more if the accuracy needs it]
+    #[arg(long, value_name = "BOUND", value_parser = value_parser!(u16).range(1..))]
+    projection_bound: Option<u16>,
+    /// The largest weight of the second layer [default: 40, or more if the accuracy needs it]
+    #[arg(long, value_name = "BOUND", value_parser = value_parser!(u16).range(1..))]
+    diagonal_bound: Option<u16>,
+    /// Write the model even if quantising has cost it more than 3 points of accuracy
+    #[arg(long)]
+    allow_loss: bool,
 }
 
 impl Rounding {
-    fn apply(&self, network: &Network) -> Result<Model> {
-        Ok(network.quantise(self.projection_bound, self.diagonal_bound)?)
+    fn quantisation(&self, input_bound: Option<u8>) -> Quantisation {
+        Quantisation { input_bound, projection_bound: self.projection_bound, diagonal_bound: self.diagonal_bound }
+    }
+
+    fn check(&self, quantised: &Quantised) -> Result<()> {
+        let names = &quantised.model.input().names;
+        let name = |&feature: &usize| names.get(feature).cloned().unwrap_or_else(|| format!("feature {}", feature + 1));
+        let (skewed, count) = (Vec::from_iter(quantised.skewed.iter().take(5).map(name)), quantised.skewed.len());
+        let more = if count > skewed.len() { format!(" and {} more", count - skewed.len()) } else { String::new() };
+        if count > 0 {
+            let skewed = output::printable(&skewed.join(", "));
+            output::note(format_args!("note: a long tail in {skewed}{more}; the logarithm may make a better feature"));
+        }
+        ensure!(
+            self.allow_loss || !quantised.has_lost_much(),
+            "quantising costs {:.1} points of accuracy, so no model was written; rescale the features, narrow --range, \
+             or leave out or raise --input-bound, --projection-bound and --diagonal-bound. --allow-loss accepts it",
+            100.0 * quantised.loss
+        );
+        Ok(())
     }
 }
 

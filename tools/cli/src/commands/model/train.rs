@@ -1,17 +1,19 @@
 //! `scotopic model train`.
 
+use std::path::PathBuf;
+
 use anyhow::Result;
 use clap::value_parser;
-use scotopic_learn::Training;
+use scotopic_learn::{Encryptor, Training};
 
 use super::{Report, Rounding};
 use crate::arguments::OutputArgs;
-use crate::output;
 use crate::samples::DataArgs;
+use crate::{files, output};
 
 #[derive(clap::Args)]
 #[command(
-    after_help = "Where two defaults are given, the first is for pixels: whole numbers from 0 to 255, some of them 255."
+    after_help = "Where two defaults are given, the first is for pixels: 64 or more bytes, most of which go from dark to light."
 )]
 pub struct Args {
     #[command(flatten)]
@@ -21,10 +23,13 @@ pub struct Args {
     /// Keep N random samples out of training, and report the accuracy on them
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
     hold_out: Option<u32>,
+    /// Keep the features, ranges and classes of this public key, so that the model can replace the key's own
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["input_bound", "range"])]
+    public_key: Option<PathBuf>,
     /// The number of hidden units, which is the dimension of a projected ciphertext [default: 40, 16]
     #[arg(long, value_name = "N")]
     hidden: Option<usize>,
-    /// The largest value of a quantised feature [default: 4, 31]
+    /// The largest value of a quantised feature [default: 4, 31, or more if the accuracy needs it]
     #[arg(long, value_name = "BOUND")]
     input_bound: Option<u8>,
     #[command(flatten)]
@@ -48,7 +53,9 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     let destination = args.output.check()?;
-    let mut data = args.data.require()?;
+    let key = args.public_key.as_ref().map(|path| files::parse(path, Encryptor::from_bytes)).transpose()?;
+    let schema = key.as_ref().map(Encryptor::schema);
+    let mut data = args.data.require(schema)?;
     let held_out = args.hold_out.map(|count| data.hold_out(count as usize, args.seed)).transpose()?;
     let mut settings = Training::for_data(&data);
     settings.hidden = args.hidden.unwrap_or(settings.hidden);
@@ -58,17 +65,18 @@ pub fn run(args: Args) -> Result<()> {
     settings.weight_decay = args.weight_decay.unwrap_or(settings.weight_decay);
     settings.dropout = args.dropout.unwrap_or(settings.dropout);
     (settings.range, settings.seed) = (args.rounding.range, args.seed);
+    settings.input = schema.map(|schema| schema.input().clone());
 
     let bar = output::progress("training", settings.epochs as u64);
-    let network = scotopic_learn::train(&data, &settings, |epoch| {
+    let quantised = args.rounding.quantisation(args.input_bound).train(&data, &settings, |epoch| {
         bar.set_message(format!("training, loss {:.3}", epoch.loss));
-        bar.inc(1);
+        bar.set_position(epoch.number as u64);
     })?;
     drop(bar);
-    let model = args.rounding.apply(&network)?;
-    destination.write(model.to_json().as_bytes())?;
 
     let (name, data) = held_out.as_ref().map_or(("training", &data), |held_out| ("held-out", held_out));
     output::note(format_args!("on the {name} samples:"));
-    Report::new(&model, Some(data), Some(&network)).map(|report| report.note())
+    Report::new(&quantised.model, Some(data), Some(&quantised.unquantised))?.note();
+    args.rounding.check(&quantised)?;
+    destination.write(quantised.model.to_json().as_bytes())
 }

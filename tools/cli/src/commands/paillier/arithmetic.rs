@@ -7,8 +7,9 @@ use scotopic_paillier_host::{Array, Calculator, Error, Number, Plain, PublicKey,
 
 use crate::arguments::OutputArgs;
 use crate::compute::ComputeArgs;
+use crate::csv::CsvArgs;
 use crate::files;
-use crate::schemes::paillier::{literal, read_large, read_plain};
+use crate::schemes::paillier::{Operand, parse_table, read_large};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -17,23 +18,23 @@ pub enum Command {
         #[command(flatten)]
         args: Args,
         /// A ciphertext, a number or a CSV file
-        #[arg(allow_negative_numbers = true)]
-        term: PathBuf,
+        #[arg(allow_hyphen_values = true)]
+        term: Operand,
     },
     /// Multiply by plain numbers, value by value
     Multiply {
         #[command(flatten)]
         args: Args,
         /// A number or a CSV file
-        #[arg(allow_negative_numbers = true)]
-        factor: PathBuf,
+        #[arg(allow_hyphen_values = true)]
+        factor: Operand,
     },
     /// Take the dot product of each row of an array with each row of plain weights
     Dot {
         #[command(flatten)]
         args: Args,
         /// A CSV file
-        weights: PathBuf,
+        weights: Operand,
     },
     /// Add up each row of an array
     Sum(Args),
@@ -58,6 +59,8 @@ pub struct Args {
     #[arg(long)]
     deterministic: bool,
     #[command(flatten)]
+    csv: CsvArgs,
+    #[command(flatten)]
     output: OutputArgs,
     #[command(flatten)]
     compute: ComputeArgs,
@@ -68,10 +71,7 @@ impl Args {
     fn array(&self, path: &Path, file: &[u8], other: Option<&PublicKey>) -> Result<Array> {
         let given = self.public_key.as_deref().map(|path| files::parse(path, PublicKey::from_bytes)).transpose()?;
         let array = files::parse_read(path, file, |bytes| Array::from_bytes(bytes, given.as_ref().or(other)))?;
-        Ok(match &self.bound {
-            Some(bound) if array.bound().is_none() => array.with_bound(bound)?,
-            _ => array,
-        })
+        Ok(array.or_with_bound(self.bound.as_ref())?)
     }
 
     fn first(&self, other: Option<&PublicKey>) -> Result<Array> {
@@ -90,8 +90,9 @@ impl Args {
         self.compute(|calculator| compute(calculator, &a, &b))
     }
 
-    fn add(&self, term: &Path) -> Result<()> {
-        let plain = match literal(term) {
+    fn add(&self, operand: &Operand) -> Result<()> {
+        let term = &operand.0;
+        let plain = match operand.literal()? {
             Some(number) => number,
             None => match read_large(term)? {
                 file if Array::is_encrypted(&file) => {
@@ -99,7 +100,7 @@ impl Args {
                     let b = self.array(term, &file, Some(a.key()))?;
                     return self.compute(|calculator| calculator.add(&a, &b));
                 }
-                file => files::parse_read(term, &file, Plain::from_csv)?,
+                file => files::blame(term, Plain::from_table(parse_table(term, &file, &self.csv.options())?))?,
             },
         };
         self.with_plain(plain, |calculator, a, b| calculator.add_plain(a, b))
@@ -111,10 +112,10 @@ impl Command {
         match self {
             Command::Add { args, term } => args.add(&term),
             Command::Multiply { args, factor } => {
-                args.with_plain(read_plain(&factor)?, |calculator, a, b| calculator.multiply(a, b))
+                args.with_plain(factor.read(&args.csv.options())?, |calculator, a, b| calculator.multiply(a, b))
             }
             Command::Dot { args, weights } => {
-                args.with_plain(read_plain(&weights)?, |calculator, a, b| calculator.dot(a, b))
+                args.with_plain(weights.read(&args.csv.options())?, |calculator, a, b| calculator.dot(a, b))
             }
             Command::Sum(args) => args.first(None).and_then(|a| args.compute(|calculator| calculator.sum(&a))),
             Command::Rerandomise(args) => {

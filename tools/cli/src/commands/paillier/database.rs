@@ -1,14 +1,16 @@
 //! `scotopic paillier database`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use scotopic_paillier_host::{Error, Number, PublicKey, database, read_table};
-use scotopic_text::{Columns, Table};
+use rand::rngs::OsRng;
+use scotopic_paillier_host::{Number, PublicKey, database};
+use scotopic_text::{Options, Table};
 
 use crate::arguments::OutputArgs;
+use crate::csv::CsvArgs;
 use crate::files;
-use crate::schemes::paillier::warn_if_weak;
+use crate::schemes::paillier::{parse_table, read_large, warn_if_weak};
 
 /// How to read a database's CSV.
 #[derive(clap::Args)]
@@ -19,11 +21,16 @@ pub struct TableArgs {
     /// Round to this many decimals [default: round nothing]
     #[arg(long, value_name = "N")]
     pub decimals: Option<usize>,
+    #[command(flatten)]
+    pub csv: CsvArgs,
 }
 
 impl TableArgs {
-    pub fn read(&self, bytes: &[u8]) -> Result<Table<Number>, Error> {
-        read_table(bytes, Columns { label: self.label_column.as_deref(), ..Columns::default() })
+    pub fn read(&self, path: &Path, bytes: &[u8]) -> Result<Table<Number>> {
+        let mut table =
+            parse_table(path, bytes, &Options { label: self.label_column.as_deref(), ..self.csv.options() })?;
+        table.labels.retain(|_| self.label_column.is_some());
+        Ok(table)
     }
 }
 
@@ -45,12 +52,16 @@ pub struct Build {
 
 impl Build {
     pub fn run(self) -> Result<()> {
-        let (output, table) = (self.output.check()?.secret(), files::parse(&self.csv, |bytes| self.table.read(bytes))?);
+        let (output, table) = (self.output.check()?.secret(), self.table.read(&self.csv, &read_large(&self.csv)?)?);
         let recipients = self.recipients.iter().map(|path| files::parse(path, PublicKey::from_bytes));
         let recipients = recipients.collect::<Result<Vec<_>>>()?;
         recipients.iter().for_each(warn_if_weak);
-        let options =
-            database::Options { decimals: self.table.decimals, constant_time: self.constant_time, recipients };
-        output.write(&database::build(&table.values, table.shape[1], &options, &mut rand::thread_rng())?)
+        let options = database::Options {
+            decimals: self.table.decimals,
+            constant_time: self.constant_time,
+            recipients,
+            names: table.names,
+        };
+        output.write(&database::build(&table.values, table.shape[1], &options, &mut OsRng)?)
     }
 }

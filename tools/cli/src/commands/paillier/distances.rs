@@ -1,21 +1,21 @@
 //! `scotopic paillier nearest`, `distances` and `unmask`.
 
-use std::collections::HashSet;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
+use rand::rngs::OsRng;
 use scotopic_paillier_host::database::{self, Layout};
 use scotopic_paillier_host::distances::{self, Distances, Opened, Options};
-use scotopic_paillier_host::{DEFAULT_BITS, Number, PrivateKey, read_table};
+use scotopic_paillier_host::{DEFAULT_BITS, Number, PrivateKey};
 use scotopic_protocol::file::is_binary;
-use scotopic_text::{Columns, Table};
+use scotopic_text::{self as text, Table};
 
 use super::database::TableArgs;
-use crate::compute::{ComputeArgs, KeySource};
+use crate::compute::{Calls, ComputeArgs, KeySource};
 use crate::files::{self, Output};
 use crate::output;
-use crate::schemes::paillier::{read_large, warn_if_weak};
+use crate::schemes::paillier::{parse_table, read_large, warn_if_weak};
 
 #[derive(clap::Args)]
 pub struct Query {
@@ -44,22 +44,21 @@ pub struct Query {
 
 impl Query {
     /// If both have a header, the query's columns are taken by the database's names.
-    fn read_query(&self, names: &[String]) -> Result<Vec<Number>> {
-        let names = if HashSet::<_>::from_iter(names.iter().map(|name| name.to_lowercase())).len() == names.len() {
-            names
-        } else {
-            &[]
-        };
-        files::parse(&self.query, |bytes| {
-            let table = read_table(bytes, Columns { label: None, names, names_from: "the database has" })?;
-            ensure!(table.shape.contains(&1), "a query is one row, and this has {}", table.shape[0]);
-            Ok(table.values)
-        })
+    fn read_query(&self, names: &[String], options: text::Options) -> Result<Vec<Number>> {
+        let options = text::Options { names, names_from: "the database has", ..options };
+        let table = parse_table(&self.query, &read_large(&self.query)?, &options)?;
+        ensure!(
+            table.shape.contains(&1),
+            "{}: a query is one row, and this has {}",
+            files::name(&self.query),
+            table.shape[0]
+        );
+        Ok(table.values)
     }
 
-    /// The database, its labels and the query.
-    fn inputs(&self) -> Result<(KeySource, Vec<String>, Vec<Number>)> {
-        let source = match self.compute.appliance.stored_key(&self.database) {
+    /// The database and its labels, and the query if the database is CSV, since that then takes the decimals of both.
+    fn inputs(&self) -> Result<(KeySource, Vec<String>, Option<Vec<Number>>)> {
+        let source = match self.compute.appliance.stored_key(&self.database)? {
             Some(name) => KeySource::Stored(name.into()),
             None => match read_large(&self.database)? {
                 file if is_binary(&file) => {
@@ -67,24 +66,25 @@ impl Query {
                     KeySource::File(file)
                 }
                 file => {
-                    let Table { shape: [_, columns], values, names, labels } =
-                        files::parse_read(&self.database, &file, |bytes| self.table.read(bytes))?;
-                    let query = self.read_query(&names)?;
+                    let Table { shape: [_, columns], values, names, labels, .. } =
+                        self.table.read(&self.database, &file)?;
+                    let query = self.read_query(&names, self.table.csv.dialect())?;
                     let decimals =
                         self.table.decimals.or_else(|| Some(database::decimals(values.iter().chain(&query))));
                     let options = database::Options { decimals, ..Default::default() };
-                    let file = database::build(&values, columns, &options, &mut rand::thread_rng())?;
-                    return Ok((KeySource::File(file), labels, query));
+                    let file = database::build(&values, columns, &options, &mut OsRng)?;
+                    return Ok((KeySource::File(file), labels, Some(query)));
                 }
             },
         };
         ensure!(self.table.label_column.is_none(), "--label-column is for a database in CSV; no other holds labels");
-        Ok((source, Vec::new(), self.read_query(&[])?))
+        files::claim_input(&self.query)?;
+        Ok((source, Vec::new(), None))
     }
 
     /// `finish` gets the reply and the rows' labels.
     fn ask(&self, masked: bool, finish: impl FnOnce(Opened, &[String]) -> Result<()>) -> Result<()> {
-        let ((source, labels, query), random) = (self.inputs()?, &mut rand::thread_rng());
+        let ((source, labels, query), random) = (self.inputs()?, &mut OsRng);
         let key = match &self.private_key {
             Some(path) => files::parse(path, PrivateKey::from_bytes)?,
             None => PrivateKey::generate(DEFAULT_BITS, random)?,
@@ -92,7 +92,12 @@ impl Query {
         warn_if_weak(key.public());
         let Query { constant_time, deterministic, unpacked, .. } = *self;
         let options = Options { decimals: self.table.decimals, masked, constant_time, deterministic, unpacked };
-        self.compute.run(|calls| finish(distances::ask(calls, source.key(), &key, &query, options, random)?, &labels))
+        let by_names =
+            |calls: &Calls| self.read_query(&database::names(source.key(), calls)?, self.table.csv.options());
+        self.compute.run(|calls| {
+            let query = query.map_or_else(|| by_names(calls), Ok)?;
+            finish(distances::ask(calls, source.key(), &key, &query, options, random)?, &labels)
+        })
     }
 }
 
@@ -127,7 +132,7 @@ pub struct All {
     #[arg(long, value_name = "SHARE", requires = "private_key", conflicts_with = "deterministic")]
     masked: Option<PathBuf>,
     /// Replace the share's file if it exists
-    #[arg(long, requires = "masked")]
+    #[arg(long)]
     force: bool,
     #[command(flatten)]
     query: Query,

@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
+use rand::rngs::OsRng;
 use scotopic_paillier_host::{DEFAULT_BITS, PrivateKey};
 use scotopic_protocol::file::is_binary;
 
@@ -30,8 +31,7 @@ impl Keygen {
     pub fn run(self) -> Result<()> {
         let private_file = Output::new(&self.private_key, self.force)?.secret();
         let public_file = Output::new(&self.public_key, self.force)?;
-        ensure!(!private_file.is_same_as(&public_file), "the private key and the public key need different files");
-        let key = PrivateKey::generate(self.bits, &mut rand::thread_rng())?;
+        let key = PrivateKey::generate(self.bits, &mut OsRng)?;
         warn_if_weak(key.public());
         private_file.write(key.to_json().as_bytes())?;
         public_file.write(key.public().to_json().as_bytes())

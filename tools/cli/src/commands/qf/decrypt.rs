@@ -4,10 +4,11 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use scotopic_client::{Decryption, Revealed};
+use scotopic_schemes::qf::FunctionKey;
 
 use crate::appliance::ApplianceArgs;
 use crate::compute::KeySource;
-use crate::schemes::qf::{key_file, read_ciphertext};
+use crate::schemes::qf::read_ciphertext;
 use crate::{arguments, output};
 
 #[derive(clap::Args)]
@@ -28,6 +29,14 @@ pub struct Args {
     stats: bool,
     #[command(flatten)]
     appliance: ApplianceArgs,
+}
+
+/// The binary file of a key in either form. In constant time the search runs to the result bound, so one that may come
+/// from F is rounded up. That gives nothing away to the caller, who has the key.
+fn key_file(bytes: &[u8], constant_time: bool) -> Result<Vec<u8>> {
+    let key = FunctionKey::from_bytes(bytes.to_vec())?;
+    let rounded = key.bound_shows_weights().then(|| key.view().result_bound().next_power_of_two());
+    Ok(if constant_time { key.to_constant_time_within(rounded)? } else { key }.as_bytes().to_vec())
 }
 
 pub fn run(args: Args) -> Result<()> {

@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use anyhow::Result;
 use scotopic_protocol::file;
 use scotopic_schemes::qf::PublicKey;
-use scotopic_text as text;
 use zeroize::Zeroizing;
 
 use crate::arguments::OutputArgs;
+use crate::csv::CsvArgs;
 use crate::files;
 
 #[derive(clap::Args)]
@@ -20,6 +20,8 @@ pub struct Args {
     /// The same for y [default: y = x]
     y: Option<PathBuf>,
     #[command(flatten)]
+    csv: CsvArgs,
+    #[command(flatten)]
     output: OutputArgs,
 }
 
@@ -27,7 +29,7 @@ pub fn run(args: Args) -> Result<()> {
     let output = args.output.check()?;
     // A model's public key is followed by its features.
     let key = files::parse(&args.public_key, |bytes| PublicKey::from_bytes(file::split(bytes)?.1))?;
-    let vector = |path: &PathBuf| files::parse(path, text::read_vector).map(Zeroizing::new);
+    let vector = |path: &PathBuf| args.csv.vector(path, Some(key.n())).map(Zeroizing::new);
     let x = vector(&args.x)?;
     let y = args.y.as_ref().map(vector).transpose()?;
     output.write(key.encrypt(&x, y.as_ref().unwrap_or(&x))?.as_bytes())

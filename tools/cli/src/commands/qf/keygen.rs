@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
-use scotopic_schemes::qf::{Function, KeyOptions, MasterKey, Matrix};
-use scotopic_text as text;
+use scotopic_schemes::qf::{Function, KeyOptions, MasterKey};
 
 use crate::arguments::{self, OutputArgs};
+use crate::csv::CsvArgs;
 use crate::files;
 use crate::schemes::qf::read_matrix;
 
@@ -29,6 +29,8 @@ pub struct Args {
     #[arg(long)]
     constant_time: bool,
     #[command(flatten)]
+    csv: CsvArgs,
+    #[command(flatten)]
     output: OutputArgs,
 }
 
@@ -47,13 +49,11 @@ struct FunctionArgs {
 }
 
 impl FunctionArgs {
-    fn read(&self, n: usize) -> Result<Function> {
+    fn read(&self, n: usize, csv: &CsvArgs) -> Result<Function> {
         match (&self.matrix, &self.diagonal, &self.sparse) {
-            (Some(path), ..) => {
-                files::parse(path, |bytes| Function::dense(&Matrix::from_rows(&text::read_square(bytes)?)?))
-            }
-            (_, Some(path), _) => files::parse(path, |bytes| Function::diagonal(&text::read_vector(bytes)?)),
-            (.., Some(path)) => files::parse(path, |bytes| Function::from_triples(n, &text::read_triples(bytes)?)),
+            (Some(path), ..) => files::blame(path, Function::dense(&read_matrix(path, csv, Some(n))?)),
+            (_, Some(path), _) => files::blame(path, Function::diagonal(&csv.vector(path, Some(n))?)),
+            (.., Some(path)) => files::blame(path, Function::from_triples(n, &csv.triples(path)?)),
             _ => bail!("give --matrix, --diagonal or --sparse"),
         }
     }
@@ -67,10 +67,10 @@ pub fn run(args: Args) -> Result<()> {
     let output = args.output.check()?.secret();
     let mut master = files::parse(&args.master_key, MasterKey::from_bytes)?;
     if let Some(path) = &args.projection {
-        master = master.project(&read_matrix(path)?)?;
+        master = master.project(&read_matrix(path, &args.csv, None)?)?;
     }
     let Args { result_bound, weight_bound, constant_time, .. } = args;
     let options = KeyOptions { result_bound, weight_bound, constant_time };
-    let key = master.function_key_with(&args.function.read(master.n())?, options)?;
+    let key = master.function_key_with(&args.function.read(master.n(), &args.csv)?, options)?;
     output.write(key.as_bytes())
 }

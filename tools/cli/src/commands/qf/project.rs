@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use crate::arguments::OutputArgs;
+use crate::csv::CsvArgs;
 use crate::schemes::qf::{read_ciphertext, read_matrix};
 
 #[derive(clap::Args)]
@@ -15,11 +16,13 @@ pub struct Args {
     /// A ciphertext, binary or JSON
     ciphertext: PathBuf,
     #[command(flatten)]
+    csv: CsvArgs,
+    #[command(flatten)]
     output: OutputArgs,
 }
 
 pub fn run(args: Args) -> Result<()> {
     let output = args.output.check()?;
-    let matrix = read_matrix(&args.projection)?;
+    let matrix = read_matrix(&args.projection, &args.csv, None)?;
     output.write(read_ciphertext(&args.ciphertext)?.project(&matrix)?.as_bytes())
 }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use scotopic_schemes::Curve;
 use scotopic_schemes::qf::{Bounds, MasterKey};
 
@@ -36,7 +36,6 @@ pub struct Args {
 pub fn run(args: Args) -> Result<()> {
     let master_file = Output::new(&args.master_key, args.force)?.secret();
     let public_file = Output::new(&args.public_key, args.force)?;
-    ensure!(!master_file.is_same_as(&public_file), "the master key and the public key need different files");
     let bounds = Bounds { x: args.bound, y: args.y_bound.unwrap_or(args.bound) };
     let master = MasterKey::generate(args.curve, args.dimension, bounds)?;
     let public = master.public_key();

@@ -87,8 +87,11 @@ fn repeated_products_are_refused_before_they_wrap() {
     let rig = with_samples();
     let factor = BigUint::from(10u8).pow(100);
     rig.run("paillier encrypt --on-host --public-key public.json 7 --bound 10 -o x").ok();
-    let multiply = || rig.ask(&format!("paillier multiply x {factor} --deterministic -o x --force"));
-    (0..3).for_each(|_| _ = multiply().ok());
+    let multiply = || rig.ask(&format!("paillier multiply x {factor} --deterministic -o next"));
+    for _ in 0..3 {
+        multiply().ok();
+        std::fs::rename(rig.path("next"), rig.path("x")).unwrap();
+    }
     multiply().refused("overflow: a value could need 1336 bits, and this key holds");
     assert_eq!(rig.ask("paillier decrypt --key private.json x").ok(), format!("{}\n", factor.pow(3) * 7u8));
 

@@ -3,8 +3,10 @@
 mod arrays;
 mod distances;
 mod mife;
+mod names;
 mod refusals;
 mod samples;
+mod secrets;
 mod vectors;
 
 use std::fmt::Display;

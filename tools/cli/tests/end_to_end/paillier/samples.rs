@@ -27,7 +27,7 @@ fn the_other_version_1_files_still_work(rig: &Rig) {
 
     rig.run("mife user-key --master-key master.key --user 0 -o again").ok();
     assert_eq!(rig.read("again"), rig.read("user-0.key"));
-    rig.ask("mife encrypt --key user-0.key x -o new.ct").ok();
+    rig.ask("mife encrypt --on-appliance --key user-0.key x -o new.ct").ok();
     assert_eq!(rig.ask("mife decrypt --key function.key new.ct user-1.ct").results(), [26]);
     assert_eq!(rig.ask("mife decrypt --key function.key user-0.ct user-1.ct").results(), [3]);
 

@@ -92,7 +92,7 @@ fn pheutils_files_decrypt_to_what_it_printed(rig: &Rig) {
         assert_eq!(printed.ok().trim(), case["expected"]);
     }
     // The third is the sum of the first two.
-    rig.ask("paillier add 0 1 --public-key public --deterministic -o sum").ok();
+    rig.ask("paillier add 0 ./1 --public-key public --deterministic -o sum").ok();
     assert_eq!(rig.run("paillier decrypt --on-host --key private sum").ok().trim(), cases[2]["expected"]);
 }
 

@@ -21,7 +21,7 @@ pub fn cases() -> Vec<Case> {
         ("paillier/decrypt", PaillierDecrypt, Some("private.key"), &["ciphertexts"]),
         ("distances/squared?deterministic=true&constant_time=true", ReadDatabase, database, &["ciphertexts"]),
         ("distances/squared?masked=true&slot_bits=32", MaskedDistances, database, &["ciphertexts"]),
-        ("mife/encrypt", MifeEncrypt, Some("user-0.key"), &["user-0.integers"]),
+        ("mife/encrypt?round=0", MifeEncrypt, Some("user-0.key"), &["user-0.integers"]),
         ("mife/decrypt", MifeDecrypt, Some("function.key"), &["user-1.ct", "user-0.ct"]),
     ];
     let case = |(route, grant, key, files): (_, _, Option<&str>, &[&str])| Case {
