@@ -3,12 +3,22 @@
 
 .DEFAULT_GOAL := build
 .DELETE_ON_ERROR:
-.PHONY: build demo demo-inputs test before-tests test-inputs lint lint-rust lint-shell cli rust clean
+.PHONY: build demo demo-inputs test before-tests test-inputs lint lint-rust lint-shell demo-command cli rust clean
 
 # Cargo and Verilator choose their own numbers of jobs.
 unexport MAKEFLAGS MFLAGS
 
 SKIP_OUTSIDE := $(if $(SCOTOPIC_VECTORS),,--skip outside::)
+
+# $(call described,TABLE,KEY) is a value of boards.toml.
+described = $(shell sed -n '/^\[$(1)\]/,/^\[/s/^$(2) = "*\([^"]*\).*/\1/p' boards.toml)
+CONFIGS := $(shell sed -n 's/^\[configs\.\(.*\)\]$$/\1/p' boards.toml)
+board_of = $(call described,configs.$(1),board)
+BOARD_CONFIGS := $(strip $(foreach config,$(CONFIGS),$(if $(call board_of,$(config)),$(config))))
+DEFAULT_CONFIG := $(call described,default,config)
+# The rtl engine is built for each configuration of the default one's board.
+EMULATED_CONFIGS := $(strip \
+	$(foreach config,$(CONFIGS),$(if $(filter $(call board_of,$(DEFAULT_CONFIG)),$(call board_of,$(config))),$(config))))
 
 include $(sort $(wildcard make/*.mk))
 
@@ -16,6 +26,7 @@ include $(sort $(wildcard make/*.mk))
 build: cli
 
 cli: rust
+	scripts/setup-debian.sh libgmp-dev
 	cargo build --release --locked --workspace $(CARGO_TARGETS)
 
 # The tests' libraries turn on more features of the command's, so building the two apart would compile most of them twice.
@@ -23,10 +34,16 @@ before-tests test-long: CARGO_TARGETS := --all-targets
 
 rust:
 	scripts/setup-rust.sh
-	scripts/setup-debian.sh libgmp-dev
 
-demo: cli demo-inputs
-	target/release/scotopic demo --engine rtl
+# It builds only what it runs.
+demo:
+	$(MAKE) --no-print-directory --jobs demo-inputs
+	target/demo/scotopic demo --engine rtl
+
+demo-inputs: demo-command
+
+demo-command: rust
+	cargo build --profile demo --locked --package scotopic
 
 # Downloads and the JVM leave cores idle, so all that precedes the Rust tests runs in parallel.
 test:
@@ -39,6 +56,7 @@ before-tests: lint build test-inputs
 lint: lint-rust lint-shell
 
 lint-rust: rust
+	scripts/setup-debian.sh libgmp-dev
 	cargo fmt --all --check
 	cargo clippy --release --locked --workspace --all-targets -- --deny warnings
 

@@ -14,4 +14,15 @@ object spinal extends ScalaModule with ScalafmtModule {
   )
   def scalacPluginIvyDeps = Agg(mvn"com.github.spinalhdl::spinalhdl-idsl-plugin:$spinalVersion")
   def mainClass = Some("scotopic.Generate")
+
+  // A block's tests stand beside it.
+  private def isTest(file: PathRef) = file.path.last.endsWith("Test.scala")
+  def everySourceFile = Task(super.allSourceFiles())
+  def allSourceFiles = Task(everySourceFile().filterNot(isTest))
+
+  object test extends ScalaTests with TestModule.Munit {
+    def ivyDeps = Agg(mvn"org.scalameta::munit:1.1.1")
+    def allSourceFiles = Task(everySourceFile().filter(isTest))
+    def testSandboxWorkingDir = false
+  }
 }

@@ -13,9 +13,9 @@ data: data-mnist
 
 BENCH_TABLES := $(patsubst %,build/tables/%.table,bn254-beuchat-24 bn254-beuchat-27 bls12-381-24)
 
-# Rewrites the results in docs/performance.md, and its chart. WORKLOADS="a b" runs only those rows.
+# Rewrites the results in docs/performance.md, its chart and the README's table. WORKLOADS="a b" runs only those rows.
 bench: build data $(BENCH_TABLES)
-	target/release/scotopic-report build/tables docs/performance.md $(WORKLOADS)
+	cargo run --profile baseline --locked --package scotopic-report -- build/tables docs/performance.md README.md $(WORKLOADS)
 
 # The name is the curve's, and then the bits.
 build/tables/%.table: BITS = $(lastword $(subst -, ,$*))

@@ -1,7 +1,7 @@
 # A real board: its bitstream, its boot image and its card. docs/bring-up.md explains the variables.
 
-CONFIG := zcu102
-MHZ := 210
+CONFIG := $(DEFAULT_CONFIG)
+MHZ := $(call described,default,megahertz)
 VIVADO := vivado
 BOARD_OUTPUT = build/$(CONFIG)/board
 BITSTREAM = $(BOARD_OUTPUT)/scotopic.bit
@@ -24,8 +24,8 @@ $(error give the first-stage loader as FSBL=FILE; docs/bring-up.md says how to b
 endif
 endif
 ifneq ($(filter bitstream,$(MAKECMDGOALS)),)
-ifeq ($(filter $(CONFIG),zcu102 zcu102-384 kv260),)
-$(error no board has the configuration "$(CONFIG)"; choose zcu102, zcu102-384 or kv260)
+ifeq ($(filter $(CONFIG),$(BOARD_CONFIGS)),)
+$(error no board has the configuration "$(CONFIG)"; choose one of $(BOARD_CONFIGS))
 endif
 ifeq ($(shell command -v "$(VIVADO)"),)
 $(error $(VIVADO) is not on PATH. Install AMD Vivado with the Zynq UltraScale+ devices and source its settings64.sh, \
@@ -35,7 +35,7 @@ endif
 
 bitstream: build/$(CONFIG)/Fabric.v
 	mkdir -p "$(BOARD_OUTPUT)"
-	"$(VIVADO)" -mode batch -nojournal -log "$(BOARD_OUTPUT)/vivado.log" -source tools/vivado/bitstream.tcl \
+	"$(VIVADO)" -mode batch -nojournal -log "$(BOARD_OUTPUT)/vivado.log" -source tools/board/vivado/bitstream.tcl \
 		-tclargs $(CONFIG) "$(MHZ)" $< build/verilog/scotopic.svd "$(BOARD_OUTPUT)"
 
 image-tools: openssl
@@ -44,10 +44,10 @@ image-tools: openssl
 
 # The other parts reach the script from the command line, through the environment.
 image: stack image-tools
-	BITSTREAM="$(BITSTREAM)" FIRMWARE="$(FIRMWARE)" tools/image/pack.sh "$(BOARD_OUTPUT)/BOOT.BIN"
-	$(if $(CARD),tools/image/install.sh "$(BOARD_OUTPUT)/BOOT.BIN" "$(CARD)" "$(SLOT)")
+	BITSTREAM="$(BITSTREAM)" FIRMWARE="$(FIRMWARE)" tools/board/image/pack.sh "$(BOARD_OUTPUT)/BOOT.BIN"
+	$(if $(CARD),tools/board/image/install.sh "$(BOARD_OUTPUT)/BOOT.BIN" "$(CARD)" "$(SLOT)")
 
 test-board: verilog stack image-tools
 	command -v tclsh >/dev/null || scripts/setup-debian.sh tcl
-	tclsh tools/vivado/tests/bitstream.tcl
-	tools/image/test.sh
+	tclsh tools/board/vivado/tests/bitstream.tcl
+	tools/board/image/test.sh

@@ -1,6 +1,6 @@
 # The proofs of docs/formal.md. `make formal PROOFS="adder issue" FORMAL_CONFIG=kv260` chooses among them.
 
-FORMAL_CONFIG := zcu102
+FORMAL_CONFIG := $(DEFAULT_CONFIG)
 PROOFS :=
 # The last two need the native Yosys, which the set-up installs where it can.
 QUICK_PROOFS = issue montgomery $(shell test -x .tools/bin/yosys && echo scaler multiplier)

@@ -11,4 +11,4 @@ fuzz: rust
 	scripts/fuzz.sh $(FUZZ_SECONDS) $(FUZZ_TARGETS)
 
 lint-fuzz: rust
-	rustfmt --check --edition 2024 tools/fuzz/targets/*.rs
+	rustfmt --check --edition 2024 tools/tests/fuzz/targets/*.rs

@@ -1,22 +1,22 @@
 # The fabric: its Verilog, its PAC, its Verilator processes and its synthesis.
 
-CONFIGS := $(shell sed -n 's/^\[configs\.\(.*\)\]$$/\1/p' microcode/isa/isa.toml)
 MILL := .tools/bin/mill --no-server --ticker false
+SCALA := $(shell find spinal -name '*.scala' -not -name '*Test.scala')
 HARNESS := $(wildcard tools/emulator/verilator/*)
 
-.PHONY: verilog pac test-pac test-hardware lint-hardware synth $(CONFIGS:%=fabric-%) $(CONFIGS:%=traced-%)
+.PHONY: verilog pac test-pac test-blocks test-hardware lint-hardware synth $(CONFIGS:%=fabric-%) $(CONFIGS:%=traced-%)
 
-build: fabric-zcu102 fabric-zcu102-384
-demo-inputs: fabric-zcu102
+build: $(EMULATED_CONFIGS:%=fabric-%)
+demo-inputs: fabric-$(DEFAULT_CONFIG)
 lint: lint-hardware
-before-tests: test-pac
+before-tests: test-pac test-blocks
 test-inputs: fabric-small traced-small
 
 .tools/bin/mill .tools/bin/svd2rust .tools/bin/yosys:
 	scripts/setup-hardware.sh $(@F)
 
-build/verilog/scotopic.svd: build.sc microcode/isa/isa.toml $(shell find spinal -name '*.scala') | .tools/bin/mill
-	$(MILL) spinal.run $(@D)
+build/verilog/scotopic.svd: build.sc boards.toml microcode/isa/isa.toml $(SCALA) | .tools/bin/mill
+	$(MILL) spinal.run $(@D) $(CONFIGS)
 
 # Verilog that comes out unchanged keeps its date, which spares Verilator's build.
 $(CONFIGS:%=build/%/Fabric.v): build/%/Fabric.v: build/verilog/scotopic.svd
@@ -58,15 +58,20 @@ build/%/fabric-traced: build/%/Fabric.v $(HARNESS)
 $(CONFIGS:%=fabric-%): fabric-%: build/%/fabric
 $(CONFIGS:%=traced-%): traced-%: build/%/fabric-traced
 
-test-hardware: test-pac fabric-small traced-small fabric-zcu102 fabric-zcu102-384 | rust
+# Each SpinalHDL block's own tests.
+test-blocks: verilog | .tools/bin/mill
+	scripts/setup-hardware.sh verilator
+	$(MILL) spinal.test
+
+test-hardware: test-pac test-blocks fabric-small traced-small $(EMULATED_CONFIGS:%=fabric-%) | rust
 	cargo test --release --locked -p scotopic-fabric-tests -p scotopic-synth -- --include-ignored
 
 lint-hardware: verilog | .tools/bin/mill
 	$(MILL) spinal.checkFormat
 	scripts/setup-hardware.sh verilator
-	set -e; for config in zcu102 zcu102-384; do \
+	set -e; for config in $(EMULATED_CONFIGS); do \
 		verilator --lint-only -Wall -Wno-DECLFILENAME -Wno-UNUSEDSIGNAL --top-module Fabric build/$$config/Fabric.v; done
 
-synth: build/zcu102/Fabric.v build/zcu102-384/Fabric.v build/kv260/Fabric.v | rust .tools/bin/yosys
+synth: $(BOARD_CONFIGS:%=build/%/Fabric.v) | rust .tools/bin/yosys
 	cargo test --release --locked --quiet -p scotopic-synth --features yosys-tests --test yosys
-	cargo run --release --locked --quiet -p scotopic-synth -- zcu102 zcu102-384 kv260
+	cargo run --release --locked --quiet -p scotopic-synth -- $(BOARD_CONFIGS)

@@ -14,7 +14,7 @@ names=$(cargo run --quiet --release --locked --example seeds -- "$work/corpus")
 (($#)) || mapfile -t targets <<<"$names"
 # The parsers have no unsafe code, so a sanitizer, which needs nightly Rust, would add little.
 # Overflow checks are on.
-options=(--fuzz-dir tools/fuzz/targets --target-dir "$work/target" --sanitizer none --release --debug-assertions)
+options=(--fuzz-dir tools/tests/fuzz/targets --target-dir "$work/target" --sanitizer none --release --debug-assertions)
 for target in "$@" ${targets[@]+"${targets[@]}"}; do
   cargo fuzz run "${options[@]}" "$target" "$work/corpus/$target" -- -max_total_time="$seconds" \
     -timeout=60 -rss_limit_mb=4096 -verbosity=0 -print_final_stats=1 -artifact_prefix="$work/$target-"

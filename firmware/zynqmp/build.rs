@@ -2,9 +2,10 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-#[expect(dead_code, reason = "the linker places only part of memory")]
-#[path = "src/layout.rs"]
-mod layout;
+use scotopic_isa::boards::zynqmp::{CODE, CONSTANTS, STACK, STATICS};
+
+/// How much of the stack is wiped after a request. `make stack` checks that it is enough.
+const WIPED_BYTES: usize = 32 << 10;
 
 /// ring's assembly for 64-bit Arm in ELF. ring itself assembles none for a target without an OS.
 const ASSEMBLY_SUFFIX: &str = "linux64.S";
@@ -12,6 +13,7 @@ const ASSEMBLY_SUFFIX: &str = "linux64.S";
 fn main() {
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets it"));
     fs::write(out.join("regions.ld"), regions()).expect("the folder is writable");
+    fs::write(out.join("wiped_bytes.rs"), WIPED_BYTES.to_string()).expect("the folder is writable");
     println!("cargo::rustc-link-search={}", out.display());
     println!("cargo::rustc-link-search={}", env!("CARGO_MANIFEST_DIR"));
     // defmt supplies the last.
@@ -33,7 +35,6 @@ fn main() {
 
 /// The layout, as a linker script.
 fn regions() -> String {
-    use layout::{CODE, CONSTANTS, STACK, STATICS, WIPED_BYTES};
     let regions = [("code", CODE), ("constants", CONSTANTS), ("stack", STACK), ("statics", STATICS)];
     let lines = regions.map(|(name, range)| format!("{name} : ORIGIN = {}, LENGTH = {}", range.start, range.len()));
     format!("MEMORY {{\n{}\n}}\nwiped_stack_bytes = {WIPED_BYTES};\n", lines.join("\n"))

@@ -1,4 +1,4 @@
-/* The regions come from src/layout.rs. aarch64-rt's start-up needs the symbols. */
+/* The regions come from boards.toml. aarch64-rt's start-up needs the symbols. */
 ENTRY(start)
 
 SECTIONS

@@ -10,7 +10,7 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from . import catalogue
-from .design import ISA
+from .design import BOARDS
 from .proof import ROOT, Failure, Outcome, Proof
 
 ROW = "{:<13}{:<66}{:>6}  {:<11}{:>7}{:>7}{:>8}"
@@ -34,7 +34,7 @@ def attempt(proof: Proof, output: Path) -> tuple[Outcome | Failure, float]:
 def main() -> int:
     parser = argparse.ArgumentParser(prog="prove", description=__doc__)
     parser.add_argument("names", nargs="*", metavar="PROOF", help="the proofs to run (default: all)")
-    parser.add_argument("--config", default="zcu102", choices=sorted(ISA["configs"]), help="the fabric to prove")
+    parser.add_argument("--config", default=BOARDS["default"]["config"], choices=sorted(BOARDS["configs"]))
     parser.add_argument("--jobs", type=int, default=len(os.sched_getaffinity(0)), help="proofs to run at once")
     arguments = parser.parse_args()
     if unknown := [name for name in arguments.names if name not in catalogue.PROOFS]:

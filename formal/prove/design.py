@@ -9,6 +9,7 @@ from typing import Any
 from .proof import ROOT, Failure
 
 ISA: dict[str, Any] = tomllib.loads((ROOT / "microcode/isa/isa.toml").read_text())
+BOARDS: dict[str, Any] = tomllib.loads((ROOT / "boards.toml").read_text())
 INSTANCE = re.compile(r"^  (\w+) (\w+) \($", re.MULTILINE)
 PORT = re.compile(r"^  (input|output) +(?:wire|reg) +(\[\d+:0\])? *(\w+)", re.MULTILINE)
 
@@ -33,7 +34,7 @@ class Design:
 
     @staticmethod
     def shipped(config: str) -> "Design":
-        width, cores = (ISA["configs"][config][key] for key in ("width", "cores"))
+        width, cores = (BOARDS["configs"][config][key] for key in ("width", "cores"))
         return Design(read_modules(ROOT / "build" / config / "Fabric.v"), width, cores, ISA["timing"][str(width)])
 
     @staticmethod

@@ -7,7 +7,7 @@ from pathlib import Path
 from .design import Design
 from .proof import ROOT, Failure, Outcome, execute
 
-TESTS = ROOT / "microcode/packs/tests/seeded_faults.rs"
+TESTS = ROOT / "microcode/kernels/pairing/packs/tests/seeded_faults.rs"
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,8 @@
-//! Turns `isa.toml` into Rust constants and enums.
+//! Turns `isa.toml` and `boards.toml` into Rust constants and enums.
 
 use std::fmt::{Result, Write};
-use std::{env, fs, path::Path};
+use std::path::PathBuf;
+use std::{env, fs};
 
 use toml::{Table, Value};
 
@@ -99,21 +100,53 @@ fn generate(isa: &Table) -> std::result::Result<String, std::fmt::Error> {
 
     writeln!(out, "}} pub mod sequencer {{")?;
     constants(out, &isa["sequencer"], "u64")?;
-    writeln!(out, "}} pub const CONFIGS: &[crate::Config] = &[")?;
-    for (name, config) in entries(&isa["configs"]) {
-        let (width, cores, words) = (&config["width"], &config["cores"], &config["global_words"]);
-        writeln!(
-            out,
-            "crate::Config {{ name: {name:?}, width: Width::W{width}, cores: {cores}, global_words: {words} }},"
-        )?;
-    }
-    writeln!(out, "];")?;
+    writeln!(out, "}}")?;
     Ok(std::mem::take(out))
 }
 
-fn main() -> std::result::Result<(), Box<dyn std::error::Error>> {
-    println!("cargo::rerun-if-changed=isa.toml");
-    let isa = fs::read_to_string("isa.toml")?.parse()?;
-    fs::write(Path::new(&env::var("OUT_DIR")?).join("description.rs"), generate(&isa)?)?;
+/// The fields of a Rust struct.
+fn fields(table: &Value, names: &[&str]) -> String {
+    names.iter().map(|name| format!("{name}: {},", table[name])).collect()
+}
+
+fn boards(out: &mut String, description: &Table) -> Result {
+    let default = &description["default"];
+    writeln!(out, "pub const DEFAULT_CONFIG: &str = {};", default["config"])?;
+    writeln!(out, "pub const MEGAHERTZ: u32 = {};", default["megahertz"])?;
+    writeln!(out, "pub const BOARDS: &[Board] = &[")?;
+    for (name, board) in entries(&description["boards"]) {
+        writeln!(
+            out,
+            "Board {{ name: {name:?}, {} }},",
+            fields(board, &["dsps", "luts", "flip_flops", "bram36s", "urams"])
+        )?;
+    }
+    writeln!(out, "]; pub const CONFIGS: &[Config] = &[")?;
+    for (name, config) in entries(&description["configs"]) {
+        let (board, sizes) = (config.get("board").and_then(Value::as_str), fields(config, &["cores", "global_words"]));
+        writeln!(out, "Config {{ name: {name:?}, board: {board:?}, width: Width::W{}, {sizes} }},", config["width"])?;
+    }
+    writeln!(out, "];")?;
+    for (name, chip) in entries(&description["chips"]) {
+        writeln!(out, "pub mod {name} {{ pub const QEMU_MACHINE: &str = {};", chip["qemu_machine"])?;
+        writeln!(out, "pub const REGISTERS: u64 = {};", chip["registers"])?;
+        writeln!(out, "pub const INTERRUPT: usize = {};", chip["interrupt"])?;
+        for (region, kib) in entries(&chip["memory"]) {
+            let (region, [start, end]) = (region.to_uppercase(), [0, 1].map(|side| &kib[side]));
+            writeln!(out, "pub const {region}: core::ops::Range<usize> = {start} << 10..{end} << 10;")?;
+        }
+        writeln!(out, "}}")?;
+    }
     Ok(())
+}
+
+fn main() -> std::result::Result<(), Box<dyn std::error::Error>> {
+    let read = |path| {
+        println!("cargo::rerun-if-changed={path}");
+        fs::read_to_string(path)
+    };
+    let (folder, mut text) = (PathBuf::from(env::var("OUT_DIR")?), String::new());
+    fs::write(folder.join("description.rs"), generate(&read("isa.toml")?.parse()?)?)?;
+    boards(&mut text, &read("../../boards.toml")?.parse()?)?;
+    Ok(fs::write(folder.join("boards.rs"), text)?)
 }

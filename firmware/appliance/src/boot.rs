@@ -2,9 +2,8 @@
 
 use alloc::boxed::Box;
 
+use scotopic_http::tls;
 use scotopic_store::{Card, Random, StaticAddress, Store};
-
-use crate::tls;
 
 /// Without these, not even a refusal could be sent safely.
 #[derive(Clone, Debug, thiserror::Error)]

@@ -1,28 +1,35 @@
-//! The appliance without its hardware. It schedules kernels on a [`fabric::Fabric`] and searches
-//! the discrete-log table; every field operation happens on the cores.
+//! The appliance without its hardware: who may do what, what is kept on the card, and its life cycle.
+//!
+//! Each layer uses only those below it:
+//!
+//! | Layer | Holds |
+//! |---|---|
+//! | `service` | A request from its head to its reply |
+//! | `routes` | The table of routes, and the handlers that belong to no scheme |
+//! | `session`, `access` | What one request may do, and does |
+//! | `state` | The phase, and what all requests share |
+//! | `stored` | The card's entries |
+//! | `schemes` | The list of schemes, which are named nowhere else |
 
 #![no_std]
+#![cfg_attr(not(test), deny(clippy::unwrap_used, clippy::expect_used))]
 
 extern crate alloc;
 
-mod accelerator;
+mod access;
+mod body;
 mod boot;
-mod dlog;
-mod error;
-pub mod http;
-mod job;
-mod pairing;
-mod points;
-mod qf;
+pub mod limits;
+mod provision;
+mod routes;
 pub mod schemes;
-pub mod service;
-pub mod table;
-pub mod tls;
+mod service;
+mod session;
+mod state;
+mod stored;
+mod throttle;
 
-pub use accelerator::{Accelerator, Decryption, LoadedPack, Results, Sealed, TableBuild};
 pub use boot::{BootError, Booted, boot};
-pub use dlog::Masked;
-pub use error::{Error, PointFault, PointName};
-pub use qf::{FunctionKey, Projecting, Projection, Timing};
-use scotopic_compute::budget;
-pub use scotopic_compute::fabric;
+pub use provision::{ProvisionError, provision};
+pub use routes::routes;
+pub use service::{Exchange, Service};

@@ -1,12 +1,14 @@
-//! The schemes that run as [`scotopic_compute`] operations.
+//! The one list of schemes.
 
-use scotopic_compute::{KeyKind, Route, Scheme};
+use scotopic_compute::{KeyKind, Scheme};
 
-const SCHEMES: &[Scheme] = &[scotopic_paillier::SCHEME, scotopic_integers::SCHEME, scotopic_lattice::SCHEME];
-
-pub fn route(path: &str) -> Option<&'static Route> {
-    SCHEMES.iter().flat_map(|scheme| scheme.routes).find(|route| route.path == path)
-}
+pub static SCHEMES: &[&Scheme] = &[
+    &scotopic_quadratic::SCHEME,
+    &scotopic_quadratic::PAIRINGS,
+    &scotopic_paillier::SCHEME,
+    &scotopic_lattice::SCHEME,
+    &scotopic_integers::SCHEME,
+];
 
 pub fn key_kind(name: &str) -> Option<&'static KeyKind> {
     SCHEMES.iter().flat_map(|scheme| scheme.keys).find(|kind| kind.name == name)

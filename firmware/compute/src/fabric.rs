@@ -1,5 +1,6 @@
 //! What the appliance needs from the machine under it.
 
+use core::any::Any;
 use core::ops::Range;
 
 use scotopic_isa::{Beat, Status, Width};
@@ -23,14 +24,17 @@ pub struct Completion {
 
 /// The cores and their DMA window. Ranges count beats from the start of the window, and the
 /// caller keeps them inside it.
-pub trait Fabric {
+pub trait Fabric: Any {
     /// The engine's name in statistics.
-    const ENGINE: &'static str;
+    fn engine(&self) -> &'static str;
 
     fn geometry(&self) -> Geometry;
 
-    /// Lets `fill` write part of the window, then makes that part visible to the fabric.
-    fn write<T>(&mut self, range: Range<usize>, fill: impl FnOnce(&mut [Beat]) -> T) -> T;
+    /// Part of the window, to be written and then [flushed](Self::flush).
+    fn window(&mut self, range: Range<usize>) -> &mut [Beat];
+
+    /// Makes what has been written there visible to the fabric.
+    fn flush(&mut self, _range: Range<usize>) {}
 
     /// Part of the window as the last job left it.
     fn read(&mut self, range: Range<usize>) -> &[Beat];

@@ -1,13 +1,15 @@
 //! Room in the DMA window and in global memory, handed out like a stack.
 
+use alloc::string::ToString;
 use core::ops::{Add, Range};
 
+use scotopic_http::{Refusal, Status};
 use scotopic_isa::{Beat, Destination, Source};
 
 use crate::fabric::Geometry;
 
 /// Beats in a cache line. Allocations share none, so that cleaning one cannot undo DMA to another.
-const LINE_BEATS: usize = 4;
+pub(crate) const LINE_BEATS: usize = 4;
 
 /// The address of a word that any core can load or store.
 #[derive(Clone, Copy, Debug)]
@@ -59,6 +61,12 @@ impl From<Place> for Destination {
 #[error("the request does not fit the DMA window")]
 pub struct WindowFull;
 
+impl From<WindowFull> for Refusal {
+    fn from(error: WindowFull) -> Refusal {
+        Refusal::new(Status::INSUFFICIENT_STORAGE, "out_of_memory", error.to_string())
+    }
+}
+
 /// How much is in use.
 #[derive(Clone, Copy, Default)]
 pub struct Mark {
@@ -100,6 +108,11 @@ impl Layout {
     /// The most that has been in use.
     pub fn most(&self) -> Mark {
         self.most
+    }
+
+    /// For when all beyond the present use has been wiped.
+    pub(crate) fn forget_peak(&mut self) {
+        self.most = self.used;
     }
 
     /// Beats of the window that have been allocated, in all.

@@ -1,41 +1,53 @@
-//! What the appliance and its schemes share.
+//! What a scheme is written against.
 //!
-//! A [`Scheme`] is a table of key kinds and routes. Each is an `async fn` that describes [`Batch`]es of
-//! work, and awaits [`Cores::run`] for each. It sees no socket, no store and no fabric. The appliance
-//! holds it as a [`Running`] operation, and serves other requests between its slices, so nothing
-//! stays on the fabric from one batch to the next.
+//! A [`Scheme`] is a table of routes and kinds of key, each a plain `async fn`. Such an *operation* is given the
+//! [`Cores`]. It opens a [`Job`] with its microcode, stages words in the DMA window, schedules kernels, and runs them.
+//! It sees no socket, no card and no register.
+//!
+//! An operation runs in *slices* of about [`SLICE_CYCLES`], and pauses at an `await`. Other requests run in between,
+//! so the fabric is wiped after every slice. A constant-time operation is also held to a deadline in each.
 
 #![no_std]
 
 extern crate alloc;
 
-mod batch;
-pub mod budget;
+mod accelerator;
 mod bytes;
+mod call;
 mod claim;
-mod error;
+mod cores;
+mod device;
 pub mod fabric;
+mod job;
+mod key;
 mod layout;
 pub mod limbs;
-mod running;
+mod memory;
+pub mod metrics;
+mod route;
 mod schedule;
 mod scheme;
 mod script;
-mod slice;
-mod wiped;
+mod stored;
+mod timeline;
 
-pub use batch::Batch;
+pub use accelerator::Accelerator;
 pub use bytes::Bytes;
+pub use call::{Appliance, Call};
 pub use claim::Claim;
-pub use error::{Blame, Error};
+pub use cores::{Cores, Pending, pending};
+pub use device::SLICE_CYCLES;
+pub use job::{Job, Recording};
+pub use key::{Key, KeyKind, MAX_KEY_BYTES, check_key_memory};
 pub use layout::{Layout, Mark, Place, WindowFull};
 pub use limbs::Limbs;
-pub use running::{Cores, Pending, Running, pending};
+pub use memory::Memory;
+pub use route::{Access, Body, Handler, Request, Route};
 pub use schedule::{Plan, Schedule, Task};
-pub use scheme::{Key, KeyKind, Options, Request, Route, Scheme};
+pub use scheme::Scheme;
 pub use script::Script;
-pub use wiped::{Wiped, wipe};
+pub use stored::{Collection, Entry, Object};
+pub use timeline::Timeline;
 
-/// 8 ms: more than a small network needs, and too little for a waiting client to mind. An operation
-/// pauses once it has had this many cycles, so a batch should not take many more.
-pub const SLICE_CYCLES: u64 = 1_680_000;
+/// Why an operation gave no result. No message holds a secret.
+pub type Error = scotopic_http::Refusal;

@@ -4,7 +4,7 @@ use alloc::vec;
 use alloc::vec::Vec;
 use core::ops::{Deref, DerefMut};
 
-use crate::wipe;
+use scotopic_store::wipe;
 
 /// Words as their limbs. They are wiped when dropped, and never move.
 #[derive(Clone, Default)]

@@ -23,7 +23,7 @@ const CORE_BITS: u32 = 5;
 const END_BITS: u32 = 24;
 
 pub struct Schedule<'a, M> {
-    pack: &'a M,
+    microcode: &'a M,
     /// When each core falls idle, counted from the last barrier, above the core's number.
     idle: Vec<u64>,
     /// Each core's commands since the last barrier.
@@ -35,7 +35,7 @@ pub struct Schedule<'a, M> {
     /// The job's cycles as expected, and if one core did everything.
     cycles: u64,
     serial_cycles: u64,
-    longest_list: usize,
+    last_list_row: usize,
 }
 
 impl<M> Clone for Schedule<'_, M> {
@@ -58,14 +58,14 @@ pub struct Plan<'a> {
 }
 
 /// An estimate that holds for either kind of place.
-fn transfer_cycles(pack: &impl Microcode, rows: usize) -> u64 {
-    DDR_READ + (rows * pack.width().beats()) as u64
+fn transfer_cycles(microcode: &impl Microcode, rows: usize) -> u64 {
+    DDR_READ + (rows * microcode.width().beats()) as u64
 }
 
 impl<'a, M: Microcode> Schedule<'a, M> {
-    pub fn new(pack: &'a M, cores: usize) -> Self {
+    pub fn new(microcode: &'a M, cores: usize) -> Self {
         Schedule {
-            pack,
+            microcode,
             idle: (0..cores as u64).collect(),
             pending: (0..cores).map(|_| Vec::with_capacity(CORE_COMMANDS)).collect(),
             segments: Vec::with_capacity(cores * CORE_COMMANDS / 2),
@@ -73,7 +73,7 @@ impl<'a, M: Microcode> Schedule<'a, M> {
             transfers: 0,
             cycles: 0,
             serial_cycles: 0,
-            longest_list: 0,
+            last_list_row: 0,
         }
     }
 
@@ -125,9 +125,12 @@ impl<'a, M: Microcode> Schedule<'a, M> {
 
     /// A copy that comes before every task since the last barrier.
     pub fn copy(&mut self, from: Source, to: Destination, rows: usize) {
+        if let Destination::Program { address: address @ 1.., .. } = to {
+            self.last_list_row = self.last_list_row.max(address as usize + rows);
+        }
         self.merged.push(Command::Copy { from, to, length: rows as u16 }.encode());
-        self.cycles += transfer_cycles(self.pack, rows);
-        self.serial_cycles += transfer_cycles(self.pack, rows);
+        self.cycles += transfer_cycles(self.microcode, rows);
+        self.serial_cycles += transfer_cycles(self.microcode, rows);
     }
 
     /// Commands that the caller has put in order, and the cycles that they add to the job. They come where a
@@ -144,21 +147,21 @@ impl<'a, M: Microcode> Schedule<'a, M> {
         self.copy(from.into(), Destination::Data { cores: self.all_cores(), address: address as u32 }, words);
     }
 
-    /// In rows.
-    pub fn longest_list(&self) -> usize {
-        self.longest_list
+    /// The end of what has been copied to program memory.
+    pub(crate) fn last_list_row(&self) -> usize {
+        self.last_list_row
     }
 
-    pub fn finish(&mut self) -> Plan<'_> {
+    pub(crate) fn finish(&mut self) -> Plan<'_> {
         self.barrier();
         let cycle_limit = u32::try_from(self.serial_cycles * TIMEOUT_FACTOR + TIMEOUT_SLACK).unwrap_or(u32::MAX);
         Plan { commands: &self.merged, cycles: self.cycles, cycle_limit }
     }
 
-    pub fn clear(&mut self) {
+    pub(crate) fn clear(&mut self) {
         self.barrier();
         self.merged.clear();
-        (self.cycles, self.serial_cycles) = (0, 0);
+        (self.cycles, self.serial_cycles, self.last_list_row) = (0, 0, 0);
     }
 }
 
@@ -171,8 +174,8 @@ pub struct Task<'s, 'a, M> {
 }
 
 impl<'a, M: Microcode> Task<'_, 'a, M> {
-    pub fn pack(&self) -> &'a M {
-        self.schedule.pack
+    pub fn microcode(&self) -> &'a M {
+        self.schedule.microcode
     }
 
     pub fn core(&self) -> usize {
@@ -183,7 +186,7 @@ impl<'a, M: Microcode> Task<'_, 'a, M> {
     #[inline(always)]
     pub fn copy(&mut self, from: Source, to: Destination, rows: usize) {
         self.schedule.pending[self.core].push(Command::Copy { from, to, length: rows as u16 }.encode());
-        let cycles = transfer_cycles(self.schedule.pack, rows);
+        let cycles = transfer_cycles(self.schedule.microcode, rows);
         self.transfers += cycles;
         self.schedule.transfers += cycles;
     }
@@ -202,16 +205,16 @@ impl<'a, M: Microcode> Task<'_, 'a, M> {
 
     /// A counted loop; a count of zero does nothing.
     pub fn repeat(&mut self, count: usize, kernel: M::Kernel, arguments: [usize; 3]) {
-        let pack = self.schedule.pack;
+        let microcode = self.schedule.microcode;
         if count > 0 {
-            self.start(pack.call(kernel, arguments).times(count), count as u64 * pack.cycles(kernel));
+            self.start(microcode.call(kernel, arguments).times(count), count as u64 * microcode.cycles(kernel));
         }
     }
 
     /// Loads a list of calls from this beat of the window, behind the program, and runs it.
     pub fn start_list(&mut self, staged: u32, rows: usize, cycles: u64) {
-        let row = self.schedule.pack.first_free_row();
-        self.schedule.longest_list = self.schedule.longest_list.max(rows);
+        let row = self.schedule.microcode.first_free_row();
+        self.schedule.last_list_row = self.schedule.last_list_row.max(row + rows);
         self.copy(Source::Ddr(staged), Destination::Program { cores: 1 << self.core, address: row as u32 }, rows);
         self.start(Call { target: 2 * row as u16, bases: [Operand::at(0); 3], count: 1 }, cycles);
     }

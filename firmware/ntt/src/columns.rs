@@ -61,20 +61,20 @@ impl Transform {
         }
         let mut results = Vec::new();
         for Operand { place, lanes } in operands {
-            let kits = results.len()..results.len() + lanes.len();
+            let contexts = results.len()..results.len() + lanes.len();
             for lane in lanes {
-                column_kit(&mut pass, lane, false)?;
+                column_context(&mut pass, lane, false)?;
                 results.push(Rows(pass.transform.places(matrix.rows(), ROW)?));
             }
             for tile in 0..matrix.tiles() {
                 let ((column, width), stride) = (matrix.columns_of(tile), matrix.columns());
-                pass.task(kits.clone(), |team| {
+                pass.task(contexts.clone(), |team| {
                     for &(first, count, routine) in &loads {
                         team.broadcast(*place + (tile * TILE + first) * words, DATA + first, count * words);
                         team.run(routine);
                     }
                     for member in team.members() {
-                        for (row, &to) in results[kits.start + member].0.iter().enumerate() {
+                        for (row, &to) in results[contexts.start + member].0.iter().enumerate() {
                             team.store(member, DATA + row * stride, to + column, width);
                         }
                         team.give_way();
@@ -95,7 +95,7 @@ impl Transform {
         let join = mapping.map(|mapping| pass.routine(&[(mapping.kernel, 1, [DATA, 0, 0])]));
         for (index, Product { residues, place }) in products.iter().enumerate() {
             let (lanes, share) = (residues.len(), share(residues.len()));
-            residues.iter().try_for_each(|(_, lane)| column_kit(&mut pass, lane, true))?;
+            residues.iter().try_for_each(|(_, lane)| column_context(&mut pass, lane, true))?;
             for tile in 0..matrix.tiles() {
                 pass.exchanging_task(
                     index * lanes..(index + 1) * lanes,
@@ -127,14 +127,14 @@ impl Transform {
         lanes: impl Iterator<Item = usize>,
         mapping: Option<Mapping>,
     ) -> Result<Pass<'_>, Error> {
-        self.batch.broadcast(mapping.map_or(&[], |mapping| mapping.parameters), SHARED)?;
+        self.job.broadcast(mapping.map_or(&[], |mapping| mapping.parameters), SHARED)?;
         Ok(Pass::new(self, lanes.max().unwrap_or(1)))
     }
 }
 
-fn column_kit(pass: &mut Pass, lane: &Lane, inverse: bool) -> Result<(), Error> {
+fn column_context(pass: &mut Pass, lane: &Lane, inverse: bool) -> Result<(), Error> {
     let Transform { tables, matrix, library, .. } = *pass.transform;
     let (prime, limbs) = (&tables.primes[lane.prime], library.width.limbs());
     let twiddles = &prime.powers[usize::from(inverse)][limbs..matrix.rows() * limbs];
-    pass.kit(prime, &lane.parameters, COLUMN_TWIDDLES, twiddles).map(drop)
+    pass.context(prime, &lane.parameters, COLUMN_TWIDDLES, twiddles).map(drop)
 }

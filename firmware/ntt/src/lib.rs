@@ -1,6 +1,6 @@
 //! Negacyclic transforms of polynomials that are larger than the cores' memories.
 //!
-//! A product takes three passes through DDR, which a [`Transform`] appends to one batch:
+//! A product takes three passes through DDR, which a [`Transform`] appends to one job:
 //!
 //! 1. [`spread`](Transform::spread) turns coefficients into residues, and transforms the columns.
 //! 2. [`rows`](Transform::rows) transforms the rows, multiplies them, and transforms them back.
@@ -18,24 +18,22 @@ mod pass;
 mod points;
 mod queue;
 mod rows;
-mod tables;
 mod team;
+
+use alloc::vec::Vec;
 
 pub use columns::{Lane, Mapping, Operand, Product};
 pub use matrix::Matrix;
 pub use points::{forward, inverse};
 pub use rows::{Step, Sweep};
-pub use scotopic_ntt_kernels::{MAX_DEGREE, MIN_DEGREE};
-pub use tables::{Basis, Prime, Tables};
-
-use alloc::vec::Vec;
-
 use scotopic_check::Library;
-use scotopic_compute::{Batch, Cores, Error, Place};
+use scotopic_compute::{Cores, Error, Job, Place};
+pub use scotopic_ntt_compiled::{Basis, Prime, Tables};
+pub use scotopic_ntt_kernels::{MAX_DEGREE, MIN_DEGREE};
 
-/// A batch of passes over polynomials of one degree.
+/// A job of passes over polynomials of one degree.
 pub struct Transform {
-    pub batch: Batch,
+    pub job: Job<'static>,
     matrix: Matrix,
     library: &'static Library,
     tables: &'static Tables,
@@ -52,13 +50,13 @@ pub struct Tiles(Vec<Place>);
 impl Transform {
     /// The library must start with the transform's kernels.
     pub fn new(cores: &Cores, library: &'static Library, matrix: Matrix) -> Result<Transform, Error> {
-        let mut batch = cores.batch(library)?;
-        let swap = batch.scratch().shared(scotopic_ntt_kernels::share(2))?;
-        Ok(Transform { batch, matrix, library, tables: Tables::of(library.width), swap })
+        let mut job = cores.job(library)?;
+        let swap = job.memory.shared(scotopic_ntt_kernels::share(2))?;
+        Ok(Transform { job, matrix, library, tables: Tables::of(library.width), swap })
     }
 
     /// In global memory while that lasts, since a copy to it or from it takes half as long.
     fn places(&mut self, count: usize, words: usize) -> Result<Vec<Place>, Error> {
-        (0..count).map(|_| Ok(self.batch.scratch().shared(words)?)).collect()
+        (0..count).map(|_| Ok(self.job.memory.shared(words)?)).collect()
     }
 }

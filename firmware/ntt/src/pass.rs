@@ -12,7 +12,7 @@ use scotopic_compute::{Error, Place};
 use scotopic_isa::{Destination, Instruction};
 
 use crate::queue::{Queue, Turn};
-use crate::team::{Exchange, Kit, Routine, Team};
+use crate::team::{Context, Exchange, Routine, Team};
 use crate::{Prime, Transform};
 
 /// A kernel's number, how often it repeats, and its arguments.
@@ -24,7 +24,7 @@ pub struct Pass<'t> {
     size: usize,
     queues: Vec<Queue>,
     tasks: usize,
-    kits: Vec<Kit>,
+    contexts: Vec<Context>,
     lists: Vec<u64>,
     routines: Vec<(Vec<Invocation>, Routine)>,
     /// For each team, where an exchange between waves waits.
@@ -34,19 +34,20 @@ pub struct Pass<'t> {
 impl<'t> Pass<'t> {
     /// For tasks of at most so many members.
     pub fn new(transform: &'t mut Transform, members: usize) -> Pass<'t> {
-        let cores = transform.batch.schedule.cores();
+        let cores = transform.job.schedule.cores();
         let size = members.clamp(1, cores);
-        let queues = (0..cores / size).map(|_| Queue { kits: alloc::vec![None; size], ..Queue::default() }).collect();
-        let (kits, lists, routines, between_waves) = Default::default();
-        Pass { transform, size, queues, tasks: 0, kits, lists, routines, between_waves }
+        let queues =
+            (0..cores / size).map(|_| Queue { contexts: alloc::vec![None; size], ..Queue::default() }).collect();
+        let (contexts, lists, routines, between_waves) = Default::default();
+        Pass { transform, size, queues, tasks: 0, contexts, lists, routines, between_waves }
     }
 
-    /// Returns the kit's number. They count up from zero.
-    pub fn kit(&mut self, prime: &Prime, lane: &[u64], address: usize, words: &[u64]) -> Result<usize, Error> {
-        let place = self.transform.batch.stage(&[prime.modulus, lane, words].concat())?;
+    /// Returns the context's number. They count up from zero.
+    pub fn context(&mut self, prime: &Prime, lane: &[u64], address: usize, words: &[u64]) -> Result<usize, Error> {
+        let place = self.transform.job.memory.stage(&[prime.modulus, lane, words].concat())?;
         let limbs = self.transform.library.width.limbs();
-        self.kits.push(Kit { place, lane_words: lane.len() / limbs, address, words: words.len() / limbs });
-        Ok(self.kits.len() - 1)
+        self.contexts.push(Context { place, lane_words: lane.len() / limbs, address, words: words.len() / limbs });
+        Ok(self.contexts.len() - 1)
     }
 
     pub fn routine(&mut self, calls: &[Invocation]) -> Routine {
@@ -64,9 +65,9 @@ impl<'t> Pass<'t> {
         routine
     }
 
-    /// A task for members with these kits.
-    pub fn task(&mut self, kits: Range<usize>, mut work: impl FnMut(&mut Team)) {
-        self.waves(&kits, kits.len(), &mut work);
+    /// A task for members with these contexts.
+    pub fn task(&mut self, contexts: Range<usize>, mut work: impl FnMut(&mut Team)) {
+        self.waves(&contexts, contexts.len(), &mut work);
         self.tasks += 1;
     }
 
@@ -74,15 +75,15 @@ impl<'t> Pass<'t> {
     /// are told whether they still hold all else that `before` left.
     pub fn exchanging_task(
         &mut self,
-        kits: Range<usize>,
+        contexts: Range<usize>,
         mut before: impl FnMut(&mut Team),
         exchange: Exchange,
         mut after: impl FnMut(&mut Team, bool),
     ) -> Result<(), Error> {
-        let (Exchange { address, words, receivers }, members) = (exchange, kits.len());
+        let (Exchange { address, words, receivers }, members) = (exchange, contexts.len());
         if members <= self.size {
             let swap = self.transform.swap;
-            self.task(kits, |team| {
+            self.task(contexts, |team| {
                 before(team);
                 team.exchange(exchange, swap);
                 team.members.end = receivers;
@@ -94,13 +95,13 @@ impl<'t> Pass<'t> {
             self.between_waves = self.transform.places(self.queues.len(), members * members * words)?;
         }
         let waiting = self.between_waves[self.tasks % self.queues.len()];
-        self.waves(&kits, members, &mut |team| {
+        self.waves(&contexts, members, &mut |team| {
             before(team);
             for (from, to) in team.members().flat_map(|from| (0..receivers).map(move |to| (from, to))) {
                 team.store(from, address + to * words, waiting + (to * members + from) * words, words);
             }
         });
-        self.waves(&kits, receivers, &mut |team| {
+        self.waves(&contexts, receivers, &mut |team| {
             team.members().for_each(|to| team.load(to, waiting + to * members * words, address, members * words));
             after(team, false);
         });
@@ -108,25 +109,25 @@ impl<'t> Pass<'t> {
         Ok(())
     }
 
-    fn waves(&mut self, kits: &Range<usize>, members: usize, work: &mut impl FnMut(&mut Team)) {
+    fn waves(&mut self, contexts: &Range<usize>, members: usize, work: &mut impl FnMut(&mut Team)) {
         let index = self.tasks % self.queues.len();
         let beats = self.transform.library.width.beats() as u64;
         for first in (0..members).step_by(self.size) {
             let members = first..members.min(first + self.size);
             let mut team = Team { queue: &mut self.queues[index], first_core: index * self.size, members, beats };
-            team.members().for_each(|member| team.equip(member, kits.start + member, &self.kits));
+            team.members().for_each(|member| team.switch_context(member, contexts.start + member, &self.contexts));
             work(&mut team);
         }
     }
 
     /// Merges the teams' turns, by the cycles that their copies and kernels are known to take.
     pub fn end(mut self) -> Result<(), Error> {
-        let Transform { batch, library, .. } = self.transform;
+        let Transform { job, library, .. } = self.transform;
         if !self.lists.is_empty() {
             let rows = self.lists.len().div_ceil(2);
             self.lists.resize(self.lists.len().next_multiple_of(library.width.limbs()), 0);
-            let (lists, cores) = (batch.stage(&self.lists)?, batch.schedule.all_cores());
-            batch.schedule.copy(
+            let (lists, cores) = (job.memory.stage(&self.lists)?, job.schedule.all_cores());
+            job.schedule.copy(
                 lists.into(),
                 Destination::Program { cores, address: library.first_free_row() as u32 },
                 rows,
@@ -140,7 +141,7 @@ impl<'t> Pass<'t> {
             let Turn { end, transfers, computing, .. } = queue.turns[queue.taken];
             let start = queue.taken.checked_sub(1).map_or(0, |last| queue.turns[last].end);
             let done = now.max(queue.idle) + transfers;
-            batch.schedule.append(&queue.commands[start..end], done - now);
+            job.schedule.append(&queue.commands[start..end], done - now);
             (now, queue.idle, queue.taken) = (done, done + computing, queue.taken + 1);
         }
         Ok(())

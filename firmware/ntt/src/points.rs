@@ -4,10 +4,10 @@ use alloc::vec;
 use alloc::vec::Vec;
 
 use scotopic_compute::{Cores, Error, Limbs};
+use scotopic_ntt_compiled::{compiled, for_degree};
 use scotopic_ntt_kernels::Leaves;
 use scotopic_ntt_kernels::words::slot;
 
-use crate::tables::{compiled, for_degree};
 use crate::{Lane, Matrix, Operand, Product, Step, Sweep, Transform};
 
 /// The slots for the leaves' twiddles, which no row reaches.
@@ -20,39 +20,38 @@ pub async fn forward(cores: &Cores, prime: usize, degree: usize, words: &[u64]) 
     let (mut transform, limbs) = start(cores, prime, degree, words)?;
     let (matrix, mut operands) = (transform.matrix, Vec::new());
     for polynomial in words.chunks(degree * limbs) {
-        let (place, tiled) = transform.batch.input(matrix.padded())?;
+        let (place, tiled) = transform.job.memory.zeroed(matrix.padded())?;
         matrix.runs(|from, to, count| {
             tiled[to * limbs..][..count * limbs].copy_from_slice(&polynomial[from * limbs..][..count * limbs])
         });
         operands.push(Operand { place, lanes: vec![Lane { prime, parameters: Vec::new() }] });
     }
-    let (rows, values) = (transform.spread(&operands, None)?, transform.batch.output(words.len() / limbs)?);
+    let (rows, values) = (transform.spread(&operands, None)?, transform.job.result(words.len() / limbs)?);
     let sweeps = rows.iter().enumerate().map(|(index, rows)| {
         let ([twiddles, butterflies], to) = (leaves(false), values + index * degree);
         let steps = vec![Step::Take(rows, 0), twiddles, butterflies, Step::Store { slot: 0, count: 1, to }];
         Sweep { prime, steps, results: 0..0 }
     });
     sweep(&mut transform, prime, false, &Vec::from_iter(sweeps))?;
-    Ok(cores.run(transform.batch).await.pop().unwrap_or_default())
+    Ok(transform.job.finish().await?.pop().unwrap_or_default())
 }
 
 /// Undoes [`forward`].
 pub async fn inverse(cores: &Cores, prime: usize, degree: usize, words: &[u64]) -> Result<Limbs, Error> {
     let (mut transform, limbs) = start(cores, prime, degree, words)?;
-    let (matrix, values) = (transform.matrix, transform.batch.stage(words)?);
+    let (matrix, values) = (transform.matrix, transform.job.memory.stage(words)?);
     let sweeps = (0..words.len() / limbs / degree).map(|index| {
         let ([twiddles, butterflies], from) = (leaves(true), values + index * degree);
         Sweep { prime, steps: vec![Step::Load { from, slot: 0, count: 1 }, twiddles, butterflies], results: 0..1 }
     });
-    let scale = for_degree(transform.tables.primes[prime].point_scales, matrix);
+    let scale = for_degree(transform.tables.primes[prime].point_scales, matrix.degree());
     let (lane, mut products) = (Lane { prime, parameters: [scale, &vec![0; limbs]].concat() }, Vec::new());
     for tiles in sweep(&mut transform, prime, true, &Vec::from_iter(sweeps))? {
-        products
-            .push(Product { residues: vec![(tiles, lane.clone())], place: transform.batch.output(matrix.padded())? });
+        products.push(Product { residues: vec![(tiles, lane.clone())], place: transform.job.result(matrix.padded())? });
     }
     transform.gather(&products, None)?;
     let mut result = Limbs::zeroed(words.len());
-    for (tiled, polynomial) in cores.run(transform.batch).await.iter().zip(result.chunks_mut(degree * limbs)) {
+    for (tiled, polynomial) in transform.job.finish().await?.iter().zip(result.chunks_mut(degree * limbs)) {
         matrix.runs(|to, from, count| {
             polynomial[to * limbs..][..count * limbs].copy_from_slice(&tiled[from * limbs..][..count * limbs])
         });
@@ -78,6 +77,6 @@ fn leaves(inverse: bool) -> [Step<'static>; 2] {
 }
 
 fn sweep(transform: &mut Transform, prime: usize, inverse: bool, sweeps: &[Sweep]) -> Result<Vec<crate::Tiles>, Error> {
-    transform.batch.broadcast(transform.tables.primes[prime].powers[usize::from(inverse)], POWERS)?;
+    transform.job.broadcast(transform.tables.primes[prime].powers[usize::from(inverse)], POWERS)?;
     Ok(transform.rows(sweeps)?.into_iter().flatten().collect())
 }

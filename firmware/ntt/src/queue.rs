@@ -25,8 +25,8 @@ pub struct Queue {
     pub turns: Vec<Turn>,
     /// Of the turn that is being written.
     pub transfers: u64,
-    /// The kit that each core holds.
-    pub kits: Vec<Option<usize>>,
+    /// The context that each core holds.
+    pub contexts: Vec<Option<usize>>,
     /// The turns that have been merged, and when they leave the team idle.
     pub taken: usize,
     pub idle: u64,

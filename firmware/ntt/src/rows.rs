@@ -63,28 +63,28 @@ impl Transform {
             let prime = &primes[sweep.prime];
             let powers = prime.powers.map(|powers| &powers[..(SEEDS - POWERS) / 2 * limbs]).concat();
             for member in prime.members.chunks(prime.members.len() / MEMBERS) {
-                pass.kit(prime, member, POWERS, &powers)?;
+                pass.context(prime, member, POWERS, &powers)?;
             }
             let seeds = matrix.rows() * SEED_WORDS * limbs;
-            let seeds = pass.transform.batch.stage(&prime.rows[seeds..2 * seeds])?;
+            let seeds = pass.transform.job.memory.stage(&prime.rows[seeds..2 * seeds])?;
             let results = sweep.results.clone().map(|_| pass.transform.places(matrix.tiles(), TILE).map(Tiles));
             let results: Vec<_> = results.collect::<Result<_, _>>()?;
             let (stages, address) = (stages(&mut pass, sweep), slot(sweep.results.start));
             let unfold = pass.routine(&[(Kernel::Unfold.index(), 1, [address, UNFOLD, 0])]);
             let spans = Vec::from_iter((0..matrix.tiles()).map(|tile| matrix.columns_of(tile)));
             for row in 0..matrix.rows() {
-                let kits = index * MEMBERS..(index + 1) * MEMBERS;
+                let contexts = index * MEMBERS..(index + 1) * MEMBERS;
                 let seed = |team: &mut Team| team.broadcast(seeds + row * SEED_WORDS, SEEDS, SEED_WORDS);
                 let work = |team: &mut Team| {
                     seed(team);
                     stages.iter().for_each(|stage| perform(team, stage, row));
                 };
                 if results.is_empty() {
-                    pass.task(kits, work);
+                    pass.task(contexts, work);
                     continue;
                 }
                 let exchange = Exchange { address, words: SLOT, receivers: results.len() };
-                pass.exchanging_task(kits, work, exchange, |team, seeded| {
+                pass.exchanging_task(contexts, work, exchange, |team, seeded| {
                     if !seeded {
                         seed(team);
                     }

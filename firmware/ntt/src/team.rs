@@ -18,7 +18,7 @@ pub struct Routine {
 
 /// What a member holds from task to task.
 #[derive(Clone, Copy)]
-pub struct Kit {
+pub struct Context {
     /// The modulus, then words for [`LANE`], then words for `address`.
     pub place: Place,
     pub lane_words: usize,
@@ -75,11 +75,11 @@ impl Team<'_> {
         self.queue.end_turn(0);
     }
 
-    pub fn equip(&mut self, member: usize, number: usize, kits: &[Kit]) {
-        if self.queue.kits[member - self.members.start].replace(number) == Some(number) {
+    pub fn switch_context(&mut self, member: usize, number: usize, contexts: &[Context]) {
+        if self.queue.contexts[member - self.members.start].replace(number) == Some(number) {
             return;
         }
-        let Kit { place, lane_words, address, words } = kits[number];
+        let Context { place, lane_words, address, words } = contexts[number];
         self.copy(place.into(), Destination::Modulus { cores: 1 << self.core(member), address: 0 }, MODULUS_ROWS);
         if lane_words > 0 {
             self.load(member, place + MODULUS_ROWS, LANE, lane_words);

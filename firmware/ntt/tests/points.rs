@@ -3,7 +3,7 @@
 use num_bigint::{BigUint, RandBigInt};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use scotopic_compute::Error;
+use scotopic_compute::{Accelerator, Error};
 use scotopic_isa::{CONFIGS, Config, Width};
 use scotopic_ntt::{Tables, forward, inverse};
 use scotopic_simulated::{Simulated, finish};
@@ -17,7 +17,7 @@ fn prime(width: Width, index: usize) -> BigUint {
 }
 
 fn transform(
-    fabric: &mut Simulated,
+    fabric: &Accelerator,
     width: Width,
     (prime, degree): (usize, usize),
     back: bool,
@@ -42,7 +42,7 @@ fn values_are_those_at_distinct_roots_and_the_inverse_undoes_them() {
     let rng = &mut ChaCha8Rng::seed_from_u64(1);
     let configs = CONFIGS.iter().cycle().zip([(4, 16384), (2, 2048), (1, 4096), (2, 1024), (3, 8192), (1, 1024)]);
     for (&config, (index, degree)) in configs {
-        let (fabric, p) = (&mut Simulated::new(config), prime(config.width, index));
+        let (fabric, p) = (&Accelerator::new(Simulated::new(config)), prime(config.width, index));
         let x = (0..degree).map(|i| BigUint::from(u8::from(i == 1)));
         let random = (0..degree).map(|i| if i % 5 == 0 { &p - 1u8 } else { rng.gen_biguint_below(&p) });
         let polynomials = Vec::from_iter(x.chain(random));
@@ -55,9 +55,13 @@ fn values_are_those_at_distinct_roots_and_the_inverse_undoes_them() {
                 polynomials[degree..].iter().rev().fold(BigUint::ZERO, |sum, c| (sum * &roots[point] + c) % &p);
             assert_eq!(values[degree + point], horner, "{} at {degree}", config.name);
         }
-        let cycles = fabric.cycles();
+        let cycles = fabric.counts().fabric_cycles;
         assert!(transform(fabric, config.width, (index, degree), true, &values).unwrap() == polynomials);
-        println!("{} at {degree}: {cycles} cycles forward and {} back", config.name, fabric.cycles() - cycles);
+        println!(
+            "{} at {degree}: {cycles} cycles forward and {} back",
+            config.name,
+            fabric.counts().fabric_cycles - cycles
+        );
     }
 }
 
@@ -78,8 +82,13 @@ fn a_wrong_size_or_prime_is_refused() {
     for (prime, degree, words) in
         [(0, 512, 512), (0, 1536, 1536), (0, 32768, 32768), (0, 1024, 1025), (0, 1024, 0), (5, 1024, 1024)]
     {
-        let refusal =
-            transform(&mut Simulated::new(config), config.width, (prime, degree), false, &vec![BigUint::ZERO; words]);
+        let refusal = transform(
+            &Accelerator::new(Simulated::new(config)),
+            config.width,
+            (prime, degree),
+            false,
+            &vec![BigUint::ZERO; words],
+        );
         assert_eq!(refusal.unwrap_err().code, "malformed");
     }
 }
@@ -87,7 +96,8 @@ fn a_wrong_size_or_prime_is_refused() {
 #[test]
 fn the_window_is_wiped_after_a_transform() {
     let config = Config::named("small").unwrap();
-    let fabric = &mut Simulated::new(config);
+    let fabric = &Accelerator::new(Simulated::new(config));
     transform(fabric, config.width, (0, 1024), false, &vec![BigUint::from(7u8); 1024]).unwrap();
-    assert!(fabric.machine().window()[..1 << 16].iter().all(|&beat| beat == [0; 2]));
+    let window = fabric.inspect(|fabric: &mut Simulated| fabric.machine().window()[..1 << 16].to_vec()).unwrap();
+    assert!(window.iter().all(|&beat| beat == [0; 2]));
 }

@@ -67,83 +67,37 @@ impl fmt::Debug for Token {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Role {
-    Administrator,
-    Client,
-    Monitor,
-}
-
-impl Role {
-    pub const ALL: [Role; 3] = [Role::Administrator, Role::Client, Role::Monitor];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Role::Administrator => "administrator",
-            Role::Client => "client",
-            Role::Monitor => "monitor",
-        }
+named! {
+    Role {
+        Administrator = "administrator",
+        Client = "client",
+        Monitor = "monitor",
     }
 }
 
-/// What a client may be allowed to do.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Operation {
-    Decrypt,
-    /// Sending key files with a request.
-    OwnKeys,
-    Pairings,
-    /// Products and powers of integers that the request brings.
-    Modular,
-    /// Everything in Paillier's scheme that needs no private key.
-    Paillier,
-    PaillierDecrypt,
-    /// Distances that only the database's owner can unmask.
-    MaskedDistances,
-    /// Distances without masks, from which a client can work out every row.
-    ReadDatabase,
-    MifeEncrypt,
-    MifeDecrypt,
-    /// Sums and products of polynomials, and of BFV and YASHE ciphertexts.
-    Lattice,
-    /// Products and remainders of long integers, and CMNT and CNT encryption.
-    Integers,
-}
-
-impl Operation {
-    pub const ALL: [Operation; 12] = [
-        Operation::Decrypt,
-        Operation::OwnKeys,
-        Operation::Pairings,
-        Operation::Modular,
-        Operation::Paillier,
-        Operation::PaillierDecrypt,
-        Operation::MaskedDistances,
-        Operation::ReadDatabase,
-        Operation::MifeEncrypt,
-        Operation::MifeDecrypt,
-        Operation::Lattice,
-        Operation::Integers,
-    ];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Operation::Decrypt => "decrypt",
-            Operation::OwnKeys => "own_keys",
-            Operation::Pairings => "pairings",
-            Operation::Modular => "modular",
-            Operation::Paillier => "paillier",
-            Operation::PaillierDecrypt => "paillier_decrypt",
-            Operation::MaskedDistances => "masked_distances",
-            Operation::ReadDatabase => "read_database",
-            Operation::MifeEncrypt => "mife_encrypt",
-            Operation::MifeDecrypt => "mife_decrypt",
-            Operation::Lattice => "lattice",
-            Operation::Integers => "integers",
-        }
+named! {
+    /// What a client may be allowed to do.
+    #[non_exhaustive]
+    Operation {
+        Decrypt = "decrypt",
+        /// Sending key files with a request.
+        OwnKeys = "own_keys",
+        Pairings = "pairings",
+        /// Products and powers of integers that the request brings.
+        Modular = "modular",
+        /// Everything in Paillier's scheme that needs no private key.
+        Paillier = "paillier",
+        PaillierDecrypt = "paillier_decrypt",
+        /// Distances that only the database's owner can unmask.
+        MaskedDistances = "masked_distances",
+        /// Distances without masks, from which a client can work out every row.
+        ReadDatabase = "read_database",
+        MifeEncrypt = "mife_encrypt",
+        MifeDecrypt = "mife_decrypt",
+        /// Sums and products of polynomials, and of BFV and YASHE ciphertexts.
+        Lattice = "lattice",
+        /// Products and remainders of long integers, and CMNT and CNT encryption.
+        Integers = "integers",
     }
 }
 

@@ -24,24 +24,12 @@ pub fn check_name(name: &str) -> Result<(), Error> {
     valid.then_some(()).ok_or(Error::Name)
 }
 
-/// Where an appliance is in its life. One that is unprovisioned does not join the network.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum State {
-    Locked,
-    Operational,
-    Failed,
-}
-
-impl State {
-    pub const ALL: [State; 3] = [State::Locked, State::Operational, State::Failed];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            State::Locked => "locked",
-            State::Operational => "operational",
-            State::Failed => "failed",
-        }
+named! {
+    /// Where an appliance is in its life. One that is unprovisioned does not join the network.
+    State {
+        Locked = "locked",
+        Operational = "operational",
+        Failed = "failed",
     }
 }
 
@@ -89,6 +77,14 @@ pub struct KeyInfo {
     /// What another scheme says of its key.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub details: BTreeMap<String, String>,
+}
+
+/// The kind of key that a file is meant as, and its set-up.
+pub fn key_kind(file: &[u8]) -> Result<(&str, SetupId), Error> {
+    Ok(match crate::named::header(file)? {
+        Some(header) => (header.curve, header.setup),
+        None => (FUNCTION_KEY, crate::file::open(file, crate::Kind::FunctionKey)?.0.setup),
+    })
 }
 
 /// What is public about a key for a quadratic function.
@@ -147,22 +143,13 @@ pub struct KeyReply {
     pub stats: Stats,
 }
 
-/// What a set of keys lets a client learn.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Output {
-    /// Each key's result.
-    Scores,
-    /// Only which key has the largest.
-    Label,
-}
-
-impl Output {
-    pub fn name(self) -> &'static str {
-        match self {
-            Output::Scores => "scores",
-            Output::Label => "label",
-        }
+named! {
+    /// What a set of keys lets a client learn.
+    Output {
+        /// Each key's result.
+        Scores = "scores",
+        /// Only which key has the largest.
+        Label = "label",
     }
 }
 

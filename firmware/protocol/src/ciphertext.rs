@@ -3,8 +3,8 @@
 use alloc::vec::Vec;
 
 use crate::file::{self, cut, sized};
-use crate::limits::{MAX_DIMENSION, within};
-use crate::{Error, Header, Kind};
+use crate::limits::MAX_DIMENSION;
+use crate::{Error, Header, Kind, within};
 
 const DIMENSION: &str = "the ciphertext's dimension";
 

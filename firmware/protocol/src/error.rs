@@ -39,3 +39,11 @@ pub enum Error {
     #[error("a token is 64 hex digits in lower case")]
     Token,
 }
+
+/// Passes `found` through if it lies in `least..=most`.
+pub fn within(what: &'static str, found: usize, least: usize, most: usize) -> Result<usize, Error> {
+    if (least..=most).contains(&found) {
+        return Ok(found);
+    }
+    Err(Error::Limit { what, found, least, most })
+}

@@ -3,8 +3,9 @@
 use alloc::vec::Vec;
 use core::fmt;
 
-use crate::Error;
-use crate::limits::{MAX_ELEMENT_BYTES, MAX_FILE_BYTES, MAX_NAMED_FILE_BYTES, within};
+pub use crate::kind::Kind;
+use crate::limits::{MAX_ELEMENT_BYTES, MAX_FILE_BYTES, MAX_NAMED_FILE_BYTES};
+use crate::{Error, within};
 
 /// The first bytes of every file.
 pub const MAGIC: [u8; 8] = *b"SCOTOPIC";
@@ -14,49 +15,6 @@ pub const HEADER_BYTES: usize = 64;
 pub(crate) const VERSION: u16 = 1;
 const NAME_BYTES: usize = 28;
 const ALIGNMENT: usize = 16;
-
-/// What a file holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Kind {
-    Ciphertext = 1,
-    FunctionKey = 2,
-    Pairs = 3,
-    /// Read only on the host.
-    PublicKey = 4,
-    /// Read only on the host.
-    MasterKey = 5,
-    Projection = 6,
-    /// Read only on the host.
-    Features = 7,
-    /// Any file of another scheme. Its header has the file's [name](crate::named) in the place of a curve's.
-    Named = 8,
-}
-
-impl Kind {
-    fn decode(code: u16) -> Result<Kind, Error> {
-        use Kind::*;
-        [Ciphertext, FunctionKey, Pairs, PublicKey, MasterKey, Projection, Features, Named]
-            .into_iter()
-            .find(|&kind| kind as u16 == code)
-            .ok_or(Error::UnknownKind(code))
-    }
-}
-
-impl fmt::Display for Kind {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Kind::Ciphertext => "ciphertext",
-            Kind::FunctionKey => "function key",
-            Kind::Pairs => "pairs",
-            Kind::PublicKey => "public key",
-            Kind::MasterKey => "master key",
-            Kind::Projection => "projection",
-            Kind::Features => "features",
-            Kind::Named => "different scheme's",
-        })
-    }
-}
 
 /// Names the set-up that a key or ciphertext belongs to. It catches mix-ups and proves nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -151,7 +109,8 @@ pub(crate) fn envelope(bytes: &[u8]) -> Result<(Kind, u16, usize), Error> {
     }
     let header = bytes.get(MAGIC.len()..HEADER_BYTES);
     let mut fields = Reader(header.ok_or(Error::Truncated { expected: HEADER_BYTES, found: bytes.len() })?);
-    let kind = Kind::decode(u16::from_le_bytes(fields.array()?))?;
+    let code = u16::from_le_bytes(fields.array()?);
+    let kind = Kind::decode(code).ok_or(Error::UnknownKind(code))?;
     match (kind, u16::from_le_bytes(fields.array()?)) {
         (Kind::Named, version) | (Kind::Features, version @ 2) | (_, version @ VERSION) => {
             Ok((kind, version, check_length(kind, fields.count()?)?))

@@ -4,8 +4,8 @@ use alloc::vec::Vec;
 
 use crate::file::{self, sized};
 use crate::function::{DENSE, DIAGONAL, ENTRIES, check_bound, check_entries};
-use crate::limits::{MAX_DIMENSION, MAX_ENTRIES, MAX_RESULT_BOUND, within};
-use crate::{Entry, Error, Function, Header, Kind, Weights};
+use crate::limits::{MAX_DIMENSION, MAX_ENTRIES, MAX_RESULT_BOUND};
+use crate::{Entry, Error, Function, Header, Kind, Weights, within};
 
 const DIMENSION: &str = "the key's dimension";
 const WEIGHT_COUNT: &str = "the number of the key's weights";

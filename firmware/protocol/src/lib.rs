@@ -13,6 +13,9 @@
 
 extern crate alloc;
 
+#[macro_use]
+mod names;
+
 pub mod admin;
 pub mod api;
 mod ciphertext;
@@ -20,14 +23,16 @@ mod error;
 pub mod file;
 mod function;
 mod key;
+mod kind;
 pub mod limits;
 pub mod named;
 mod pairs;
 mod projection;
+pub mod remote;
 mod stats;
 
 pub use ciphertext::{CiphertextView, Coordinate};
-pub use error::Error;
+pub use error::{Error, within};
 pub use file::{Header, Kind, SetupId};
 pub use function::{Entry, Function, Weights};
 pub use key::{KeyView, Policy};

@@ -1,13 +1,13 @@
 //! The largest things that a request may hold.
 
-use crate::Error;
-
 /// Coordinates of a ciphertext or a key.
 pub const MAX_DIMENSION: usize = 1024;
 /// Weights that a key stores: the non-zero ones, or all of them in a constant-time key.
 pub const MAX_ENTRIES: usize = 1 << 18;
 /// Keys in one request.
 pub const MAX_KEYS: usize = 128;
+/// Bytes in a body of pairs, of a set, or of a quadratic decryption.
+pub const MAX_BODY_BYTES: usize = 8 << 20;
 /// No weight has a greater magnitude, so as a bound it says nothing.
 pub const ANY_WEIGHT: u32 = 1 << 31;
 /// Pairs in one request.
@@ -22,11 +22,3 @@ pub const MAX_ELEMENT_BYTES: usize = 48;
 pub const MAX_FILE_BYTES: usize = 8 * MAX_ENTRIES + 1024;
 /// Bytes in one file of another scheme. Each route has its own limit below this.
 pub const MAX_NAMED_FILE_BYTES: usize = 1 << 30;
-
-/// Passes `found` through if it lies in `least..=most`.
-pub fn within(what: &'static str, found: usize, least: usize, most: usize) -> Result<usize, Error> {
-    if (least..=most).contains(&found) {
-        return Ok(found);
-    }
-    Err(Error::Limit { what, found, least, most })
-}

@@ -3,8 +3,8 @@
 use alloc::vec::Vec;
 
 use crate::file::{self, cut, sized};
-use crate::limits::{MAX_PAIRS, within};
-use crate::{Error, Header, Kind};
+use crate::limits::MAX_PAIRS;
+use crate::{Error, Header, Kind, within};
 
 const COUNT: &str = "the number of pairs";
 

@@ -2,8 +2,8 @@
 
 use alloc::vec::Vec;
 
-use crate::limits::{MAX_DIMENSION, MAX_ENTRIES, within};
-use crate::{Error, Header, Kind, SetupId, Weights, file};
+use crate::limits::{MAX_DIMENSION, MAX_ENTRIES};
+use crate::{Error, Header, Kind, SetupId, Weights, file, within};
 
 const CONSTANT_TIME: u32 = 1;
 

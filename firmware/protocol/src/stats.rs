@@ -7,7 +7,7 @@ use core::ops::{Add, Sub};
 use serde::{Deserialize, Serialize};
 
 // The clocks are the paper's, so that times compare.
-const FABRIC_CYCLES_PER_MS: f64 = 210e3;
+const FABRIC_CYCLES_PER_MS: f64 = scotopic_isa::boards::MEGAHERTZ as f64 * 1e3;
 const INSTRUCTIONS_PER_MS: f64 = 1.2e6;
 const MS_PER_PROBE: f64 = 150e-6;
 

@@ -20,3 +20,6 @@ pub trait Card {
     /// sectors, but changes no other.
     fn write(&mut self, first: u64, bytes: &[u8]) -> Result<(), CardFault>;
 }
+
+/// The MBR type for data that is no file system.
+pub const PARTITION_TYPE: u8 = 0xda;

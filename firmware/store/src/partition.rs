@@ -3,10 +3,8 @@
 use alloc::boxed::Box;
 use core::ops::Range;
 
-use crate::{Card, Error, SECTOR};
+use crate::{Card, Error, PARTITION_TYPE, SECTOR};
 
-/// The MBR type for data that is no file system.
-pub const PARTITION_TYPE: u8 = 0xda;
 const FAT32: u8 = 0x0c;
 const TABLE: Range<usize> = 446..510;
 const SIGNATURE: [u8; 2] = [0x55, 0xaa];

@@ -3,7 +3,8 @@
 use alloc::vec;
 use core::ops::Range;
 
-use scotopic_compute::{Limbs, Wiped, limbs};
+use scotopic_compute::{Limbs, limbs};
+use scotopic_store::Wiped;
 
 /// Elements or integers, all of one length.
 #[derive(Clone)]

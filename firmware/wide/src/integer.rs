@@ -1,6 +1,6 @@
 //! Little-endian integers as files and the cores hold them, and their comparison.
 
-use core::hint::black_box;
+use subtle::{Choice, ConstantTimeEq};
 
 /// Limbs, or bytes that make whole limbs.
 pub trait Integer {
@@ -34,12 +34,13 @@ fn pairs(a: &(impl Integer + ?Sized), b: &(impl Integer + ?Sized)) -> impl Itera
 
 /// In constant time.
 pub fn is_below(a: &(impl Integer + ?Sized), b: &(impl Integer + ?Sized)) -> bool {
-    black_box(pairs(a, b).fold(false, |borrow, (a, b)| a.borrowing_sub(b, borrow).1))
+    // subtle compares only single words, and the chain of borrows is one instruction a limb.
+    Choice::from(u8::from(pairs(a, b).fold(false, |borrow, (a, b)| a.borrowing_sub(b, borrow).1))).into()
 }
 
 /// In constant time.
 pub fn are_equal(a: &(impl Integer + ?Sized), b: &(impl Integer + ?Sized)) -> bool {
-    black_box(pairs(a, b).fold(0, |difference, (a, b)| difference | (a ^ b))) == 0
+    pairs(a, b).fold(0, |difference, (a, b)| difference | (a ^ b)).ct_eq(&0).into()
 }
 
 /// Divides by 2^`bits`, for 1 to 63 bits.

@@ -1,6 +1,6 @@
 //! Arrays modulo n or n^2, for an odd n of many words. `docs/wide-arithmetic.md` gives the method.
 //!
-//! A [`Ring`] spreads each operation over the cores, in batches of about a slice. Unless its description says
+//! A [`Ring`] spreads each operation over the cores, in jobs of about a slice. Unless its description says
 //! otherwise, an operation's time, addresses and branches depend on sizes alone.
 
 #![no_std]
@@ -8,6 +8,7 @@
 extern crate alloc;
 
 mod array;
+mod convert;
 mod divsteps;
 pub mod integer;
 mod inverse;

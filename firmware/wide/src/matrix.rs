@@ -27,7 +27,7 @@ impl Ring {
     pub async fn matrix_powers(&self, cores: &Cores, bases: &Array, matrix: Matrix<'_>) -> Result<Array, Error> {
         let (columns, rows, words) = (bases.count(), matrix.values.len() / bases.count(), self.words());
         self.reserve(cores, TABLE * columns)?;
-        // A list has eight bytes for each product of a batch, and there is a copy of one core's.
+        // A list has eight bytes for each product of a job, and there is a copy of one core's.
         cores.reserve(8 * (cores.geometry().cores + 1) * SLICE_CYCLES as usize / self.cycles(Kernel::Square))?;
         let tables = self.map(cores, columns, TABLE * words, |work, column| {
             work.load(self.slot(1), bases.get(column));

@@ -61,7 +61,7 @@ struct Steps<'a> {
 }
 
 impl Steps<'_> {
-    /// Each task starts from its total, or from one. A batch takes as many steps as fit a slice.
+    /// Each task starts from its total, or from one. A job takes as many steps as fit a slice.
     async fn run(self, ring: &Ring, cores: &Cores, mut totals: Option<Array>) -> Result<Array, Error> {
         let (total, stream, in_word) = (ring.slot(TABLE), ring.slot(TABLE + 1), ring.limbs(STEPS_IN_LIMB));
         let words = (SLICE_CYCLES as usize / (in_word * ring.cycles(self.kernel))).clamp(1, ring.room(TABLE + 1));

@@ -5,7 +5,7 @@ use scotopic_ring_kernels::Kernel;
 
 use crate::{Array, Ring, Work};
 
-/// A batch costs about as much as five products, so a task takes at least this many factors.
+/// A job costs about as much as five products, so a task takes at least this many factors.
 pub(crate) const FACTORS: usize = 8;
 
 impl Ring {

@@ -3,14 +3,15 @@
 use alloc::vec::Vec;
 use core::ops::Range;
 
-use scotopic_compute::{Batch, Cores, Error, Limbs, Place, SLICE_CYCLES, Script, WindowFull};
+use scotopic_check::Library;
+use scotopic_compute::{Cores, Error, Job, Limbs, Place, SLICE_CYCLES, Script, WindowFull};
 use scotopic_isa::Instruction;
 use scotopic_ring_kernels::{Kernel, TABLE};
 
 use crate::integer::Integer;
 use crate::{Array, Ring};
 
-/// A batch ends once it moves this many words.
+/// A job ends once it moves this many words.
 const BATCH_WORDS: usize = 1 << 15;
 /// [`Work::import`] and [`Work::negate`] use the slots from this one on.
 const FIRST_SPARE_SLOT: usize = 4;
@@ -18,9 +19,9 @@ const FIRST_SPARE_SLOT: usize = 4;
 /// Describes a task. Its operands are addresses: [slots](Ring::slots), or the [shape](Ring::shape)'s constants.
 pub struct Work<'a> {
     ring: &'a Ring,
-    batch: Batch,
+    job: Job<'static>,
     core: usize,
-    /// Calls that are not yet in the batch.
+    /// Calls that are not yet in the job.
     calls: Vec<(usize, Kernel, [usize; 3])>,
     common: Place,
     output: Place,
@@ -72,7 +73,7 @@ impl Ring {
         Ok(blocks.regroup(self.limbs(self.words()), count))
     }
 
-    /// A batch stages `common` once, for all its tasks.
+    /// A job stages `common` once, for all its tasks.
     pub(crate) async fn map_sharing(
         &self,
         cores: &Cores,
@@ -87,7 +88,7 @@ impl Ring {
             let mut work = Work::new(self, cores, common)?;
             for rounds in 1.. {
                 let tasks = round.min(count - done);
-                work.output = work.batch.output(tasks * words)?;
+                work.output = work.job.result(tasks * words)?;
                 for core in 0..tasks {
                     work.core = core;
                     task(&mut work, done + core);
@@ -99,7 +100,7 @@ impl Ring {
                 }
             }
             work.outcome?;
-            cores.run(work.batch).await.iter().for_each(|outputs| limbs.append(outputs));
+            work.job.finish().await?.iter().for_each(|outputs| limbs.append(outputs));
         }
         Ok(Array { limbs, each, count })
     }
@@ -107,10 +108,10 @@ impl Ring {
 
 impl<'a> Work<'a> {
     fn new(ring: &'a Ring, cores: &Cores, common: &[u64]) -> Result<Self, Error> {
-        let mut batch = cores.batch(ring.library)?;
-        batch.broadcast(&ring.parameters, ring.shape.modulus())?;
-        let (common, calls) = (batch.stage(common)?, Vec::new());
-        Ok(Work { ring, batch, core: 0, calls, common, output: common, cycles: 0, moved_words: 0, outcome: Ok(()) })
+        let mut job = cores.job(ring.library)?;
+        job.broadcast(&ring.parameters, ring.shape.modulus())?;
+        let (common, calls) = (job.memory.stage(common)?, Vec::new());
+        Ok(Work { ring, job, core: 0, calls, common, output: common, cycles: 0, moved_words: 0, outcome: Ok(()) })
     }
 
     pub fn ring(&self) -> &'a Ring {
@@ -124,7 +125,7 @@ impl<'a> Work<'a> {
 
     /// Loads words that start as zero.
     pub fn fill(&mut self, address: usize, words: usize, fill: impl FnOnce(&mut [u64])) {
-        match self.batch.input(words) {
+        match self.job.memory.zeroed(words) {
             Ok((place, limbs)) => {
                 fill(limbs);
                 self.moved_words += words;
@@ -216,7 +217,7 @@ impl<'a> Work<'a> {
         mut write: impl FnMut(usize, &mut [u64]) -> usize,
     ) {
         let (ring, words) = (self.ring, (most + 1).div_ceil(self.ring.limbs(1)));
-        let Ok((place, lists)) = self.batch.input(tables * words) else { return self.outcome = Err(WindowFull) };
+        let Ok((place, lists)) = self.job.memory.zeroed(tables * words) else { return self.outcome = Err(WindowFull) };
         let end = Instruction::Ret { strides: [0; 3] }.encode();
         let write = |(table, list): (usize, &mut [u64])| {
             let length = write(table, list);
@@ -248,8 +249,8 @@ impl<'a> Work<'a> {
     }
 
     /// The calls so far come first.
-    fn transfer(&mut self, transfer: impl FnOnce(&mut Script)) {
-        let mut script = self.batch.script_on(self.core);
+    fn transfer(&mut self, transfer: impl FnOnce(&mut Script<Library>)) {
+        let mut script = self.job.script_on(self.core);
         match self.calls[..] {
             [(count, kernel, arguments)] => script.task().repeat(count, kernel.into(), arguments),
             _ => self.calls.iter().for_each(|&(count, kernel, arguments)| script.repeat(count, kernel, arguments)),

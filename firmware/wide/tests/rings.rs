@@ -3,7 +3,7 @@
 use num_bigint::{BigInt, BigUint, RandBigInt};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use scotopic_compute::{Cores, Error};
+use scotopic_compute::{Accelerator, Cores, Error};
 use scotopic_isa::{Config, Width};
 use scotopic_simulated::{Simulated, finish};
 use scotopic_wide::{Array, Exponents, MAX_BITS, Matrix, Ring, Weights};
@@ -28,7 +28,7 @@ fn with_ring(config: Config, n: BigUint, digits: u32, body: impl AsyncFnOnce(Cas
         };
         body(Case { cores, ring, modulus: n.pow(digits), rng: ChaCha8Rng::seed_from_u64(bits as u64) }).await
     };
-    finish(&mut Simulated::new(config), b"", |cores| Box::pin(operation(cores))).unwrap();
+    finish(&Accelerator::new(Simulated::new(config)), b"", |cores| Box::pin(operation(cores))).unwrap();
 }
 
 impl Case {
@@ -141,7 +141,7 @@ fn inverses_exist_unless_an_element_shares_a_factor() {
     }
 }
 
-/// The longest take more than one batch.
+/// The longest take more than one job.
 #[test]
 fn signed_exponents_of_any_length_match() {
     for (bits, length) in [(1usize, 1), (3, 2), (16, 4), (63, 5), (64, 3), (257, 9), (6000, 1)] {

@@ -3,10 +3,10 @@
 use core::time::Duration;
 
 use aarch64_cpu::registers::{MIDR_EL1, Readable};
-use scotopic_appliance::http::{Clock, unseen_time};
+use scotopic_http::{Clock, unseen_time};
 use scotopic_protocol::Counts;
 
-use crate::drivers::{interrupts, timer};
+use crate::chip::{interrupts, timer};
 
 pub struct BoardClock {
     emulated: bool,

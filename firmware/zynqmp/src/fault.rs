@@ -2,12 +2,11 @@
 
 use core::fmt::Display;
 use core::panic::PanicInfo;
-use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use core::sync::atomic::AtomicBool;
+use core::sync::atomic::Ordering::Relaxed;
 
 use aarch64_cpu::asm::wfi;
 use aarch64_cpu::registers::{ELR_EL1, ESR_EL1, FAR_EL1, Readable};
-
-use crate::drivers::uart;
 
 static HALTING: AtomicBool = AtomicBool::new(false);
 
@@ -17,7 +16,7 @@ pub fn halt(reason: &dyn Display) -> ! {
     if !HALTING.load(Relaxed) {
         HALTING.store(true, Relaxed);
         defmt::error!("{}", defmt::Display2Format(reason));
-        uart::flush();
+        defmt::flush();
         _ = smccc::psci::system_off::<smccc::Smc>();
     }
     loop {

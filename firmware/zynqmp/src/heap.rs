@@ -1,34 +1,36 @@
 //! The allocator. It wipes every block that is freed, except a large table, which is public.
 //!
-//! Small blocks come from a stock for each power of two, at a cost that does not depend on what was
+//! Small blocks come from a free list for each power of two, at a cost that does not depend on what was
 //! allocated before. The rest come from first-fit lists. Large blocks start from the other end of
 //! the arenas, so that small ones never split the room that a table needs.
 
 use core::alloc::{GlobalAlloc, Layout};
 use core::cell::RefCell;
+use core::ops::Range;
 
 use critical_section::Mutex;
 use embedded_alloc::LlffHeap;
+use scotopic_isa::boards::zynqmp;
 
-use crate::layout::ARENAS;
+const ARENAS: [Range<usize>; 3] = [zynqmp::HEAP, zynqmp::LOW_TABLES, zynqmp::HIGH_TABLES];
 
 /// No key, body or reply is this large. Argon2's memory can be, and wipes itself.
 const LARGE: usize = 64 << 20;
 const SMALLEST: usize = 16;
-/// Stocks hold blocks of up to 64 KiB.
+/// Free lists hold blocks of up to 64 KiB.
 const SIZES: usize = 13;
-const STOCK: usize = 64;
+const LIST_BLOCKS: usize = 64;
 
 struct Heap {
     arenas: [LlffHeap; ARENAS.len()],
     /// The addresses of free blocks.
-    stocks: [Mutex<RefCell<heapless::Vec<usize, STOCK>>>; SIZES],
+    free_lists: [Mutex<RefCell<heapless::Vec<usize, LIST_BLOCKS>>>; SIZES],
 }
 
 #[global_allocator]
 static HEAP: Heap = Heap {
     arenas: [const { LlffHeap::empty() }; _],
-    stocks: [const { Mutex::new(RefCell::new(heapless::Vec::new())) }; _],
+    free_lists: [const { Mutex::new(RefCell::new(heapless::Vec::new())) }; _],
 };
 
 /// Gives the allocator its memory. Panics if called twice.
@@ -37,22 +39,22 @@ pub fn init() {
         // SAFETY: The arenas are mapped DDR that nothing else uses.
         unsafe { heap.init(arena.start, arena.len()) };
     }
-    restock();
+    refill();
 }
 
-/// Bytes that are allocated, not counting the blocks in stock.
+/// Bytes that are allocated, not counting the blocks on free lists.
 pub fn bytes_in_use() -> usize {
-    let in_stock = (0..SIZES).map(|class| HEAP.with_stock(class, |stock| stock.len()) * class_layout(class).size());
-    HEAP.arenas.iter().map(LlffHeap::used).sum::<usize>() - in_stock.sum::<usize>()
+    let free = (0..SIZES).map(|class| HEAP.with_free_list(class, |list| list.len()) * class_layout(class).size());
+    HEAP.arenas.iter().map(LlffHeap::used).sum::<usize>() - free.sum::<usize>()
 }
 
-/// Fills the stocks that have run low, as they do when stored keys take blocks for good.
-pub fn restock() {
+/// Fills the free lists that have run low, as they do when stored keys take blocks for good.
+pub fn refill() {
     for class in 0..SIZES {
-        HEAP.with_stock(class, |stock| {
+        HEAP.with_free_list(class, |list| {
             let blocks = core::iter::repeat_with(|| HEAP.take(class_layout(class)).expose_provenance());
-            if stock.len() < STOCK / 2 {
-                stock.extend(blocks.take(STOCK - stock.len()).take_while(|&block| block != 0));
+            if list.len() < LIST_BLOCKS / 2 {
+                list.extend(blocks.take(LIST_BLOCKS - list.len()).take_while(|&block| block != 0));
             }
         });
     }
@@ -68,8 +70,8 @@ fn class_layout(class: usize) -> Layout {
 }
 
 impl Heap {
-    fn with_stock<T>(&self, class: usize, action: impl FnOnce(&mut heapless::Vec<usize, STOCK>) -> T) -> T {
-        critical_section::with(|section| action(&mut self.stocks[class].borrow_ref_mut(section)))
+    fn with_free_list<T>(&self, class: usize, action: impl FnOnce(&mut heapless::Vec<usize, LIST_BLOCKS>) -> T) -> T {
+        critical_section::with(|section| action(&mut self.free_lists[class].borrow_ref_mut(section)))
     }
 
     /// Takes a block of at least one byte from an arena, or gives null.
@@ -93,13 +95,13 @@ impl Heap {
     }
 }
 
-// SAFETY: A block is in use, in one stock or in its arena, and a class's blocks fit every layout of
+// SAFETY: A block is in use, in one free list or in its arena, and a class's blocks fit every layout of
 // that class.
 unsafe impl GlobalAlloc for Heap {
     #[inline(never)]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         let Some(class) = class_of(layout) else { return self.take(layout) };
-        match self.with_stock(class, |stock| stock.pop()) {
+        match self.with_free_list(class, |list| list.pop()) {
             Some(address) => core::ptr::with_exposed_provenance_mut(address),
             None => self.take(class_layout(class)),
         }
@@ -114,7 +116,7 @@ unsafe impl GlobalAlloc for Heap {
                 block.write_bytes(0, layout.size());
             }
             let Some(class) = class_of(layout) else { return self.give_back(block, layout) };
-            if self.with_stock(class, |stock| stock.push(block.expose_provenance())).is_err() {
+            if self.with_free_list(class, |list| list.push(block.expose_provenance())).is_err() {
                 self.give_back(block, class_layout(class));
             }
         }

@@ -4,9 +4,11 @@ use core::cell::RefCell;
 
 use critical_section::Mutex;
 use defmt::Encoder;
-use scotopic_appliance::http::Refusal;
+use embedded_io::Write;
+use scotopic_drivers::Uart;
+use scotopic_http::Refusal;
 
-use crate::drivers::{timer, uart};
+use crate::chip::{clocks, timer};
 
 defmt::timestamp!("{=u64:us}", timer::uptime_nanos() / 1000);
 
@@ -14,10 +16,18 @@ pub fn refusal(refusal: &Refusal) {
     defmt::warn!("refused a request: {=str}", refusal.code);
 }
 
-static ENCODER: Mutex<RefCell<Encoder>> = Mutex::new(RefCell::new(Encoder::new()));
+static OUTPUT: Mutex<RefCell<Option<(Encoder, Uart)>>> = Mutex::new(RefCell::new(None));
 
-fn encode(action: impl FnOnce(&mut Encoder)) {
-    critical_section::with(|section| action(&mut ENCODER.borrow_ref_mut(section)));
+pub fn init() {
+    critical_section::with(|section| OUTPUT.replace(section, clocks::uart().map(|uart| (Encoder::new(), uart))));
+}
+
+fn with_output(action: impl FnOnce(&mut (Encoder, Uart))) {
+    critical_section::with(|section| OUTPUT.borrow_ref_mut(section).as_mut().map(action));
+}
+
+fn sink(output: &mut impl Write) -> impl FnMut(&[u8]) {
+    |bytes| _ = output.write_all(bytes)
 }
 
 #[defmt::global_logger]
@@ -27,18 +37,18 @@ struct Logger;
 // another, and that spoils the frames but no memory.
 unsafe impl defmt::Logger for Logger {
     fn acquire() {
-        encode(|encoder| encoder.start_frame(uart::write));
+        with_output(|(encoder, uart)| encoder.start_frame(sink(uart)));
     }
 
     unsafe fn write(bytes: &[u8]) {
-        encode(|encoder| encoder.write(bytes, uart::write));
+        with_output(|(encoder, uart)| encoder.write(bytes, sink(uart)));
     }
 
     unsafe fn release() {
-        encode(|encoder| encoder.end_frame(uart::write));
+        with_output(|(encoder, uart)| encoder.end_frame(sink(uart)));
     }
 
     unsafe fn flush() {
-        uart::flush();
+        with_output(|(_, uart)| _ = uart.flush());
     }
 }

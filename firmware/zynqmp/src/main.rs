@@ -8,40 +8,37 @@
 
 extern crate alloc;
 
-mod address;
 mod bytes;
+mod chip;
 mod clock;
-mod drivers;
 mod fault;
 mod heap;
-mod layout;
 mod log;
 mod mmu;
-mod network;
 mod random;
 mod stack;
 mod start;
 
 use alloc::boxed::Box;
 
-use scotopic_appliance::fabric::Fabric;
-use scotopic_appliance::http::{Hooks, Server};
-use scotopic_appliance::service::Service;
-use scotopic_appliance::tls::Tls;
-use scotopic_appliance::{Accelerator, Booted};
-
+use chip::clocks::TransmitClock;
+use chip::ethernet::Ethernet;
+use chip::{devices, fabric, interrupts, pmu, timer};
 use clock::BoardClock;
-use drivers::fabric::Cores;
-use drivers::sd::Sd;
-use drivers::{interrupts, pmu, timer, uart};
-use network::Tcp;
+use scotopic_appliance::{Booted, Service};
+use scotopic_compute::Accelerator;
+use scotopic_compute::fabric::Fabric;
+use scotopic_drivers::{Sd, Tcp};
+use scotopic_http::tls::Tls;
+use scotopic_http::{Hooks, Server};
+use scotopic_isa::boards::zynqmp::STACK;
 
-const STACK_PAGES: usize = (layout::STACK.end - layout::STACK.start) / 4096;
+const STACK_PAGES: usize = (STACK.end - STACK.start) / 4096;
 
 aarch64_rt::entry!(main, STACK_PAGES);
 
 fn main(_: u64, _: u64, _: u64, _: u64) -> ! {
-    uart::init();
+    log::init();
     // SAFETY: The heap starts below.
     unsafe { start::check_board() }.unwrap_or_else(|cause| fault::halt(&cause));
     heap::init();
@@ -52,14 +49,14 @@ fn main(_: u64, _: u64, _: u64, _: u64) -> ! {
         fault::halt(&"the byte routines failed their self-test");
     }
 
-    // SAFETY: This is the only call.
-    let card = unsafe { Sd::new() }.unwrap_or_else(|fault| fault::halt(&scotopic_store::Error::Card(fault)));
+    let card =
+        Sd::new(devices::SD_1, timer::Delay).unwrap_or_else(|fault| fault::halt(&scotopic_store::Error::Card(fault)));
     let Booted { store, tls, mac, address } =
         scotopic_appliance::boot(Box::new(card), random::install).unwrap_or_else(|error| fault::halt(&error));
     let random = store.random().clone();
 
     // SAFETY: This is the only call.
-    let cores = unsafe { Cores::new() }.unwrap_or_else(|error| fault::halt(&error));
+    let cores = unsafe { fabric::Driver::new() }.unwrap_or_else(|error| fault::halt(&error));
     let geometry = cores.geometry();
     defmt::info!(
         "the fabric has {} cores of {} bits and {} global words",
@@ -67,22 +64,22 @@ fn main(_: u64, _: u64, _: u64, _: u64) -> ! {
         geometry.width.bits(),
         geometry.global_words
     );
-    let accelerator = Accelerator::new(cores, scotopic_packs::BUILT_IN).unwrap_or_else(|error| fault::halt(&error));
-    let service = Service::new(accelerator, store, Some(heap::bytes_in_use));
+    let service = Service::new(Accelerator::new(cores), scotopic_packs::BUILT_IN, store, Some(heap::bytes_in_use));
     match service.failure() {
-        Some(cause) => defmt::error!("{=str}", cause),
+        Some(cause) => defmt::error!("{=str}", cause.as_str()),
         None => defmt::info!("the self-tests have passed, and the appliance is locked"),
     }
     let mut server = Server::new(service, BoardClock::new(), Hooks { log: log::refusal, wipe_stack: stack::wipe });
 
+    let ethernet = Ethernet(TransmitClock::as_loaded());
     // SAFETY: This is the only call.
-    let mut network = Tls::new(unsafe { Tcp::new(mac, address, &random, server.now()) }, tls, random);
+    let mut network = Tls::new(unsafe { Tcp::new(ethernet, mac, address, &random, server.now()) }, tls, random);
     loop {
         network.inner.receive_frames(server.now());
         let server_delay = server.poll(&mut network);
         let delay = network.inner.send_frames(server.now()).min(server_delay);
         if !delay.is_zero() {
-            heap::restock();
+            heap::refill();
             timer::set_alarm(delay);
             interrupts::sleep(&[interrupts::TIMER, interrupts::ETHERNET]);
         }

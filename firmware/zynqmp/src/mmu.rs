@@ -2,7 +2,10 @@
 
 use core::ops::Range;
 
-use crate::layout::{ARENAS, CODE, CONSTANTS, DESCRIPTORS, FRAMES, GIB, MIB, PERIPHERALS, STACK};
+use scotopic_isa::boards::zynqmp::{CODE, CONSTANTS, DESCRIPTORS, FRAMES, HIGH_TABLES, LOW_TABLES, PERIPHERALS, STACK};
+
+const MIB: usize = 1 << 20;
+const GIB: usize = 1 << 30;
 
 /// Attribute 0 is Device-nGnRE, 1 is write-back and 2 is non-cacheable normal memory.
 const MAIR: u64 = 0x44_ff_04;
@@ -48,11 +51,8 @@ static FIRST_GIB: Table = Table::EMPTY
     .map(DESCRIPTORS.end..GIB, 2 * MIB, DATA);
 
 static ROOT: Table = {
-    let mut root = Table::EMPTY.map(GIB..ARENAS[1].end, GIB, DATA).map(PERIPHERALS, GIB, DEVICE).map(
-        ARENAS[2].start..ARENAS[2].end,
-        GIB,
-        DATA,
-    );
+    let mut root =
+        Table::EMPTY.map(GIB..LOW_TABLES.end, GIB, DATA).map(PERIPHERALS, GIB, DEVICE).map(HIGH_TABLES, GIB, DATA);
     root.0[0] = (&raw const FIRST_GIB).cast::<u8>().wrapping_add(TABLE);
     root
 };

@@ -2,7 +2,7 @@
 
 use core::arch::asm;
 
-use crate::layout::WIPED_BYTES;
+const WIPED_BYTES: usize = include!(concat!(env!("OUT_DIR"), "/wiped_bytes.rs"));
 
 pub fn wipe() {
     // SAFETY: The stack is far larger than this, and nothing below its pointer is in use. The

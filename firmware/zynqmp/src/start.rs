@@ -2,8 +2,11 @@
 
 use core::arch::{asm, global_asm};
 
-use crate::drivers::{cache, chip, interrupts, timer};
-use crate::layout::{ARENAS, GIB};
+use scotopic_isa::boards::zynqmp::{HEAP, HIGH_TABLES};
+
+use crate::chip::{cache, clocks, interrupts, timer};
+
+const GIB: usize = 1 << 30;
 
 global_asm!(
     include_str!("start.s"),
@@ -23,11 +26,11 @@ pub unsafe fn check_board() -> Result<(), &'static str> {
     if !timer::is_running() {
         return Err("the first-stage loader has not started the system counter");
     }
-    if !chip::has_released_ethernet_and_sd() {
+    if !clocks::has_released_ethernet_and_sd() {
         return Err("the first-stage loader has left GEM3 or SD1 in reset: build it from this design's XSA file");
     }
     // Where DDR is missing, these addresses fault or are one and the same.
-    let places = [0, GIB, ARENAS[2].start, ARENAS[2].start + GIB].map(|base| base + ARENAS[0].start);
+    let places = [0, GIB, HIGH_TABLES.start, HIGH_TABLES.start + GIB].map(|base| base + HEAP.start);
     let words = places.map(core::ptr::with_exposed_provenance_mut::<[usize; 1]>);
     for word in words {
         // SAFETY: It lies in an arena.

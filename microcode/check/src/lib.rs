@@ -6,14 +6,16 @@
 
 extern crate alloc;
 
+mod error;
 mod kernel;
 mod library;
 mod pack;
 mod validate;
 mod walk;
 
+pub use error::Error;
 pub use kernel::{Argument, Kernel, Purpose, words};
 pub use library::{Draft, Library, Microcode};
 pub use pack::{Pack, Routine};
-pub use validate::{CheckedPack, Error, FIRST_ARGUMENT};
+pub use validate::{CheckedPack, FIRST_ARGUMENT};
 pub use walk::Fault;

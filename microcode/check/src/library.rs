@@ -4,11 +4,13 @@ use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use scotopic_isa::{Call, Instruction, MODULUS_ROWS, Operand, Width};
+use scotopic_isa::{Call, Instruction, MODULUS_ROWS, Operand, PROGRAM_INSTRUCTIONS, Width};
 
 use crate::Argument;
-use crate::validate::MAX_INSTRUCTIONS;
 use crate::walk::{Frame, walk};
+
+/// The rest of the program memory is for the firmware's lists.
+pub(crate) const MAX_INSTRUCTIONS: usize = PROGRAM_INSTRUCTIONS - 512;
 
 /// Kernels that have passed the static checks. Words are their limbs.
 #[derive(Debug)]
@@ -31,8 +33,19 @@ pub trait Microcode {
 
     fn width(&self) -> Width;
 
-    /// Instructions in the program. Callers' lists follow them.
-    fn instructions(&self) -> usize;
+    /// The rows of the modulus memory.
+    fn modulus(&self) -> &[u64];
+
+    /// The first data words.
+    fn constants(&self) -> &[u64];
+
+    /// Callers' lists follow it.
+    fn program(&self) -> &[u64];
+
+    /// Code that nobody has vouched for starts on empty memories.
+    fn is_trusted(&self) -> bool {
+        true
+    }
 
     /// A call of a kernel on arguments at these addresses.
     fn call(&self, kernel: Self::Kernel, arguments: [usize; 3]) -> Call;
@@ -43,7 +56,7 @@ pub trait Microcode {
     /// The first row of program memory that is free.
     #[inline]
     fn first_free_row(&self) -> usize {
-        self.instructions().div_ceil(2)
+        self.program().len().div_ceil(2)
     }
 }
 
@@ -56,9 +69,17 @@ impl Microcode for Library {
         self.width
     }
 
+    fn modulus(&self) -> &[u64] {
+        self.modulus
+    }
+
+    fn constants(&self) -> &[u64] {
+        self.constants
+    }
+
     #[inline]
-    fn instructions(&self) -> usize {
-        self.program.len()
+    fn program(&self) -> &[u64] {
+        self.program
     }
 
     #[inline]

@@ -5,27 +5,14 @@ use core::ops::Deref;
 
 use scotopic_isa::{Call, DATA_WORDS, Instruction, MODULUS_ROWS, Operand, PROGRAM_INSTRUCTIONS, Profile, Width};
 
+use crate::library::MAX_INSTRUCTIONS;
 use crate::walk::{Frame, walk};
-use crate::{Fault, Kernel, Microcode, Pack, words};
+use crate::{Error, Kernel, Microcode, Pack, words};
 
-/// The rest of the program memory is for the firmware's lists.
-pub(crate) const MAX_INSTRUCTIONS: usize = PROGRAM_INSTRUCTIONS - 512;
 /// Data words that a pack must leave to the firmware.
 const FREE_WORDS: usize = DATA_WORDS - FIRST_ARGUMENT;
 /// Data words from this address on belong to the caller.
 pub const FIRST_ARGUMENT: usize = 192;
-
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Error {
-    #[error("bad pack: {0}")]
-    Malformed(&'static str),
-    #[error("the pack has format version {0}, which this release cannot read")]
-    Version(u8),
-    #[error("the pack has no kernel {}", .0.name())]
-    Missing(Kernel),
-    #[error("kernel {} {fault} at instruction {address}", .kernel.name())]
-    Kernel { kernel: Kernel, address: usize, fault: Fault },
-}
 
 /// A pack that has passed every check, with the cost of each kernel.
 #[derive(Clone, Debug)]
@@ -106,9 +93,22 @@ impl Microcode for CheckedPack {
         self.width
     }
 
+    fn modulus(&self) -> &[u64] {
+        &self.modulus
+    }
+
+    fn constants(&self) -> &[u64] {
+        &self.constants
+    }
+
     #[inline]
-    fn instructions(&self) -> usize {
-        self.program.len()
+    fn program(&self) -> &[u64] {
+        &self.program
+    }
+
+    /// Packs for pairings are the ones that arrive at run time.
+    fn is_trusted(&self) -> bool {
+        self.purpose != crate::Purpose::Pairing
     }
 
     #[inline]

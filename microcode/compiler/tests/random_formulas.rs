@@ -5,7 +5,7 @@ use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use scotopic_compiler::{Assembler, Image, word};
 use scotopic_isa::{Beat, Call, Command, Config, Destination, Operand, Source, Status};
-use scotopic_model::Machine;
+use scotopic_simulator::Machine;
 
 const WORDS: usize = 6;
 const X: usize = 500;

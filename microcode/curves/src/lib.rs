@@ -9,7 +9,6 @@ mod relation;
 use num_bigint::{BigInt, BigUint};
 use num_integer::Integer;
 use num_traits::{One, Zero};
-
 pub use parameters::Error;
 pub use relation::{Relation, signed_digits};
 

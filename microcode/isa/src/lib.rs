@@ -3,6 +3,7 @@
 
 #![no_std]
 
+pub mod boards;
 mod clock;
 mod command;
 mod instruction;
@@ -11,6 +12,7 @@ mod width;
 
 include!(concat!(env!("OUT_DIR"), "/description.rs"));
 
+pub use boards::{CONFIGS, Config};
 pub use clock::{Clock, Profile, Slots, Timing, Unit};
 pub use command::{Command, Destination, Source};
 pub use instruction::{Arithmetic, Call, Instruction, Operand, Operation};
@@ -26,26 +28,6 @@ pub const PROGRAM_ROWS: usize = PROGRAM_INSTRUCTIONS / 2;
 pub const MAX_SCALE: i64 = (1 << SCALE_BITS) - 1;
 /// The largest sum of scale magnitudes that `reduce` brings below p.
 pub const MAX_WEIGHT: i64 = 1 << SCALE_BITS;
-
-/// A size of the fabric.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Config {
-    pub name: &'static str,
-    pub width: Width,
-    pub cores: usize,
-    pub global_words: usize,
-}
-
-impl Config {
-    /// The one with the most cores of this width.
-    pub fn largest(width: Width) -> Option<Config> {
-        CONFIGS.iter().copied().filter(|config| config.width == width).max_by_key(|config| config.cores)
-    }
-
-    pub fn named(name: &str) -> Option<Config> {
-        CONFIGS.iter().copied().find(|config| config.name == name)
-    }
-}
 
 /// A run of bits in an instruction or command.
 #[derive(Clone, Copy)]

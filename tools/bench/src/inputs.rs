@@ -1,12 +1,11 @@
 //! Inputs with their expected results. Everything random comes from one fixed seed.
 
+use anyhow::Result;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha20Rng;
 use scotopic_learn::{Model, Reference};
 use scotopic_schemes::qf::{Bounds, Ciphertext, Function, FunctionKey, KeyOptions, KeySet, MasterKey, Matrix};
 use scotopic_schemes::{Curve, oracle};
-
-use crate::Error;
 
 pub fn seeded() -> ChaCha20Rng {
     ChaCha20Rng::seed_from_u64(1)
@@ -44,7 +43,7 @@ impl Timing {
 }
 
 /// One key for each of a model's classes, from the master key of projected ciphertexts.
-pub fn class_keys(model: &Model, projected: &MasterKey, timing: Timing) -> Result<Vec<FunctionKey>, Error> {
+pub fn class_keys(model: &Model, projected: &MasterKey, timing: Timing) -> Result<Vec<FunctionKey>> {
     // Quantising puts the layer's largest weight at its bound, which is public.
     let largest = model.diagonals().iter().flatten().fold(0, |largest, weight| weight.unsigned_abs().max(largest));
     let options = timing.options(largest.try_into().unwrap_or(u32::MAX), Some(model.score_bound()));
@@ -57,22 +56,16 @@ impl Decryptions {
     ///
     /// Encrypting P x under the projected set-up gives the very ciphertext that projecting gives,
     /// for a twentieth of the host's work.
-    pub fn images(reference: Reference, count: usize, curve: Curve, timing: Timing) -> Result<Decryptions, Error> {
+    pub fn images(reference: Reference, count: usize, curve: Curve, timing: Timing) -> Result<Decryptions> {
         Decryptions::of_images(reference, count, curve, timing, false)
     }
 
     /// The same images, for the appliance to project.
-    pub fn full_images(reference: Reference, count: usize) -> Result<Decryptions, Error> {
+    pub fn full_images(reference: Reference, count: usize) -> Result<Decryptions> {
         Decryptions::of_images(reference, count, Curve::default(), Timing::Variable, true)
     }
 
-    fn of_images(
-        reference: Reference,
-        count: usize,
-        curve: Curve,
-        timing: Timing,
-        full: bool,
-    ) -> Result<Decryptions, Error> {
+    fn of_images(reference: Reference, count: usize, curve: Curve, timing: Timing, full: bool) -> Result<Decryptions> {
         let (model, images, mut rng) = (reference.model(), reference.test_set()?, seeded());
         let projection = Matrix::from_rows(model.projection())?;
         let bound = model.input().bound.into();
@@ -84,14 +77,14 @@ impl Decryptions {
             let x = if full { model.schema().encode(image)? } else { model.hidden(image)? };
             Ok((public.encrypt_with(&x, &x, &mut rng)?, model.scores(image)?))
         };
-        let cases = images.samples().take(count).map(case).collect::<Result<_, Error>>()?;
+        let cases = images.samples().take(count).map(case).collect::<Result<_>>()?;
         let projection = full.then(|| master.projection(&projection, false)).transpose()?;
         Ok(Decryptions { set: KeySet { projection, keys: class_keys(&model, &projected, timing)? }, cases })
     }
 
     /// Results spread over eight times the range of a table of 2^`bits` entries, so that finding
     /// each needs one entry from anywhere in the table.
-    pub(crate) fn table_samples(bits: u32) -> Result<Decryptions, Error> {
+    pub(crate) fn table_samples(bits: u32) -> Result<Decryptions> {
         let (bound, mut rng) = (8 << bits, seeded());
         let master = MasterKey::generate_with(Curve::default(), 1, Bounds { x: 1, y: 1 }, &mut rng)?;
         let results: Vec<i64> = (0..16).map(|_| rng.gen_range(-bound..=bound)).collect();
@@ -148,7 +141,7 @@ impl Uniform {
         Uniform { timing: Timing::Constant { result_bits }, ..Uniform::within_bits(shape, n, result_bits) }
     }
 
-    pub fn draw(self) -> Result<Decryptions, Error> {
+    pub fn draw(self) -> Result<Decryptions> {
         let (bound, mut rng) = (i64::from(self.bound), seeded());
         let bounds = Bounds { x: self.bound.into(), y: self.bound.into() };
         let master = MasterKey::generate_with(Curve::default(), self.n, bounds, &mut rng)?;
@@ -182,7 +175,7 @@ pub struct Pairings {
 }
 
 impl Pairings {
-    pub fn random(count: usize) -> Result<Pairings, Error> {
+    pub fn random(count: usize) -> Result<Pairings> {
         let file = oracle::random_pairs(Curve::default(), count, &mut seeded())?;
         Ok(Pairings { expected: oracle::pairings(&file)?, file })
     }

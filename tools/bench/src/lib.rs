@@ -7,7 +7,6 @@
 pub mod baseline;
 mod computation;
 mod device;
-mod error;
 pub mod figures;
 pub mod inputs;
 pub mod predict;
@@ -18,7 +17,6 @@ mod workload;
 
 pub use computation::Computation;
 pub use device::{Cost, Device, Local, Remote};
-pub use error::Error;
 pub use table_file::read_table;
-pub use task::{Outcome, Task};
-pub use workload::{FULL_TABLE_BITS, MAX_DRIFT, QUICK_TABLE_BITS, Workload};
+pub use task::{FULL_TABLE_BITS, Outcome, QUICK_TABLE_BITS, Task};
+pub use workload::{MAX_DRIFT, Workload};

@@ -4,13 +4,12 @@ use std::fs::File;
 use std::io::{BufRead, BufReader};
 use std::path::Path;
 
-use scotopic_appliance::table::{Loader, Table};
+use anyhow::Result;
+use scotopic_quadratic::table::{Loader, Table};
 use scotopic_schemes::Curve;
 
-use crate::Error;
-
 /// Reads a table file for this curve, without a second copy in memory.
-pub fn read_table(curve: Curve, path: &Path) -> Result<Table, Error> {
+pub fn read_table(curve: Curve, path: &Path) -> Result<Table> {
     let mut file = BufReader::with_capacity(1 << 20, File::open(path)?);
     let mut loader = Loader::new(curve.name(), file.get_ref().metadata()?.len());
     while let piece @ [_, ..] = file.fill_buf()? {

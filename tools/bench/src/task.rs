@@ -1,9 +1,15 @@
 //! Running inputs on a device, and reducing the requests' counts to one figure.
 
+use anyhow::Result;
 use scotopic_protocol::{Counts, Stats};
 
 use crate::inputs::{Decryptions, Pairings};
-use crate::{Computation, Cost, Device, Error, FULL_TABLE_BITS};
+use crate::{Computation, Cost, Device};
+
+/// The paper's table, of 1.25 GiB.
+pub const FULL_TABLE_BITS: u32 = 27;
+/// A table that the host builds in seconds.
+pub const QUICK_TABLE_BITS: u32 = 24;
 
 /// Requests, and the results that they must give.
 #[derive(Clone, Debug)]
@@ -36,12 +42,12 @@ pub struct Outcome {
 }
 
 impl Task {
-    pub(crate) fn table(sizes: [u32; 2]) -> Result<Task, Error> {
+    pub(crate) fn table(sizes: [u32; 2]) -> Result<Task> {
         let [small, large] = sizes.map(|bits| Decryptions::table_samples(bits).map(|samples| (bits, samples)));
         Ok(Task::Table([small?, large?]))
     }
 
-    pub fn run(&self, device: &mut dyn Device) -> Result<Outcome, Error> {
+    pub fn run(&self, device: &mut dyn Device) -> Result<Outcome> {
         let (mut correct, mut costs, mut key_loading) = (true, Vec::new(), Counts::ZERO);
         match self {
             Task::Decrypt(inputs) => (correct, costs, key_loading) = decrypt(inputs, device)?,
@@ -102,7 +108,7 @@ impl Task {
 }
 
 /// Whether the results are right, each request's cost, and the cost of loading the keys.
-fn decrypt(inputs: &Decryptions, device: &mut dyn Device) -> Result<(bool, Vec<Cost>, Counts), Error> {
+fn decrypt(inputs: &Decryptions, device: &mut dyn Device) -> Result<(bool, Vec<Cost>, Counts)> {
     let key_loading = device.load_keys(&inputs.set)?;
     let (mut correct, mut costs) = (true, Vec::new());
     for (ciphertext, expected) in &inputs.cases {

@@ -9,12 +9,12 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use scotopic_appliance::table;
 use scotopic_client::Client;
 use scotopic_emulator::{Appliance, Engine, LogDestination, Options};
 use scotopic_isa::{Config, Width};
 use scotopic_protocol::api::{TableReply, check_name};
 use scotopic_protocol::{Header, SetupId};
+use scotopic_quadratic::table;
 use scotopic_schemes::Curve;
 
 use crate::access::AccessArgs;

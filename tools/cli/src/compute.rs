@@ -5,6 +5,8 @@ use std::path::Path;
 
 use anyhow::Result;
 use scotopic_client::Key;
+use scotopic_protocol::api::KeyInfo;
+use scotopic_protocol::remote::{Appliance, Failure};
 use scotopic_protocol::{Counts, Stats};
 use zeroize::Zeroizing;
 
@@ -125,5 +127,21 @@ impl Calls {
             engine: costs.stats.engine,
         }));
         Ok(reply.file)
+    }
+}
+
+impl Appliance for Calls {
+    fn call(
+        &self,
+        route: &str,
+        key: Option<Key>,
+        options: &[(&str, &str)],
+        files: &[&[u8]],
+    ) -> Result<Zeroizing<Vec<u8>>, Failure> {
+        Ok(self.compute(route, key, options, files)?)
+    }
+
+    fn stored_keys(&self) -> Result<Vec<KeyInfo>, Failure> {
+        Ok(self.session.call(|client| client.keys())?)
     }
 }

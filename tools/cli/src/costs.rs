@@ -11,7 +11,7 @@ pub fn line(name: &str, value: &str, remark: &str) -> String {
 pub fn lines(stats: &Stats<f64>, paper_ms: Option<f64>) -> Vec<String> {
     let instructions = "firmware instructions";
     let mut lines = vec![
-        line("fabric cycles", &count(stats.fabric_cycles), "at 210 MHz"),
+        line("fabric cycles", &count(stats.fabric_cycles), &format!("at {} MHz", scotopic_isa::boards::MEGAHERTZ)),
         match stats.firmware_instructions {
             Some(retired) => line(instructions, &count(retired), "at 1.2 GHz"),
             None => line(instructions, "-", "only --engine rtl counts them"),

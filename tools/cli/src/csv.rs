@@ -77,7 +77,7 @@ impl CsvArgs {
     /// One row or one column. `length` is the one that it should have, if that is known.
     pub fn vector(&self, path: &Path, length: Option<usize>) -> Result<Vec<i64>> {
         let table = self.integers(path, |shape| shape.contains(&1) && Some(shape[0] * shape[1]) == length)?;
-        files::blame(path, table.into_vector())
+        files::in_file(path, table.into_vector())
     }
 
     /// Rows of i, j and a weight. A header may name them in another order.

@@ -39,6 +39,21 @@ impl Fleet {
     }
 }
 
+/// Something that appliances store under a name.
+#[derive(clap::Args)]
+pub struct Named {
+    #[arg(value_parser = crate::arguments::name)]
+    name: String,
+    #[command(flatten)]
+    fleet: Fleet,
+}
+
+impl Named {
+    pub fn each<T, E: Into<anyhow::Error>>(&self, act: impl Fn(&Client, &str) -> Result<T, E>) -> Result<()> {
+        self.fleet.clients()?.each(|client| act(client, &self.name))
+    }
+}
+
 pub struct Clients(Vec<Client>);
 
 impl Clients {

@@ -44,7 +44,7 @@ fn run() -> Result<()> {
         error.exit()
     });
     appliance::note_force_for_logs(&matches);
-    Cli::from_arg_matches(&matches)?.command.run()
+    Cli::from_arg_matches(&matches)?.command.run(definition())
 }
 
 fn main() -> ExitCode {

@@ -72,3 +72,6 @@ pub fn progress(message: impl Into<String>, length: u64) -> ProgressBar {
     let bar = ProgressBar::new(length).with_style(style.expect("the template is valid"));
     bar.with_message(message.into()).with_finish(ProgressFinish::AndClear)
 }
+
+/// What `inspect` prints of a file, in order.
+pub type Facts = Vec<(&'static str, serde_json::Value)>;

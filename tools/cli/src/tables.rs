@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use anyhow::{Context, Result};
-use scotopic_appliance::table::{MAX_FINGERPRINT_BITS, Table};
 use scotopic_bench::QUICK_TABLE_BITS;
+use scotopic_quadratic::table::{MAX_FINGERPRINT_BITS, Table};
 use scotopic_schemes::Curve;
 
 use crate::appliance::Session;

@@ -1,6 +1,7 @@
 //! The routes that take files and answer with one.
 
-use scotopic_protocol::api::{self, Costs};
+use scotopic_protocol::api::{self, Costs, KeyInfo};
+use scotopic_protocol::remote::{Appliance, Failure};
 use ureq::http::Method;
 use zeroize::Zeroizing;
 
@@ -40,5 +41,21 @@ impl Client {
         let (mut answer, _) = self.http.answer(Method::POST, &path, &body, Repeat::Freely)?;
         let costs = answer.costs.take().unwrap_or_default();
         Ok(Computed { file: self.http.success(answer)?.into(), costs: self.http.parse(&costs)? })
+    }
+}
+
+impl Appliance for Client {
+    fn call(
+        &self,
+        route: &str,
+        key: Option<Key>,
+        options: &[(&str, &str)],
+        files: &[&[u8]],
+    ) -> Result<Zeroizing<Vec<u8>>, Failure> {
+        Ok(self.compute(route, key, options, files)?.file)
+    }
+
+    fn stored_keys(&self) -> Result<Vec<KeyInfo>, Failure> {
+        Ok(self.keys()?)
     }
 }

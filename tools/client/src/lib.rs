@@ -30,40 +30,20 @@ mod withheld;
 
 use std::time::Duration;
 
-use scotopic_protocol::admin::Token;
-use scotopic_protocol::api::{self, Health, KeyInfo, KeyReply};
-use ureq::http::Method;
-
 pub use compute::Computed;
 pub use error::Error;
 pub use replies::{Decryption, Pairings, Revealed};
 /// The types of the requests and replies.
 pub use scotopic_protocol as protocol;
+use scotopic_protocol::api::{self, Health, KeyInfo, KeyReply};
+pub use scotopic_protocol::remote::Key;
+pub use transport::{Access, DEFAULT_PATIENCE};
 use transport::{Repeat, Transport};
+use ureq::http::Method;
 pub use url::normal_url;
 
 /// How long [`Client::new`] lets an appliance stay silent.
 pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(600);
-/// See [`Client::with_patience`].
-pub const DEFAULT_PATIENCE: Duration = Duration::from_secs(4);
-
-/// A key for a request.
-#[derive(Clone, Copy)]
-pub enum Key<'a> {
-    /// The name of a key that the appliance holds.
-    Stored(&'a str),
-    /// A key's file, which the appliance forgets after the request.
-    File(&'a [u8]),
-}
-
-/// Whom to trust, and as whom to speak.
-#[derive(Clone, Debug)]
-pub struct Access {
-    /// In PEM: the appliances' own certificates, or their issuer's. Nothing else is trusted.
-    pub certificates: String,
-    /// Health checks and unlocking need none.
-    pub token: Option<Token>,
-}
 
 /// The address of an appliance. Its clones share their connections.
 ///

@@ -1,7 +1,8 @@
 //! Decrypting quadratic functions, with keys and with sets of them.
 
 use scotopic_protocol::api::{self, SetInfo, SetPolicy, SetReply};
-use scotopic_protocol::limits::{MAX_KEYS, within};
+use scotopic_protocol::limits::MAX_KEYS;
+use scotopic_protocol::within;
 use ureq::http::Method;
 use zeroize::Zeroizing;
 

@@ -12,8 +12,20 @@ use ureq::http::{Method, Request, StatusCode, header};
 use ureq::tls::{PemItem, RootCerts, TlsConfig, parse_pem};
 use ureq::{Agent, SendBody, Timeout};
 
+use crate::Error;
 use crate::url::normal_url;
-use crate::{Access, DEFAULT_PATIENCE, Error};
+
+/// See [`crate::Client::with_patience`].
+pub const DEFAULT_PATIENCE: Duration = Duration::from_secs(4);
+
+/// Whom to trust, and as whom to speak.
+#[derive(Clone, Debug)]
+pub struct Access {
+    /// In PEM: the appliances' own certificates, or their issuer's. Nothing else is trusted.
+    pub certificates: String,
+    /// Health checks and unlocking need none.
+    pub token: Option<Token>,
+}
 
 const RESOLVE_TIMEOUT: Duration = Duration::from_secs(10);
 /// With the handshake, which may have to wait for a slice of another request on an emulator.

@@ -10,15 +10,14 @@ mod rtl;
 mod worker;
 
 use std::fmt;
-use std::net::{SocketAddr, TcpListener};
+use std::net::SocketAddr;
 use std::time::Duration;
-
-use scotopic_client::{Access, Client};
-use scotopic_isa::Config;
 
 use card::Known;
 pub use error::Error;
 pub use options::{Disturbance, Engine, LogDestination, Options};
+use scotopic_client::{Access, Client};
+use scotopic_isa::Config;
 use worker::Worker;
 
 /// A running appliance. Dropping it cuts its power.
@@ -111,10 +110,4 @@ impl Appliance {
     pub fn wait(self) -> Error {
         self.worker.ending()
     }
-}
-
-/// A listening socket and its address, with the port filled in.
-fn bind(address: SocketAddr) -> Result<(TcpListener, SocketAddr), Error> {
-    let bound = TcpListener::bind(address).and_then(|listener| listener.local_addr().map(|local| (listener, local)));
-    bound.map_err(Error::while_trying(format!("listen on {address}")))
 }

@@ -87,7 +87,7 @@ impl Default for Options {
     fn default() -> Self {
         Self {
             engine: Engine::default(),
-            config: "zcu102".into(),
+            config: scotopic_isa::boards::DEFAULT_CONFIG.into(),
             listen: (Ipv4Addr::LOCALHOST, 0).into(),
             card: None,
             insecure: false,

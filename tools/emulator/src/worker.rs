@@ -126,3 +126,10 @@ impl Drop for Worker {
         self.ending_within(STOP_WAIT);
     }
 }
+
+/// A listening socket and its address, with the port filled in.
+pub fn bind(address: SocketAddr) -> Result<(std::net::TcpListener, SocketAddr), Error> {
+    let bound =
+        std::net::TcpListener::bind(address).and_then(|listener| listener.local_addr().map(|local| (listener, local)));
+    bound.map_err(Error::while_trying(format!("listen on {address}")))
+}

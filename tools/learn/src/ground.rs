@@ -2,8 +2,6 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::Samples;
-
 /// The background of square, grey pictures.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -35,8 +33,8 @@ impl Ground {
     }
 
     /// Of pixels.
-    pub(crate) fn of_all(samples: &Samples) -> Ground {
-        let grounds = Vec::from_iter(samples.iter().map(Ground::of));
+    pub(crate) fn of_all<'a>(samples: impl Iterator<Item = &'a [f32]>) -> Ground {
+        let grounds = Vec::from_iter(samples.map(Ground::of));
         let count = |ground| grounds.iter().filter(|&&other| other == ground).count();
         // Some of a set's subjects reach the border, so it is enough that hardly any are the other way round.
         let prevails = |&(ground, other): &_| 2 * count(ground) > grounds.len() && 100 * count(other) <= grounds.len();

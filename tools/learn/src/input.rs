@@ -1,9 +1,9 @@
 //! How a sample becomes the integer vector x.
 
-use serde::{Deserialize, Serialize};
+use scotopic_text::Integer;
+use serde::{Deserialize, Deserializer, Serialize, de};
 
-use crate::model_file::whole;
-use crate::{Error, Ground, Samples, ranges};
+use crate::{Error, Ground};
 
 pub(crate) const MAX_FEATURES: usize = 1 << 16;
 
@@ -29,6 +29,11 @@ pub struct Input {
     pub ground: Option<Ground>,
 }
 
+fn whole<'de, D: Deserializer<'de>>(source: D) -> Result<u8, D::Error> {
+    let Integer(integer) = Integer::deserialize(source)?;
+    u8::try_from(integer).map_err(|_| de::Error::custom(format_args!("{integer} is out of range")))
+}
+
 pub(crate) fn is_byte(value: f32) -> bool {
     f32::from(value as u8) == value
 }
@@ -36,25 +41,6 @@ pub(crate) fn is_byte(value: f32) -> bool {
 impl Input {
     pub fn bytes(bound: u8, bias: u8) -> Input {
         Input { bound, bias, ranges: Vec::new(), names: Vec::new(), ground: None }
-    }
-
-    /// For data like these. Unless they are pixels, each feature has `range` or else its own.
-    pub(crate) fn fitting(samples: &Samples, bound: u8, range: Option<[f32; 2]>) -> Input {
-        let ranges = match range {
-            Some(range) => vec![range; samples.features()],
-            None if samples.are_pixels() => Vec::new(),
-            None => ranges::full(samples),
-        };
-        Input { ranges, ..Input::bytes(bound, bound) }.described_by(samples)
-    }
-
-    /// With the samples' names, unless it has some, and with their ground if it takes them as pixels.
-    pub fn described_by(self, samples: &Samples) -> Input {
-        Input {
-            ground: (self.ranges.is_empty() && samples.are_pixels()).then(|| Ground::of_all(samples)),
-            names: if self.names.is_empty() { samples.names().into() } else { self.names },
-            ..self
-        }
     }
 
     /// Of the files that hold it. Version 2 adds the ground.

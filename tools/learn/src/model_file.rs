@@ -1,7 +1,7 @@
 //! The model file: versioned JSON with one row of weights a line, so that any language reads it.
 
 use scotopic_text::Integer;
-use serde::{Deserialize, Deserializer, de};
+use serde::Deserialize;
 
 use crate::{Error, Input, Model};
 
@@ -22,11 +22,6 @@ struct Body {
     classes: Vec<String>,
     projection: Vec<Vec<Integer>>,
     diagonals: Vec<Vec<Integer>>,
-}
-
-pub(crate) fn whole<'de, D: Deserializer<'de>>(source: D) -> Result<u8, D::Error> {
-    let Integer(integer) = Integer::deserialize(source)?;
-    u8::try_from(integer).map_err(|_| de::Error::custom(format_args!("{integer} is out of range")))
 }
 
 fn weights(rows: Vec<Vec<Integer>>) -> Vec<Vec<i64>> {

@@ -1,11 +1,45 @@
 //! The ranges over which features are quantised, from the data.
 
-use crate::Samples;
+use crate::input::is_byte;
+use crate::samples::MIN_PIXELS;
+use crate::{Ground, Input, Samples};
 
 const LEVELS: usize = 32;
 const MOST_VALUES: usize = 4096;
 /// The shares of the values that a range may leave out at either end.
 const TAILS: [f32; 6] = [0.0, 0.01, 0.05, 0.1, 0.2, 0.33];
+
+impl Input {
+    /// For data like these. Unless they are pixels, each feature has `range` or else its own.
+    pub(crate) fn fitting(samples: &Samples, bound: u8, range: Option<[f32; 2]>) -> Input {
+        let ranges = match range {
+            Some(range) => vec![range; samples.features()],
+            None if samples.are_pixels() => Vec::new(),
+            None => full(samples),
+        };
+        Input { ranges, ..Input::bytes(bound, bound) }.described_by(samples)
+    }
+
+    /// With the samples' names, unless it has some, and with their ground if it takes them as pixels.
+    pub fn described_by(self, samples: &Samples) -> Input {
+        Input {
+            ground: (self.ranges.is_empty() && samples.are_pixels()).then(|| Ground::of_all(samples.iter())),
+            names: if self.names.is_empty() { samples.names().into() } else { self.names },
+            ..self
+        }
+    }
+}
+
+impl Samples {
+    /// Whether they look like pixels: many bytes, most of which go from dark to light. A table's columns each have
+    /// a scale of their own.
+    pub(crate) fn are_pixels(&self) -> bool {
+        let spans = || full(self).into_iter().map(|[low, high]| high - low).filter(|&span| span > 0.0);
+        self.features() >= MIN_PIXELS
+            && self.iter().flatten().all(|&value| is_byte(value))
+            && 4 * spans().filter(|&span| span >= 128.0).count() > 3 * spans().count()
+    }
+}
 
 /// From each feature's least value to its greatest.
 pub(crate) fn full(samples: &Samples) -> Vec<[f32; 2]> {

@@ -15,7 +15,7 @@ pub enum Reference {
 
 impl Reference {
     /// Images are squares of this many pixels a side.
-    pub const SIDE: usize = 28;
+    pub const SIDE: usize = crate::samples::MNIST_SIDE;
 
     pub const ALL: [Reference; 2] = [Reference::Mnist, Reference::Fashion];
 

@@ -2,12 +2,13 @@
 
 use scotopic_text::{Options, excerpt};
 
-use crate::input::{MAX_FEATURES, is_byte};
+use crate::input::MAX_FEATURES;
 use crate::read::{self, Array, Origin};
-use crate::{Error, Ground, Reference, Schema, ranges};
+use crate::{Error, Ground, Schema};
 
 /// Fewer bytes than these are a table's row, and no picture.
-const MIN_PIXELS: usize = 64;
+pub(crate) const MIN_PIXELS: usize = 64;
+pub(crate) const MNIST_SIDE: usize = 28;
 
 /// How to read a file of samples.
 #[derive(Clone, Copy, Debug, Default)]
@@ -133,7 +134,7 @@ impl Samples {
             }
             let is_free = !reading.invert && !reading.keep_ground;
             // So many bytes are most likely MNIST's.
-            let may_be_mnist = takes_bytes && input.ground.is_none() && sample.len() == Reference::SIDE.pow(2);
+            let may_be_mnist = takes_bytes && input.ground.is_none() && sample.len() == MNIST_SIDE.pow(2);
             if is_free && is_picture && may_be_mnist && Ground::Dark.opposes(sample) {
                 let fault = "it is dark on light, and the model does not say which it takes; give --invert if it was \
                     trained on light on dark, as MNIST is, or else --no-invert";
@@ -177,15 +178,6 @@ impl Samples {
     /// What was left out of the file, or changed to fit the model, for the user to hear of.
     pub fn notes(&self) -> &[String] {
         &self.notes
-    }
-
-    /// Whether they look like pixels: many bytes, most of which go from dark to light. A table's columns each have
-    /// a scale of their own.
-    pub(crate) fn are_pixels(&self) -> bool {
-        let spans = || ranges::full(self).into_iter().map(|[low, high]| high - low).filter(|&span| span > 0.0);
-        self.features >= MIN_PIXELS
-            && self.values.iter().all(|&value| is_byte(value))
-            && 4 * spans().filter(|&span| span >= 128.0).count() > 3 * spans().count()
     }
 
     /// The samples at these places.

@@ -7,15 +7,14 @@ mod usable;
 
 use std::time::SystemTime;
 
+pub use card::CardFile;
+pub use certificate::{Certificate, to_pem};
 use rand::RngCore;
 use rand::rngs::OsRng;
-use scotopic_appliance::service::{self, ProvisionError};
+use scotopic_appliance::ProvisionError;
 use scotopic_protocol::admin::{Secret, Token, hex};
 use scotopic_store::{Card, Cost, Identity, Passphrase, SECTOR, StaticAddress, Store};
 use zeroize::Zeroizing;
-
-pub use card::CardFile;
-pub use certificate::{Certificate, to_pem};
 
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -111,7 +110,7 @@ impl Plan<'_> {
             insecure: self.insecure,
         };
         let time = SystemTime::UNIX_EPOCH.elapsed().ok().map(|time| time.as_secs());
-        Ok(service::provision(
+        Ok(scotopic_appliance::provision(
             card,
             &identity,
             (self.passphrase, cost),

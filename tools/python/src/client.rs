@@ -11,7 +11,7 @@ use scotopic_client::protocol::api::{Output, SetPolicy};
 use scotopic_client::{Access, Error, Key, Revealed};
 use scotopic_emulator::Options;
 
-use crate::{ApplianceError, invalid};
+use crate::interpreter::{ApplianceError, invalid};
 
 /// An `ApplianceError` has a stable `code`.
 pub fn failure(error: Error) -> PyErr {

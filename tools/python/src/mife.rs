@@ -6,7 +6,7 @@ use scotopic_paillier_host::mife::{self, MasterKey, Parameters, Record};
 use scotopic_paillier_host::{BigInt, files};
 
 use crate::client::{Client, KeyArgument};
-use crate::invalid;
+use crate::interpreter::invalid;
 use crate::paillier::{detached, refusal};
 
 #[pyclass(frozen)]

@@ -6,8 +6,8 @@ use pyo3::exceptions::PyUserWarning;
 use pyo3::prelude::*;
 use scotopic_learn::{self as learn, Reference, Samples, Schema};
 
+use crate::interpreter::{detach, invalid};
 use crate::scheme::Ciphertext;
-use crate::{detach, invalid};
 
 /// Its values, and whether they were booleans.
 type Sample = (Vec<f32>, bool);

@@ -7,7 +7,7 @@ use rand::rngs::OsRng;
 use scotopic_paillier_host::{self as host, Array, BigInt, BigUint, Calculator, Encoding, Error, Randomness, modular};
 
 use crate::client::{Client, KeyArgument, failure};
-use crate::{detach, invalid};
+use crate::interpreter::{detach, invalid};
 
 pub fn refusal(error: Error) -> PyErr {
     match error {

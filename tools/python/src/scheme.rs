@@ -4,7 +4,7 @@ use pyo3::prelude::*;
 use scotopic_schemes::Curve;
 use scotopic_schemes::qf::{self, Bounds, Function, KeyOptions, KeySet, Matrix};
 
-use crate::{detach, invalid};
+use crate::interpreter::{detach, invalid};
 
 type Rows = Vec<Vec<i64>>;
 

@@ -101,7 +101,9 @@ impl<T> Table<T> {
             let at = |column: usize, fault: Error| {
                 let has_numbers = top.lines.iter().any(|row| is_number(row.cell(column)));
                 let advice = match self.shape[0] {
-                    _ if !has_numbers && width > 1 && top.lines.len() > 1 => "; --ignore-columns leaves a column out",
+                    _ if !has_numbers && width > 1 && (top.lines.len() > 1 || !header.names.is_empty()) => {
+                        "; --ignore-columns leaves a column out"
+                    }
                     0 if header.names.is_empty() && !is_number(line.cell(column)) => {
                         "; if the line is the header, give --header yes"
                     }

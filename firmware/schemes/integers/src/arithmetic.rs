@@ -33,7 +33,7 @@ pub async fn multiply(cores: Cores, request: Request) -> Result<Vec<u8>, Error> 
 pub async fn reduce(cores: Cores, request: Request) -> Result<Vec<u8>, Error> {
     let [(dividend, dividend_bytes), (modulus, modulus_bytes)] = operands(&cores, request.body)?;
     if limbs::length(&modulus) == 0 {
-        return Err(Error::refused("zero_modulus", "the modulus is zero"));
+        return Err(Error::unprocessable("zero_modulus", "the modulus is zero"));
     }
     let modulus = Modulus::new(&cores, &modulus, 8 * dividend_bytes).await?;
     result(&modulus.reduce(&cores, &dividend).await?, modulus_bytes)

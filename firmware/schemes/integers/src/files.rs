@@ -3,8 +3,7 @@
 use alloc::vec::Vec;
 
 use scotopic_protocol::file::{HEADER_BYTES, Reader, count_block};
-use scotopic_protocol::limits::within;
-use scotopic_protocol::{Error, SetupId, named};
+use scotopic_protocol::{Error, SetupId, named, within};
 
 use crate::{Group, Variant};
 

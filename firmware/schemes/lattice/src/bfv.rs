@@ -1,7 +1,6 @@
 //! BFV's addition, and its multiplication with relinearisation. A digit is the remainder by one factor of q, as in the
 //! `fhe` crate.
 
-use alloc::boxed::Box;
 use alloc::vec;
 use alloc::vec::Vec;
 
@@ -29,7 +28,7 @@ pub async fn load(cores: Cores, file: Bytes) -> Result<Key, Error> {
     let (file, width) = (File::parse(&file, Kind::BfvRelinearisationKey)?, cores.geometry().width);
     let (label, parameters) = (file.label, &file.label.parameters);
     let multiplier = Multiplier::rounding(width, parameters, Natural::ZERO)?;
-    // Both halves run in one batch, so they need one library.
+    // Both halves run in one job, so they need one library.
     let ring = Ring::new(width, parameters, multiplier.bits)?;
     let factors = parameters.factors().iter().map(|&factor| Natural::from(factor));
     let digits = factors.clone().map(|factor| {
@@ -40,13 +39,13 @@ pub async fn load(cores: Cores, file: Bytes) -> Result<Key, Error> {
     let growth = growth(&file, factors.map(|factor| factor.bits()).max().unwrap_or(0));
     let switcher = Switcher::load(&cores, ring, &file, digits, growth).await?;
     let product = Prepared::new(&cores, &multiplier.ring, |transform, factors, [c0, c1]| {
-        let [square, first, second] = multiplier.ring.places(&mut transform.batch)?;
+        let [square, first, second] = multiplier.ring.places(&mut transform.job)?;
         multiplier.tensor(transform, factors, [c0, c1, square])?;
         switcher.apply(transform, square, &[first, second])?;
-        multiplier.ring.add(&mut transform.batch, &[[c0, first, c0], [c1, second, c1]])
+        multiplier.ring.add(&mut transform.job, &[[c0, first, c0], [c1, second, c1]])
     })?;
     let (bytes, details) = (switcher.bytes(), parameters.details());
-    Ok(Key { value: Box::new(RelinearisationKey { label, ring: multiplier.ring, product }), bytes, details })
+    Ok(Key::new(RelinearisationKey { label, ring: multiplier.ring, product }, bytes, details))
 }
 
 pub async fn add(cores: Cores, request: Request) -> Result<Vec<u8>, Error> {
@@ -59,5 +58,5 @@ pub async fn multiply(cores: Cores, request: Request) -> Result<Vec<u8>, Error> 
     factors.iter().try_for_each(|factor| label.check_match(&factor.label, ["the key", "a ciphertext"]))?;
     let (result, contents) = operands::result(Operation::Multiply, &factors)?;
     let polynomials = factors.iter().flat_map(File::polynomials).map(|factor| ring.factor(factor));
-    ring.reply(result.joined(label), contents, &product.run(&cores, polynomials).await)
+    ring.reply(result.joined(label), contents, &product.run(&cores, polynomials).await?)
 }

@@ -58,7 +58,7 @@ impl Operation {
         };
         if a.packing != b.packing {
             let message = format!("the first operand holds {}, and the second {}", a.packing.name(), b.packing.name());
-            return Err(Error::refused("wrong_parameters", message));
+            return Err(Error::unprocessable("wrong_parameters", message));
         }
         let bound = a.bound.zip(b.bound).map(|(x, y)| self.bound(a.packing, [x, y], parameters));
         Ok(Some(Contents { packing: a.packing, bound: bound.transpose()? }))
@@ -80,7 +80,7 @@ impl Operation {
                 "the result might wrap: operands with the bounds {x} and {y} could give {magnitude}, and the plaintext \
                  modulus {t} holds magnitudes up to {largest}"
             );
-            return Err(Error::refused(OVERFLOW, message));
+            return Err(Error::unprocessable(OVERFLOW, message));
         }
         Ok(Bound { magnitude: magnitude as u64, length })
     }

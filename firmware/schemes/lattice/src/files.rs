@@ -94,7 +94,8 @@ impl Kind {
             }
             _ => {
                 let set = YASHE_SETS.iter().find(|set| (set.degree, set.modulus) == (degree, stated));
-                let unknown = || Error::refused("bad_parameters", "the degree and modulus are not YASHE's Set I or II");
+                let unknown =
+                    || Error::unprocessable("bad_parameters", "the degree and modulus are not YASHE's Set I or II");
                 Parameters::yashe(set.ok_or_else(unknown)?, t)
             }
         }
@@ -124,9 +125,9 @@ impl Label {
         let ([this, that], ours, theirs) = (names, self.parameters, other.parameters);
         if ours != theirs {
             let message = format!("the parameters differ: {this} has {ours}, but {that} has {theirs}");
-            return Err(Error::refused("wrong_parameters", message));
+            return Err(Error::unprocessable("wrong_parameters", message));
         } else if self.setup.conflicts_with(other.setup) {
-            return Err(Error::refused("wrong_key", format!("{this} and {that} belong to different keys")));
+            return Err(Error::unprocessable("wrong_key", format!("{this} and {that} belong to different keys")));
         }
         Ok(())
     }
@@ -207,7 +208,7 @@ impl<'a> File<'a> {
         excess.map_or(Ok(()), |index| {
             let message =
                 format!("coefficient {} of polynomial {} is not below the modulus", index % degree, index / degree);
-            Err(Error::refused("bad_value", message))
+            Err(Error::unprocessable("bad_value", message))
         })
     }
 }

@@ -96,7 +96,7 @@ impl Multiplier {
         });
         let mut products = Vec::from_iter(to.iter().map(|&place| Product { residues: Vec::new(), place }));
         for (prime, results) in transform.rows(&Vec::from_iter(sweeps))?.into_iter().enumerate() {
-            let parameters = [self.basis.scale(prime, ring.matrix), &ring.words(&[Natural::ZERO])].concat();
+            let parameters = [self.basis.scale(prime, ring.matrix.degree()), &ring.words(&[Natural::ZERO])].concat();
             for (product, tiles) in products.iter_mut().zip(results) {
                 product.residues.push((tiles, Lane { prime, parameters: parameters.clone() }));
             }

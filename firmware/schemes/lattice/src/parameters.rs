@@ -63,7 +63,7 @@ pub struct Parameters {
 }
 
 fn unsupported(message: String) -> Error {
-    Error::refused("bad_parameters", message)
+    Error::unprocessable("bad_parameters", message)
 }
 
 impl Parameters {

@@ -28,7 +28,7 @@ pub async fn product(
     let (label, contents) = operands::result(Operation::Multiply, &factors)?;
     let (ring, prepared) = (&multiplier.ring, multiplier.product(cores)?);
     let factors = factors.iter().flat_map(File::polynomials).map(|factor| ring.factor(factor));
-    ring.reply(Label { kind, ..label }, contents, &prepared.run(cores, factors).await)
+    ring.reply(Label { kind, ..label }, contents, &prepared.run(cores, factors).await?)
 }
 
 /// The file of the sums of two files' polynomials.
@@ -37,12 +37,12 @@ pub async fn sum(cores: &Cores, [a, b]: [File<'_>; 2]) -> Result<Vec<u8>, Error>
     let ring = Ring::new(cores.geometry().width, &label.parameters, 0)?;
     let (adder, mut sums) = (adder(cores, &ring)?, Vec::new());
     for (a, b) in a.polynomials().zip(b.polynomials()) {
-        sums.extend(adder.run(cores, [ring.planes(a), ring.planes(b)]).await);
+        sums.extend(adder.run(cores, [ring.planes(a), ring.planes(b)]).await?);
     }
     ring.reply(label, contents, &sums)
 }
 
 /// From two polynomials to their sum.
 pub fn adder(cores: &Cores, ring: &Ring) -> Result<Prepared, Error> {
-    Prepared::new(cores, ring, |transform, [a, b], [sum]| ring.add(&mut transform.batch, &[[a, b, sum]]))
+    Prepared::new(cores, ring, |transform, [a, b], [sum]| ring.add(&mut transform.job, &[[a, b, sum]]))
 }

@@ -5,16 +5,14 @@ use alloc::vec::Vec;
 use core::ops::Range;
 
 use scotopic_check::Library;
-use scotopic_compute::{Batch, Cores, Error, Place};
+use scotopic_compute::{Cores, Error, Job, Place};
 use scotopic_isa::Width;
-use scotopic_lattice_kernels::{Kernel, SUMMANDS, Shape};
+use scotopic_lattice_kernels::{Kernel, LIBRARIES, SUMMANDS, Shape};
 use scotopic_ntt::{Mapping, Matrix, Transform};
 use scotopic_ntt_kernels::words::{DATA, SHARED};
 
 use crate::natural::Natural;
 use crate::parameters::{Family, Parameters};
-
-static LIBRARIES: &[(Shape, Library)] = include!(concat!(env!("OUT_DIR"), "/libraries.rs"));
 
 /// A joined integer needs a bit for its sign, one for its offset, and one for exact rounding.
 const SPARE_BITS: usize = 3;
@@ -39,7 +37,7 @@ impl Ring {
         let fits = |Shape { words, lanes }| q.bits() <= words * word && joined_bits + SPARE_BITS <= lanes * word;
         let found = LIBRARIES.iter().find(|(shape, library)| library.width == width && fits(*shape));
         let (shape, library) =
-            found.ok_or_else(|| Error::refused("bad_parameters", "no microcode is as wide as the modulus"))?;
+            found.ok_or_else(|| Error::unprocessable("bad_parameters", "no microcode is as wide as the modulus"))?;
         let (layout, whole) = (shape.layout(), Natural::power_of_two(shape.words * word));
         let (bytes, public) = (parameters.coefficient_bytes(), parameters.family() != Family::Plain);
         let shared = vec![0; layout.correction.end * width.limbs()];
@@ -80,7 +78,7 @@ impl Ring {
     pub fn transform(&self, cores: &Cores) -> Result<Transform, Error> {
         let mut transform = Transform::new(cores, self.library, self.matrix)?;
         if self.public {
-            transform.batch.declare_public();
+            transform.job.memory.declare_public();
         }
         Ok(transform)
     }
@@ -91,19 +89,19 @@ impl Ring {
     }
 
     /// Room in the window for so many polynomials.
-    pub fn places<const COUNT: usize>(&self, batch: &mut Batch) -> Result<[Place; COUNT], Error> {
-        let first = batch.scratch().output(COUNT * self.size())?;
+    pub fn places<const COUNT: usize>(&self, job: &mut Job<'static>) -> Result<[Place; COUNT], Error> {
+        let first = job.memory.output(COUNT * self.size())?;
         Ok(core::array::from_fn(|index| first + index * self.size()))
     }
 
     /// Stores the sum of each two polynomials at the third place.
-    pub fn add(&self, batch: &mut Batch, sums: &[[Place; 3]]) -> Result<(), Error> {
+    pub fn add(&self, job: &mut Job<'static>, sums: &[[Place; 3]]) -> Result<(), Error> {
         let (words, padded) = (self.shape.words, self.matrix.padded());
-        batch.broadcast(&self.shared[..self.shape.layout().negated.end * self.width.limbs()], SHARED)?;
+        job.broadcast(&self.shared[..self.shape.layout().negated.end * self.width.limbs()], SHARED)?;
         for (&[a, b, sum], first) in
             sums.iter().flat_map(|sum| (0..padded).step_by(SUMMANDS).map(move |first| (sum, first)))
         {
-            let (mut task, second) = (batch.schedule.task(), DATA + words * SUMMANDS);
+            let (mut task, second) = (job.schedule.task(), DATA + words * SUMMANDS);
             for word in 0..words {
                 task.load(a + (word * padded + first), DATA + word * SUMMANDS, SUMMANDS);
                 task.load(b + (word * padded + first), second + word * SUMMANDS, SUMMANDS);
@@ -111,7 +109,7 @@ impl Ring {
             task.run(Kernel::Add.into(), [DATA, second, 0]);
             (0..words).for_each(|word| task.store(DATA + word * SUMMANDS, sum + (word * padded + first), SUMMANDS));
         }
-        batch.schedule.barrier();
+        job.schedule.barrier();
         Ok(())
     }
 }

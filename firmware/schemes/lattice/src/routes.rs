@@ -1,6 +1,6 @@
 //! The paths under `/v1`, and the kinds of key.
 
-use scotopic_compute::{KeyKind, Route, Scheme, key_kind, route};
+use scotopic_compute::{KeyKind, Route, Scheme, file_route, key_kind};
 use scotopic_protocol::admin::Operation::Lattice;
 
 use crate::files::Kind;
@@ -19,19 +19,24 @@ const BODY_BYTES: usize = (10 << 20) + 1024;
 const YASHE_KEY: &str = Kind::YasheEvaluationKey.name();
 const BFV_KEY: &str = Kind::BfvRelinearisationKey.name();
 
-pub const SCHEME: Scheme = Scheme {
+pub static SCHEME: Scheme = Scheme {
     keys: &[KeyKind { insecure: true, ..key_kind!(YASHE_KEY, yashe::load) }, key_kind!(BFV_KEY, bfv::load)],
     routes: &[
-        route!(MULTIPLY_POLYNOMIALS, Lattice, BODY_BYTES, polynomials::multiply),
-        Route { insecure: true, ..route!(YASHE_ADD, Lattice, BODY_BYTES, yashe::add) },
-        Route { insecure: true, ..route!(YASHE_ROUNDED_MULTIPLY, Lattice, BODY_BYTES, yashe::rounded_multiply) },
+        file_route!(MULTIPLY_POLYNOMIALS, Lattice, BODY_BYTES, polynomials::multiply),
+        Route { insecure: true, ..file_route!(YASHE_ADD, Lattice, BODY_BYTES, yashe::add) },
+        Route { insecure: true, ..file_route!(YASHE_ROUNDED_MULTIPLY, Lattice, BODY_BYTES, yashe::rounded_multiply) },
         Route {
             key: Some(YASHE_KEY),
             insecure: true,
-            ..route!(YASHE_SWITCH_KEY, Lattice, BODY_BYTES, yashe::switch_key)
+            ..file_route!(YASHE_SWITCH_KEY, Lattice, BODY_BYTES, yashe::switch_key)
         },
-        Route { key: Some(YASHE_KEY), insecure: true, ..route!(YASHE_MULTIPLY, Lattice, BODY_BYTES, yashe::multiply) },
-        route!(BFV_ADD, Lattice, BODY_BYTES, bfv::add),
-        Route { key: Some(BFV_KEY), ..route!(BFV_MULTIPLY, Lattice, BODY_BYTES, bfv::multiply) },
+        Route {
+            key: Some(YASHE_KEY),
+            insecure: true,
+            ..file_route!(YASHE_MULTIPLY, Lattice, BODY_BYTES, yashe::multiply)
+        },
+        file_route!(BFV_ADD, Lattice, BODY_BYTES, bfv::add),
+        Route { key: Some(BFV_KEY), ..file_route!(BFV_MULTIPLY, Lattice, BODY_BYTES, bfv::multiply) },
     ],
+    ..Scheme::EMPTY
 };

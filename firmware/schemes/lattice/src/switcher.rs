@@ -52,7 +52,7 @@ impl Switcher {
         let (pieces, word, layout) = (ring.shape.lanes, ring.width.bits(), ring.shape.layout());
         let piece_bits = ring.q.bits().div_ceil(pieces);
         if pieces > DIGIT || piece_bits + growth > word - 2 {
-            return Err(Error::refused("bad_parameters", "the key's coefficients are too wide for the cores"));
+            return Err(Error::unprocessable("bad_parameters", "the key's coefficients are too wide for the cores"));
         }
         let weights = (0..pieces).map(|piece| Natural::power_of_two(piece * piece_bits));
         let limbs = ring.shape.weight_words() * ring.width.limbs();
@@ -70,16 +70,16 @@ impl Switcher {
             let operands =
                 (0..pieces).map(|piece| cut(&ring, &mut transform, polynomial, piece * piece_bits, piece_bits));
             let operands: Vec<_> = operands.collect::<Result<_, _>>()?;
-            let (rows, to) = (transform.spread(&operands, None)?, transform.batch.output(words)?);
+            let (rows, to) = (transform.spread(&operands, None)?, transform.job.result(words)?);
             let takes = rows.iter().enumerate().map(|(slot, rows)| Step::Take(rows, slot));
             let steps = takes.chain([Step::Store { slot: 0, count: pieces, to }]).collect();
             transform.rows(&[Sweep { prime: PRIME, steps, results: 0..0 }])?;
-            spectra.extend(cores.run(transform.batch).await.into_iter().map(Rc::new));
+            spectra.extend(transform.job.finish().await?.into_iter().map(Rc::new));
         }
         Ok(Switcher { ring, digits, spectra })
     }
 
-    /// What a key holds that has prepared its batches with this.
+    /// What a key holds that has prepared its jobs with this.
     pub fn bytes(&self) -> usize {
         self.spectra.iter().map(|spectra| size_of_val::<[u64]>(spectra)).sum::<usize>() + COMMAND_BYTES
     }
@@ -96,7 +96,7 @@ impl Switcher {
         for key in self.spectra.chunks(digits.len()) {
             let mut steps = Vec::new();
             for (index, (digit, spectra)) in digits.iter().zip(key).enumerate() {
-                let from = transform.batch.share(spectra.clone())?;
+                let from = transform.job.memory.share(spectra.clone())?;
                 steps.extend([Step::Take(digit, DIGIT), Step::Load { from, slot: DIGIT + 1, count: pieces }]);
                 steps.extend((0..pieces).map(|to| match (index, DIGIT, DIGIT + 1 + to) {
                     (0, a, b) => Step::Multiply { to, a, b },
@@ -106,7 +106,7 @@ impl Switcher {
             sweeps.push(Sweep { prime: PRIME, steps, results: 0..pieces });
         }
         let tables = Tables::of(ring.width);
-        let parameters = [tables.bases[0].scale(PRIME, ring.matrix), tables.primes[PRIME].bias].concat();
+        let parameters = [tables.bases[0].scale(PRIME, ring.matrix.degree()), tables.primes[PRIME].bias].concat();
         let lane = Lane { prime: PRIME, parameters };
         let products = transform.rows(&sweeps)?.into_iter().zip(to).map(|(sums, &place)| Product {
             residues: sums.into_iter().map(|tiles| (tiles, lane.clone())).collect(),
@@ -118,7 +118,7 @@ impl Switcher {
 
 /// So many bits of each coefficient, from bit `first` on.
 fn cut(ring: &Ring, transform: &mut Transform, polynomial: &[u8], first: usize, bits: usize) -> Result<Operand, Error> {
-    let (place, staged) = transform.batch.input(ring.matrix.padded())?;
+    let (place, staged) = transform.job.memory.zeroed(ring.matrix.padded())?;
     let (source, limbs) = (polynomial.as_chunks::<8>().0, ring.width.limbs());
     let size = source.len() / ring.matrix.degree();
     ring.matrix.runs(|from, to, count| {

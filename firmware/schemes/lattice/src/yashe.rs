@@ -3,7 +3,6 @@
 //! The digits lie in (-w/2, w/2]. They are the plain digits of z = c + O mod q, each less w/2 - 1, where O has that
 //! value for every digit. Mult has RMult add O.
 
-use alloc::boxed::Box;
 use alloc::vec::Vec;
 
 use scotopic_compute::{Bytes, Cores, Error, Key, Limbs, Request};
@@ -51,7 +50,7 @@ pub async fn load(cores: Cores, file: Bytes) -> Result<Key, Error> {
         Prepared::new(&cores, &switcher.ring, |transform, [z], to: [_; 1]| switcher.apply(transform, z, &to))?,
     ];
     let (bytes, details) = (switcher.bytes(), parameters.details());
-    Ok(Key { value: Box::new(EvaluationKey { label, ring: switcher.ring, offset, halves }), bytes, details })
+    Ok(Key::new(EvaluationKey { label, ring: switcher.ring, offset, halves }, bytes, details))
 }
 
 /// Two ciphertexts, or two products whose sum then needs only one key switch.
@@ -75,7 +74,7 @@ pub async fn switch_key(cores: Cores, request: Request) -> Result<Vec<u8>, Error
         plane.chunks_mut(limbs).for_each(|to| to.copy_from_slice(word));
     }
     let summands = file.polynomials().map(|product| ring.planes(product)).chain([offset]);
-    key.switch(&cores, file.contents, adder(&cores, ring)?.run(&cores, summands).await).await
+    key.switch(&cores, file.contents, adder(&cores, ring)?.run(&cores, summands).await?).await
 }
 
 pub async fn multiply(cores: Cores, request: Request) -> Result<Vec<u8>, Error> {
@@ -84,13 +83,13 @@ pub async fn multiply(cores: Cores, request: Request) -> Result<Vec<u8>, Error> 
     factors.iter().try_for_each(|factor| key.label.check_match(&factor.label, ["the key", "a ciphertext"]))?;
     let (_, contents) = operands::result(Operation::Multiply, &factors)?;
     let factors = factors.iter().flat_map(File::polynomials).map(|factor| key.ring.factor(factor));
-    key.switch(&cores, contents, key.halves[0].run(&cores, factors).await).await
+    key.switch(&cores, contents, key.halves[0].run(&cores, factors).await?).await
 }
 
 impl EvaluationKey {
     /// From z to the reply.
     async fn switch(&self, cores: &Cores, contents: Option<Contents>, z: Vec<Limbs>) -> Result<Vec<u8>, Error> {
         let label = Label { kind: Kind::YasheCiphertext, ..self.label };
-        self.ring.reply(label, contents, &self.halves[1].run(cores, z).await)
+        self.ring.reply(label, contents, &self.halves[1].run(cores, z).await?)
     }
 }

@@ -4,7 +4,7 @@ use alloc::format;
 use alloc::vec::Vec;
 
 use scotopic_compute::Error;
-use scotopic_protocol::limits::within;
+use scotopic_protocol::within;
 use scotopic_wide::integer::is_below;
 use scotopic_wide::{Array, Exponents};
 
@@ -16,7 +16,7 @@ pub fn paired(a: usize, b: usize) -> Result<usize, Error> {
     if a == b || a == 1 || b == 1 {
         return results(a.max(b));
     }
-    Err(Error::refused("wrong_dimension", format!("one array has {a} values, and the other has {b}")))
+    Err(Error::unprocessable("wrong_dimension", format!("one array has {a} values, and the other has {b}")))
 }
 
 /// The length of a reply, if a file can hold it.
@@ -28,13 +28,15 @@ pub fn same_modulus(given: Integer, expected: Integer) -> Result<(), Error> {
     if given.equals(expected) {
         return Ok(());
     }
-    Err(Error::refused("wrong_key", "the files belong to different keys: their moduli differ"))
+    Err(Error::unprocessable("wrong_key", "the files belong to different keys: their moduli differ"))
 }
 
 /// In constant time, unless it fails.
 pub fn check_below(values: Integers, modulus: Integer) -> Result<(), Error> {
     let excess = values.iter().position(|value| !is_below(value.0, modulus.0));
-    excess.map_or(Ok(()), |index| Err(Error::refused("bad_value", format!("value {index} is not below the modulus"))))
+    excess.map_or(Ok(()), |index| {
+        Err(Error::unprocessable("bad_value", format!("value {index} is not below the modulus")))
+    })
 }
 
 /// A file of values that are below its modulus, and may be secret.

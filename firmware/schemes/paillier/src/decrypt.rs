@@ -8,7 +8,6 @@
 //! - Both copies are multiplied by q^p, whose power is one. Otherwise a c that is 1 modulo N would hide a fault
 //!   in the exponent.
 
-use alloc::boxed::Box;
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 use alloc::{format, vec};
@@ -56,7 +55,7 @@ fn hex<'a>(bytes: impl Iterator<Item = &'a u8>) -> String {
 
 pub async fn load(cores: Cores, file: Bytes) -> Result<Key, Error> {
     let PrivateKey { n, p, q } = PrivateKey::parse(&file)?;
-    let wrong_product = || Error::refused("bad_key", "the key's factors do not multiply to its N");
+    let wrong_product = || Error::unprocessable("bad_key", "the key's factors do not multiply to its N");
     if p.bits() + q.bits() > n.bits() + 1 {
         return Err(wrong_product());
     }
@@ -87,7 +86,7 @@ pub async fn load(cores: Cores, file: Bytes) -> Result<Key, Error> {
         work.reveal(result);
     });
     if !are_equal(&sum.await?.get(0)[..ring.digit_limbs()], &[1u64][..]) {
-        return Err(Error::refused("bad_key", "the key's factors are not two different primes"));
+        return Err(Error::unprocessable("bad_key", "the key's factors are not two different primes"));
     }
 
     let squares = ring.export(&cores, &ring.multiply(&cores, &own, &own).await?).await?;
@@ -101,11 +100,9 @@ pub async fn load(cores: Cores, file: Bytes) -> Result<Key, Error> {
     }
     let held = halves.iter().map(|half| half.ring.bytes() + half.constants.bytes() + size).sum::<usize>();
     let (name, digits) = (hex(fingerprint(n).iter()), hex(n.trimmed().iter().rev()));
-    Ok(Key {
-        bytes: group.bytes() + weights.bytes() + held,
-        details: vec![("bits", n.bits().to_string()), ("fingerprint", name), ("n", digits)],
-        value: Box::new(Decryptor { group, halves, weights }),
-    })
+    let details = [("bits", n.bits().to_string()), ("fingerprint", name), ("n", digits)];
+    let bytes = group.bytes() + weights.bytes() + held;
+    Ok(Key::new(Decryptor { group, halves, weights }, bytes, details))
 }
 
 impl Half {

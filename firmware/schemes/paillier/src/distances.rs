@@ -1,12 +1,12 @@
 //! Squared Euclidean distances from an encrypted query to a stored database's rows.
 
-use alloc::boxed::Box;
 use alloc::string::ToString;
 use alloc::vec::Vec;
 use alloc::{format, vec};
 use core::ops::Range;
 
-use scotopic_compute::{Blame, Bytes, Cores, Error, Key, Options, Request};
+use scotopic_compute::{Bytes, Cores, Error, Key, Request};
+use scotopic_http::Parameters;
 use scotopic_protocol::admin::Operation;
 use scotopic_wide::integer::Integer as _;
 use scotopic_wide::{Array, Matrix, Work};
@@ -21,7 +21,7 @@ const DETERMINISTIC: &str = "deterministic";
 const SLOT_BITS: &str = "slot_bits";
 pub const OPTIONS: &[&str] = &[MASKED, CONSTANT_TIME, DETERMINISTIC, SLOT_BITS];
 
-/// About as many squarings as a batch of packing takes.
+/// About as many squarings as a job of packing takes.
 const PACKED_BITS_AT_ONCE: usize = 1024;
 
 struct Rows {
@@ -35,7 +35,7 @@ struct Rows {
     recipients: Vec<[u8; 32]>,
 }
 
-pub fn grant(options: &Options) -> Result<Operation, Error> {
+pub fn grant(options: &Parameters) -> Result<Operation, Error> {
     Ok(if options.flag(MASKED)? { Operation::MaskedDistances } else { Operation::ReadDatabase })
 }
 
@@ -56,7 +56,7 @@ pub async fn load(cores: Cores, file: Bytes) -> Result<Key, Error> {
         ("constant_time", constant_time.to_string()),
     ];
     details.extend((!names.is_empty()).then(|| ("names", names.to_string())));
-    Ok(Key { value: Box::new(Rows { columns, bits, constant_time, values, norms, seed, recipients }), bytes, details })
+    Ok(Key::new(Rows { columns, bits, constant_time, values, norms, seed, recipients }, bytes, details))
 }
 
 impl Rows {
@@ -67,23 +67,24 @@ impl Rows {
             return Ok(());
         }
         let message = format!("{SLOT_BITS} is {slot_bits}, and must be from {least} to {}", n_bits - 1);
-        Err(Error::refused("bad_value", message))
+        Err(Error::unprocessable("bad_value", message))
     }
 }
 
 pub async fn run(cores: Cores, request: Request) -> Result<Vec<u8>, Error> {
-    let (database, options) = (request.key::<Rows>()?, &request.options);
+    let (database, options) = (request.key::<Rows>()?, &request.parameters);
     let (is_masked, is_deterministic) = (options.flag(MASKED)?, options.flag(DETERMINISTIC)?);
     let constant_time = options.flag(CONSTANT_TIME)? || is_masked || database.constant_time;
-    let (slot_bits, rows, columns) = (options.number(SLOT_BITS)?.unwrap_or(0), database.norms.len(), database.columns);
+    let (slot_bits, rows, columns) =
+        (options.number::<u32>(SLOT_BITS)?.unwrap_or(0) as usize, database.norms.len(), database.columns);
     let Residues { modulus: n, values: query, .. } = Residues::parse(&request.body, Content::Ciphertexts)?;
     if is_masked && is_deterministic {
-        return Err(Error::new(Blame::Form, "bad_parameter", "a masked reply cannot be deterministic"));
+        return Err(Error::bad_parameter("a masked reply cannot be deterministic"));
     } else if is_masked && !database.recipients.contains(&fingerprint(n)) {
-        return Err(Error::new(Blame::Policy, "forbidden", "the query's key is not among the database's recipients"));
+        return Err(Error::forbidden("the query's key is not among the database's recipients"));
     } else if query.count() != columns + 1 {
         let message = format!("the query has {} ciphertexts, and the database needs {}", query.count(), columns + 1);
-        return Err(Error::refused("wrong_dimension", message));
+        return Err(Error::unprocessable("wrong_dimension", message));
     }
     database.check_slot(slot_bits, n.bits())?;
 

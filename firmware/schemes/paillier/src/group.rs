@@ -20,7 +20,7 @@ pub struct Group {
 }
 
 pub fn not_coprime() -> Error {
-    Error::refused("bad_ciphertext", "a ciphertext is not coprime to N")
+    Error::unprocessable("bad_ciphertext", "a ciphertext is not coprime to N")
 }
 
 /// 1 + m N, for an m of at most twice N's length.
@@ -55,7 +55,7 @@ impl Group {
                 _ if self.ring.holds(ciphertext.0) => continue,
                 _ => "not below N^2",
             };
-            return Err(Error::refused("bad_ciphertext", format!("ciphertext {index} is {fault}")));
+            return Err(Error::unprocessable("bad_ciphertext", format!("ciphertext {index} is {fault}")));
         }
         Ok(())
     }

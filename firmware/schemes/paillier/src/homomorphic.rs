@@ -47,13 +47,13 @@ pub async fn encrypt(cores: Cores, mut request: Request) -> Result<Vec<u8>, Erro
     let ciphertexts = group.hide(&cores, &encoded, &nonces).await?;
     // The ciphertexts are public, and share a factor with N only if a nonce does.
     if !group.ring.are_units(&cores, &ciphertexts).await? {
-        return Err(Error::refused("bad_value", "a nonce is not coprime to N"));
+        return Err(Error::unprocessable("bad_value", "a nonce is not coprime to N"));
     }
     group.reply(&cores, &ciphertexts).await
 }
 
 pub async fn add(cores: Cores, mut request: Request) -> Result<Vec<u8>, Error> {
-    let (first, is_fresh) = (request.body.take_file()?, request.options.flag(RERANDOMISE)?);
+    let (first, is_fresh) = (request.body.take_file()?, request.parameters.flag(RERANDOMISE)?);
     let is_plain = named::open(&request.body, Content::Plaintexts.name()).is_ok();
     let x = Residues::parse(&first, Content::Ciphertexts)?;
     let y = match is_plain {
@@ -68,7 +68,7 @@ pub async fn add(cores: Cores, mut request: Request) -> Result<Vec<u8>, Error> {
 }
 
 pub async fn multiply(cores: Cores, mut request: Request) -> Result<Vec<u8>, Error> {
-    let (first, is_fresh) = (request.body.take_file()?, request.options.flag(RERANDOMISE)?);
+    let (first, is_fresh) = (request.body.take_file()?, request.parameters.flag(RERANDOMISE)?);
     let (x, scalars) = (Residues::parse(&first, Content::Ciphertexts)?, Scalars::parse(&request.body)?);
     let group = group(&cores, x, paired(x.values.count(), scalars.values.count())?).await?;
     let (bases, inverses) = bases(&cores, &group, x, scalars.signed).await?;
@@ -77,12 +77,12 @@ pub async fn multiply(cores: Cores, mut request: Request) -> Result<Vec<u8>, Err
 }
 
 pub async fn dot(cores: Cores, mut request: Request) -> Result<Vec<u8>, Error> {
-    let (first, is_fresh) = (request.body.take_file()?, request.options.flag(RERANDOMISE)?);
+    let (first, is_fresh) = (request.body.take_file()?, request.parameters.flag(RERANDOMISE)?);
     let (x, scalars) = (Residues::parse(&first, Content::Ciphertexts)?, Scalars::parse(&request.body)?);
     let (length, terms) = (x.values.count(), scalars.values.count());
     if !terms.is_multiple_of(length) {
         let message = format!("{terms} scalars do not make whole rows for {length} ciphertexts");
-        return Err(Error::refused("wrong_dimension", message));
+        return Err(Error::unprocessable("wrong_dimension", message));
     }
     // Four terms share an element.
     let group = group(&cores, x, length.max(results(terms / length)?).max(terms / 8)).await?;

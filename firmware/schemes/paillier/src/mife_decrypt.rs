@@ -4,7 +4,6 @@
 //! m is the inner product of the weights with the masked values. It is signed and far smaller than N, and
 //! the result is m - z modulo L.
 
-use alloc::boxed::Box;
 use alloc::string::ToString;
 use alloc::vec::Vec;
 use alloc::{format, vec};
@@ -44,7 +43,7 @@ pub async fn load(cores: Cores, file: Bytes) -> Result<Key, Error> {
     let key @ FunctionKey { setup, round, n, mask_modulus: l, mask, .. } = FunctionKey::parse(&file)?;
     let (users, length, stored) = (key.users(), key.length(), exponents(key.exponents));
     if !scotopic_wide::integer::is_below(mask.0, l.0) {
-        return Err(Error::refused("bad_key", "the key's mask is not below L"));
+        return Err(Error::unprocessable("bad_key", "the key's mask is not below L"));
     }
     let (group, masking) = (Group::new(&cores, n).await?, Ring::new(&cores, l.0, l.bits()).await?);
     cores.reserve(2 * file.len())?;
@@ -88,7 +87,7 @@ pub async fn load(cores: Cores, file: Bytes) -> Result<Key, Error> {
         masking,
         unmask,
     };
-    Ok(Key { value: Box::new(decryptor), bytes, details })
+    Ok(Key::new(decryptor, bytes, details))
 }
 
 impl Decryptor {
@@ -98,7 +97,7 @@ impl Decryptor {
         while !body.is_empty() {
             let (_, first, rest) = file::split(body)?;
             let UserCiphertext { setup, user, round, n, elements } = UserCiphertext::parse(first)?;
-            let refused = |code, fault: &str| Error::refused(code, format!("user {user}'s ciphertext {fault}"));
+            let refused = |code, fault: &str| Error::unprocessable(code, format!("user {user}'s ciphertext {fault}"));
             if setup.conflicts_with(self.setup) {
                 return Err(refused("wrong_key", "belongs to another set-up"));
             }
@@ -113,8 +112,7 @@ impl Decryptor {
                 let fault = format!("has {} values, and the key is for {}", elements.count() - 1, self.length);
                 return Err(refused("wrong_dimension", &fault));
             }
-            let in_range = self.group.check_range(elements);
-            in_range.map_err(|error| Error { message: format!("user {user}: {}", error.message), ..error })?;
+            self.group.check_range(elements).map_err(|error| error.about(&format!("user {user}")))?;
             match found.get_mut(user) {
                 Some(place @ None) => *place = Some(elements),
                 Some(_) => return Err(refused("wrong_dimension", "is there twice")),
@@ -122,7 +120,7 @@ impl Decryptor {
             }
             body = rest;
         }
-        let missing = |user| Error::refused("missing_user", format!("user {user}'s ciphertext is missing"));
+        let missing = |user| Error::unprocessable("missing_user", format!("user {user}'s ciphertext is missing"));
         found.into_iter().enumerate().map(|(user, elements)| elements.ok_or_else(|| missing(user))).collect()
     }
 
@@ -160,7 +158,10 @@ pub async fn run(cores: Cores, request: Request) -> Result<Vec<u8>, Error> {
     let digits = ring.elements(&cores, 1, open).await?;
     let (low, high) = digits.get(0).split_at(ring.digit_limbs());
     if !are_equal(low, &[1u64][..]) {
-        return Err(Error::refused("bad_ciphertext", "a ciphertext was not made with this set-up's key for its user"));
+        return Err(Error::unprocessable(
+            "bad_ciphertext",
+            "a ciphertext was not made with this set-up's key for its user",
+        ));
     }
 
     let [_, other] = masking.slots();

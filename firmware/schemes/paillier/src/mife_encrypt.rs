@@ -1,6 +1,5 @@
 //! One user's encryption for multi-input inner products.
 
-use alloc::boxed::Box;
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 use alloc::{format, vec};
@@ -15,7 +14,9 @@ use crate::body::{check_below, residues, same_modulus};
 use crate::files::{Content, EncryptionKey, Integer, Integers, MaskSource, UserCiphertext};
 use crate::group::{Group, encode};
 use crate::mife_masks::{UserMasks, fingerprint};
-use crate::routes::ROUND;
+
+/// The parameter that names the round.
+pub const ROUND: &str = "round";
 
 struct Encryptor {
     setup: SetupId,
@@ -45,12 +46,12 @@ pub async fn load(cores: Cores, file: Bytes) -> Result<Key, Error> {
     let key @ EncryptionKey { setup, user, users, bound, n, mask_modulus: l, bases, masks } =
         EncryptionKey::parse(&file)?;
     if let MaskSource::Fixed(masks) = masks {
-        check_below(masks, l).map_err(|_| Error::refused("bad_key", "one of the key's masks is not below L"))?;
+        check_below(masks, l).map_err(|_| Error::unprocessable("bad_key", "one of the key's masks is not below L"))?;
     }
     let (group, masking) = (Group::new(&cores, n).await?, Ring::new(&cores, l.0, l.bits()).await?);
     group.ring.reserve(&cores, 3 * bases.count())?;
     let bases = group.import(&cores, bases).await.map_err(|error| match error.code {
-        "bad_ciphertext" => Error::refused("bad_key", "one of the key's bases is not below N^2 and coprime to N"),
+        "bad_ciphertext" => Error::unprocessable("bad_key", "one of the key's bases is not below N^2 and coprime to N"),
         _ => error,
     })?;
     let teeth = group.ring.teeth(&cores, &bases, n.bits() - 2).await?;
@@ -66,7 +67,7 @@ pub async fn load(cores: Cores, file: Bytes) -> Result<Key, Error> {
         Claim::detail(fingerprint(setup, n, user)),
     ];
     let bytes = group.bytes() + teeth.len() * bases.bytes() + masking.bytes() + masks.bytes();
-    Ok(Key { value: Box::new(Encryptor { setup, user, group, teeth, mask_modulus, masking, masks }), bytes, details })
+    Ok(Key::new(Encryptor { setup, user, group, teeth, mask_modulus, masking, masks }, bytes, details))
 }
 
 /// Uniform from zero to N/4. The number of tries says nothing of the result.
@@ -90,10 +91,10 @@ pub async fn run(cores: Cores, request: Request) -> Result<Vec<u8>, Error> {
     same_modulus(x.modulus, Integer(mask_modulus))?;
     if x.values.count() != length {
         let message = format!("there are {} values, and the key is for {length}", x.values.count());
-        return Err(Error::refused("wrong_dimension", message));
+        return Err(Error::unprocessable("wrong_dimension", message));
     }
     ring.reserve(&cores, 2 * length)?;
-    let round = request.options.parse(ROUND, "a whole number below 2^64")?.unwrap_or(0);
+    let round = request.parameters.number(ROUND)?.unwrap_or(0);
     let drawn = masks.of_round(round)?;
     let u = Integers { size: drawn.len() / length, bytes: &drawn };
     cores.claim(Claim { key: fingerprint(*setup, group.n(), *user), round, tag: masks.tag(round, x.values) });

@@ -2,9 +2,9 @@
 
 use alloc::{format, vec};
 
-use scotopic_compute::{Error, Wiped};
+use scotopic_compute::Error;
 use scotopic_protocol::SetupId;
-use scotopic_store::{Random, sha256};
+use scotopic_store::{Random, Wiped, sha256};
 
 use crate::files::{Integer, Integers, MaskSource};
 use crate::group::SPARE_BITS;
@@ -57,7 +57,7 @@ impl UserMasks {
             return Ok(Wiped(self.secret.to_vec()));
         }
         let message = format!("this set-up has format version 1, and so only round 0; round {round} needs a new one");
-        Err(Error::refused("wrong_round", message))
+        Err(Error::unprocessable("wrong_round", message))
     }
 
     /// Tells a retry from other values, which are below L. Without the key it shows nothing of them, nor whether two

@@ -29,7 +29,7 @@ pub async fn power(cores: Cores, mut request: Request) -> Result<Vec<u8>, Error>
     let first = request.body.take_file()?;
     let (x, scalars) = (residues(&first, Content::Integers)?, Scalars::parse(&request.body)?);
     if scalars.signed {
-        return Err(Error::refused("bad_value", "the exponents must be unsigned"));
+        return Err(Error::unprocessable("bad_value", "the exponents must be unsigned"));
     }
     let (count, bits) = (paired(x.values.count(), scalars.values.count())?, x.modulus.bits());
     let ring = Ring::new(&cores, x.modulus.0, bits).await?;

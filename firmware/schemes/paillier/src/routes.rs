@@ -1,6 +1,6 @@
 //! The paths under `/v1`, and the kinds of key.
 
-use scotopic_compute::{Route, Scheme, key_kind, route};
+use scotopic_compute::{Access, Route, Scheme, file_route, key_kind};
 use scotopic_protocol::admin::Operation::{MifeDecrypt, MifeEncrypt, Modular, Paillier, PaillierDecrypt, ReadDatabase};
 
 use crate::files::{Database, EncryptionKey, FunctionKey, PrivateKey};
@@ -19,10 +19,9 @@ pub const DISTANCES: &str = "distances/squared";
 pub const MIFE_ENCRYPT: &str = "mife/encrypt";
 pub const MIFE_DECRYPT: &str = "mife/decrypt";
 
-/// The option of [`MIFE_ENCRYPT`].
-pub const ROUND: &str = "round";
+pub use crate::mife_encrypt::ROUND;
 
-pub const SCHEME: Scheme = Scheme {
+pub static SCHEME: Scheme = Scheme {
     keys: &[
         key_kind!(PrivateKey::NAME, decrypt::load),
         key_kind!(Database::NAME, distances::load),
@@ -30,28 +29,32 @@ pub const SCHEME: Scheme = Scheme {
         key_kind!(FunctionKey::NAME, mife_decrypt::load),
     ],
     routes: &[
-        route!(MODULAR_MULTIPLY, Modular, MAX_BODY_BYTES, modular::multiply),
-        route!(MODULAR_POWER, Modular, MAX_BODY_BYTES, modular::power),
-        route!(ENCRYPT, Paillier, MAX_BODY_BYTES, homomorphic::encrypt),
-        Route { options: homomorphic::OPTIONS, ..route!(ADD, Paillier, MAX_BODY_BYTES, homomorphic::add) },
-        Route { options: homomorphic::OPTIONS, ..route!(MULTIPLY, Paillier, MAX_BODY_BYTES, homomorphic::multiply) },
-        Route { options: homomorphic::OPTIONS, ..route!(DOT, Paillier, MAX_BODY_BYTES, homomorphic::dot) },
-        route!(RERANDOMISE, Paillier, MAX_BODY_BYTES, homomorphic::rerandomise),
-        Route { key: Some(PrivateKey::NAME), ..route!(DECRYPT, PaillierDecrypt, MAX_BODY_BYTES, decrypt::run) },
+        file_route!(MODULAR_MULTIPLY, Modular, MAX_BODY_BYTES, modular::multiply),
+        file_route!(MODULAR_POWER, Modular, MAX_BODY_BYTES, modular::power),
+        file_route!(ENCRYPT, Paillier, MAX_BODY_BYTES, homomorphic::encrypt),
+        Route { parameters: homomorphic::OPTIONS, ..file_route!(ADD, Paillier, MAX_BODY_BYTES, homomorphic::add) },
+        Route {
+            parameters: homomorphic::OPTIONS,
+            ..file_route!(MULTIPLY, Paillier, MAX_BODY_BYTES, homomorphic::multiply)
+        },
+        Route { parameters: homomorphic::OPTIONS, ..file_route!(DOT, Paillier, MAX_BODY_BYTES, homomorphic::dot) },
+        file_route!(RERANDOMISE, Paillier, MAX_BODY_BYTES, homomorphic::rerandomise),
+        Route { key: Some(PrivateKey::NAME), ..file_route!(DECRYPT, PaillierDecrypt, MAX_BODY_BYTES, decrypt::run) },
         Route {
             key: Some(Database::NAME),
-            options: distances::OPTIONS,
-            grant: distances::grant,
-            ..route!(DISTANCES, ReadDatabase, MAX_BODY_BYTES, distances::run)
+            parameters: distances::OPTIONS,
+            access: Access::Grant(distances::grant),
+            ..file_route!(DISTANCES, ReadDatabase, MAX_BODY_BYTES, distances::run)
         },
         Route {
             key: Some(EncryptionKey::NAME),
-            options: &[ROUND],
-            ..route!(MIFE_ENCRYPT, MifeEncrypt, MAX_BODY_BYTES, mife_encrypt::run)
+            parameters: &[ROUND],
+            ..file_route!(MIFE_ENCRYPT, MifeEncrypt, MAX_BODY_BYTES, mife_encrypt::run)
         },
         Route {
             key: Some(FunctionKey::NAME),
-            ..route!(MIFE_DECRYPT, MifeDecrypt, MAX_MIFE_BODY_BYTES, mife_decrypt::run)
+            ..file_route!(MIFE_DECRYPT, MifeDecrypt, MAX_MIFE_BODY_BYTES, mife_decrypt::run)
         },
     ],
+    ..Scheme::EMPTY
 };

@@ -1,8 +1,5 @@
 package scotopic.isa
 
-import java.nio.file.Paths
-import org.tomlj.{Toml, TomlTable}
-import scala.jdk.CollectionConverters._
 import spinal.core._
 
 /** A run of bits in an instruction, an operand or a command. */
@@ -30,20 +27,15 @@ case class Codes(codes: Map[String, Int]) {
   def apply(name: String): Bits = B(codes(name), width bits)
 }
 
-/** microcode/isa/isa.toml, which the Rust crates read too. The path is from the project's root. */
-object Isa {
-  private val toml = Toml.parse(Paths.get("microcode/isa/isa.toml"))
-  require(!toml.hasErrors, s"isa.toml: ${toml.errors}")
-
-  private def int(key: String): Int = toml.getLong(key).toInt
+/** The instruction set. */
+object Isa extends Description("microcode/isa/isa.toml") {
   private def field(key: String): Field =
     Field(toml.getArray(key).getLong(0).toInt, toml.getArray(key).getLong(1).toInt)
-  private def keys(table: TomlTable): Set[String] = table.keySet.asScala.toSet
   private def numbers(table: String): Map[String, Int] =
-    keys(toml.getTable(table)).map(key => key -> int(s"$table.$key")).toMap
+    keys(table).map(key => key -> int(s"$table.$key")).toMap
   private def operation(kind: String, name: String): Operation = {
     val path = s"$kind.ops.$name"
-    val fields = keys(toml.getTable(s"$path.fields")).map(key => key -> field(s"$path.fields.$key")).toMap
+    val fields = keys(s"$path.fields").map(key => key -> field(s"$path.fields.$key")).toMap
     Operation(int(s"$kind.bits"), field(s"$kind.opcode"), int(s"$path.opcode"), fields)
   }
 
@@ -85,19 +77,4 @@ object Isa {
   /** The core timing that the simulator assumes, if it has any for this width. */
   def timing(width: Int): Option[Map[String, Int]] =
     Option.when(toml.isTable(s"timing.$width"))(numbers(s"timing.$width"))
-
-  val configNames: Seq[String] = keys(toml.getTable("configs")).toSeq.sorted
-
-  def config(name: String): Config = {
-    require(toml.isTable(s"configs.$name"), s"isa.toml has no configuration named $name")
-    Config(int(s"configs.$name.width"), int(s"configs.$name.cores"), int(s"configs.$name.global_words"))
-  }
-}
-
-/** The size of one fabric. */
-case class Config(width: Int, cores: Int, globalWords: Int) {
-  require(width % Isa.beatBits == 0 && width > Isa.beatBits, "a word is two or more whole beats")
-  require(cores <= Isa.run("cores").width, "a command cannot name that many cores")
-
-  val beatsPerWord: Int = width / Isa.beatBits
 }

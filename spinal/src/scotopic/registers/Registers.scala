@@ -10,8 +10,6 @@ import spinal.lib.bus.regif.AccessType.{RO, RW, W1P}
 import spinal.lib.bus.regif.{AccessType, AxiLite4BusInterface, ClassName, SymbolName}
 
 object Registers {
-  val baseAddress: Long = 0xa0000000L
-  val interrupt: Int = 121
   val axi: AxiLite4Config = AxiLite4Config(addressWidth = 12, dataWidth = 32)
 
   /** "SCO1". The last character changes when the map does. */

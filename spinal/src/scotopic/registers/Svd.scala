@@ -1,5 +1,6 @@
 package scotopic.registers
 
+import scotopic.isa.Boards
 import spinal.lib.bus.regif.{AccessType, BusIf, Field, RegSlice}
 
 /** Writes a register map as CMSIS-SVD, which RegIf has no generator for. */
@@ -51,9 +52,9 @@ object Svd {
     val peripheral = Seq(
       text("name", "Fabric"),
       text("description", "The cores' job queue, DMA window and counters"),
-      text("baseAddress", f"0x${Registers.baseAddress}%x"),
+      text("baseAddress", f"0x${Boards.registers}%x"),
       group("addressBlock", block),
-      group("interrupt", Seq(text("name", "Fabric"), text("value", Registers.interrupt))),
+      group("interrupt", Seq(text("name", "Fabric"), text("value", Boards.interrupt))),
       group("registers", map.slices.map(register))
     )
     val device = Seq(

@@ -3,6 +3,7 @@
 
 mod chart;
 mod page;
+mod readme;
 mod results;
 mod rig;
 mod settings;
@@ -13,17 +14,16 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use anyhow::{Context, Result, bail, ensure};
+use results::{Results, Row, Setting};
+use rig::Rig;
 use scotopic_bench::inputs::{Shape, Uniform};
 use scotopic_bench::{FULL_TABLE_BITS, QUICK_TABLE_BITS, Task, Workload};
 use scotopic_schemes::Curve;
 
-use results::{Results, Row, Setting};
-use rig::Rig;
-
 fn main() -> Result<()> {
     let arguments: Vec<PathBuf> = env::args_os().skip(1).map(PathBuf::from).collect();
-    let [tables, page_path, names @ ..] = &arguments[..] else {
-        bail!("usage: scotopic-report FOLDER_OF_TABLES PAGE [WORKLOAD...]");
+    let [tables, page_path, readme_path, names @ ..] = &arguments[..] else {
+        bail!("usage: scotopic-report FOLDER_OF_TABLES PAGE README [WORKLOAD...]");
     };
     let chosen = names.iter().map(|name| name.to_string_lossy().parse()).collect::<Result<Vec<Workload>, _>>()?;
     let mut rig = Rig::start(Curve::default())?;
@@ -47,6 +47,7 @@ fn main() -> Result<()> {
     let page = rewritten(&results)?;
     replace(page_path, &page)?;
     replace(&page_path.with_file_name("performance.svg"), &chart::draw(&page::times_to_chart(&page)?))?;
+    replace(readme_path, &page::splice(&fs::read_to_string(readme_path)?, &readme::figures(&page)?)?)?;
 
     let failures = results.failures();
     ensure!(failures.is_empty(), "the benchmarks fell short:\n{}", failures.join("\n"));

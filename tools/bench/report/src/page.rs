@@ -22,7 +22,7 @@ pub fn splice(page: &str, generated: &str) -> Result<String> {
 }
 
 /// A table whose first column is text and whose others are numbers.
-fn table<const N: usize>(heads: [&str; N], rows: impl Iterator<Item = [String; N]>) -> String {
+pub fn table<const N: usize>(heads: [&str; N], rows: impl Iterator<Item = [String; N]>) -> String {
     let mut text = format!("| {} |\n|---|{}\n", heads.join(" | "), "--:|".repeat(N - 1));
     rows.for_each(|row| text += &format!("| {} |\n", row.join(" | ")));
     text
@@ -84,17 +84,22 @@ fn cells(line: &str) -> impl Iterator<Item = &str> {
     line.split('|').skip(1).map(|cell| cell.trim_matches([' ', '*', '`']))
 }
 
+/// The cells of each row in the page's table of times.
+pub fn speed_rows(page: &str) -> Result<Vec<Vec<&str>>> {
+    Ok(find_table(page, &speeds([].iter()))?.lines().skip(2).map(|line| cells(line).collect()).collect())
+}
+
 /// The page's workloads that have both a target and a time in the paper.
 pub fn times_to_chart(page: &str) -> Result<Vec<Times<'_>>> {
-    let times = |line| {
-        let [name, device, target, floor, paper, _, software, ..] = cells(line).collect::<Vec<_>>()[..] else {
+    let times = |cells: Vec<_>| {
+        let [name, device, target, floor, paper, _, software, ..] = cells[..] else {
             return None;
         };
         let [device, target, floor, paper, software] =
-            [device, target, floor, paper, software].map(|cell| cell.replace(',', "").parse().ok());
+            [device, target, floor, paper, software].map(|cell: &str| cell.replace(',', "").parse().ok());
         Some(Times { name, series: [software, device, floor], target: target?, paper: paper? })
     };
-    Ok(find_table(page, &speeds([].iter()))?.lines().filter_map(times).collect())
+    Ok(speed_rows(page)?.into_iter().filter_map(times).collect())
 }
 
 fn speeds<'a>(rows: impl Iterator<Item = &'a Row>) -> String {

@@ -47,7 +47,7 @@ impl Rig {
             let table = read_table(self.curve, path)?;
             let length = table.file_bytes();
             ensure!(table.bits() == bits, "it has 2^{} entries, not 2^{bits}", table.bits());
-            self.simulator.accelerator.install_table(table)?;
+            self.simulator.install_table(table)?;
             self.client.put_table(curve, File::open(path)?, length).map_err(|error| self.explain(error.into()))?;
             Ok(())
         };
@@ -59,13 +59,13 @@ impl Rig {
     pub fn measure(&mut self, name: String, task: &Task) -> Result<Measured> {
         let start = Instant::now();
         let rtl = Remote::new(&self.client).and_then(|mut device| task.run(&mut device));
-        let rtl =
-            rtl.map_err(|error| self.explain(error.into())).with_context(|| format!("{name}, on the rtl engine"))?;
+        let rtl = rtl.map_err(|error| self.explain(error)).with_context(|| format!("{name}, on the rtl engine"))?;
         let simulated = task.run(&mut self.simulator).with_context(|| format!("{name}, in the simulator"))?;
-        let table = self.simulator.accelerator.tables().next();
+        let solver = self.simulator.solver()?;
+        let table = solver.as_ref().map(|solver| solver.table());
         let software_ms = match task {
             Task::Compute(computation) => software::time(computation),
-            _ => (self.curve == Curve::default()).then(|| Ok(baseline::time(task, table)?)).transpose(),
+            _ => (self.curve == Curve::default()).then(|| baseline::time(task, table)).transpose(),
         };
         let software_ms = software_ms.context(name.clone())?;
 
@@ -97,7 +97,7 @@ impl Rig {
     }
 
     pub fn memory(&mut self, inputs: &Decryptions) -> Result<Memory> {
-        Ok(simulator::memory(&mut self.simulator, inputs)?)
+        simulator::memory(&mut self.simulator, inputs)
     }
 
     /// Adds why the appliance stopped, if it has.

@@ -3,11 +3,12 @@
 
 use std::ops::Range;
 
-use scotopic_appliance::fabric::{Completion, Fabric};
-use scotopic_appliance::{Accelerator, FunctionKey};
+use anyhow::Result;
 use scotopic_bench::inputs::Decryptions;
-use scotopic_bench::{Device, Error, Local};
+use scotopic_bench::{Device, Local};
+use scotopic_compute::fabric::{Completion, Fabric};
 use scotopic_isa::{Beat, Config};
+use scotopic_quadratic::FunctionKey;
 use scotopic_simulated::{Simulated, Tap, Tapped};
 
 /// Bytes that the firmware needs, beside the table.
@@ -34,9 +35,9 @@ pub struct Watched {
 }
 
 impl Tap for Watched {
-    fn write<T>(&mut self, fabric: &mut Simulated, range: Range<usize>, fill: impl FnOnce(&mut [Beat]) -> T) -> T {
+    fn window<'a>(&mut self, fabric: &'a mut Simulated, range: Range<usize>) -> &'a mut [Beat] {
         self.beats = self.beats.max(range.end);
-        fabric.write(range, fill)
+        fabric.window(range)
     }
 
     fn read<'a>(&mut self, fabric: &'a mut Simulated, range: Range<usize>) -> &'a [Beat] {
@@ -54,21 +55,20 @@ impl Tap for Watched {
 
 pub type Simulator = Local<Tapped<Watched>>;
 
-pub fn start(config: Config) -> Result<Simulator, Error> {
-    let accelerator = Accelerator::new(Tapped::new(config), scotopic_packs::BUILT_IN)?;
-    Ok(Local::new(accelerator, |watched| watched.fabric.machine().multiplier_slots()))
+pub fn start(config: Config) -> Result<Simulator> {
+    Local::new(Tapped::new(config), scotopic_packs::BUILT_IN, |watched| watched.fabric.machine().multiplier_slots())
 }
 
 /// For the first ciphertext.
-pub fn memory(simulator: &mut Simulator, inputs: &Decryptions) -> Result<Memory, Error> {
+pub fn memory(simulator: &mut Simulator, inputs: &Decryptions) -> Result<Memory> {
     let (ciphertext, _) = &inputs.cases[0];
     simulator.load_keys(&inputs.set)?;
-    simulator.accelerator.fabric_mut().beats = 0;
+    simulator.fabric(|watched| watched.beats = 0);
     let mut outcome = Ok(());
     let heap = allocation_counter::measure(|| outcome = simulator.decrypt(ciphertext).map(drop));
     outcome.map(|()| Memory {
         keys: simulator.keys().iter().map(FunctionKey::bytes).sum(),
         heap: ciphertext.as_bytes().len() + heap.bytes_max as usize,
-        window: simulator.accelerator.fabric().beats * size_of::<Beat>(),
+        window: simulator.fabric(|watched| watched.beats) * size_of::<Beat>(),
     })
 }

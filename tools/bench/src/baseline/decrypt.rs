@@ -1,5 +1,6 @@
 //! From a ciphertext to e(g1, g2)^result, for each key.
 
+use anyhow::Result;
 use ark_ec::CurveGroup;
 use ark_ec::pairing::Pairing;
 use ark_ec::short_weierstrass::{Affine, Projective, SWCurveConfig};
@@ -7,7 +8,6 @@ use scotopic_protocol::{CiphertextView, Entry, KeyView, ProjectionView};
 
 use super::pairing::{E, Fp12, G1, G1Affine, G2Affine, final_exponentiation, point};
 use super::weighted::combine;
-use crate::Error;
 
 pub struct PreparedKey<'a> {
     view: KeyView<'a>,
@@ -16,7 +16,7 @@ pub struct PreparedKey<'a> {
 }
 
 impl<'a> PreparedKey<'a> {
-    pub fn new(view: KeyView<'a>) -> Result<Self, Error> {
+    pub fn new(view: KeyView<'a>) -> Result<Self> {
         let q: G2Affine = point(view.point())?;
         Ok(PreparedKey { view, lines: q.into(), entries: view.entries().collect() })
     }
@@ -38,7 +38,7 @@ pub fn evaluate(
     projection: Option<ProjectionView<'_>>,
     keys: &[PreparedKey<'_>],
     ciphertext: CiphertextView<'_>,
-) -> Result<Vec<Fp12>, Error> {
+) -> Result<Vec<Fp12>> {
     let g1_gamma: G1Affine = point(ciphertext.g1_gamma())?;
     let (mut a, mut b) = (Vec::<[G1Affine; 2]>::new(), Vec::<[G2Affine; 2]>::new());
     for coordinate in ciphertext.coordinates() {

@@ -2,15 +2,15 @@
 
 use std::iter::successors;
 
+use anyhow::{Result, anyhow};
 use ark_ec::AffineRepr;
 use ark_ec::pairing::Pairing;
 use ark_ff::{AdditiveGroup, CyclotomicMultSubgroup, Field};
-use scotopic_appliance::table::{MAX_FINGERPRINT_BITS, Table};
+use scotopic_quadratic::table::{MAX_FINGERPRINT_BITS, Table};
 use scotopic_schemes::Curve;
 use scotopic_schemes::ark::fingerprint;
 
 use super::pairing::{E, Fp12, G1Affine, G2Affine, conjugate, final_exponentiation};
-use crate::Error;
 
 fn generator() -> Fp12 {
     final_exponentiation(E::miller_loop(G1Affine::generator(), G2Affine::generator()).0)
@@ -25,7 +25,7 @@ fn walk(start: Fp12, step: Fp12) -> impl Iterator<Item = u64> {
     halves.map(|[half, _]| fingerprint(&half.c0.c0))
 }
 
-pub fn baby_steps(bits: u32) -> Result<Table, Error> {
+pub fn baby_steps(bits: u32) -> Result<Table> {
     let mut table = Table::new(Curve::default().name(), bits, MAX_FINGERPRINT_BITS)?;
     for (index, fingerprint) in (0..1 << bits).zip(walk(Fp12::ONE, generator())) {
         table.insert(index, fingerprint)?;
@@ -48,7 +48,7 @@ impl<'a> Solver<'a> {
     }
 
     /// Searches outwards from zero, and confirms each match.
-    pub fn solve(&self, element: Fp12, bound: u64) -> Result<i64, Error> {
+    pub fn solve(&self, element: Fp12, bound: u64) -> Result<i64> {
         let centres = (0..=bound as i64 + self.stride).step_by(self.stride as usize);
         let walks = walk(element, conjugate(self.giant)).zip(walk(element, self.giant));
         let mut matches = Vec::new();
@@ -61,7 +61,7 @@ impl<'a> Solver<'a> {
                 return Ok(result);
             }
         }
-        Err(Error::Baseline("a result is beyond its key's bound"))
+        Err(anyhow!("a result is beyond its key's bound"))
     }
 
     fn power(&self, exponent: i64) -> Fp12 {

@@ -11,25 +11,26 @@ mod weighted;
 
 use std::time::Instant;
 
+use anyhow::{Context, Result, anyhow};
 use ark_ec::pairing::Pairing;
-use scotopic_appliance::table::Table;
-use scotopic_protocol::PairsView;
-use scotopic_schemes::ark::encode_gt;
-
-use crate::inputs::{Decryptions, Pairings};
-use crate::{Error, Task};
 use decrypt::PreparedKey;
 use logarithm::{Solver, baby_steps};
 use pairing::{E, G1Affine, G2Affine, final_exponentiation, point};
+use scotopic_protocol::PairsView;
+use scotopic_quadratic::table::Table;
+use scotopic_schemes::ark::encode_gt;
+
+use crate::Task;
+use crate::inputs::{Decryptions, Pairings};
 
 /// Each request is timed this often, and the fastest counts.
 const RUNS: usize = 5;
 
 /// The milliseconds that one item of the task takes, on the paper's curve. Decryptions search `table`.
-pub fn time(task: &Task, table: Option<&Table>) -> Result<f64, Error> {
+pub fn time(task: &Task, table: Option<&Table>) -> Result<f64> {
     let times = match task {
-        Task::Decrypt(inputs) => decryptions(inputs, table.ok_or(Error::Baseline("no table is loaded"))?)?,
-        Task::Compute(_) => return Err(Error::Baseline("arkworks serves only the schemes on curves")),
+        Task::Decrypt(inputs) => decryptions(inputs, table.context("no table is loaded")?)?,
+        Task::Compute(_) => return Err(anyhow!("arkworks serves only the schemes on curves")),
         Task::Pairings(inputs) => vec![pairings(inputs)?],
         Task::Table(sizes) => {
             let build = |(bits, samples): &(u32, Decryptions)| {
@@ -51,18 +52,18 @@ pub fn fastest<T, E>(work: impl Fn() -> Result<T, E>) -> Result<(T, f64), E> {
     (1..RUNS).try_fold(timed()?, |(_, best), _| timed().map(|(result, ms)| (result, best.min(ms))))
 }
 
-fn checked<T: PartialEq>((results, ms): (T, f64), expected: &T) -> Result<f64, Error> {
-    if results == *expected { Ok(ms) } else { Err(Error::Baseline("a result is wrong")) }
+fn checked<T: PartialEq>((results, ms): (T, f64), expected: &T) -> Result<f64> {
+    if results == *expected { Ok(ms) } else { Err(anyhow!("a result is wrong")) }
 }
 
-fn decryptions(inputs: &Decryptions, table: &Table) -> Result<Vec<f64>, Error> {
+fn decryptions(inputs: &Decryptions, table: &Table) -> Result<Vec<f64>> {
     let keys = inputs.set.keys.iter().map(|key| PreparedKey::new(key.view())).collect::<Result<Vec<_>, _>>()?;
     let solver = Solver::new(table);
     let results = |ciphertext| {
         let elements = decrypt::evaluate(inputs.set.projection.as_ref().map(|file| file.view()), &keys, ciphertext)?
             .into_iter()
             .zip(&keys);
-        elements.map(|(element, key)| solver.solve(element, key.result_bound())).collect::<Result<_, Error>>()
+        elements.map(|(element, key)| solver.solve(element, key.result_bound())).collect::<Result<_>>()
     };
     inputs
         .cases
@@ -71,9 +72,9 @@ fn decryptions(inputs: &Decryptions, table: &Table) -> Result<Vec<f64>, Error> {
         .collect()
 }
 
-fn pairings(inputs: &Pairings) -> Result<f64, Error> {
+fn pairings(inputs: &Pairings) -> Result<f64> {
     let pairs = PairsView::parse(&inputs.file)?;
-    let results = || -> Result<_, Error> {
+    let results = || -> Result<_> {
         let each = pairs.pairs().map(|pair| {
             let (p, q): (G1Affine, G2Affine) = (point(pair.g1)?, point(pair.g2)?);
             Ok(encode_gt(&final_exponentiation(E::miller_loop(p, q).0)))

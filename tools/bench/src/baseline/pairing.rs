@@ -1,12 +1,11 @@
 //! The paper's curve in arkworks: reading points, and the exact final exponentiation.
 
+use anyhow::{Context, Result};
 use ark_ec::bn::{Bn, BnConfig};
 use ark_ec::pairing::Pairing;
 use ark_ec::short_weierstrass::{Affine, SWCurveConfig};
 use ark_ff::{CyclotomicMultSubgroup, Field, Fp12Config, PrimeField};
 use scotopic_schemes::ark::Bn254Beuchat;
-
-use crate::Error;
 
 pub type E = Bn254Beuchat;
 pub type G1 = <E as Pairing>::G1;
@@ -17,7 +16,7 @@ pub type Fp12 = <E as Pairing>::TargetField;
 /// Checks that a point is canonical and on the curve. The test for G2's subgroup is left out, in
 /// the baseline's favour: the appliance gets it nearly free from its Miller loop, and arkworks
 /// would pay a scalar multiplication.
-pub fn point<P: SWCurveConfig>(bytes: &[u8]) -> Result<Affine<P>, Error> {
+pub fn point<P: SWCurveConfig>(bytes: &[u8]) -> Result<Affine<P>> {
     fn element<F: PrimeField>(bytes: &[u8]) -> Option<F> {
         F::deserialize_uncompressed(bytes).ok()
     }
@@ -27,7 +26,7 @@ pub fn point<P: SWCurveConfig>(bytes: &[u8]) -> Result<Affine<P>, Error> {
     let field = |bytes: &[u8]| P::BaseField::from_base_prime_field_elems(bytes.chunks(32).filter_map(element));
     let (x, y) = bytes.split_at(bytes.len() / 2);
     let point = field(x).zip(field(y)).map(|(x, y)| Affine::new_unchecked(x, y));
-    point.filter(Affine::is_on_curve).ok_or(Error::Baseline("a point is not on the curve"))
+    point.filter(Affine::is_on_curve).context("a point is not on the curve")
 }
 
 /// The inverse of an element of GT. It stands in for the inverse before the final exponentiation too.

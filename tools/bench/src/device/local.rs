@@ -1,20 +1,23 @@
 //! An accelerator in this process, without the HTTP API.
 
-use scotopic_appliance::fabric::Fabric;
-use scotopic_appliance::table::MAX_FINGERPRINT_BITS;
-use scotopic_appliance::{Accelerator, FunctionKey, Projection, Timing, schemes};
-use scotopic_compute::budget::Budget;
-use scotopic_compute::{Cores, Options, Pending, Request, Running};
-use scotopic_protocol::{CiphertextView, Counts, PairsView, named};
+use std::rc::Rc;
+
+use anyhow::{Context, Result};
+use scotopic_appliance::schemes::SCHEMES;
+use scotopic_compute::fabric::Fabric;
+use scotopic_compute::{Accelerator, Cores, Request};
+use scotopic_protocol::{CiphertextView, Counts, PairsView};
+use scotopic_quadratic::table::{MAX_FINGERPRINT_BITS, Table};
+use scotopic_quadratic::{self as quadratic, FunctionKey, Projection, Solver, Timing};
 use scotopic_schemes::Curve;
 use scotopic_schemes::qf::{Ciphertext, KeySet};
-use scotopic_store::Random;
 
-use crate::{Computation, Cost, Device, Error};
+use crate::{Computation, Cost, Device};
 
 /// The caller installs a table before a task that decrypts.
 pub struct Local<F> {
-    pub accelerator: Accelerator<F>,
+    accelerator: Accelerator,
+    timeline: Vec<Counts>,
     multiplier_slots: fn(&F) -> u64,
     projection: Option<Projection>,
     keys: Vec<FunctionKey>,
@@ -22,99 +25,113 @@ pub struct Local<F> {
 
 impl<F: Fabric> Local<F> {
     /// `multiplier_slots` reads the fabric's running total.
-    pub fn new(accelerator: Accelerator<F>, multiplier_slots: fn(&F) -> u64) -> Self {
-        Local { accelerator, multiplier_slots, projection: None, keys: Vec::new() }
+    pub fn new(fabric: F, packs: &[&[u8]], multiplier_slots: fn(&F) -> u64) -> Result<Self> {
+        let accelerator = Accelerator::new(fabric);
+        quadratic::start(&accelerator, packs)?;
+        Ok(Local { accelerator, timeline: Vec::new(), multiplier_slots, projection: None, keys: Vec::new() })
+    }
+
+    pub fn fabric<T>(&self, look: impl FnOnce(&mut F) -> T) -> T {
+        self.accelerator.inspect(look).expect("it was made from such a fabric")
     }
 
     pub fn keys(&self) -> &[FunctionKey] {
         &self.keys
     }
 
-    /// Runs every slice of a scheme's operation.
-    fn finish<T>(&mut self, start: impl FnOnce(Cores) -> Pending<T>) -> Result<(T, Cost), Error> {
-        let (geometry, random) = (self.accelerator.fabric().geometry(), Random::new(&rand::random::<[u8; 32]>()));
-        let mut running = Running::new(geometry, random, Budget::new(usize::MAX), start);
-        self.counted(|accelerator, _, _| {
-            loop {
-                if let Some(result) = accelerator.advance(&mut running).transpose() {
-                    return result;
-                }
-            }
-        })
+    pub fn install_table(&mut self, table: Table) -> Result<()> {
+        self.run(async |cores, _| Ok(quadratic::install_table(cores, table)?)).map(drop)
     }
 
-    fn counted<T, E>(
-        &mut self,
-        work: impl FnOnce(&mut Accelerator<F>, Option<&Projection>, &[&FunctionKey]) -> Result<T, E>,
-    ) -> Result<(T, Cost), Error>
-    where
-        Error: From<E>,
-    {
-        let (counts, slots) = (self.accelerator.counts(), (self.multiplier_slots)(self.accelerator.fabric()));
-        let result = work(&mut self.accelerator, self.projection.as_ref(), &self.keys.iter().collect::<Vec<_>>())?;
-        let multiplier_slots = Some((self.multiplier_slots)(self.accelerator.fabric()) - slots);
-        Ok((result, Cost { multiplier_slots, ..Cost::of(self.accelerator.counts() - counts) }))
+    /// Of the first curve that has a table.
+    pub fn solver(&self) -> Result<Option<Rc<Solver>>> {
+        Ok(quadratic::tables(&Cores::alone(&self.accelerator, b""))?.into_iter().next())
+    }
+
+    fn run<T>(&mut self, work: impl AsyncFnOnce(&Cores, &Self) -> Result<T>) -> Result<(T, Cost)> {
+        let cores = Cores::alone(&self.accelerator, &rand::random::<[u8; 32]>());
+        let slots = || self.fabric(|fabric| (self.multiplier_slots)(fabric));
+        let (counts, before) = (self.accelerator.counts(), slots());
+        let (timeline, result) =
+            cores.block_on(async { Ok::<_, anyhow::Error>((cores.start_timeline()?, work(&cores, self).await?)) })?;
+        let cost = Cost { multiplier_slots: Some(slots() - before), ..Cost::of(self.accelerator.counts() - counts) };
+        self.timeline = [timeline.since(counts), vec![cost.counts]].concat();
+        Ok((result, cost))
     }
 }
 
 impl<F: Fabric> Device for Local<F> {
     fn engine(&self) -> &str {
-        F::ENGINE
+        self.accelerator.engine()
     }
 
-    fn load_keys(&mut self, set: &KeySet) -> Result<Counts, Error> {
-        let (keys, cost) = self.counted(|accelerator, _, _| {
-            set.keys.iter().map(|key| accelerator.load_key(&key.view())).collect::<Result<_, _>>()
+    fn timeline(&self) -> &[Counts] {
+        &self.timeline
+    }
+
+    fn load_keys(&mut self, set: &KeySet) -> Result<Counts> {
+        let cost;
+        ((self.projection, self.keys), cost) = self.run(async |cores, _| {
+            let projection = set.projection.as_ref().map(|file| quadratic::load_projection(cores, &file.view()));
+            let keys = set.keys.iter().map(|key| quadratic::load_key(cores, &key.view()));
+            Ok((projection.transpose()?, keys.collect::<Result<_, _>>()?))
         })?;
-        self.keys = keys;
-        self.projection =
-            set.projection.as_ref().map(|file| self.accelerator.load_projection(&file.view())).transpose()?;
         Ok(cost.counts)
     }
 
-    fn unload_keys(&mut self) -> Result<(), Error> {
+    fn unload_keys(&mut self) -> Result<()> {
         (self.projection, self.keys) = (None, Vec::new());
         Ok(())
     }
 
-    fn decrypt(&mut self, ciphertext: &Ciphertext) -> Result<(Vec<i64>, Cost), Error> {
-        self.counted(|accelerator, projection, keys| {
+    fn decrypt(&mut self, ciphertext: &Ciphertext) -> Result<(Vec<i64>, Cost)> {
+        self.run(async |cores, Local { projection, keys, .. }| {
             let timing = if keys.iter().any(|key| key.constant_time()) { Timing::Constant } else { Timing::Variable };
-            let projected =
-                projection.map(|projection| accelerator.project(projection, &ciphertext.view(), timing)).transpose()?;
+            let keys = Vec::from_iter(keys);
+            let (solver, projected) = (
+                quadratic::solver(cores, &keys, timing)?,
+                match projection {
+                    Some(projection) => Some(quadratic::project(cores, projection, &ciphertext.view(), timing).await?),
+                    None => None,
+                },
+            );
             let view = projected.as_ref().map_or(Ok(ciphertext.view()), |file| CiphertextView::parse(file))?;
             if timing == Timing::Variable {
-                return accelerator.decrypt(keys, &view);
+                return Ok(quadratic::decrypt(cores, &solver, &keys, &view).await?);
             }
             // One that is not found goes missing, so the list is not the expected one.
-            let results = accelerator.decrypt_constant_time(keys, &view)?.results;
+            let results = quadratic::decrypt_constant_time(cores, &solver, &keys, &view).await?;
             Ok(results.iter().filter(|result| result.found).map(|result| result.value).collect())
         })
     }
 
-    fn pairings(&mut self, file: &[u8]) -> Result<(Vec<Vec<u8>>, Cost), Error> {
+    fn pairings(&mut self, file: &[u8]) -> Result<(Vec<Vec<u8>>, Cost)> {
         let pairs = PairsView::parse(file)?;
-        let (bytes, cost) = self.counted(|accelerator, _, _| accelerator.pairings(&pairs))?;
+        let (bytes, cost) = self.run(async |cores, _| Ok(quadratic::pairings(cores, None, &pairs)?))?;
         Ok((bytes.chunks(pairs.header().gt_bytes()).map(Vec::from).collect(), cost))
     }
 
-    fn compute(&mut self, request: &Computation) -> Result<(Vec<u8>, Cost, Counts), Error> {
-        let route = schemes::route(request.route).ok_or_else(|| Error::NotServed(request.route.into()))?;
-        let (mut key, mut loading) = (None, Counts::ZERO);
-        if let Some(file) = &request.key {
-            let name = named::header(file)?.map_or("", |header| header.curve);
-            let kind = schemes::key_kind(name).ok_or_else(|| Error::NotServed(name.into()))?;
-            let (loaded, cost) = self.finish(|cores| (kind.load)(cores, file.clone().into()))?;
-            (key, loading) = (Some(loaded.into()), cost.counts);
+    fn compute(&mut self, computation: &Computation) -> Result<(Vec<u8>, Cost, Counts)> {
+        let Computation { route, key, options, files, .. } = computation;
+        let scheme = SCHEMES.iter().find(|scheme| scheme.routes.iter().any(|own| own.path == *route));
+        let not_served = || format!("the appliance has no route {route:?} for such a key");
+        let (scheme, mut request, mut loading) =
+            (scheme.with_context(not_served)?, Request::new(None, files.concat()), Counts::ZERO);
+        if let Some(file) = key {
+            let (key, cost) = self.run(async |cores, _| {
+                Ok(scheme.load(cores.clone(), file.clone().into()).with_context(not_served)?.await?)
+            })?;
+            (request.key, loading) = (Some(key.into()), cost.counts);
         }
-        let options = Options(request.options.iter().map(|&(name, value)| (name, value.into())).collect());
-        let body = request.files.concat().into();
-        let (reply, cost) = self.finish(|cores| (route.run)(cores, Request { key, options, body }))?;
+        request.parameters.0.extend(options.iter().map(|&(name, value)| (name, value.into())));
+        let (reply, cost) = self.run(async |cores, _| {
+            Ok(scheme.compute(route, cores.clone(), request).with_context(not_served)?.await?)
+        })?;
         Ok((reply, cost, loading))
     }
 
-    fn build_table(&mut self, bits: u32) -> Result<Cost, Error> {
+    fn build_table(&mut self, bits: u32) -> Result<Cost> {
         let curve = Curve::default().name();
-        Ok(self.counted(|accelerator, _, _| accelerator.build_table(curve, bits, MAX_FINGERPRINT_BITS))?.1)
+        Ok(self.run(async |cores, _| Ok(quadratic::build_table(cores, curve, bits, MAX_FINGERPRINT_BITS).await?))?.1)
     }
 }

@@ -3,12 +3,13 @@
 mod local;
 mod remote;
 
+use anyhow::Result;
+pub use local::Local;
+pub use remote::Remote;
 use scotopic_protocol::Counts;
 use scotopic_schemes::qf::{Ciphertext, KeySet};
 
-use crate::{Computation, Error};
-pub use local::Local;
-pub use remote::Remote;
+use crate::Computation;
 
 /// The cost of one request.
 #[derive(Clone, Copy, Debug)]
@@ -30,18 +31,21 @@ impl Cost {
 pub trait Device {
     fn engine(&self) -> &str;
 
+    /// The last request's counts at the start of each job, and at its end.
+    fn timeline(&self) -> &[Counts];
+
     /// Loads the keys with which [`Device::decrypt`] decrypts.
-    fn load_keys(&mut self, set: &KeySet) -> Result<Counts, Error>;
+    fn load_keys(&mut self, set: &KeySet) -> Result<Counts>;
 
-    fn unload_keys(&mut self) -> Result<(), Error>;
+    fn unload_keys(&mut self) -> Result<()>;
 
-    fn decrypt(&mut self, ciphertext: &Ciphertext) -> Result<(Vec<i64>, Cost), Error>;
+    fn decrypt(&mut self, ciphertext: &Ciphertext) -> Result<(Vec<i64>, Cost)>;
 
-    fn pairings(&mut self, file: &[u8]) -> Result<(Vec<Vec<u8>>, Cost), Error>;
+    fn pairings(&mut self, file: &[u8]) -> Result<(Vec<Vec<u8>>, Cost)>;
 
     /// The reply, its cost, and the cost of loading the key.
-    fn compute(&mut self, computation: &Computation) -> Result<(Vec<u8>, Cost, Counts), Error>;
+    fn compute(&mut self, computation: &Computation) -> Result<(Vec<u8>, Cost, Counts)>;
 
     /// Builds a table for the paper's curve on the cores, in place of the one that it has.
-    fn build_table(&mut self, bits: u32) -> Result<Cost, Error>;
+    fn build_table(&mut self, bits: u32) -> Result<Cost>;
 }

@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
+use anyhow::{Context, Result};
 use rand::Rng;
 use rand_chacha::ChaCha20Rng;
 use scotopic_integers_host::files::Plaintext;
 use scotopic_integers_host::{Decryptor, Variant, generate};
 
-use super::{Cause, task};
+use crate::workload::task;
 use crate::{Computation, Workload};
 
 pub const WORKLOADS: &[Workload] = &[
@@ -22,8 +23,8 @@ pub const WORKLOADS: &[Workload] = &[
 /// How much shorter than the longest random number a ciphertext's noise may be.
 const SLACK_BITS: usize = 32;
 
-fn encryption(variant: Variant, random: &mut ChaCha20Rng) -> Result<Computation, Cause> {
-    let group = variant.group("small").ok_or("there is no small group")?;
+fn encryption(variant: Variant, random: &mut ChaCha20Rng) -> Result<Computation> {
+    let group = variant.group("small").context("there is no small group")?;
     let (keys, bit) = (generate(group, random)?, random.gen_range(0..2));
     let decryptor = Decryptor::parse(variant, &keys.secret)?;
     // A bit in the clear would decrypt too, so the noise must be that of a fresh ciphertext.

@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
+use anyhow::Result;
 use rand::Rng;
 use rand_chacha::ChaCha20Rng;
 use scotopic_lattice_host::bfv::Context;
 use scotopic_lattice_host::parameters::YASHE_SETS;
-use scotopic_lattice_host::{Error, File, Kind, Packing, Range, routes, yashe};
+use scotopic_lattice_host::{File, Kind, Packing, Range, routes, yashe};
 
-use super::task;
+use crate::workload::task;
 use crate::{Computation, Workload};
 
 pub const WORKLOADS: &[Workload] = &[
@@ -38,7 +39,7 @@ fn negacyclic(a: &[i64], b: &[i64]) -> Vec<u16> {
     product
 }
 
-fn yashe_mult(random: &mut ChaCha20Rng) -> Result<Computation, Error> {
+fn yashe_mult(random: &mut ChaCha20Rng) -> Result<Computation> {
     const T: u64 = 1024;
     let (set, keys) = (&YASHE_SETS[1], yashe::generate(&YASHE_SETS[1], T, random)?);
     let ([a, b], public) = (plaintexts(set.degree, T, random), File::parse(&keys.public, Kind::YashePublicKey)?);
@@ -59,7 +60,7 @@ fn yashe_mult(random: &mut ChaCha20Rng) -> Result<Computation, Error> {
     })
 }
 
-fn bfv_mult(degree: usize, random: &mut ChaCha20Rng) -> Result<Computation, Error> {
+fn bfv_mult(degree: usize, random: &mut ChaCha20Rng) -> Result<Computation> {
     const T: u64 = 65_537;
     let context = Context::standard(degree, T)?;
     let (keys, [a, b]) = (context.generate(random)?, plaintexts(degree, T, random));

@@ -1,19 +1,34 @@
-//! The workloads of the schemes that have no curve: one module for each.
+//! Each scheme's workloads.
 
 mod integers;
 mod lattice;
 mod paillier;
+mod quadratic;
 
-use rand_chacha::ChaCha20Rng;
+use std::str::FromStr;
 
-use crate::inputs::seeded;
-use crate::{Computation, Error, Task, Workload};
+use anyhow::{Context, Result};
+use scotopic_schemes::Curve;
 
-pub const WORKLOADS: &[&[Workload]] = &[paillier::WORKLOADS, lattice::WORKLOADS, integers::WORKLOADS];
+use crate::Workload;
 
-type Cause = Box<dyn std::error::Error + Send + Sync>;
+const WORKLOADS: &[&[Workload]] = &[quadratic::WORKLOADS, paillier::WORKLOADS, lattice::WORKLOADS, integers::WORKLOADS];
 
-/// Draws a scheme's request from the fixed seed.
-fn task<E: Into<Cause>>(make: impl FnOnce(&mut ChaCha20Rng) -> Result<Computation, E>) -> Result<Task, Error> {
-    make(&mut seeded()).map(Task::Compute).map_err(|cause| Error::Inputs(cause.into()))
+impl Workload {
+    pub fn all() -> impl Iterator<Item = Workload> {
+        WORKLOADS.iter().copied().flatten().copied()
+    }
+
+    /// Whether an appliance with these curves can run it. The schemes that have no curve run at either word width.
+    pub fn runs_with(&self, curves: &[Curve]) -> bool {
+        curves.contains(&self.curve) || quadratic::WORKLOADS.iter().all(|other| other.name != self.name)
+    }
+}
+
+impl FromStr for Workload {
+    type Err = anyhow::Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        Self::all().find(|workload| workload.name == name).with_context(|| format!("there is no workload {name:?}"))
+    }
 }

@@ -2,16 +2,16 @@
 
 use std::sync::Arc;
 
+use anyhow::Result;
 use rand::Rng;
 use rand_chacha::ChaCha20Rng;
 use scotopic_paillier_host::distances::{self, Opened};
 use scotopic_paillier_host::files::{Content, UserCiphertext};
 use scotopic_paillier_host::mife::{self, MasterKey, Parameters};
-use scotopic_paillier_host::paths;
 use scotopic_paillier_host::random::Random;
-use scotopic_paillier_host::{BigInt, BigUint, Error, Number, PrivateKey, database, wire};
+use scotopic_paillier_host::{BigInt, BigUint, Number, PrivateKey, database, paths, wire};
 
-use super::task;
+use crate::workload::task;
 use crate::{Computation, Workload};
 
 const N_BITS: usize = 2048;
@@ -49,7 +49,7 @@ fn bytes(count: usize, random: &mut ChaCha20Rng) -> Vec<BigInt> {
     (0..count).map(|_| random.gen_range(1..=u8::MAX).into()).collect()
 }
 
-fn decryption(random: &mut ChaCha20Rng) -> Result<Computation, Error> {
+fn decryption(random: &mut ChaCha20Rng) -> Result<Computation> {
     let key = PrivateKey::generate(N_BITS, random)?;
     let plaintexts: Vec<_> = (0..48).map(|_| random.below(key.public().n())).collect();
     let ciphertexts =
@@ -66,7 +66,7 @@ fn decryption(random: &mut ChaCha20Rng) -> Result<Computation, Error> {
     })
 }
 
-fn squared_distances(random: &mut ChaCha20Rng) -> Result<Computation, Error> {
+fn squared_distances(random: &mut ChaCha20Rng) -> Result<Computation> {
     let (key, rows, x) = (PrivateKey::generate(N_BITS, random)?, bytes(512 * LENGTH, random), bytes(LENGTH, random));
     let distance = |row: &[BigInt]| row.iter().zip(&x).map(|(y, x)| (x - y).magnitude().pow(2)).sum();
     let expected: Vec<BigUint> = rows.chunks(LENGTH).map(distance).collect();
@@ -85,11 +85,11 @@ fn squared_distances(random: &mut ChaCha20Rng) -> Result<Computation, Error> {
     })
 }
 
-fn master_key(random: &mut ChaCha20Rng) -> Result<MasterKey, Error> {
-    MasterKey::generate(N_BITS, Parameters { users: 64, length: LENGTH, bound: 255, weight_bound: 255 }, random)
+fn master_key(random: &mut ChaCha20Rng) -> Result<MasterKey> {
+    Ok(MasterKey::generate(N_BITS, Parameters { users: 64, length: LENGTH, bound: 255, weight_bound: 255 }, random)?)
 }
 
-fn mife_encryption(random: &mut ChaCha20Rng) -> Result<Computation, Error> {
+fn mife_encryption(random: &mut ChaCha20Rng) -> Result<Computation> {
     let (master, x) = (master_key(random)?, bytes(LENGTH, random));
     let key = master.user_key(0)?.to_vec();
     Ok(Computation {
@@ -104,7 +104,7 @@ fn mife_encryption(random: &mut ChaCha20Rng) -> Result<Computation, Error> {
     })
 }
 
-fn mife_decryption(random: &mut ChaCha20Rng) -> Result<Computation, Error> {
+fn mife_decryption(random: &mut ChaCha20Rng) -> Result<Computation> {
     let master = master_key(random)?;
     let [x, y] = [(); 2].map(|()| bytes(master.parameters().users * LENGTH, random));
     let expected: BigInt = x.iter().zip(&y).map(|(x, y)| x * y).sum();

@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use scotopic_protocol::admin::{CredentialInfo, CredentialRequest, Grants, Operation, Role};
 
 use crate::arguments::{name, one_of};
-use crate::fleet::{Fleet, One};
+use crate::fleet::{Fleet, Named, One};
 use crate::{output, secrets};
 
 #[derive(clap::Subcommand)]
@@ -35,12 +35,7 @@ pub enum Command {
     /// List the credentials: name, role, operations, keys and sets
     List(One),
     /// Revoke a credential, and stop its requests
-    Revoke {
-        #[arg(value_parser = name)]
-        name: String,
-        #[command(flatten)]
-        fleet: Fleet,
-    },
+    Revoke(Named),
 }
 
 pub fn run(command: Command) -> Result<()> {
@@ -67,7 +62,7 @@ pub fn run(command: Command) -> Result<()> {
             })
         }
         Command::List(appliance) => appliance.client()?.credentials()?.iter().try_for_each(print),
-        Command::Revoke { name, fleet } => fleet.clients()?.each(|client| client.revoke(&name)),
+        Command::Revoke(named) => named.each(|client, name| client.revoke(name)),
     }
 }
 

@@ -12,7 +12,7 @@ use zeroize::Zeroizing;
 
 use crate::appliance::ApplianceArgs;
 use crate::arguments::{self, name};
-use crate::schemes::paillier;
+use crate::schemes::paillier::operands;
 use crate::{files, output};
 
 #[derive(clap::Subcommand)]
@@ -72,7 +72,7 @@ fn to_binary(bytes: &[u8], constant_time: bool, result_bound: Option<u64>) -> Re
     }
     if scotopic_text::decode(bytes).is_ok_and(|text| text.contains("\"kty\"")) {
         let key = PrivateKey::from_bytes(bytes)?;
-        paillier::warn_if_weak(key.public());
+        operands::warn_if_weak(key.public());
         return to_binary(&key.to_binary()?, constant_time, result_bound);
     }
     let key = FunctionKey::from_bytes(bytes.to_vec())?;

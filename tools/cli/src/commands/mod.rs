@@ -1,38 +1,24 @@
-//! One module a command. None uses another; what they share is outside this folder.
+//! The commands that belong to no scheme, one module each. None uses another.
 
 mod audit;
 mod backup;
 mod bench;
-mod bfv;
 mod classify;
-mod cmnt_cnt;
 mod completions;
-mod convert;
 mod credential;
 mod demo;
 mod encrypt;
 mod inspect;
-mod integers;
 mod key;
 mod life_cycle;
 mod microcode;
-mod mife;
 mod model;
-mod modular;
-mod pack;
-mod paillier;
-mod pairing;
-mod polynomials;
 mod profile;
 mod provision;
-mod qf;
 mod selftest;
 mod serve;
-mod set;
-mod table;
-mod yashe;
 
-use scotopic_integers_host::Variant;
+use crate::schemes;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -43,54 +29,13 @@ pub enum Command {
     Encrypt(encrypt::Args),
     /// Have an appliance classify pictures, samples or their ciphertexts
     Classify(classify::Args),
-    /// Compute pairings, or check that their product is one
-    Pairing(pairing::Args),
-    /// Build and load microcode for other curves and pairings
-    #[command(subcommand)]
-    Pack(pack::Command),
     /// Describe any of Scotopic's files
     Inspect(inspect::Args),
-    /// Functional encryption for quadratic functions
-    #[command(subcommand)]
-    Qf(qf::Command),
-    /// Paillier's additive encryption, and nearest neighbours of an encrypted query
-    #[command(subcommand)]
-    Paillier(paillier::Command),
-    /// Functional encryption for inner products of several users' values
-    #[command(subcommand)]
-    Mife(mife::Command),
-    /// Products and powers modulo an odd integer of up to 8192 bits
-    #[command(subcommand)]
-    Modular(modular::Command),
-    /// Multiply integers of millions of bits, and take remainders
-    #[command(subcommand)]
-    Integers(integers::Command),
-    /// CMNT's encryption over the integers, which is not secure
-    #[command(subcommand)]
-    Cmnt(cmnt_cnt::Command),
-    /// CNT's encryption over the integers, which is not secure
-    #[command(subcommand)]
-    Cnt(cmnt_cnt::Command),
-    /// Homomorphic addition and multiplication with BFV, on the files of the fhe crate
-    #[command(subcommand)]
-    Bfv(bfv::Command),
-    /// Homomorphic addition and multiplication with YASHE, which is not secure
-    #[command(subcommand)]
-    Yashe(yashe::Command),
-    /// Multiply polynomials modulo X^n + 1
-    #[command(subcommand)]
-    Polynomials(polynomials::Command),
+    #[command(flatten)]
+    Scheme(schemes::Command),
     /// Manage the keys that an appliance stores
     #[command(subcommand)]
     Key(key::Command),
-    /// Manage the sets of keys that appliances store, each with an output policy and a quota
-    #[command(subcommand)]
-    Set(set::Command),
-    /// Build and manage discrete-logarithm tables
-    #[command(subcommand)]
-    Table(table::Command),
-    /// Convert a ciphertext or a function key between JSON and binary
-    Convert(convert::Args),
     /// Run an emulated appliance until interrupted
     Serve(serve::Args),
     /// Write an appliance's identity, first administrator, network settings and seed to its card
@@ -122,35 +67,21 @@ pub enum Command {
 }
 
 impl Command {
-    pub fn run(self) -> anyhow::Result<()> {
+    pub fn run(self, definition: clap::Command) -> anyhow::Result<()> {
         match self {
-            Command::Qf(command) => qf::run(command),
-            Command::Bfv(command) => bfv::run(command),
-            Command::Yashe(command) => yashe::run(command),
-            Command::Polynomials(command) => polynomials::run(command),
-            Command::Paillier(command) => paillier::run(command),
-            Command::Mife(command) => mife::run(command),
-            Command::Modular(command) => modular::run(command),
-            Command::Integers(command) => integers::run(command),
-            Command::Cmnt(command) => cmnt_cnt::run(Variant::Cmnt, command),
-            Command::Cnt(command) => cmnt_cnt::run(Variant::Cnt, command),
+            Command::Scheme(command) => schemes::run(command),
             Command::Key(command) => key::run(command),
-            Command::Set(command) => set::run(command),
             Command::Provision(args) => provision::run(args),
             Command::LifeCycle(command) => life_cycle::run(command),
             Command::Credential(command) => credential::run(command),
             Command::Backup(command) => backup::run(command),
             Command::Audit(command) => audit::run(command),
-            Command::Table(command) => table::run(command),
-            Command::Convert(args) => convert::run(args),
             Command::Serve(args) => serve::run(args),
             Command::Model(command) => model::run(command),
             Command::Encrypt(args) => encrypt::run(args),
             Command::Classify(args) => classify::run(args),
-            Command::Pairing(args) => pairing::run(args),
-            Command::Pack(command) => pack::run(command),
             Command::Inspect(args) => inspect::run(args),
-            Command::Completions { shell } => completions::run(shell),
+            Command::Completions { shell } => completions::run(shell, definition),
             Command::Demo(args) => demo::run(args),
             Command::Bench(args) => bench::run(args),
             Command::Selftest(args) => selftest::run(args),

@@ -3,18 +3,14 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
-use scotopic_appliance::Accelerator;
-use scotopic_appliance::table::{MAX_FINGERPRINT_BITS, Table};
-use scotopic_bench::{Device, Local, Task, Workload};
+use scotopic_bench::{Device, Local, Remote, Task, Workload};
 use scotopic_check::Purpose;
-use scotopic_client::Key;
 use scotopic_emulator::Engine;
 use scotopic_isa::Config;
-use scotopic_profile::{Breakdown, Job, Recorder};
-use scotopic_protocol::{Counts, SetupId, Stats};
-use scotopic_schemes::Curve;
+use scotopic_profile::{Breakdown, Recorder};
+use scotopic_protocol::{Counts, SetupId};
 
-use crate::appliance::{EmulatorArgs, Session};
+use crate::appliance::EmulatorArgs;
 use crate::files::Output;
 use crate::{arguments, output, tables};
 
@@ -51,60 +47,35 @@ pub fn run(Args { workload, timeline, force, mut emulator }: Args) -> Result<()>
         (None, bits) => bits.map(|bits| tables::obtain(curve, bits)).transpose()?,
     };
 
-    let measured = match emulator.engine {
-        Engine::Rtl => Some(measure(&emulator.start(None, header)?, &task, table.as_ref())?),
-        _ => None,
-    };
-    let (jobs, simulated) = simulate(config, &task, table)?;
+    let mut simulator = Local::new(Recorder::new(config), scotopic_packs::BUILT_IN, |_| 0)?;
+    let mut measured = None;
+    if emulator.engine == Engine::Rtl {
+        // The firmware itself schedules the same jobs.
+        let session = emulator.start(None, header)?;
+        table.as_ref().map(|table| tables::upload(&session, table)).transpose()?;
+        measured =
+            Some(session.call(|client| first_request(&mut Remote::new(&client.with_timeline())?, &task, |_| ()))?);
+    }
+    table.map(|table| simulator.install_table(table)).transpose()?;
+    let simulated = first_request(&mut simulator, &task, |simulator| simulator.fabric(|recorder| recorder.start()))?;
+    let jobs = simulator.fabric(|recorder| recorder.stop());
     output::note(format_args!("the first request of {workload}, in the simulator"));
     output::print(Breakdown::new(&pack, config.cores, &jobs))?;
     let marks = measured.unwrap_or(simulated);
     file.map_or(Ok(()), |file| file.write(scotopic_profile::timeline(&pack, config.cores, &jobs, &marks).as_bytes()))
 }
 
-/// The first request's jobs, and its counts at the start of each and at its end.
-fn simulate(config: Config, task: &Task, table: Option<Table>) -> Result<(Vec<Job>, Vec<Counts>)> {
-    let mut device = Local::new(Accelerator::new(Recorder::new(config), scotopic_packs::BUILT_IN)?, |_| 0);
-    table.map(|table| device.accelerator.install_table(table)).transpose()?;
+/// Gives its timeline. `ready` runs once the keys are loaded.
+fn first_request<D: Device>(device: &mut D, task: &Task, ready: fn(&D)) -> Result<Vec<Counts>> {
     if let Task::Decrypt(inputs) = task {
         device.load_keys(&inputs.set)?;
     }
-    device.accelerator.fabric_mut().start();
-    let start = device.accelerator.counts();
+    ready(device);
     match task {
         Task::Decrypt(inputs) => drop(device.decrypt(&inputs.cases[0].0)?),
         Task::Pairings(inputs) => drop(device.pairings(&inputs.file)?),
         Task::Table([(bits, _), _]) => drop(device.build_table(*bits)?),
         Task::Compute(_) => bail!(NOT_ON_A_CURVE),
     }
-    let accelerator = &mut device.accelerator;
-    let marks = accelerator.timeline().iter().copied().chain([accelerator.counts()]).map(|mark| mark - start).collect();
-    Ok((accelerator.fabric_mut().stop(), marks))
-}
-
-/// The same counts from the firmware itself, which schedules the same jobs.
-fn measure(session: &Session, task: &Task, table: Option<&Table>) -> Result<Vec<Counts>> {
-    table.map(|table| tables::upload(session, table)).transpose()?;
-    let (timeline, total) = session.call(|client| -> Result<_> {
-        let client = client.with_timeline();
-        Ok(match task {
-            Task::Decrypt(inputs) => {
-                let names: Vec<_> = (0..inputs.set.keys.len()).map(|index| format!("key-{index}")).collect();
-                names
-                    .iter()
-                    .zip(&inputs.set.keys)
-                    .try_for_each(|(name, key)| client.put_key(name, key.as_bytes()).map(drop))?;
-                let keys: Vec<_> = names.iter().map(|name| Key::Stored(name)).collect();
-                let reply = client.decrypt(&keys, inputs.cases[0].0.as_bytes())?;
-                (reply.timeline, reply.stats)
-            }
-            Task::Pairings(inputs) => client.pairings(&inputs.file).map(|reply| (reply.timeline, reply.stats))?,
-            Task::Compute(_) => bail!(NOT_ON_A_CURVE),
-            Task::Table([(bits, _), _]) => {
-                let reply = client.build_table(Curve::default().name(), *bits, MAX_FINGERPRINT_BITS)?;
-                (reply.timeline, reply.stats)
-            }
-        })
-    })?;
-    Ok(timeline.context("the appliance sent no timeline")?.iter().chain([&total]).map(Stats::counts).collect())
+    Ok(device.timeline().into())
 }

@@ -8,10 +8,9 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use zeroize::Zeroizing;
-
 pub use claims::{claim_input, claim_output};
 pub use output::Output;
+use zeroize::Zeroizing;
 
 use crate::output::printable;
 
@@ -70,7 +69,7 @@ where
     anyhow::Error: From<E>,
 {
     ensure!(!bytes.is_empty(), "{} is empty", input_name(path));
-    blame(path, parse(bytes))
+    in_file(path, parse(bytes))
 }
 
 fn input_name(path: &Path) -> String {
@@ -78,7 +77,7 @@ fn input_name(path: &Path) -> String {
 }
 
 /// Names the input that an error is about.
-pub fn blame<T, E>(path: &Path, outcome: Result<T, E>) -> Result<T>
+pub fn in_file<T, E>(path: &Path, outcome: Result<T, E>) -> Result<T>
 where
     anyhow::Error: From<E>,
 {

@@ -9,8 +9,10 @@ use crate::rig::{Outcome, Rig};
 
 on_both_engines!(
     invalid_points_are_refused,
-    short_fingerprints_give_no_wrong_answer;
-    long: counts_do_not_depend_on_the_result, counts_do_not_depend_on_the_matrix, a_stored_policy_cannot_be_turned_off
+    short_fingerprints_give_no_wrong_answer,
+    counts_do_not_depend_on_the_result,
+    counts_do_not_depend_on_the_matrix,
+    a_stored_policy_cannot_be_turned_off
 );
 
 const FLAGS: &str = "--constant-time --stats";

@@ -1,4 +1,4 @@
-//! Polynomial products, YASHE and BFV. `tools/lattice/tests` holds their results to the definitions.
+//! Polynomial products, YASHE and BFV. `tools/schemes/lattice/tests` holds their results to the definitions.
 
 use std::os::unix::fs::PermissionsExt;
 

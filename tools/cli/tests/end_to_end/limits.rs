@@ -4,9 +4,10 @@ use std::sync::Barrier;
 use std::thread;
 use std::time::Duration;
 
-use scotopic_appliance::http::MAX_CONNECTIONS;
-use scotopic_appliance::service::{MAX_BODY_BYTES, MAX_REQUEST_BYTES};
+use scotopic_appliance::limits::MAX_REQUEST_BYTES;
 use scotopic_client::Key;
+use scotopic_http::MAX_CONNECTIONS;
+use scotopic_protocol::limits::MAX_BODY_BYTES;
 use scotopic_schemes::Curve;
 use scotopic_testing::{Target, Wire};
 

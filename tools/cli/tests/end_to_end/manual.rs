@@ -58,7 +58,10 @@ fn the_guides_to_paillier_and_tables_print_what_they_show() {
 }
 
 fn the_guides_to_models_and_microcode_print_what_they_show(rig: &Rig) {
-    for (page, rig) in [("docs/models.md", &rig.wide()), ("docs/pairings.md", rig), ("docs/microcode.md", rig)] {
+    let wide = &rig.wide();
+    for (page, rig) in
+        [("docs/start/model.md", wide), ("docs/models.md", wide), ("docs/pairings.md", rig), ("docs/microcode.md", rig)]
+    {
         rig.copy("examples", "examples");
         steps(page).iter().for_each(|(line, shown)| run(rig, &[rig.client.url().into()], line, shown));
     }
@@ -66,7 +69,7 @@ fn the_guides_to_models_and_microcode_print_what_they_show(rig: &Rig) {
 
 fn the_operators_guide_prints_what_it_shows(rig: &Rig) {
     let (mut servers, mut urls, mut exports) = (Vec::new(), Vec::new(), String::new());
-    for (line, shown) in steps("docs/operations.md") {
+    for (line, shown) in ["docs/start/operator.md", "docs/operations.md"].map(steps).concat() {
         if let Some(rest) = line.strip_prefix("scotopic serve --card ") {
             let card = rest.split(' ').next().unwrap();
             let (server, url) = rig.serve(&format!("--card {card} --engine {} --config small", rig.engine));
@@ -99,6 +102,32 @@ fn the_readme_prints_what_it_shows() {
     let folder = Folder::new();
     folder.write("digit.png", fs::read(in_repository("tools/cli/tests/pictures/one.png")).unwrap());
     steps("README.md").iter().for_each(|(line, shown)| run(&folder, &[], line, shown));
+}
+
+/// A link must reach a file and a heading, and a path in code a file.
+#[test]
+fn the_manual_names_only_what_exists() {
+    let pages = ["", "docs", "docs/start"].into_iter().flat_map(|folder| in_repository(folder).read_dir().unwrap());
+    let pages = pages.map(|entry| entry.unwrap().path()).filter(|path| path.extension().is_some_and(|end| end == "md"));
+    for page in pages {
+        let text = fs::read_to_string(&page).unwrap();
+        for link in text.split("](").skip(1).map(|rest| rest.split_once(')').unwrap().0) {
+            let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
+            let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
+            let is_heading = |line: &str| {
+                let words = line.trim_start_matches(['#', ' ']).to_lowercase().replace(' ', "-");
+                line.starts_with('#') && words.replace(|c: char| c != '-' && !c.is_alphanumeric(), "") == anchor
+            };
+            let has_anchor = || anchor.is_empty() || fs::read_to_string(&target).unwrap().lines().any(is_heading);
+            assert!(link.starts_with("https:") || target.exists() && has_anchor(), "{page:?} links to {link}");
+        }
+        let is_path = |code: &&str| {
+            ["firmware/", "formal/", "microcode/", "spinal/", "tools/"].iter().any(|top| code.starts_with(top))
+        };
+        for path in text.split('`').filter(is_path) {
+            assert!(in_repository(path).exists(), "{page:?} names {path}");
+        }
+    }
 }
 
 #[test]

@@ -45,7 +45,8 @@ fn the_rtl_engine_adds_the_firmwares_instructions() {
 
 #[test]
 fn microcode_lists_the_recorded_cycles_and_disassembles_each_kernel() {
-    let (folder, record) = (Folder::new(), fs::read_to_string(in_repository("microcode/packs/cycles.tsv")).unwrap());
+    let (folder, record) =
+        (Folder::new(), fs::read_to_string(in_repository("microcode/kernels/pairing/packs/cycles.tsv")).unwrap());
     let [kernels, code] = ["kernels", "disassemble"].map(|verb| {
         ["decryption", "projection"]
             .map(|purpose| {

@@ -2,8 +2,8 @@
 
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha20Rng;
-use scotopic_appliance::table::MAX_FINGERPRINT_BITS;
 use scotopic_client::Key;
+use scotopic_quadratic::table::MAX_FINGERPRINT_BITS;
 use scotopic_schemes::Curve;
 
 use crate::authority::with_results;

@@ -16,15 +16,16 @@ use crate::rig::{Rig, in_repository};
 on_both_engines!(
     gofe_pairings,
     gofe_decryptions,
-    pairings_match_arkworks;
-    long: gofe_projections, gofe_decryptions_in_constant_time
+    pairings_match_arkworks,
+    gofe_decryptions_in_constant_time;
+    long: gofe_projections
 );
 
 const CURVE: &str = "gofe-bn256";
 
 /// The vectors whose names start with `prefix`.
 fn gofe(prefix: &str) -> Vec<Value> {
-    let entries = fs::read_dir(in_repository("tools/schemes/tests/gofe")).unwrap().map(Result::unwrap);
+    let entries = fs::read_dir(in_repository("tools/schemes/quadratic/tests/gofe")).unwrap().map(Result::unwrap);
     let mut paths: Vec<_> = entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(prefix)).collect();
     paths.sort_by_key(fs::DirEntry::file_name);
     paths.iter().map(|entry| serde_json::from_slice(&fs::read(entry.path()).unwrap()).unwrap()).collect()

@@ -7,9 +7,11 @@
 
 use core::arch::asm;
 use core::ops::Range;
-use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use core::sync::atomic::AtomicUsize;
+use core::sync::atomic::Ordering::Relaxed;
 
-use crate::layout::{DESCRIPTORS, FRAMES, WINDOW};
+use scotopic_isa::boards::zynqmp::{DESCRIPTORS, FRAMES, WINDOW};
+
 use crate::system::{read, write};
 use crate::{extent, stage_2};
 

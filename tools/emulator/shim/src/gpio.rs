@@ -1,6 +1,7 @@
 //! Bank 5 of the GPIO controller, which QEMU lacks. Its last pin is the fabric's reset.
 
-use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use core::sync::atomic::AtomicU32;
+use core::sync::atomic::Ordering::Relaxed;
 
 /// Of the data, the direction and the output enable.
 const OFFSETS: [u32; 3] = [0x054, 0x344, 0x348];

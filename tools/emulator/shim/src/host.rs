@@ -3,7 +3,8 @@
 
 use core::arch::asm;
 use core::fmt::{self, Write};
-use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use core::sync::atomic::AtomicUsize;
+use core::sync::atomic::Ordering::Relaxed;
 
 const SYS_OPEN: usize = 0x01;
 const SYS_WRITE: usize = 0x05;

@@ -10,9 +10,6 @@ mod caches;
 mod extent;
 mod gpio;
 mod host;
-#[expect(dead_code, reason = "the shim watches only part of memory")]
-#[path = "../../../../firmware/zynqmp/src/layout.rs"]
-mod layout;
 mod stage_2;
 mod system;
 
@@ -20,14 +17,14 @@ use core::arch::{asm, global_asm};
 use core::ops::Range;
 
 use host::{Operation, Reply};
+use scotopic_isa::boards::zynqmp::{self, INTERRUPT};
 use system::{read, write};
 
 global_asm!(include_str!("entry.s"), prepare = sym prepare, trap = sym trap);
 
-const REGISTERS: Range<u64> = 0xa000_0000..0xa000_1000;
+const REGISTERS: Range<u64> = zynqmp::REGISTERS..zynqmp::REGISTERS + 0x1000;
 const JOB_SUBMIT: u64 = REGISTERS.start + 0x2c;
 const GPIO: Range<u64> = 0xff0a_0000..0xff0a_1000;
-const INTERRUPT: usize = 121;
 const GICD_ISPENDR: usize = 0xf901_0200;
 const GICD_ICPENDR: usize = 0xf901_0280;
 /// Between slices of a job, QEMU serves its sockets and Verilator notices if QEMU has gone.

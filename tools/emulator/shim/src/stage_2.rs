@@ -2,7 +2,8 @@
 
 use core::arch::asm;
 use core::ops::Range;
-use core::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use core::sync::atomic::AtomicU64;
+use core::sync::atomic::Ordering::Relaxed;
 
 /// Accessed, inner shareable, read and write, write-back: stage 1's attributes then decide.
 const ATTRIBUTES: u64 = 1 << 10 | 0b11 << 8 | 0b11 << 6 | 0b1111 << 2;

@@ -17,4 +17,5 @@ macro_rules! write_register {
     }};
 }
 
-pub(crate) use {read, write_register as write};
+pub(crate) use read;
+pub(crate) use write_register as write;

@@ -7,7 +7,7 @@ use std::ops::Range;
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd, RawFd};
 
 use rustix::event::PollFlags;
-use scotopic_appliance::http::{Closed, Network};
+use scotopic_http::{Closed, Network};
 
 const BUFFER_BYTES: usize = 64 << 10;
 

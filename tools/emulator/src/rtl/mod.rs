@@ -10,15 +10,15 @@ use std::net::SocketAddr;
 use std::os::fd::AsFd;
 use std::time::Duration;
 
+use log::Log;
+use processes::Processes;
+use products::Products;
 use rustix::event::PollFlags;
 use scotopic_store::{Card, SECTOR};
 
 use crate::card::Inserted;
 use crate::worker::{Owner, Wake};
 use crate::{Error, Options};
-use log::Log;
-use processes::Processes;
-use products::Products;
 
 /// The longest silence of a firmware that is starting.
 const BOOT_TIMEOUT: Duration = Duration::from_secs(300);
@@ -38,7 +38,7 @@ pub fn run(options: &Options, inserted: Inserted, owner: &Owner) -> Result<(), E
     let mut log = Log::new(&table, options.firmware_log.as_ref())?;
     let mut attempt = 1;
     loop {
-        let (_, address) = crate::bind(options.listen)?;
+        let (_, address) = crate::worker::bind(options.listen)?;
         let processes = Processes::start(&products, address, &inserted, options)?;
         match watch(processes, address, &mut log, owner) {
             Err(Error::Stopped(reason)) if reason.contains(BIND_FAILURE) && attempt < BIND_ATTEMPTS => attempt += 1,

@@ -6,6 +6,7 @@ use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::Path;
 use std::process::Command;
 
+use scotopic_isa::boards::zynqmp::{HIGH_TABLES, QEMU_MACHINE};
 use scotopic_store::StaticAddress;
 
 use super::products::Products;
@@ -14,7 +15,7 @@ use crate::card::Inserted;
 /// The ZCU102's 4 GiB, and room for the books of the shim's cache check. Untouched pages take no memory.
 pub const DDR_BYTES: u64 = (4 << 30) + (256 << 20);
 /// Where the board's DDR ends, and where the shim looks for that address.
-const SPARE_MEMORY: u64 = 34 << 30;
+const SPARE_MEMORY: u64 = HIGH_TABLES.end as u64;
 const SHIM_SETTING: u64 = 0xf_f000;
 /// The name of the network's link, for the monitor.
 pub const LINK: &str = "link";
@@ -32,7 +33,12 @@ pub fn command(products: &Products, address: SocketAddr, inserted: &Inserted, pl
     let Plumbing { ddr, uart, card, monitor_fd } = plumbing;
     let mut command = Command::new("qemu-system-aarch64");
     command.env("QEMU_AUDIO_DRV", "none").args(["-nodefaults", "-no-user-config", "-no-reboot", "-display", "none"]);
-    command.args(["-machine", "xlnx-zcu102,virtualization=on,memory-backend=ddr", "-m", &format!("{DDR_BYTES}B")]);
+    command.args([
+        "-machine",
+        &format!("{QEMU_MACHINE},virtualization=on,memory-backend=ddr"),
+        "-m",
+        &format!("{DDR_BYTES}B"),
+    ]);
     command.args(["-object", &format!("memory-backend-file,id=ddr,share=on,size={DDR_BYTES},mem-path={ddr}")]);
     // Counting makes the PMU work. An idle processor's clock must follow the host's, or every
     // time-out would pass at once.

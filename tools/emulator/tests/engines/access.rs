@@ -1,6 +1,8 @@
-//! Every route against every role and state. The OpenAPI file says who may do what.
+//! Every route against every role and state. The OpenAPI file says who may do what, and a test in `openapi` holds it
+//! to the table of routes.
 
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::thread;
 use std::time::Duration;
 
@@ -230,8 +232,8 @@ fn nothing_is_open_that_should_not_be_on_the_simulator() {
 }
 
 #[test]
-#[ignore = "run it with make test-long"]
-fn long_run_nothing_is_open_that_should_not_be_on_the_rtl() {
+#[ignore = "needs make build"]
+fn nothing_is_open_that_should_not_be_on_the_rtl() {
     let appliance = start(Engine::Rtl);
     Matrix::run(&appliance, Target::of(&appliance).token().unwrap(), appliance.passphrase().unwrap());
 }

@@ -4,8 +4,8 @@ use std::net::Shutdown;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use scotopic_appliance::http::{MAX_CONNECTIONS, MAX_SOCKETS, STALL_TIMEOUT};
 use scotopic_emulator::Engine;
+use scotopic_http::{MAX_CONNECTIONS, MAX_SOCKETS, STALL_TIMEOUT};
 use scotopic_testing::{Sample, Target, table_file};
 
 use crate::rig::{TABLE, curl, start};

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use scotopic_appliance::service::{MAX_CREDENTIALS, MAX_GRANTS};
+use scotopic_appliance::limits::{MAX_CREDENTIALS, MAX_GRANTS};
 use scotopic_testing::direct::{ADMINISTRATOR, PASSPHRASE};
 use scotopic_testing::{Direct, Sample, head};
 use serde_json::{Value, json};

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use scotopic_appliance::service::MAX_LONG_REQUESTS;
+use scotopic_appliance::limits::MAX_LONG_REQUESTS;
 use scotopic_emulator::Engine;
 use scotopic_schemes::Curve;
 use scotopic_schemes::qf::{Bounds, Function, KeyOptions, MasterKey};

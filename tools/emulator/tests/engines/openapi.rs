@@ -1,9 +1,11 @@
-//! Holds replies to `docs/openapi.yaml`.
+//! Holds the table of routes, and replies, to `docs/openapi.yaml`.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::{LazyLock, Mutex};
 
 use boon::{Compiler, SchemaIndex, Schemas};
+use scotopic_compute::Access;
+use scotopic_protocol::admin::Role;
 use scotopic_protocol::api::COSTS_HEADER;
 use scotopic_testing::Answer;
 use serde_json::{Value, json};
@@ -96,6 +98,32 @@ pub fn check(request: &str, body: &[u8], answer: &Answer) {
         Some("application/json") => validate(&(response + "/content/application~1json/schema"), &answer.json()),
         Some(kind) => assert!(described["content"][kind].is_object(), "{request} gives {kind}"),
     }
+}
+
+#[test]
+fn the_file_and_the_table_agree_on_every_route_its_roles_its_parameters_and_its_body() {
+    let served = BTreeSet::from_iter(scotopic_appliance::routes().map(|route| {
+        let roles = match route.access {
+            Access::Anyone | Access::WhileLocked => BTreeSet::from(["anyone"]),
+            Access::Role(role) => [Role::Administrator.name(), role.name()].into(),
+            Access::Grant(_) => [Role::Administrator.name(), Role::Client.name()].into(),
+        };
+        let query = BTreeSet::from_iter(route.parameters.iter().copied().chain(route.key.and(Some("key"))));
+        (format!("{} /v1/{}", route.method, route.path), roles, query, route.body_bytes > 0)
+    }));
+    let described = BTreeSet::from_iter(operations().map(|(method, path, operation)| {
+        let list = |name| operation[name].as_array().into_iter().flatten();
+        let parameters = list("parameters").map(|parameter| {
+            parameter["$ref"].as_str().map_or(parameter, |target| DOCUMENT.pointer(&target[1..]).unwrap())
+        });
+        let query = parameters.filter(|parameter| parameter["in"] == "query").map(|parameter| &parameter["name"]);
+        let roles = list("x-roles").map(|role| role.as_str().unwrap()).collect();
+        let query = query.map(|name| name.as_str().unwrap()).collect();
+        (format!("{method} {path}"), roles, query, !operation["requestBody"].is_null())
+    }));
+    let differences = Vec::from_iter(served.symmetric_difference(&described));
+    assert!(differences.is_empty(), "{differences:#?}");
+    assert_eq!(served.len(), scotopic_appliance::routes().count());
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! The routes of loaded packs. The accelerator's own tests try what a pack can do.
 
-use scotopic_appliance::service::MAX_PACKS;
+use scotopic_quadratic::routes::MAX_PACKS;
 use scotopic_schemes::{Curve, oracle};
 use scotopic_testing::direct::{LARGE_CARD, provisioned};
 use scotopic_testing::{Direct, rng};

@@ -55,7 +55,7 @@ fn the_key_and_the_plaintext_change_no_instruction_of_a_decryption() {
 /// Loading also prints N, which is public. Swapping its factors changes every secret, and nothing else.
 #[test]
 #[ignore = "needs make build"]
-fn long_run_the_factors_change_no_instruction_of_loading_a_key() {
+fn the_factors_change_no_instruction_of_loading_a_key() {
     let (mut tracer, key, ref mut random) = start("factors");
     let file = key.to_binary().unwrap();
     let files::PrivateKey { n, p, q } = files::PrivateKey::parse(&file).unwrap();
@@ -67,7 +67,7 @@ fn long_run_the_factors_change_no_instruction_of_loading_a_key() {
 
 #[test]
 #[ignore = "needs make build"]
-fn long_run_plaintexts_scalars_and_rows_change_no_instruction() {
+fn plaintexts_scalars_and_rows_change_no_instruction() {
     let (mut tracer, key, ref mut random) = start("scalars");
     let (n, ciphertexts) = (key.public().n(), encrypt(&key, &[1u8.into(), 2u8.into()], random));
     let mut observations = [(BigUint::ZERO, [0, 0]), (n - 1u8, [-128, 127])].map(|(m, values): (_, [i32; 2])| {

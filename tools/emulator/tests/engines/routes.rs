@@ -1,8 +1,8 @@
 //! Each route, driven by curl.
 
-use scotopic_appliance::service::{MAX_BODY_BYTES, MAX_STORED_KEYS};
+use scotopic_appliance::limits::MAX_STORED_KEYS;
 use scotopic_emulator::Engine;
-use scotopic_protocol::limits::MAX_KEYS;
+use scotopic_protocol::limits::{MAX_BODY_BYTES, MAX_KEYS};
 use scotopic_schemes::{Curve, oracle};
 use scotopic_testing::{Sample, Target, rng, table_file};
 use serde_json::json;
@@ -84,7 +84,7 @@ fn mistakes_are_named(engine: Engine) {
         ("PUT /v1/keys/a", &b"{}".to_vec(), 400, "malformed", "not a Scotopic binary file"),
         ("POST /v1/pairings", &vec![0; MAX_BODY_BYTES], 400, "malformed", "not a Scotopic binary file"),
         ("POST /v1/pairings", &vec![0; MAX_BODY_BYTES + 1], 413, "body_too_large", "at most 8388608"),
-        ("POST /v1/qf/decrypt?keys=a&constant_time=1", &ciphertext, 400, "bad_parameter", "neither true nor false"),
+        ("POST /v1/qf/decrypt?keys=a&constant_time=1", &ciphertext, 400, "bad_parameter", "must be true or false"),
         ("POST /v1/qf/decrypt", &ciphertext, 400, "bad_parameter", "?keys="),
         (&too_many, &ciphertext, 400, "malformed", "the number of keys is 129"),
         ("POST /v1/qf/decrypt?keys=-", &ciphertext, 400, "malformed", "0 key files, but `keys` calls for 1"),

@@ -1,6 +1,6 @@
 //! The audit log, a full card, and backups.
 
-use scotopic_appliance::service::MAX_AUDIT_ENTRIES;
+use scotopic_appliance::limits::MAX_AUDIT_ENTRIES;
 use scotopic_store::{Cost, MemoryCard, Passphrase, Random, backup};
 use scotopic_testing::direct::{ENTROPY, LARGE_CARD, PASSPHRASE, SMALL_CARD, provisioned};
 use scotopic_testing::{Direct, Sample};

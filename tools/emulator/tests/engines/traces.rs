@@ -81,7 +81,7 @@ fn a_label_and_its_refusal_run_the_same_instructions() {
         let (answer, trace) = tracer.trace("POST /v1/qf/decrypt?set=s", &authority.ciphertext(result));
         assert!(answer.status == status && trace.len() > 10_000, "{}", answer.text());
         // Writing the card comes first, and depends on how full its log is.
-        let start = trace.iter().position(|(_, function)| function.contains("continue_decryption")).unwrap();
+        let start = trace.iter().position(|(_, function)| function.contains("start_constant_time")).unwrap();
         let reply_bytes = answer.head.len() + answer.body.len();
         Observation { trace: trace[start..].into(), accounts: Default::default(), reply_bytes }
     });

@@ -122,8 +122,8 @@ fn no_request_goes_deeper_than_the_stack_is_wiped() {
 }
 
 #[test]
-#[ignore = "run it with make test-long"]
-fn long_run_no_scheme_goes_deeper_than_the_stack_is_wiped() {
+#[ignore = "needs make build"]
+fn no_scheme_goes_deeper_than_the_stack_is_wiped() {
     assert_within_the_wipe(schemes::cases().map(Case::with_its_key));
 }
 

@@ -3,7 +3,7 @@
 
 use std::io::{self, Read};
 
-use super::{Array, MAX_VALUES};
+use super::array::{Array, MAX_VALUES};
 use crate::Error;
 
 const UNSIGNED_BYTE: u8 = 0x08;
@@ -51,7 +51,8 @@ fn unreadable(cause: io::Error) -> Error {
 mod tests {
     use std::io::Write;
 
-    use flate2::{Compression, write::GzEncoder};
+    use flate2::Compression;
+    use flate2::write::GzEncoder;
 
     use super::*;
 

@@ -1,5 +1,6 @@
 //! Users' data. A file's contents tell its format, and gzip may wrap any.
 
+mod array;
 mod idx;
 mod npy;
 mod picture;
@@ -7,6 +8,8 @@ mod picture;
 use std::borrow::Cow;
 use std::io::{ErrorKind, Read};
 
+use array::MAX_VALUES;
+pub(crate) use array::{Array, Origin};
 use flate2::bufread::MultiGzDecoder;
 use scotopic_text::{self as text, Options, Table};
 
@@ -14,36 +17,9 @@ use crate::{Error, Ground};
 
 /// The limit on a file, after any unpacking.
 pub const MAX_FILE_BYTES: u64 = 1 << 30;
-const MAX_VALUES: usize = 1 << 28;
 /// From here on, a 32-bit float does not hold every integer.
 pub(crate) const EXACT: f32 = (1 << 24) as f32;
 const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
-
-/// Finite numbers in row-major order, and what their file says of them.
-#[derive(Debug, Default, PartialEq)]
-pub(crate) struct Array {
-    pub shape: Vec<usize>,
-    pub values: Vec<f32>,
-    pub origin: Origin,
-    /// Each of these is empty if the file has none.
-    pub names: Vec<String>,
-    pub labels: Vec<String>,
-    pub notes: Vec<String>,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) enum Origin {
-    #[default]
-    Numbers,
-    Booleans,
-    Picture,
-}
-
-impl Array {
-    pub fn new(shape: Vec<usize>, values: Vec<f32>) -> Array {
-        Array { shape, values, ..Array::default() }
-    }
-}
 
 fn unpacked(bytes: &[u8]) -> Result<Cow<'_, [u8]>, Error> {
     if !bytes.starts_with(&GZIP_MAGIC) {

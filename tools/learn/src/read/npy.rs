@@ -2,7 +2,7 @@
 
 use npyz::{DType, NpyFile, Order, TypeChar};
 
-use super::{Array, MAX_VALUES, Origin};
+use super::array::{Array, MAX_VALUES, Origin};
 use crate::Error;
 
 pub(super) const MAGIC: &[u8] = b"\x93NUMPY";

@@ -5,7 +5,7 @@ use std::io::Cursor;
 use image::imageops::{FilterType, resize};
 use image::{DynamicImage, ImageDecoder, ImageReader, Limits, Pixel, Rgb, RgbImage};
 
-use super::{Array, Origin};
+use super::array::{Array, Origin};
 use crate::{Error, Ground};
 
 const MAX_BYTES: u64 = 256 << 20;

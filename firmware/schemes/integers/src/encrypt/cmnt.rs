@@ -62,16 +62,16 @@ impl Spectra {
         let mut values = core::array::from_fn(|_| Limbs::with_room(self.shape.points * width.limbs()));
         for (prime, (values, batches)) in values.iter_mut().zip(&self.points).enumerate() {
             for points in batches {
-                let mut batch = cores.batch(spectra_library(width, prime))?;
-                batch.broadcast(&matrix, FREE)?;
-                let (input, output) = (batch.share(points.clone())?, batch.output(BATCH_POINTS)?);
+                let mut job = cores.job(spectra_library(width, prime))?;
+                job.broadcast(&matrix, FREE)?;
+                let (input, output) = (job.memory.share(points.clone())?, job.result(BATCH_POINTS)?);
                 for index in 0..BATCH_POINTS / TASK_POINTS {
-                    let mut task = batch.schedule.task_on(index % cores.geometry().cores);
+                    let mut task = job.schedule.task_on(index % cores.geometry().cores);
                     task.load(input + index * words, records, words);
                     task.repeat(TASK_POINTS, self.kernel, [records, FREE, records + words]);
                     task.store(records + words, output + index * TASK_POINTS, TASK_POINTS);
                 }
-                values.append(&cores.run(batch).await[0]);
+                values.append(&job.finish().await?[0]);
             }
         }
         Ok(Term::Coefficients(self.shape.inverse(cores, values).await?, 0))

@@ -5,7 +5,7 @@
 use alloc::vec::Vec;
 use core::ops::Range;
 
-use scotopic_compute::{Batch, Cores, Error, Limbs, SLICE_CYCLES};
+use scotopic_compute::{Cores, Error, Job, Limbs, SLICE_CYCLES};
 use scotopic_integer_kernels::rows::{self, *};
 use scotopic_integer_kernels::{CHUNK_BITS, TAIL_BITS, rows_library, span_words};
 use scotopic_isa::Width;
@@ -95,9 +95,9 @@ impl Rows {
             let tasks = first..(segments + 1).min(first + count);
             let mut spans = Vec::from_iter(tasks.clone().map(|_| Limbs::zeroed((CHUNK_BITS + TAIL_BITS) / 64)));
             for band in (0..bands).step_by(step) {
-                let mut batch = cores.batch(rows_library(width))?;
-                work.add(&mut batch, tasks.clone(), band..bands.min(band + step), &spans)?;
-                spans = cores.run(batch).await;
+                let mut job = cores.job(rows_library(width))?;
+                work.add(&mut job, tasks.clone(), band..bands.min(band + step), &spans)?;
+                spans = job.finish().await?;
             }
             for (task, span) in tasks.zip(spans) {
                 let (chunk, tail) = span.split_at(CHUNK_LIMBS);
@@ -129,26 +129,32 @@ impl Work<'_> {
         self.row_bits.div_ceil(SEGMENT_BITS)
     }
 
-    /// Adds some bands to the span of each task, on a core of its own. The batch's outputs are the new spans.
-    fn add(&self, batch: &mut Batch, tasks: Range<usize>, some: Range<usize>, spans: &[Limbs]) -> Result<(), Error> {
+    /// Adds some bands to the span of each task, on a core of its own. The job's outputs are the new spans.
+    fn add(
+        &self,
+        job: &mut Job<'static>,
+        tasks: Range<usize>,
+        some: Range<usize>,
+        spans: &[Limbs],
+    ) -> Result<(), Error> {
         let (Work { rows, width, size, words, .. }, columns) = (self, self.rows.correction_words);
-        let mut stage = |words, all| batch.stage(bands(*width, words, all, some.clone()));
+        let mut stage = |words, all| job.memory.stage(bands(*width, words, all, some.clone()));
         let (seeds, multipliers) = (stage(1, &rows.seeds)?, stage(*words, &self.multipliers)?);
         let corrections = tasks.contains(&self.segments()).then(|| stage(columns, &rows.corrections)).transpose()?;
         for (core, (task, span)) in tasks.clone().zip(spans).enumerate() {
-            let span = batch.stage(span)?;
-            batch.schedule.task_on(core).load(span, SPAN, span_words(*width));
+            let span = job.memory.stage(span)?;
+            job.schedule.task_on(core).load(span, SPAN, span_words(*width));
             if task < self.segments() {
-                let start = batch.stage(&rows.starts[task * width.limbs()..][..width.limbs()])?;
-                batch.schedule.task_on(core).load(start, START, 1);
+                let start = job.memory.stage(&rows.starts[task * width.limbs()..][..width.limbs()])?;
+                job.schedule.task_on(core).load(start, START, 1);
             }
         }
         for band in 0..some.len() {
-            batch.schedule.barrier();
-            batch.schedule.broadcast(seeds + band * BAND, PARAMETERS, BAND);
-            batch.schedule.broadcast(multipliers + band * BAND * words, PARAMETERS + BAND, BAND * words);
+            job.schedule.barrier();
+            job.schedule.broadcast(seeds + band * BAND, PARAMETERS, BAND);
+            job.schedule.broadcast(multipliers + band * BAND * words, PARAMETERS + BAND, BAND * words);
             for (core, number) in tasks.clone().enumerate() {
-                let mut task = batch.schedule.task_on(core);
+                let mut task = job.schedule.task_on(core);
                 task.run(rows::Kernel::Open as usize, [0, 0, WINDOW]);
                 let added = if let Some(corrections) = corrections.filter(|_| number == self.segments()) {
                     task.load(corrections + band * BAND * columns, COLUMNS, BAND * columns);
@@ -164,8 +170,8 @@ impl Work<'_> {
             }
         }
         for core in 0..tasks.len() {
-            let output = batch.output(span_words(*width))?;
-            batch.schedule.task_on(core).store(SPAN, output, span_words(*width));
+            let output = job.result(span_words(*width))?;
+            job.schedule.task_on(core).store(SPAN, output, span_words(*width));
         }
         Ok(())
     }

@@ -7,14 +7,14 @@ mod requests;
 
 use alloc::vec::Vec;
 
+pub use cnt::{Seed, derive};
+pub use coins::Coins;
+pub(crate) use requests::{load, run};
 use scotopic_compute::{Cores, Error, Limbs};
 
 use crate::files::{Origin, PublicKey};
 use crate::long::{Modulus, Term, bits, sum};
 use crate::{Group, Variant};
-pub use cnt::{Seed, derive};
-pub use coins::Coins;
-pub(crate) use requests::{load, run};
 
 /// A public key, and what can be worked out from it alone.
 pub struct Encryptor {

@@ -1,6 +1,5 @@
 //! From a key's file to an [`Encryptor`], and from a file of bits to their ciphertexts.
 
-use alloc::boxed::Box;
 use alloc::string::ToString;
 use alloc::vec;
 use alloc::vec::Vec;
@@ -15,7 +14,8 @@ pub async fn load(cores: Cores, variant: Variant, file: Bytes) -> Result<Key, Er
     let encryptor = Encryptor::load(&cores, &PublicKey::parse(variant, &file)?).await?;
     let group = encryptor.origin.group;
     let details = vec![("group", group.name.into()), ("modulus_bits", group.modulus_bits.to_string())];
-    Ok(Key { bytes: encryptor.bytes(), value: Box::new(encryptor), details })
+    let bytes = encryptor.bytes();
+    Ok(Key::new(encryptor, bytes, details))
 }
 
 pub async fn run(cores: Cores, request: Request) -> Result<Vec<u8>, Error> {

@@ -9,7 +9,9 @@ use scotopic_isa::Width;
 use scotopic_ntt::{MAX_DEGREE, MIN_DEGREE};
 
 use super::bits;
-use super::sum::SHORT_LIMBS;
+
+/// A factor of this many limbs leaves a word of a tail free at either width, for the carries of a sum.
+pub const SHORT_LIMBS: usize = scotopic_integer_kernels::TAIL_BITS / 64 - scotopic_isa::Width::WIDEST.limbs();
 
 /// Digits that are a whole number of limbs.
 const RUN_DIGITS: usize = 8;
@@ -50,7 +52,7 @@ impl Shape {
         PRIMES * points * width.bytes()
     }
 
-    /// The most memory that such a product takes: the factors' transforms, the product's, a batch, and some integers.
+    /// The most memory that such a product takes: the factors' transforms, the product's, a job, and some integers.
     pub fn working_bytes(width: Width, a: usize, b: usize) -> usize {
         let factors = Shape::spectrum_bytes(width, a, b) + Shape::spectrum_bytes(width, b, a);
         2 * factors + factors.min(2 * BATCH_PRODUCTS * width.bytes()) + 6 * 8 * (a + b)
@@ -106,11 +108,11 @@ pub async fn inner_product(cores: &Cores, pairs: &[[&Residues; 2]]) -> Result<Re
         *total = Limbs::with_room(length);
         let step = (BATCH_PRODUCTS / pairs.len().next_power_of_two()).max(TASK_POINTS) * width.limbs();
         for part in (0..length).step_by(step).map(|first| first..length.min(first + step)) {
-            let (mut batch, points) = (cores.batch(spectra_library(width, prime))?, part.len() / width.limbs());
-            let factors = pairs.as_flattened().iter().map(|factor| batch.stage(&factor[prime][part.clone()]));
-            let (factors, output) = (factors.collect::<Result<Vec<_>, _>>()?, batch.output(points)?);
+            let (mut job, points) = (cores.job(spectra_library(width, prime))?, part.len() / width.limbs());
+            let factors = pairs.as_flattened().iter().map(|factor| job.memory.stage(&factor[prime][part.clone()]));
+            let (factors, output) = (factors.collect::<Result<Vec<_>, _>>()?, job.result(points)?);
             for first in (0..points).step_by(TASK_POINTS) {
-                let mut task = batch.schedule.task();
+                let mut task = job.schedule.task();
                 for (index, &[a, b]) in factors.as_chunks().0.iter().enumerate() {
                     task.load(a + first, x, TASK_POINTS);
                     task.load(b + first, y, TASK_POINTS);
@@ -120,7 +122,7 @@ pub async fn inner_product(cores: &Cores, pairs: &[[&Residues; 2]]) -> Result<Re
                 task.repeat(TASK_POINTS / STRIP, Kernel::Rescale as usize, [x, y, z]);
                 task.store(z, output + first, TASK_POINTS);
             }
-            total.append(&cores.run(batch).await[0]);
+            total.append(&job.finish().await?[0]);
         }
     }
     Ok(residues)

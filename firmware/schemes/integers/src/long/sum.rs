@@ -6,7 +6,7 @@
 use alloc::vec::Vec;
 use core::ops::Range;
 
-use scotopic_compute::{Batch, Cores, Error, Limbs, Place};
+use scotopic_compute::{Cores, Error, Job, Limbs, Place};
 use scotopic_integer_kernels::sums::{Kernel, ONE, OPERANDS, SHORT, SPAN};
 use scotopic_integer_kernels::{CHUNK_BITS, CHUNK_DIGITS, PRIMES, TAIL_BITS, chunk_words, sums_library, tail_words};
 use scotopic_isa::{Destination, Source, Width};
@@ -14,9 +14,7 @@ use scotopic_isa::{Destination, Source, Width};
 use super::{Residues, bits};
 
 pub const CHUNK_LIMBS: usize = CHUNK_BITS / 64;
-/// A factor of this many limbs leaves a word of a tail free at either width, for the carries of a sum.
-pub const SHORT_LIMBS: usize = TAIL_BITS / 64 - Width::WIDEST.limbs();
-/// A batch adds about this many chunks, of all terms together.
+/// A job adds about this many chunks, of all terms together.
 const BATCH_CHUNKS: usize = 1024;
 
 pub enum Term<'a> {
@@ -27,7 +25,7 @@ pub enum Term<'a> {
     Coefficients(Residues, usize),
 }
 
-/// The part of a term that a batch adds.
+/// The part of a term that a job adds.
 struct Staged {
     chunks: Range<usize>,
     operands: Operands,
@@ -47,26 +45,26 @@ pub async fn sum(cores: &Cores, terms: &[Term<'_>], bits: Range<usize>) -> Resul
     let step = (BATCH_CHUNKS / terms.len().max(1)).max(1).next_multiple_of(count);
     let (mut total, mut carry) = (Limbs::with_room(chunks.len() * CHUNK_LIMBS), Limbs::zeroed(TAIL_BITS / 64));
     for first in chunks.clone().step_by(step) {
-        let mut batch = cores.batch(sums_library(width))?;
-        add(&mut batch, width, terms, first..chunks.end.min(first + step), &carry)?;
-        let outputs = cores.run(batch).await;
+        let mut job = cores.job(sums_library(width))?;
+        add(&mut job, width, terms, first..chunks.end.min(first + step), &carry)?;
+        let outputs = job.finish().await?;
         total.append(&outputs[0]);
         carry.copy_from_slice(&outputs[1]);
     }
     Ok(bits::field(&total, (bits.start - chunks.start * CHUNK_BITS) as isize, bits.len()))
 }
 
-/// The batch's outputs are the chunks, and what the last one carries.
-fn add(batch: &mut Batch, width: Width, terms: &[Term], chunks: Range<usize>, carry: &[u64]) -> Result<(), Error> {
-    let staged = terms.iter().map(|term| stage(batch, width, term, &chunks)).collect::<Result<Vec<_>, _>>()?;
-    let (words, tail, cores) = (chunk_words(width), tail_words(width), batch.schedule.cores());
-    let (output, last_carry) = (batch.output(chunks.len() * words)?, batch.output(tail)?);
-    let (mut carry, passing) = (batch.stage(carry)?, batch.scratch().shared(tail)?);
+/// The job's outputs are the chunks, and what the last one carries.
+fn add(job: &mut Job<'static>, width: Width, terms: &[Term], chunks: Range<usize>, carry: &[u64]) -> Result<(), Error> {
+    let staged = terms.iter().map(|term| stage(job, width, term, &chunks)).collect::<Result<Vec<_>, _>>()?;
+    let (words, tail, cores) = (chunk_words(width), tail_words(width), job.schedule.cores());
+    let (output, last_carry) = (job.result(chunks.len() * words)?, job.result(tail)?);
+    let (mut carry, passing) = (job.memory.stage(carry)?, job.memory.shared(tail)?);
     let span = |core: usize, word: usize| Source::Data { core: core as u8, address: (SPAN + word) as u32 };
     for first in chunks.clone().step_by(cores) {
         let round = first..chunks.end.min(first + cores);
-        round.clone().enumerate().for_each(|(core, chunk)| add_chunk(batch, width, core, &staged, chunk));
-        let schedule = &mut batch.schedule;
+        round.clone().enumerate().for_each(|(core, chunk)| add_chunk(job, width, core, &staged, chunk));
+        let schedule = &mut job.schedule;
         schedule.barrier();
         let place = |core: usize| (output + (first - chunks.start + core) * words).into();
         for (core, chunk) in round.clone().enumerate() {
@@ -83,8 +81,8 @@ fn add(batch: &mut Batch, width: Width, terms: &[Term], chunks: Range<usize>, ca
     Ok(())
 }
 
-fn add_chunk(batch: &mut Batch, width: Width, core: usize, terms: &[Staged], chunk: usize) {
-    let (mut task, [x, y]) = (batch.schedule.task_on(core), OPERANDS);
+fn add_chunk(job: &mut Job<'static>, width: Width, core: usize, terms: &[Staged], chunk: usize) {
+    let (mut task, [x, y]) = (job.schedule.task_on(core), OPERANDS);
     task.run(Kernel::Clear as usize, [0, 0, SPAN]);
     for Staged { chunks, operands } in terms.iter().filter(|term| term.chunks.contains(&chunk)) {
         let index = chunk - chunks.start;
@@ -105,11 +103,11 @@ fn add_chunk(batch: &mut Batch, width: Width, core: usize, terms: &[Staged], chu
     }
 }
 
-fn stage(batch: &mut Batch, width: Width, term: &Term, wanted: &Range<usize>) -> Result<Staged, Error> {
+fn stage(job: &mut Job<'static>, width: Width, term: &Term, wanted: &Range<usize>) -> Result<Staged, Error> {
     let within =
         |first: usize, count: usize| wanted.start.clamp(first, first + count)..wanted.end.clamp(first, first + count);
     let mut input = |limbs: &[u64], words: usize| {
-        batch.input(words).map(|(place, staged)| {
+        job.memory.zeroed(words).map(|(place, staged)| {
             bits::copy(staged, limbs);
             place
         })

@@ -5,8 +5,7 @@
 use alloc::vec;
 use alloc::vec::Vec;
 
-use scotopic_protocol::limits::within;
-use scotopic_protocol::{Error, SetupId, named};
+use scotopic_protocol::{Error, SetupId, named, within};
 use scotopic_store::{Random, sha256};
 use zeroize::Zeroizing;
 

@@ -3,8 +3,7 @@
 use alloc::vec::Vec;
 
 use scotopic_protocol::file::Reader;
-use scotopic_protocol::limits::within;
-use scotopic_protocol::{Error, SetupId, named};
+use scotopic_protocol::{Error, SetupId, named, within};
 
 use crate::limits::{MAX_BITS, MAX_KEY_EXPONENT_BITS, MAX_N_BITS, MAX_SCALARS, MIN_N_BITS};
 

@@ -5,8 +5,7 @@
 use alloc::vec::Vec;
 
 use scotopic_protocol::file::Reader;
-use scotopic_protocol::limits::within;
-use scotopic_protocol::{Error, SetupId, named};
+use scotopic_protocol::{Error, SetupId, named, within};
 
 use super::integers::counts;
 use super::{Integer, Integers, Scalars};

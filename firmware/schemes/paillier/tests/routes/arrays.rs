@@ -2,8 +2,9 @@
 
 use num_bigint::{BigInt, BigUint, RandBigInt};
 use scotopic_paillier::files::Content::{Ciphertexts, Integers, Nonces, Plaintexts};
+use scotopic_simulated::accelerator;
 
-use crate::rig::{Textbook, assert_refused, call, fabric, read, residue, scalars, write};
+use crate::rig::{Textbook, assert_refused, call, read, residue, scalars, write};
 
 #[test]
 fn products_and_powers_hold_up_to_the_widest_modulus() {
@@ -11,14 +12,14 @@ fn products_and_powers_hold_up_to_the_widest_modulus() {
     for (config, bits, exponent_bits) in [("small", 2, 3), ("kv260", 1000, 1000), ("zcu102-384", 8192, 70)] {
         let modulus = rng.gen_biguint(bits) | BigUint::from(1u8) << (bits - 1) | BigUint::from(1u8);
         let x = [BigUint::ZERO, &modulus - 1u8, rng.gen_biguint_below(&modulus)];
-        let (fabric, file) = (&mut fabric(config), write(Integers, &modulus, &x));
+        let (fabric, file) = (&accelerator(config), write(Integers, &modulus, &x));
         let products = call(fabric, "modular/multiply", None, &[&file, &write(Integers, &modulus, &x[2..])]);
         assert_eq!(read(Integers, products), x.each_ref().map(|value| value * &x[2] % &modulus));
         let by = [BigUint::ZERO, 3u8.into(), rng.gen_biguint(exponent_bits)];
         let powers = call(fabric, "modular/power", None, &[&file, &scalars(&by, exponent_bits as usize, false)]);
         assert_eq!(read(Integers, powers), [0, 1, 2].map(|i| x[i].modpow(&by[i], &modulus)));
 
-        let mut power = |x: &[u8], by: Vec<u8>| call(fabric, "modular/power", None, &[x, &by]);
+        let power = |x: &[u8], by: Vec<u8>| call(fabric, "modular/power", None, &[x, &by]);
         assert_refused(power(&file, scalars(&[1, 2], 2, false)), "wrong_dimension", "3 values");
         assert_refused(power(&file, scalars(&[-1], 2, true)), "bad_value", "unsigned");
         let excess = write(Integers, &modulus, &[BigUint::ZERO, modulus.clone()]);
@@ -28,10 +29,10 @@ fn products_and_powers_hold_up_to_the_widest_modulus() {
 
 #[test]
 fn encryption_matches_the_textbook_and_draws_a_nonce_for_each_value() {
-    let (mut key, fabric) = (Textbook::new(1025, 1), &mut fabric("kv260"));
+    let (mut key, fabric) = (Textbook::new(1025, 1), &accelerator("kv260"));
     let (m, nonces) = ([BigUint::ZERO, BigUint::ZERO, &key.n - 1u8], [1u8.into(), &key.n - 1u8, key.random()]);
     let file = write(Plaintexts, &key.n, &m);
-    let mut encrypt = |nonces: &[u8]| call(fabric, "paillier/encrypt", None, &[&file, nonces]);
+    let encrypt = |nonces: &[u8]| call(fabric, "paillier/encrypt", None, &[&file, nonces]);
     let known = read(Ciphertexts, encrypt(&write(Nonces, &key.n, &nonces)));
     assert_eq!(known, [0, 1, 2].map(|i| key.encrypt_with(&m[i], &nonces[i])));
     for nonce in [BigUint::ZERO, key.q.clone()] {
@@ -45,11 +46,11 @@ fn encryption_matches_the_textbook_and_draws_a_nonce_for_each_value() {
 
 #[test]
 fn sums_and_products_decrypt_to_the_plaintext_ones() {
-    let (mut key, fabric) = (Textbook::new(1024, 2), &mut fabric("zcu102-384"));
+    let (mut key, fabric) = (Textbook::new(1024, 2), &accelerator("zcu102-384"));
     let (x, y) = ([5i64, -7, 0, 1 << 40, -3], [-256i64, 255, 9, -1, 0, 1, 2, 3, 4, 5]);
     let ciphertexts = key.encrypt(&x);
     let file = key.file(&ciphertexts);
-    let mut expect = |target, other: &[u8], expected: &[i64]| {
+    let expect = |target, other: &[u8], expected: &[i64]| {
         let found = read(Ciphertexts, call(fabric, target, None, &[&file, other]));
         assert_eq!(key.decrypt(&found), Vec::from_iter(expected.iter().map(|&value| residue(value, &key.n))));
         found
@@ -69,7 +70,7 @@ fn sums_and_products_decrypt_to_the_plaintext_ones() {
 
 #[test]
 fn every_route_refuses_a_bad_ciphertext() {
-    let (mut key, fabric) = (Textbook::new(1024, 2), &mut fabric("small"));
+    let (mut key, fabric) = (Textbook::new(1024, 2), &accelerator("small"));
     let good = key.encrypt(&[1]).remove(0);
     let (single, minus_one) = (key.file(std::slice::from_ref(&good)), BigInt::from(-1));
     for (bad, cause) in key.bad_ciphertexts() {

@@ -1,16 +1,19 @@
 //! Decryption, with and without faults.
 
+use std::cell::Cell;
 use std::ops::Range;
+use std::rc::Rc;
 
 use num_bigint::BigUint;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use scotopic_compute::fabric::{Completion, Fabric, Geometry};
-use scotopic_isa::Beat;
+use scotopic_compute::Accelerator;
+use scotopic_compute::fabric::Fabric;
+use scotopic_isa::{Beat, Config};
 use scotopic_paillier::files::Content::Plaintexts;
-use scotopic_simulated::Simulated;
+use scotopic_simulated::{Simulated, Tap, Tapped, accelerator};
 
-use crate::rig::{Textbook, assert_refused, call, fabric, load, read};
+use crate::rig::{Textbook, assert_refused, call, load, read};
 
 const DECRYPT: &str = "paillier/decrypt";
 
@@ -26,7 +29,7 @@ fn keys_of_any_size_and_balance_decrypt() {
         ("zcu102", Textbook::of(mersenne(521), mersenne(3217))),
     ];
     for (config, mut key) in keys {
-        let fabric = &mut fabric(config);
+        let fabric = &accelerator(config);
         let (stored, m) = (load(fabric, key.private_key()).unwrap(), [&key.n - 1u8, key.p.clone(), key.random()]);
         let ciphertexts = [key.encrypt(&m), vec![1u8.into(), &key.square - 1u8]].concat();
         let found = read(Plaintexts, call(fabric, DECRYPT, Some(&stored), &[&key.file(&ciphertexts)]));
@@ -36,7 +39,7 @@ fn keys_of_any_size_and_balance_decrypt() {
 
 #[test]
 fn bad_keys_and_ciphertexts_are_named() {
-    let (key, fabric) = (Textbook::new(1024, 3), &mut fabric("small"));
+    let (key, fabric) = (Textbook::new(1024, 3), &accelerator("small"));
     let stored = load(fabric, key.private_key()).unwrap();
     for (bad, cause) in key.bad_ciphertexts() {
         assert_refused(call(fabric, DECRYPT, Some(&stored), &[&key.file(&[bad])]), "bad_ciphertext", cause);
@@ -52,50 +55,46 @@ fn bad_keys_and_ciphertexts_are_named() {
     }
 }
 
+type Change = Box<dyn FnMut(&mut [u64])>;
+
 /// Lets a closure change each transfer to or from the fabric.
-struct Faulty<'a, F>(&'a mut Simulated, F);
+#[derive(Default)]
+struct Faulty(Option<Change>);
 
-impl<F: FnMut(&mut [u64])> Fabric for Faulty<'_, F> {
-    const ENGINE: &'static str = Simulated::ENGINE;
+fn faulty() -> Accelerator {
+    Accelerator::new(Tapped::<Faulty>::new(Config::named("small").unwrap()))
+}
 
-    fn geometry(&self) -> Geometry {
-        self.0.geometry()
+fn disturb(fabric: &Accelerator, change: impl FnMut(&mut [u64]) + 'static) {
+    fabric.inspect(|faulty: &mut Tapped<Faulty>| faulty.0 = Some(Box::new(change))).unwrap();
+}
+
+impl Tap for Faulty {
+    fn flush(&mut self, fabric: &mut Simulated, range: Range<usize>) {
+        self.0.iter_mut().for_each(|change| change(fabric.window(range.clone()).as_flattened_mut()));
     }
 
-    fn write<T>(&mut self, range: Range<usize>, fill: impl FnOnce(&mut [Beat]) -> T) -> T {
-        self.0.write(range, |beats| (fill(beats), self.1(beats.as_flattened_mut())).0)
-    }
-
-    fn read(&mut self, range: Range<usize>) -> &[Beat] {
-        self.write(range.clone(), |_| ());
-        self.0.read(range)
-    }
-
-    fn run(&mut self, commands: Range<usize>, cycle_limit: u32) -> Completion {
-        self.0.run(commands, cycle_limit)
-    }
-
-    fn instructions(&self) -> Option<u64> {
-        None
+    fn read<'a>(&mut self, fabric: &'a mut Simulated, range: Range<usize>) -> &'a [Beat] {
+        self.flush(fabric, range.clone());
+        fabric.read(range)
     }
 }
 
 /// The faults fall in both halves' programs, moduli, exponents, operands, commands and results.
 #[test]
 fn a_flipped_bit_anywhere_gives_an_error_or_does_no_harm() {
-    let (mut key, fabric) = (Textbook::new(1024, 3), &mut fabric("small"));
-    let (stored, m, rng) =
-        (load(fabric, key.private_key()).unwrap(), [key.random()], &mut ChaCha8Rng::seed_from_u64(5));
-    let file = key.encrypt(&m);
+    let (mut key, fabric) = (Textbook::new(1024, 3), &faulty());
+    let (stored, m) = (load(fabric, key.private_key()).unwrap(), [key.random()]);
+    let (file, mut seeds) = (key.encrypt(&m), 0..);
     let mut decrypt = |victim| {
-        let mut transfers = 0;
-        let flip = |limbs: &mut [u64]| {
-            if transfers == victim && !limbs.is_empty() {
+        let (transfers, mut rng) = (Rc::new(Cell::new(0)), ChaCha8Rng::seed_from_u64(seeds.next().unwrap()));
+        let counted = transfers.clone();
+        disturb(fabric, move |limbs| {
+            if counted.replace(counted.get() + 1) == victim && !limbs.is_empty() {
                 limbs[rng.gen_range(0..limbs.len())] ^= 1 << rng.gen_range(0..64);
             }
-            transfers += 1;
-        };
-        (call(&mut Faulty(fabric, flip), DECRYPT, Some(&stored), &[&key.file(&file)]), transfers)
+        });
+        (call(fabric, DECRYPT, Some(&stored), &[&key.file(&file)]), transfers.get())
     };
     let (transfers, mut caught) = (decrypt(usize::MAX).1, 0);
     for victim in (0..transfers).cycle().take(20 * transfers) {
@@ -113,20 +112,20 @@ fn a_flipped_bit_anywhere_gives_an_error_or_does_no_harm() {
 /// Every power of a ciphertext that is 1 modulo N passes a plain check. So does any other ciphertext.
 #[test]
 fn a_fault_in_one_halfs_exponent_or_ciphertext_gives_an_error() {
-    let (mut key, fabric) = (Textbook::new(1024, 3), &mut fabric("small"));
+    let (mut key, fabric) = (Textbook::new(1024, 3), &faulty());
     let (stored, ciphertext) = (load(fabric, key.private_key()).unwrap(), key.random() * &key.n + 1u8);
     let in_exponents =
         [&key.p, &key.q].into_iter().flat_map(|prime| (prime - 2u8).to_u64_digits()).map(|limb| (limb, 0));
     let in_copies = (0..4).map(|copy| (ciphertext.to_u64_digits()[copy], copy));
     for (bit, (victim, copy)) in in_exponents.chain(in_copies).enumerate() {
         let mut seen = 0;
-        let flip = |limbs: &mut [u64]| {
+        disturb(fabric, move |limbs| {
             for limb in limbs.iter_mut().filter(|limb| **limb == victim) {
                 *limb ^= u64::from(seen == copy) << (3 * bit);
                 seen += 1;
             }
-        };
+        });
         let file = key.file(std::slice::from_ref(&ciphertext));
-        assert_refused(call(&mut Faulty(fabric, flip), DECRYPT, Some(&stored), &[&file]), "fabric_fault", "its check");
+        assert_refused(call(fabric, DECRYPT, Some(&stored), &[&file]), "fabric_fault", "its check");
     }
 }

@@ -3,8 +3,9 @@
 use num_bigint::BigUint;
 use rand::Rng;
 use scotopic_paillier::files::{Database, DistanceReply, Masks, fingerprint};
+use scotopic_simulated::accelerator;
 
-use crate::rig::{Packed, Textbook, assert_refused, call, fabric, load, unpack};
+use crate::rig::{Packed, Textbook, assert_refused, call, load, unpack};
 
 const SEED: &[u8; 32] = &[7; 32];
 
@@ -37,7 +38,7 @@ fn open(key: &Textbook, reply: &[u8]) -> Vec<BigUint> {
 
 #[test]
 fn every_mode_gives_the_plaintext_distances() {
-    let (mut key, fabric) = (Textbook::new(1024, 6), &mut fabric("kv260"));
+    let (mut key, fabric) = (Textbook::new(1024, 6), &accelerator("kv260"));
     let mut values: Vec<u32> = (0..17 * 3).map(|_| key.rng.r#gen()).collect();
     values[..6].copy_from_slice(&[u32::MAX, 0, u32::MAX, 0, u32::MAX, 0]);
     let (x, stored) = (&values[..3], load(fabric, database(&key, &values, 3, 32)).unwrap());
@@ -61,10 +62,10 @@ fn in_constant_time_the_rows_change_no_cycle() {
     let mut key = Textbook::new(1024, 6);
     let query = query(&mut key, &[1, 2]);
     let cycles = |target, values: [u32; 4]| {
-        let fabric = &mut fabric("small");
+        let fabric = &accelerator("small");
         let stored = load(fabric, database(&key, &values, 2, 8)).unwrap();
         call(fabric, target, Some(&stored), &[&key.file(&query)]).unwrap();
-        fabric.cycles()
+        fabric.counts().fabric_cycles
     };
     for (target, is_constant) in [
         ("distances/squared constant_time=true", true),
@@ -77,9 +78,9 @@ fn in_constant_time_the_rows_change_no_cycle() {
 
 #[test]
 fn wrong_queries_are_refused() {
-    let (mut key, fabric) = (Textbook::new(1024, 6), &mut fabric("small"));
+    let (mut key, fabric) = (Textbook::new(1024, 6), &accelerator("small"));
     let (stored, query) = (load(fabric, database(&key, &[1, 2], 2, 8)).unwrap(), query(&mut key, &[1, 2]));
-    let mut ask = |target, file: Vec<u8>| call(fabric, target, Some(&stored), &[&file]);
+    let ask = |target, file: Vec<u8>| call(fabric, target, Some(&stored), &[&file]);
     assert_refused(ask("distances/squared", key.file(&query[1..])), "wrong_dimension", "needs 3");
     assert_refused(ask("distances/squared slot_bits=16", key.file(&query)), "bad_value", "from 17 to 1023");
     assert_refused(ask("distances/squared slot_bits=1024", key.file(&query)), "bad_value", "from 17 to 1023");

@@ -4,12 +4,12 @@ use std::rc::Rc;
 
 use num_bigint::{BigInt, BigUint, RandBigInt};
 use rand::Rng;
-use scotopic_compute::Key;
+use scotopic_compute::{Accelerator, Key};
 use scotopic_paillier::files::{Content, EncryptionKey, FunctionKey, MaskSource, Scalars, UserCiphertext};
 use scotopic_protocol::SetupId;
-use scotopic_simulated::Simulated;
+use scotopic_simulated::accelerator;
 
-use crate::rig::{Packed, Textbook, assert_refused, call, fabric, load, read, residue, unpack, write};
+use crate::rig::{Packed, Textbook, assert_refused, call, load, read, residue, unpack, write};
 
 const SETUP: SetupId = SetupId([1; 16]);
 
@@ -20,7 +20,7 @@ struct Round {
     expected: BigUint,
 }
 
-fn round(fabric: &mut Simulated, users: usize, weights: &[i32]) -> Round {
+fn round(fabric: &Accelerator, users: usize, weights: &[i32]) -> Round {
     let (mut key, l, length) = (Textbook::new(1024, 8), (BigUint::from(1u8) << 127) + 45u8, weights.len() / users);
     let (n, mask_modulus, g) =
         (Packed::one(&key.n), Packed::one(&l), key.random().modpow(&(&key.n * 2u8), &key.square));
@@ -68,7 +68,7 @@ fn any_shape_and_any_weights_give_the_inner_product() {
         ("zcu102", 9, &random),
     ];
     for (config, users, weights) in cases {
-        let fabric = &mut fabric(config);
+        let fabric = &accelerator(config);
         let Round { decryptor, ciphertexts, expected, .. } = round(fabric, users, weights);
         let files = Vec::from_iter(ciphertexts.iter().rev().map(Vec::as_slice));
         assert_eq!(read(Content::Integers, call(fabric, "mife/decrypt", Some(&decryptor), &files)), [expected]);
@@ -77,9 +77,9 @@ fn any_shape_and_any_weights_give_the_inner_product() {
 
 #[test]
 fn wrong_sets_of_ciphertexts_are_refused() {
-    let fabric = &mut fabric("small");
+    let fabric = &accelerator("small");
     let Round { key, decryptor, ciphertexts, .. } = round(fabric, 2, &[3, 4, 5, 0]);
-    let mut with_first = |others: &[u8]| call(fabric, "mife/decrypt", Some(&decryptor), &[&ciphertexts[0], others]);
+    let with_first = |others: &[u8]| call(fabric, "mife/decrypt", Some(&decryptor), &[&ciphertexts[0], others]);
     assert_refused(with_first(&[]), "missing_user", "user 1");
     assert_refused(with_first(&ciphertexts[0]), "wrong_dimension", "twice");
     let second = UserCiphertext::parse(&ciphertexts[1]).unwrap();

@@ -6,37 +6,31 @@ use num_bigint::{BigInt, BigUint, RandBigInt};
 use num_integer::Integer as _;
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
-use scotopic_compute::fabric::Fabric;
-use scotopic_compute::{Error, Key, Options, Request};
-use scotopic_isa::Config;
+use scotopic_compute::{Accelerator, Error, Key, Request};
 use scotopic_paillier::SCHEME;
 use scotopic_paillier::files::{Content, Integer, Integers, PrivateKey, Residues, Scalars};
-use scotopic_protocol::named;
-use scotopic_simulated::{Simulated, finish};
+use scotopic_simulated::finish;
 
-pub fn fabric(config: &str) -> Simulated {
-    Simulated::new(Config::named(config).unwrap())
-}
-
-pub fn load(fabric: &mut impl Fabric, file: Vec<u8>) -> Result<Rc<Key>, Error> {
-    let name = named::header(&file).unwrap().unwrap().curve;
-    let kind = SCHEME.keys.iter().find(|kind| kind.name == name).unwrap();
-    finish(fabric, b"", |cores| (kind.load)(cores, file.into())).map(Rc::new)
+pub fn load(fabric: &Accelerator, file: Vec<u8>) -> Result<Rc<Key>, Error> {
+    finish(fabric, b"", |cores| SCHEME.load(cores, file.into()).unwrap()).map(Rc::new)
 }
 
 /// `target` is a path, and then options as `name=value`, with spaces between.
 pub fn call(
-    fabric: &mut impl Fabric,
+    fabric: &Accelerator,
     target: &'static str,
     key: Option<&Rc<Key>>,
     files: &[&[u8]],
 ) -> Result<Vec<u8>, Error> {
     let mut words = target.split(' ');
     let path = words.next().unwrap();
-    let route = SCHEME.routes.iter().find(|route| route.path == path).unwrap();
     let options = words.map(|option| option.split_once('=').map(|(name, value)| (name, value.into())).unwrap());
-    let request = Request { key: key.cloned(), options: Options(options.collect()), body: files.concat().into() };
-    finish(fabric, target.as_bytes(), |cores| (route.run)(cores, request))
+    let request = Request {
+        key: key.cloned(),
+        parameters: scotopic_http::Parameters(options.collect()),
+        body: files.concat().into(),
+    };
+    finish(fabric, target.as_bytes(), |cores| SCHEME.compute(path, cores, request).unwrap())
 }
 
 #[track_caller]

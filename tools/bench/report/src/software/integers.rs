@@ -10,7 +10,7 @@ use scotopic_integers::files::{Ciphertext, Plaintext, PublicKey, size_for};
 use scotopic_integers_host::rows::row;
 use scotopic_store::Random;
 
-use super::{Baseline, Work};
+use super::work::{Baseline, Work};
 
 pub const BASELINES: &[Baseline] = &[
     (Variant::Cmnt.route(), |computation| encrypt(Variant::Cmnt, computation)),

@@ -7,7 +7,7 @@ use scotopic_bench::Computation;
 use scotopic_lattice_host::bfv::Context;
 use scotopic_lattice_host::{File, Kind, routes};
 
-use super::{Baseline, Work};
+use super::work::{Baseline, Work};
 
 pub const BASELINES: &[Baseline] = &[(routes::BFV_MULTIPLY, multiply)];
 

@@ -4,15 +4,11 @@
 mod integers;
 mod lattice;
 mod paillier;
+mod work;
 
 use anyhow::Result;
 use scotopic_bench::{Computation, baseline};
-
-/// Does a route's work, from the request's files to the reply's.
-type Work<'a> = Box<dyn Fn() -> Result<Vec<u8>> + 'a>;
-
-/// A route, and what prepares its work from the key alone. That is not timed, as loading a key is not counted.
-type Baseline = (&'static str, fn(&Computation) -> Result<Work<'_>>);
+use work::Baseline;
 
 const BASELINES: &[&[Baseline]] = &[paillier::BASELINES, integers::BASELINES, lattice::BASELINES];
 

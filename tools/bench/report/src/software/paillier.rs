@@ -12,7 +12,7 @@ use scotopic_paillier::files::{
 use scotopic_paillier::mife_masks::UserMasks;
 use scotopic_paillier::routes as paths;
 
-use super::{Baseline, Work};
+use super::work::{Baseline, Work};
 
 pub const BASELINES: &[Baseline] = &[
     (paths::DECRYPT, decrypt),

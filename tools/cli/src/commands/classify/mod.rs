@@ -6,6 +6,8 @@ mod report;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
+use input::Input;
+use report::{Format, Prediction, Report};
 use scotopic_client::Revealed;
 use scotopic_learn::{Encryptor, Model};
 use scotopic_protocol::Header;
@@ -16,8 +18,6 @@ use scotopic_schemes::qf::{Ciphertext, KeySet};
 use crate::appliance::{ApplianceArgs, Session};
 use crate::samples::{SampleArgs, read_model};
 use crate::{arguments, files, output};
-use input::Input;
-use report::{Format, Prediction, Report};
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("classifier").required(true))]

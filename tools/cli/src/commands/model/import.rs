@@ -6,7 +6,8 @@ use anyhow::{Context, Result, ensure};
 use scotopic_learn::{Dataset, Input, Layer, Model, Network, Schema};
 use scotopic_text::share_a_name;
 
-use super::{Report, Rounding};
+use super::report::Report;
+use super::rounding::Rounding;
 use crate::arguments::OutputArgs;
 use crate::samples::DataArgs;
 use crate::{csv, files, output};

@@ -4,9 +4,9 @@ use std::fs;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use scotopic_appliance::table;
 use scotopic_learn::{Authority, Encryptor};
 use scotopic_protocol::limits::MAX_RESULT_BOUND;
+use scotopic_quadratic::table;
 use scotopic_schemes::Curve;
 
 use crate::files::{self, Output};

@@ -6,7 +6,8 @@ use anyhow::Result;
 use clap::value_parser;
 use scotopic_learn::{Encryptor, Training};
 
-use super::{Report, Rounding};
+use super::report::Report;
+use super::rounding::Rounding;
 use crate::arguments::OutputArgs;
 use crate::samples::DataArgs;
 use crate::{files, output};

@@ -4,13 +4,18 @@ use std::time::Instant;
 
 use anyhow::{Result, ensure};
 use scotopic_bench::figures::figure;
-use scotopic_bench::{Error, Remote, Task, Workload};
+use scotopic_bench::{Remote, Task, Workload};
 use scotopic_client::Error::Refused;
 use scotopic_schemes::Curve;
 
-use super::{Verdict, client_error};
 use crate::appliance::Session;
 use crate::tables::{self, Loan};
+
+/// How a check ended, if it did not fail, with a remark.
+pub enum Verdict {
+    Passed(String),
+    Skipped(String),
+}
 
 pub struct Runner<'a> {
     session: &'a Session,
@@ -31,7 +36,7 @@ impl<'a> Runner<'a> {
             return Ok(Verdict::Skipped("it is for the build of the other width".into()));
         }
         let task = match workload.task() {
-            Err(Error::Data(missing)) => return Ok(Verdict::Skipped(missing.to_string())),
+            Err(missing) if missing.is::<scotopic_learn::Error>() => return Ok(Verdict::Skipped(missing.to_string())),
             task => task?,
         };
         let mut remarks = Vec::new();
@@ -50,7 +55,7 @@ impl<'a> Runner<'a> {
 
         let start = Instant::now();
         let outcome = match session.call(|client| task.run(&mut Remote::new(client)?)) {
-            Err(error) if matches!(client_error(&error), Some(Refused { code, .. }) if code == "insecure") => {
+            Err(error) if matches!(error.downcast_ref(), Some(Refused { code, .. }) if code == "insecure") => {
                 return Ok(Verdict::Skipped("the appliance allows no insecure scheme".into()));
             }
             outcome => outcome?,

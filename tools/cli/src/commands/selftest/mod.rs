@@ -4,9 +4,10 @@ mod benchmarks;
 mod known_answers;
 
 use anyhow::{Context, Result, bail, ensure};
-use scotopic_appliance::table::{MAX_BITS, MIN_BITS};
+use benchmarks::Verdict;
 use scotopic_bench::Workload;
 use scotopic_protocol::api::State;
+use scotopic_quadratic::table::{MAX_BITS, MIN_BITS};
 use scotopic_schemes::Curve;
 
 use crate::appliance::{ApplianceArgs, Session};
@@ -30,12 +31,6 @@ pub struct Args {
 /// Counters that a sound appliance does not advance.
 const MISHAPS: [(&str, &str); 2] =
     [("scotopic_fabric_resets_total", "fabric resets"), ("scotopic_overruns_total", "missed deadlines")];
-
-/// How a check ended, if it did not fail, with a remark.
-enum Verdict {
-    Passed(String),
-    Skipped(String),
-}
 
 #[derive(Default)]
 struct Tally {
@@ -63,17 +58,9 @@ impl Tally {
     }
 }
 
-/// What the client said, whether or not a benchmark made the call.
-fn client_error(error: &anyhow::Error) -> Option<&scotopic_client::Error> {
-    match error.downcast_ref() {
-        Some(scotopic_bench::Error::Client(error)) => Some(error),
-        _ => error.downcast_ref(),
-    }
-}
-
 fn is_silence(error: &anyhow::Error) -> bool {
     use scotopic_client::Error::{Connection, Timeout};
-    matches!(client_error(error), Some(Connection { .. } | Timeout { .. }))
+    matches!(error.downcast_ref(), Some(Connection { .. } | Timeout { .. }))
 }
 
 fn mishaps(session: &Session) -> Result<Vec<u64>> {

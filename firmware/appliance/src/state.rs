@@ -1,0 +1,104 @@
+//! What all requests share.
+
+use alloc::boxed::Box;
+use alloc::collections::BTreeMap;
+use alloc::string::String;
+
+use scotopic_http::{Budget, Refusal, Status};
+use scotopic_store::{Store, Vault};
+
+use crate::limits::{MAX_REQUEST_BYTES, MAX_RUNNING_REQUESTS};
+use crate::stored::audit::Log;
+use crate::stored::catalogue::Catalogue;
+use crate::throttle::Throttle;
+
+pub struct State {
+    pub store: Store,
+    pub phase: Phase,
+    /// Counts changes to the phase and the catalogue, so that a request under way can notice one.
+    pub revision: u64,
+    pub throttle: Throttle,
+    pub counters: Counters,
+    pub request_memory: Budget,
+    pub running: Budget,
+    pub sole_turn: Budget,
+}
+
+pub enum Phase {
+    Locked,
+    Operational(Box<Unlocked>),
+    /// With the cause. Only a restart ends it.
+    Failed(String),
+}
+
+/// All that locking forgets.
+pub struct Unlocked {
+    pub vault: Vault,
+    pub catalogue: Catalogue,
+    /// When the appliance started, in seconds since 1970.
+    pub started: Option<u64>,
+}
+
+/// For the metrics.
+#[derive(Default)]
+pub struct Counters {
+    pub requests: u64,
+    pub refusals: BTreeMap<&'static str, u64>,
+    pub overruns: u64,
+    pub connections: usize,
+    pub heap_bytes: Option<fn() -> usize>,
+}
+
+impl State {
+    pub fn new(store: Store, heap_bytes: Option<fn() -> usize>) -> State {
+        State {
+            store,
+            phase: Phase::Locked,
+            revision: 0,
+            throttle: Throttle::default(),
+            counters: Counters { heap_bytes, ..Counters::default() },
+            request_memory: Budget::new(MAX_REQUEST_BYTES),
+            running: Budget::new(MAX_RUNNING_REQUESTS),
+            sole_turn: Budget::new(1),
+        }
+    }
+
+    pub fn enter(&mut self, phase: Phase) {
+        (self.phase, self.revision) = (phase, self.revision + 1);
+    }
+
+    pub fn catalogue(&self) -> Result<&Catalogue, Refusal> {
+        Ok(&self.phase.unlocked()?.catalogue)
+    }
+
+    pub fn log(&self) -> Result<Log<'_>, Refusal> {
+        Ok(Log(self.phase.unlocked()?.vault.entries()))
+    }
+}
+
+impl Phase {
+    /// For a request that needs another phase.
+    pub fn refusal(&self) -> Refusal {
+        match self {
+            Phase::Locked => Refusal::new(Status::UNAVAILABLE, "locked", "the appliance is locked"),
+            Phase::Operational(_) => Refusal::new(Status::CONFLICT, "not_locked", "the appliance is not locked"),
+            Phase::Failed(cause) => {
+                Refusal::new(Status::UNAVAILABLE, "failed", ["the appliance has failed: ", cause].concat())
+            }
+        }
+    }
+
+    pub fn unlocked(&self) -> Result<&Unlocked, Refusal> {
+        match self {
+            Phase::Operational(unlocked) => Ok(unlocked),
+            other => Err(other.refusal()),
+        }
+    }
+
+    pub fn unlocked_mut(&mut self) -> Result<&mut Unlocked, Refusal> {
+        match self {
+            Phase::Operational(unlocked) => Ok(unlocked),
+            other => Err(other.refusal()),
+        }
+    }
+}

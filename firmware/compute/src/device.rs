@@ -1,0 +1,135 @@
+//! The fabric, with what it has done, what the present slice is expected to cost, and what must be wiped.
+
+use alloc::boxed::Box;
+use alloc::format;
+use core::mem;
+use core::ops::Range;
+
+use scotopic_isa::sequencer::DDR_READ;
+use scotopic_isa::{Beat, Command, DATA_WORDS, Destination, Source, Status};
+use scotopic_protocol::Counts;
+
+use crate::fabric::Fabric;
+use crate::{Error, Plan, Timeline};
+
+/// 8 ms: more than a small network needs, and too little for a waiting client to mind. An operation pauses once it
+/// has had this many cycles, so one run of a job should not take many more.
+pub const SLICE_CYCLES: u64 = 1_680_000;
+
+/// Many times what a wipe takes.
+const WIPE_CYCLES: u32 = 1_000_000;
+/// What the firmware's own work adds to a slice, in the fabric's cycles.
+const PROBE_CYCLES: u64 = 32;
+const BEATS_PER_CYCLE: u64 = 2;
+
+/// Firmware instructions for a slice, and for each of its commands, beats of the window and probes. Deadlines leave
+/// half as much again, so these need only be roughly right.
+const SLICE_INSTRUCTIONS: u64 = 30_000;
+const COMMAND_INSTRUCTIONS: u64 = 130;
+const BEAT_INSTRUCTIONS: u64 = 2;
+const PROBE_INSTRUCTIONS: u64 = 60;
+
+/// A slice's work, from its schedules and no measurement. So in constant time it is public.
+#[derive(Default)]
+pub struct Expected {
+    cycles: u64,
+    commands: u64,
+    pub beats: u64,
+    probes: u64,
+}
+
+impl Expected {
+    pub fn fills_a_slice(&self) -> bool {
+        self.cycles + self.probes * PROBE_CYCLES + self.beats / BEATS_PER_CYCLE >= SLICE_CYCLES
+    }
+
+    pub fn counts(&self) -> Counts {
+        let Expected { cycles, commands, beats, probes } = *self;
+        let own = commands * COMMAND_INSTRUCTIONS + beats * BEAT_INSTRUCTIONS + probes * PROBE_INSTRUCTIONS;
+        Counts { fabric_cycles: cycles, firmware_instructions: Some(SLICE_INSTRUCTIONS + own), table_probes: probes }
+    }
+}
+
+/// What may hold a secret, beside the cores' data memories.
+#[derive(Default)]
+pub struct Used {
+    pub secret_beats: usize,
+    pub global_words: usize,
+    /// The rows of program memory that have held lists, which show addresses and counts.
+    pub list_rows: Option<Range<usize>>,
+}
+
+pub struct Device {
+    pub fabric: Box<dyn Fabric>,
+    pub expected: Expected,
+    /// `None` while all is wiped.
+    pub used: Option<Used>,
+    pub timeline: Option<Timeline>,
+    /// Jobs that have failed, each of which reset the fabric.
+    pub resets: u64,
+    cycles: u64,
+    probes: u64,
+}
+
+impl Device {
+    pub fn new(fabric: Box<dyn Fabric>) -> Device {
+        Device { fabric, expected: Expected::default(), used: None, timeline: None, resets: 0, cycles: 0, probes: 0 }
+    }
+
+    /// Running totals.
+    #[inline]
+    pub fn counts(&self) -> Counts {
+        let firmware_instructions = self.fabric.instructions();
+        Counts { fabric_cycles: self.cycles, firmware_instructions, table_probes: self.probes }
+    }
+
+    pub fn count_probes(&mut self, probes: u64) {
+        self.probes += probes;
+        self.expected.probes += probes;
+        self.fabric.probed(probes);
+    }
+
+    /// Puts the plan's commands in the window from the beat `first` on, runs them, and waits.
+    pub fn run(&mut self, first: usize, plan: &Plan) -> Result<(), Error> {
+        let commands = first..first + plan.commands.len();
+        self.fabric.window(commands.clone()).copy_from_slice(plan.commands);
+        self.fabric.flush(commands.clone());
+        self.timeline.iter().for_each(|timeline| timeline.mark(self.counts()));
+        self.expected.cycles += plan.cycles;
+        self.expected.commands += plan.commands.len() as u64;
+        let completion = self.fabric.run(commands, plan.cycle_limit);
+        self.cycles += completion.cycles;
+        if completion.status == Status::Done {
+            return Ok(());
+        }
+        self.fabric.reset();
+        self.resets += 1;
+        let status = completion.status.name();
+        Err(Error::fault(format!("a job ended with the status {status}, and the fabric has been reset")))
+    }
+
+    /// Zeroes all that jobs have used since the last wipe.
+    pub fn wipe(&mut self) -> Result<(), Error> {
+        let Some(Used { secret_beats, global_words, list_rows }) = mem::take(&mut self.used) else { return Ok(()) };
+        let (geometry, lists) = (self.fabric.geometry(), list_rows.unwrap_or_default());
+        let cores = ((1u64 << geometry.cores) - 1) as u32;
+        let areas = [
+            (Destination::Data { cores, address: 0 }, DATA_WORDS),
+            (Destination::Program { cores, address: lists.start as u32 }, lists.len()),
+            (Destination::Global(0), global_words),
+        ];
+        let (mut commands, mut count, mut cycles) = ([Beat::default(); 3], 0, 0);
+        for (to, rows) in areas.into_iter().filter(|&(_, rows)| rows > 0) {
+            commands[count] = Command::Copy { from: Source::Zero, to, length: rows as u16 }.encode();
+            (count, cycles) = (count + 1, cycles + DDR_READ + (rows * geometry.width.beats()) as u64);
+        }
+        let plan = Plan { commands: &commands[..count], cycles, cycle_limit: WIPE_CYCLES };
+        // A wipe that fails has reset the fabric, so a second may succeed.
+        let wiped = self.run(0, &plan).or_else(|_| self.run(0, &plan));
+        let beats = secret_beats.max(count);
+        self.fabric.window(0..beats).fill(Beat::default());
+        self.fabric.flush(0..beats);
+        self.expected.beats += beats as u64 / 2;
+        wiped.map_err(|_| Error::fault("the fabric runs no job, even after a reset"))
+    }
+}

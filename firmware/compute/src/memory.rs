@@ -1,0 +1,178 @@
+//! A job's part of the DMA window and of global memory. Words come and go as their limbs.
+
+use alloc::boxed::Box;
+use alloc::rc::Rc;
+use alloc::vec::Vec;
+use core::ops::{Deref, DerefMut, Range};
+
+use scotopic_isa::Beat;
+
+use crate::device::Device;
+use crate::layout::LINE_BEATS;
+use crate::{Accelerator, Error, Layout, Limbs, Place, Plan, WindowFull};
+
+/// It has the fabric to itself until it is dropped. Room comes from its [`Layout`].
+pub struct Memory {
+    pub(crate) accelerator: Accelerator,
+    /// Absent only while the job is suspended.
+    device: Option<Box<Device>>,
+    pub(crate) layout: Layout,
+    /// Beats that have been written, and that the fabric cannot see yet.
+    unflushed: Vec<Range<usize>>,
+    /// Limbs to be written before the next run, each with their first beat.
+    pub(crate) shared: Vec<(usize, Rc<Limbs>)>,
+    pub(crate) is_public: bool,
+    /// Of the beats that have been allocated, those that the slice has been charged for.
+    charged: u64,
+}
+
+impl Deref for Memory {
+    type Target = Layout;
+
+    #[inline]
+    fn deref(&self) -> &Layout {
+        &self.layout
+    }
+}
+
+impl DerefMut for Memory {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut Layout {
+        &mut self.layout
+    }
+}
+
+impl Drop for Memory {
+    fn drop(&mut self) {
+        self.suspend();
+    }
+}
+
+impl Memory {
+    pub(crate) fn new(accelerator: &Accelerator, layout: Layout) -> Result<Memory, Error> {
+        let (device, accelerator) = (Some(accelerator.lend()?), accelerator.clone());
+        let (unflushed, shared) = (Vec::new(), Vec::new());
+        Ok(Memory { accelerator, device, layout, unflushed, shared, is_public: false, charged: 0 })
+    }
+
+    /// Says that the job holds nothing secret, such as only ciphertexts and evaluation keys. Its part of the window is
+    /// then not wiped. The cores and global memory still are.
+    pub fn declare_public(&mut self) {
+        self.is_public = true;
+    }
+
+    /// Words for the cores to load, with their limbs. The caller must fill all of those.
+    #[inline]
+    pub fn input(&mut self, words: usize) -> Result<(Place, &mut [u64]), WindowFull> {
+        let place = self.layout.output(words)?;
+        Ok((place, self.write(place.beats(words)).as_flattened_mut()))
+    }
+
+    /// An [`input`](Self::input) of zeros.
+    #[inline]
+    pub fn zeroed(&mut self, words: usize) -> Result<(Place, &mut [u64]), WindowFull> {
+        let (place, limbs) = self.input(words)?;
+        limbs.fill(0);
+        Ok((place, limbs))
+    }
+
+    /// An [`input`](Self::input) with a copy of these words.
+    pub fn stage(&mut self, limbs: &[u64]) -> Result<Place, WindowFull> {
+        let (place, staged) = self.input(limbs.len() / self.geometry().width.limbs())?;
+        staged.copy_from_slice(limbs);
+        Ok(place)
+    }
+
+    /// As [`stage`](Self::stage), but a [`Recording`](crate::Recording) makes no copy of them.
+    pub fn share(&mut self, limbs: Rc<Limbs>) -> Result<Place, WindowFull> {
+        let place = self.layout.output(limbs.len() / self.geometry().width.limbs())?;
+        self.supply(place, limbs);
+        Ok(place)
+    }
+
+    /// As [`share`](Self::share), at a place that [`Layout::output`] gave for as many words.
+    pub fn supply(&mut self, place: Place, limbs: Rc<Limbs>) {
+        self.shared.push((place.beats(0).start, limbs));
+    }
+
+    /// Room for this many instructions, in whole rows: the first beat, and the instructions to fill.
+    #[inline]
+    pub fn instructions(&mut self, count: usize) -> Result<(u32, &mut [u64]), WindowFull> {
+        let first = self.layout.allocate(count.div_ceil(2))?;
+        let (instructions, padding) =
+            self.write(first..first + count.div_ceil(2)).as_flattened_mut().split_at_mut(count);
+        padding.iter_mut().for_each(|instruction| *instruction = 0);
+        Ok((first as u32, instructions))
+    }
+
+    /// Returns the first beat.
+    #[inline]
+    pub fn stage_instructions(&mut self, instructions: &[u64]) -> Result<u32, WindowFull> {
+        self.instructions(instructions.len()).map(|(first, staged)| {
+            staged.copy_from_slice(instructions);
+            first
+        })
+    }
+
+    /// Words of an [`output`](Layout::output), as the last run left them.
+    #[inline]
+    pub fn read(&mut self, place: Place, words: usize) -> &[u64] {
+        self.device().fabric.read(place.beats(words)).as_flattened()
+    }
+
+    #[inline]
+    pub(crate) fn device(&mut self) -> &mut Device {
+        self.device.as_mut().expect("a suspended job runs no code")
+    }
+
+    #[inline]
+    pub(crate) fn write(&mut self, beats: Range<usize>) -> &mut [Beat] {
+        match self.unflushed.last_mut() {
+            Some(last) if last.end.next_multiple_of(LINE_BEATS) == beats.start => last.end = beats.end,
+            _ => self.unflushed.push(beats.clone()),
+        }
+        self.device().fabric.window(beats)
+    }
+
+    /// Moves all that has been staged, and not yet run, to the shared limbs.
+    pub(crate) fn share_staged(&mut self) {
+        for beats in self.unflushed.clone() {
+            let limbs = Limbs::from(self.device().fabric.window(beats.clone()).as_flattened());
+            self.shared.push((beats.start, limbs.into()));
+        }
+    }
+
+    fn flush(&mut self) {
+        let Some(device) = &mut self.device else { return };
+        self.unflushed.drain(..).for_each(|beats| device.fabric.flush(beats));
+    }
+
+    pub(crate) fn run(&mut self, plan: &Plan) -> Result<(), Error> {
+        for (first, limbs) in core::mem::take(&mut self.shared) {
+            self.write(first..first + limbs.len() / 2).copy_from_slice(limbs.as_chunks().0);
+        }
+        self.flush();
+        let mark = self.mark();
+        let first = self.allocate(plan.commands.len())?;
+        self.release(mark);
+        let beats = self.allocated() - core::mem::replace(&mut self.charged, self.layout.allocated());
+        self.device().expected.beats += beats;
+        self.device().run(first, plan)
+    }
+
+    /// Gives the fabric back, with a note of what is to be wiped.
+    pub(crate) fn suspend(&mut self) {
+        // A line that stayed dirty could be written back over a later job's output.
+        self.flush();
+        let Some(mut device) = self.device.take() else { return };
+        let (used, most) = (device.used.get_or_insert_default(), self.layout.most());
+        used.global_words = used.global_words.max(most.global_words);
+        used.secret_beats = used.secret_beats.max(if self.is_public { 0 } else { most.beats });
+        self.accelerator.take_back(device);
+    }
+
+    pub(crate) fn resume(&mut self) -> Result<(), Error> {
+        self.layout.forget_peak();
+        self.accelerator.lend().map(|device| self.device = Some(device))
+    }
+}

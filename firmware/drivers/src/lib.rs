@@ -1,0 +1,21 @@
+//! The peripherals that Zynq chips share, and TCP over their Ethernet controller.
+//!
+//! A driver is given its [`Registers`] and an embedded-hal delay, so it names no address and no processor. Register
+//! bits are those of the Zynq UltraScale+ technical reference manual (UG1085) and register reference (UG1087).
+
+#![no_std]
+
+extern crate alloc;
+
+pub mod gem;
+mod gpio;
+mod registers;
+mod sd;
+mod tcp;
+mod uart;
+
+pub use gpio::Pin;
+pub use registers::Registers;
+pub use sd::Sd;
+pub use tcp::Tcp;
+pub use uart::Uart;

@@ -1,0 +1,322 @@
+//! One client's requests, from bytes to bytes.
+
+use alloc::format;
+use alloc::rc::Rc;
+use alloc::vec::Vec;
+use core::mem;
+use core::net::IpAddr;
+use core::time::Duration;
+
+use scotopic_protocol::Counts;
+
+use super::pieces::{Next, Partial};
+use super::{
+    Clock, Closed, Cost, Event, Handler, Hold, Hooks, IDLE_TIMEOUT, MIN_BYTES_PER_SECOND, Network, Progress, Refusal,
+    Reply, Request, STALL_TIMEOUT, Status,
+};
+use crate::Share;
+
+const CONTINUE: &[u8] = b"HTTP/1.1 100 Continue\r\n\r\n";
+
+/// What all connections use.
+pub struct Shared<H> {
+    pub handler: H,
+    pub clock: Rc<dyn Clock>,
+    pub hooks: Hooks,
+    /// Time that leaves out any long piece of work, so that no client pays for another's.
+    pub now: Duration,
+    /// The part of the handler's counts that went into requests.
+    pub served: Counts,
+}
+
+impl<H> Shared<H> {
+    fn outside_requests(&self, total: Counts) -> Counts {
+        total - self.served
+    }
+}
+
+enum State<E> {
+    Head,
+    Body {
+        exchange: E,
+        remaining: u64,
+        length: u64,
+    },
+    /// Between two slices of a request.
+    Running(E),
+    /// The last reply is going out.
+    Closing,
+    /// Drops input until the client closes. Closing on unread input would reset the connection,
+    /// and the client might never see why it was refused.
+    Draining {
+        allowance: u64,
+    },
+}
+
+/// What a step achieved.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Step {
+    Waiting,
+    Moved,
+    /// It ran a slice of a request, perhaps the last.
+    Ran,
+}
+
+pub struct Connection<E> {
+    state: State<E>,
+    peer: IpAddr,
+    partial: Partial,
+    /// A head and a body. No input is read until both have gone.
+    output: [Vec<u8>; 2],
+    output_memory: Option<Share>,
+    /// How much of the first has gone.
+    sent: usize,
+    hold: Option<Hold>,
+    keep_alive: bool,
+    head_only: bool,
+    /// On the present request.
+    spent: Counts,
+    /// The work outside requests when the connection opened or last had a reply.
+    outside: Counts,
+    pub deadline: Duration,
+    pub last_heard: Duration,
+}
+
+impl<E> Connection<E> {
+    pub fn new<H: Handler>(shared: &Shared<H>, peer: IpAddr) -> Self {
+        Self {
+            state: State::Head,
+            peer,
+            partial: Partial::default(),
+            output: Default::default(),
+            output_memory: None,
+            sent: 0,
+            hold: None,
+            keep_alive: true,
+            head_only: false,
+            spent: Counts::ZERO,
+            outside: shared.outside_requests(shared.handler.counts()),
+            deadline: shared.now + IDLE_TIMEOUT,
+            last_heard: shared.now,
+        }
+    }
+
+    /// Moves some bytes, and starts a request if they complete it. With `resume`, it runs the next
+    /// slice of a request that has paused. Fails when the connection is over.
+    pub fn step<H: Handler<Exchange = E>, N: Network>(
+        &mut self,
+        shared: &mut Shared<H>,
+        network: &mut N,
+        socket: &mut N::Socket,
+        resume: bool,
+    ) -> Result<Step, Closed> {
+        let mut step = Step::Waiting;
+        if self.is_running() {
+            // This ends the request if its client has gone.
+            network.receive(socket, |_| 0)?;
+            if resume {
+                step = self.take(shared, &[]);
+            }
+        } else if !self.has_output() {
+            match network.receive(socket, |bytes| self.gather(shared, bytes, &mut step)) {
+                Ok(0) => {}
+                Ok(bytes) => self.credit(shared.now, bytes),
+                Err(Closed) => self.cut_short(shared, Status::BAD_REQUEST, "truncated_request", "ended")?,
+            }
+        }
+        if let Some(hold) = self.hold.take() {
+            let start = shared.handler.counts();
+            hold.wait(&mut shared.handler, &*shared.clock);
+            shared.served = shared.served + (shared.handler.counts() - start);
+        }
+        while self.has_output() {
+            let bytes = network.send(socket, &self.output[0][self.sent..])?;
+            if bytes == 0 {
+                break;
+            }
+            self.sent += bytes;
+            if self.sent == self.output[0].len() {
+                (self.output[0], self.sent) = (mem::take(&mut self.output[1]), 0);
+            }
+            self.credit(shared.now, bytes);
+            if step == Step::Waiting {
+                step = Step::Moved;
+            }
+        }
+        if !self.has_output() {
+            self.output_memory = None;
+        }
+        match self.state {
+            State::Running(_) => self.last_heard = shared.now,
+            State::Closing if !self.has_output() => {
+                network.shut_down(socket);
+                self.state = State::Draining { allowance: shared.handler.largest_body() };
+            }
+            State::Draining { allowance: 0 } => return Err(Closed),
+            _ if shared.now >= self.deadline => {
+                self.cut_short(shared, Status::REQUEST_TIMEOUT, "timeout", "stalled")?;
+                step = Step::Moved;
+            }
+            _ => {}
+        }
+        Ok(step)
+    }
+
+    /// Sends a refusal and closes.
+    pub fn refuse<H: Handler>(&mut self, shared: &mut Shared<H>, refusal: Refusal) {
+        (self.keep_alive, self.partial) = (false, Partial::default());
+        let start = shared.handler.counts();
+        self.answer(shared, Err(refusal), start);
+    }
+
+    /// Whether the connection has had its last request.
+    pub fn is_ending(&self) -> bool {
+        matches!(self.state, State::Closing | State::Draining { .. })
+    }
+
+    pub fn is_running(&self) -> bool {
+        matches!(self.state, State::Running(_))
+    }
+
+    fn has_output(&self) -> bool {
+        !self.output[0].is_empty()
+    }
+
+    /// Bytes buy time, up to a limit.
+    fn credit(&mut self, now: Duration, bytes: usize) {
+        let bought = Duration::from_secs(bytes as u64) / MIN_BYTES_PER_SECOND;
+        self.last_heard = now;
+        self.deadline = match &self.state {
+            State::Head if self.partial.len() == 0 && !self.has_output() => now + IDLE_TIMEOUT,
+            _ => (self.deadline + bought).min(now + STALL_TIMEOUT),
+        };
+    }
+
+    /// Refuses the request that was arriving, or fails if none was.
+    fn cut_short<H: Handler>(
+        &mut self,
+        shared: &mut Shared<H>,
+        status: Status,
+        code: &'static str,
+        verb: &str,
+    ) -> Result<(), Closed> {
+        let message = match &self.state {
+            _ if self.has_output() => return Err(Closed),
+            State::Head if self.partial.len() > 0 => format!("the request {verb} before the end of its headers"),
+            State::Body { remaining, length, .. } => {
+                let received = length - remaining + self.partial.len() as u64;
+                format!("the body is truncated: it {verb} after {received} of {length} bytes")
+            }
+            _ => return Err(Closed),
+        };
+        self.refuse(shared, Refusal::new(status, code, message));
+        Ok(())
+    }
+
+    /// Uses some of `bytes`, and says how many.
+    fn gather<H: Handler<Exchange = E>>(&mut self, shared: &mut Shared<H>, bytes: &[u8], step: &mut Step) -> usize {
+        *step = Step::Moved;
+        let next = match &mut self.state {
+            State::Head => Next::Head,
+            State::Body { remaining, .. } => Next::Body { remaining: *remaining },
+            State::Running(_) => return 0,
+            State::Closing => return bytes.len(),
+            State::Draining { allowance } => {
+                *allowance = allowance.saturating_sub(bytes.len() as u64);
+                return bytes.len();
+            }
+        };
+        let mut partial = mem::take(&mut self.partial);
+        let (used, piece) = partial.gather(next, bytes);
+        match piece {
+            Some(piece) => *step = self.take(shared, piece),
+            None => self.partial = partial,
+        }
+        used
+    }
+
+    /// Handles a piece, and charges the work to its request. It stays out of line so that a trace of
+    /// the processor shows where that work starts and ends.
+    #[inline(never)]
+    fn take<H: Handler<Exchange = E>>(&mut self, shared: &mut Shared<H>, piece: &[u8]) -> Step {
+        let start = shared.handler.counts();
+        if let Some(outcome) = self.advance(shared, piece).transpose() {
+            self.answer(shared, outcome, start);
+            return Step::Ran;
+        }
+        let work = shared.handler.counts() - start;
+        (self.spent, shared.served) = (self.spent + work, shared.served + work);
+        if self.is_running() { Step::Ran } else { Step::Moved }
+    }
+
+    fn advance<H: Handler<Exchange = E>>(
+        &mut self,
+        shared: &mut Shared<H>,
+        piece: &[u8],
+    ) -> Result<Option<Reply>, Refusal> {
+        // Until a request has been read to its end, a refusal leaves the stream out of step.
+        let (mut exchange, remaining, length) = match mem::replace(&mut self.state, State::Closing) {
+            State::Running(exchange) => {
+                self.state = State::Head;
+                (exchange, 0, 0)
+            }
+            State::Body { mut exchange, remaining, length } => {
+                let remaining = remaining - piece.len() as u64;
+                if remaining == 0 {
+                    self.state = State::Head;
+                }
+                shared.handler.feed(&mut exchange, piece)?;
+                (exchange, remaining, length)
+            }
+            _ => {
+                self.head_only = false;
+                let Some((request, _)) = Request::parse(piece)? else { return Ok(None) };
+                (self.keep_alive, self.head_only) = (request.keep_alive, request.method == "HEAD");
+                if request.body_bytes == 0 {
+                    self.state = State::Head;
+                }
+                let exchange = shared.handler.begin(&request, self.peer, &shared.clock)?;
+                if request.expects_continue && request.body_bytes > 0 {
+                    self.output[0] = CONTINUE.into();
+                }
+                (exchange, request.body_bytes, request.body_bytes)
+            }
+        };
+        if remaining > 0 {
+            self.state = State::Body { exchange, remaining, length };
+            return Ok(None);
+        }
+        match shared.handler.run(&mut exchange)? {
+            Progress::Done(reply) => Ok(Some(reply)),
+            Progress::Paused(hold) => {
+                (shared.hooks.wipe_stack)();
+                (self.state, self.hold) = (State::Running(exchange), hold);
+                Ok(None)
+            }
+        }
+    }
+
+    /// Queues a reply. The work since `start` has not been charged yet.
+    fn answer<H: Handler>(&mut self, shared: &mut Shared<H>, outcome: Result<Reply, Refusal>, start: Counts) {
+        let mut reply = outcome.unwrap_or_else(|refusal| {
+            (shared.hooks.log)(&refusal);
+            shared.handler.note(Event::Refused(&refusal));
+            refusal.into()
+        });
+        (shared.hooks.wipe_stack)();
+        (self.hold, self.output_memory) = (reply.hold, reply.memory.take());
+        if !self.keep_alive {
+            self.state = State::Closing;
+        }
+        let outside = shared.outside_requests(start);
+        let network_instructions = (outside - self.outside).firmware_instructions;
+        let cost = |origin| Cost { work: self.spent + (shared.handler.counts() - start), network_instructions, origin };
+        let mut head = reply.render(cost(None), !self.is_ending());
+        if reply.states_cost() {
+            head = reply.render(cost(Some(start - self.spent)), !self.is_ending());
+        }
+        self.output = [head, if self.head_only { Vec::new() } else { reply.into_body() }];
+        (self.spent, self.outside, self.deadline) = (Counts::ZERO, outside, shared.now + STALL_TIMEOUT);
+        shared.served = shared.served + (shared.handler.counts() - start);
+    }
+}

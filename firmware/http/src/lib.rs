@@ -1,0 +1,144 @@
+//! An HTTP/1.1 server that does no input or output of its own. It reads and writes through a
+//! [`Network`], takes time from a [`Clock`], and gives each request to a [`Handler`].
+//!
+//! Bodies arrive side by side, and long requests run in slices, so no client holds up another for
+//! long. Bodies need a `Content-Length`. TLS is a `Network` that wraps another.
+
+#![no_std]
+#![cfg_attr(not(test), deny(clippy::unwrap_used, clippy::expect_used))]
+
+extern crate alloc;
+
+mod budget;
+mod connection;
+mod hold;
+mod parameters;
+mod pieces;
+mod refusal;
+mod reply;
+mod request;
+mod server;
+#[cfg(test)]
+mod tests;
+pub mod tls;
+
+use alloc::rc::Rc;
+use core::net::IpAddr;
+use core::time::Duration;
+
+pub use budget::{Budget, Share};
+pub use hold::Hold;
+pub use parameters::Parameters;
+pub use refusal::{Refusal, Status};
+pub use reply::{Cost, JSON, Reply, json};
+pub use request::Request;
+use scotopic_protocol::Counts;
+pub use server::Server;
+
+/// Connections that are served at once.
+pub const MAX_CONNECTIONS: usize = 64;
+/// Sockets that a server holds at most: the connections, and a few that it is turning away.
+pub const MAX_SOCKETS: usize = MAX_CONNECTIONS + 4;
+/// Bytes in a request line and its headers.
+pub const MAX_HEAD_BYTES: usize = 16 << 10;
+/// Headers in a request.
+pub const MAX_HEADERS: usize = 32;
+/// How long a client may be silent within a request, or leave a reply unread.
+pub const STALL_TIMEOUT: Duration = Duration::from_secs(10);
+/// How long a connection may stay open between requests.
+pub const IDLE_TIMEOUT: Duration = Duration::from_secs(60);
+/// A client that moves fewer bytes a second uses up [`STALL_TIMEOUT`] bit by bit.
+pub const MIN_BYTES_PER_SECOND: u32 = 1000;
+
+/// The appliance's one source of time.
+pub trait Clock {
+    /// The time since start-up, by when the appliance has done `work` in all.
+    fn now(&self, work: Counts) -> Duration;
+
+    /// Does nothing for up to `time`.
+    fn sleep(&self, time: Duration);
+}
+
+/// What a board would spend on the fabric cycles and table probes of `work`. No emulator's clock
+/// sees that time pass, so a [`Clock`] there adds it.
+pub fn unseen_time(work: Counts) -> Duration {
+    let milliseconds = Counts { firmware_instructions: Some(0), ..work }.device_ms().unwrap_or_default();
+    Duration::from_nanos((milliseconds * 1e6) as u64)
+}
+
+/// The other end has closed or reset a socket.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Closed;
+
+/// Byte streams from clients. No method blocks.
+pub trait Network {
+    type Socket;
+
+    /// A new connection, and the address that it comes from.
+    fn accept(&mut self) -> Option<(Self::Socket, IpAddr)>;
+
+    /// If bytes have arrived, shows them to `take`, and drops as many as it returns.
+    fn receive(&mut self, socket: &mut Self::Socket, take: impl FnOnce(&[u8]) -> usize) -> Result<usize, Closed>;
+
+    /// Queues as many of `bytes` as fit.
+    fn send(&mut self, socket: &mut Self::Socket, bytes: &[u8]) -> Result<usize, Closed>;
+
+    /// Ends the outgoing stream after what is queued.
+    fn shut_down(&mut self, socket: &mut Self::Socket);
+
+    /// Gives the socket up. What is queued still goes out if the client reads it soon.
+    fn release(&mut self, socket: Self::Socket);
+}
+
+/// What answers requests.
+pub trait Handler {
+    /// A request whose body is arriving, or that is running. It is dropped if its client goes.
+    type Exchange;
+
+    /// The most bytes that any request's body may have.
+    fn largest_body(&self) -> u64;
+
+    /// All work since start-up.
+    fn counts(&self) -> Counts;
+
+    /// Decides on a request before its body arrives.
+    fn begin(&mut self, request: &Request<'_>, peer: IpAddr, clock: &Rc<dyn Clock>) -> Result<Self::Exchange, Refusal>;
+
+    /// Takes the next part of the body.
+    fn feed(&mut self, exchange: &mut Self::Exchange, bytes: &[u8]) -> Result<(), Refusal>;
+
+    /// Runs the next slice of a request whose body is complete.
+    fn run(&mut self, exchange: &mut Self::Exchange) -> Result<Progress, Refusal>;
+
+    fn note(&mut self, event: Event<'_>);
+}
+
+/// What a machine does at two points of a request. Both count toward its cost.
+#[derive(Clone, Copy)]
+pub struct Hooks {
+    pub log: fn(&Refusal),
+    /// Wipes the stack below the caller, once the handler has returned.
+    pub wipe_stack: fn(),
+}
+
+impl Default for Hooks {
+    fn default() -> Self {
+        Self { log: |_| {}, wipe_stack: || {} }
+    }
+}
+
+/// How a slice of a request ended.
+pub enum Progress {
+    Done(Reply),
+    /// More is to come. With a hold, nothing else runs until it has passed.
+    Paused(Option<Hold>),
+}
+
+/// What the server tells its handler, for the record.
+pub enum Event<'a> {
+    /// Held work was not done by its deadline.
+    Overran,
+    Refused(&'a Refusal),
+    /// This many connections are now open.
+    Connections(usize),
+}

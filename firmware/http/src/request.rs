@@ -1,0 +1,108 @@
+//! The head of a request.
+
+use alloc::format;
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use super::{MAX_HEAD_BYTES, MAX_HEADERS, Parameters, Refusal, Status};
+
+/// A request line, with what its headers say about the body and the connection.
+#[derive(Clone, Copy, Debug)]
+pub struct Request<'a> {
+    pub method: &'a str,
+    /// As it was sent, without the query.
+    pub path: &'a str,
+    pub body_bytes: u64,
+    /// The value of that header.
+    pub authorization: Option<&'a [u8]>,
+    query: &'a str,
+    pub(super) keep_alive: bool,
+    pub(super) expects_continue: bool,
+}
+
+fn malformed(message: impl Into<String>) -> Refusal {
+    Refusal::new(Status::BAD_REQUEST, "malformed_request", message)
+}
+
+fn too_large() -> Refusal {
+    let message = format!("a request's head may have at most {MAX_HEAD_BYTES} bytes and {MAX_HEADERS} headers");
+    Refusal::new(Status::HEAD_TOO_LARGE, "head_too_large", message)
+}
+
+impl<'a> Request<'a> {
+    /// The head that `bytes` starts with and its length, or `None` if more of it must come.
+    pub(super) fn parse(bytes: &'a [u8]) -> Result<Option<(Self, usize)>, Refusal> {
+        let mut headers = [httparse::EMPTY_HEADER; MAX_HEADERS];
+        let mut head = httparse::Request::new(&mut headers);
+        let length = match head.parse(&bytes[..bytes.len().min(MAX_HEAD_BYTES)]) {
+            Ok(httparse::Status::Complete(length)) => length,
+            Ok(httparse::Status::Partial) if bytes.len() < MAX_HEAD_BYTES => return Ok(None),
+            Ok(httparse::Status::Partial) | Err(httparse::Error::TooManyHeaders) => return Err(too_large()),
+            Err(error) => return Err(malformed(format!("the request is not HTTP/1.1: {error}"))),
+        };
+        let target = head.path.unwrap_or_default();
+        let (path, query) = target.split_once('?').unwrap_or((target, ""));
+        let is_1_1 = head.version == Some(1);
+        let (mut body_bytes, mut keep_alive, mut expects_continue) = (None, is_1_1, false);
+        let mut authorization = None;
+        for header in head.headers.iter() {
+            let is = |name: &str| header.name.eq_ignore_ascii_case(name);
+            if is("content-length") {
+                if body_bytes.replace(content_length(header.value)?).is_some() {
+                    return Err(malformed("the request has two Content-Length headers"));
+                }
+            } else if is("transfer-encoding") {
+                let message = "send the body with a Content-Length, and no Transfer-Encoding";
+                return Err(Refusal::new(Status::LENGTH_REQUIRED, "length_required", message));
+            } else if is("authorization") {
+                if authorization.replace(header.value).is_some() {
+                    return Err(malformed("the request has two Authorization headers"));
+                }
+            } else if is("connection") {
+                keep_alive &= !lists(header.value, "close");
+            } else if is("expect") {
+                expects_continue = is_1_1 && lists(header.value, "100-continue");
+            }
+        }
+        let (method, body_bytes) = (head.method.unwrap_or_default(), body_bytes.unwrap_or(0));
+        Ok(Some((Request { method, path, body_bytes, authorization, query, keep_alive, expects_continue }, length)))
+    }
+
+    /// The query's parameters. Any but `names` is refused, so that a misspelt option is never ignored.
+    pub fn parameters(&self, names: impl Iterator<Item = &'static str> + Clone) -> Result<Parameters, Refusal> {
+        let mut given = Parameters::default();
+        for parameter in self.query.split('&').filter(|parameter| !parameter.is_empty()) {
+            let (name, value) = parameter.split_once('=').unwrap_or((parameter, ""));
+            let refuse = |fault| Refusal::bad_parameter(format!("the parameter {name:?} {fault}"));
+            let name = names.clone().find(|&known| known == name).ok_or_else(|| refuse("is unknown here"))?;
+            if given.get(name).is_some() {
+                return Err(refuse("is given twice"));
+            }
+            given.0.push((name, percent_decode(value).ok_or_else(|| refuse("has a bad percent escape"))?));
+        }
+        Ok(given)
+    }
+}
+
+fn content_length(value: &[u8]) -> Result<u64, Refusal> {
+    let digits = str::from_utf8(value).ok().filter(|text| !text.starts_with('+'));
+    digits.and_then(|digits| digits.parse().ok()).ok_or_else(|| malformed("Content-Length is not a number of bytes"))
+}
+
+/// Whether a header's comma-separated list has `token`.
+fn lists(value: &[u8], token: &str) -> bool {
+    value.split(|&byte| byte == b',').any(|item| item.trim_ascii().eq_ignore_ascii_case(token.as_bytes()))
+}
+
+fn percent_decode(text: &str) -> Option<String> {
+    if !text.contains('%') {
+        return Some(text.into());
+    }
+    let mut decoded = Vec::with_capacity(text.len());
+    let mut bytes = text.bytes();
+    while let Some(byte) = bytes.next() {
+        let mut digit = || char::from(bytes.next()?).to_digit(16);
+        decoded.push(if byte == b'%' { (digit()? << 4 | digit()?) as u8 } else { byte });
+    }
+    String::from_utf8(decoded).ok()
+}

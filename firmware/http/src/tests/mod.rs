@@ -1,0 +1,272 @@
+mod rig;
+
+use alloc::format;
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::time::Duration;
+
+use rig::*;
+
+use super::*;
+
+const MOMENT: Duration = Duration::from_millis(1);
+const HALF_A_BODY: &str = "POST / HTTP/1.1\r\nContent-Length: 10\r\n\r\nabcde";
+
+#[track_caller]
+fn assert_refusal(reply: &str, status: u16, text: &str) {
+    assert!(reply.starts_with(&format!("HTTP/1.1 {status} ")) && reply.contains(text), "{reply}");
+}
+
+#[test]
+fn pipelined_requests_are_answered_in_order_however_they_are_cut() {
+    let requests = [post("/", "one"), post("/?prefix=%74w", "o"), "GET / HTTP/1.1\r\n\r\n".into(), post("/", "four")];
+    for segment in 1..200 {
+        let mut rig = Rig::new();
+        rig.wires.segment = segment;
+        let client = rig.connect(requests.concat());
+        assert_eq!(rig.read(client), ["one", "two", "", "four"].map(echo).concat());
+        assert!(!rig.wires.clients[client].shut_down);
+    }
+}
+
+#[test]
+fn a_client_that_expects_100_continue_gets_it_or_a_refusal() {
+    let head = |path| format!("PUT {path} HTTP/1.1\r\nExpect: 100-Continue\r\nContent-Length: 2\r\n\r\n");
+    let mut rig = Rig::new();
+    let client = rig.connect(head("/"));
+    assert_eq!(rig.read(client), "HTTP/1.1 100 Continue\r\n\r\n");
+    rig.send(client, "hi");
+    assert_eq!(rig.read(client), echo("hi"));
+    rig.send(client, head("/early"));
+    assert_refusal(&rig.read(client), 405, "Allow: PUT\r\nConnection: close\r\n");
+}
+
+#[test]
+fn head_and_204_replies_have_no_body() {
+    let mut rig = Rig::new();
+    let client = rig.connect("HEAD / HTTP/1.1\r\n\r\nDELETE /empty HTTP/1.1\r\n\r\n");
+    assert_eq!(rig.read(client), echo("").replace("\"\"\n", "HTTP/1.1 204 No Content\r\n\r\n"));
+}
+
+#[test]
+fn http_1_0_and_connection_close_end_the_connection() {
+    for request in ["GET / HTTP/1.0\r\n\r\n", "GET / HTTP/1.1\r\nConnection: TE, Close\r\n\r\n"] {
+        let mut rig = Rig::new();
+        let client = rig.connect(request.repeat(2));
+        assert_eq!(rig.read(client), echo("").replace("\r\n\r\n", "\r\nConnection: close\r\n\r\n"));
+        assert!(rig.wires.clients[client].shut_down);
+    }
+}
+
+#[test]
+fn a_refusal_of_a_whole_request_keeps_the_connection() {
+    let mut rig = Rig::new();
+    let client = rig.connect("");
+    for (request, status, text) in [
+        (post("/late", "x"), 422, r#"{"error":{"code":"late","message":"a \"quoted\"\nline"}}"#),
+        (post("/early", ""), 405, "wrong_method"),
+        (post("/", "!"), 400, "shout"),
+        (post("/?prefixx=a", ""), 400, r#"\"prefixx\" is unknown"#),
+        (post("/?prefix=a&prefix=b", ""), 400, "given twice"),
+        (post("/?prefix=%4", ""), 400, "percent escape"),
+        (post("/?prefix=%ff", ""), 400, "percent escape"),
+    ] {
+        rig.send(client, request);
+        assert_refusal(&rig.read(client), status, text);
+        rig.send(client, post("/", "next"));
+        assert_eq!(rig.read(client), echo("next"));
+    }
+}
+
+#[test]
+fn a_refusal_within_a_request_ends_the_connection() {
+    let with = |headers: &str| format!("POST / HTTP/1.1\r\n{headers}\r\n");
+    for (request, status, text) in [
+        ("\x16\x03\x01\x02".into(), 400, "not HTTP/1.1"),
+        ("GET / HTTP/2.0\r\n\r\n".into(), 400, "version"),
+        (with("Transfer-Encoding: chunked\r\n"), 411, "length_required"),
+        (with("Content-Length: 1\r\nContent-Length: 1\r\n"), 400, "two Content-Length"),
+        (with("Content-Length: +1\r\n"), 400, "not a number"),
+        (with("Content-Length: -1\r\n"), 400, "not a number"),
+        (with("Content-Length: 18446744073709551616\r\n"), 400, "not a number"),
+        (with(&"A: b\r\n".repeat(MAX_HEADERS + 1)), 431, "head_too_large"),
+        (with("Content-Length: 18446744073709551615\r\n") + &"!".repeat(40_000), 400, "shout"),
+        (post("/early", "body"), 405, "wrong_method"),
+    ] {
+        let mut rig = Rig::new();
+        let client = rig.connect(request + &post("/", "smuggled"));
+        let reply = rig.read(client);
+        assert_refusal(&reply, status, text);
+        assert!(reply.contains("Connection: close") && !reply.contains("smuggled"), "{reply}");
+        let state = &rig.wires.clients[client];
+        assert!(state.shut_down && !state.released && state.input.is_empty());
+        rig.end(client);
+        assert!(rig.wires.clients[client].released);
+    }
+}
+
+#[test]
+fn a_head_may_reach_its_limit_and_no_further() {
+    let head = |length: usize| format!("GET / HTTP/1.1\r\nA: {}\r\n\r\n", "a".repeat(length - 23));
+    for segment in [1000, usize::MAX] {
+        let mut rig = Rig::new();
+        rig.wires.segment = segment;
+        let client = rig.connect(head(MAX_HEAD_BYTES));
+        assert_eq!(rig.read(client), echo(""));
+        rig.send(client, head(MAX_HEAD_BYTES + 1));
+        assert_refusal(&rig.read(client), 431, "16384 bytes");
+    }
+}
+
+#[test]
+fn draining_has_an_end() {
+    let mut rig = Rig::new();
+    let client = rig.connect("nonsense\r\n");
+    rig.send(client, "x".repeat(LARGEST_BODY as usize));
+    assert!(rig.wires.clients[client].released);
+}
+
+#[test]
+fn a_request_that_ends_early_is_called_truncated() {
+    for (request, text) in [(HALF_A_BODY, "ended after 5 of 10 bytes"), ("GET / HT", "end of its headers")] {
+        let mut rig = Rig::new();
+        let client = rig.connect(request);
+        rig.end(client);
+        assert_refusal(&rig.read(client), 400, text);
+        assert!(rig.wires.clients[client].released);
+    }
+}
+
+#[test]
+fn a_stalled_request_times_out_and_holds_up_no_other() {
+    let mut rig = Rig::new();
+    let (stalled, other) = (rig.connect(HALF_A_BODY), rig.connect(post("/", "other")));
+    assert_eq!(rig.read(other), echo("other"));
+    assert_eq!(rig.settle(), STALL_TIMEOUT);
+    rig.pass(STALL_TIMEOUT - MOMENT);
+    assert_eq!(rig.read(stalled), "");
+    rig.pass(MOMENT);
+    assert_refusal(&rig.read(stalled), 408, "stalled after 5 of 10 bytes");
+    rig.pass(STALL_TIMEOUT);
+    assert!(rig.wires.clients[stalled].released && !rig.wires.clients[other].released);
+    rig.pass(IDLE_TIMEOUT - 2 * STALL_TIMEOUT);
+    assert!(rig.wires.clients[other].released);
+    assert_eq!(rig.read(other), "");
+}
+
+#[test]
+fn a_trickle_times_out_and_the_least_rate_does_not() {
+    let mut rig = Rig::new();
+    let head = format!("POST / HTTP/1.1\r\nContent-Length: {}\r\n\r\n", 30 * MIN_BYTES_PER_SECOND);
+    let (trickle, steady) = (rig.connect(&head), rig.connect(&head));
+    for _ in 0..30 {
+        rig.pass(Duration::from_secs(1));
+        rig.send(trickle, "x");
+        rig.send(steady, "x".repeat(MIN_BYTES_PER_SECOND as usize));
+    }
+    assert_refusal(&rig.read(trickle), 408, "timeout");
+    assert!(rig.read(steady).starts_with("HTTP/1.1 200"));
+}
+
+#[test]
+fn a_client_that_reads_nothing_is_dropped() {
+    let mut rig = Rig::new();
+    let client = rig.connect("");
+    rig.wires.clients[client].deaf = true;
+    rig.send(client, post("/", "a").repeat(2));
+    assert_eq!(rig.world.instructions.get(), BEGIN_COST + PIECE_COST + BYTE_COST, "the second request must wait");
+    rig.pass(STALL_TIMEOUT);
+    assert!(rig.wires.clients[client].released);
+}
+
+#[test]
+fn a_long_request_does_not_time_others_out() {
+    let mut rig = Rig::new();
+    let patient = rig.connect(HALF_A_BODY);
+    rig.connect(post("/slow", ""));
+    assert_eq!(rig.world.time.get(), SLOW_REQUEST);
+    rig.send(patient, "fghij");
+    assert_eq!(rig.read(patient), echo("abcdefghij"));
+}
+
+#[test]
+fn a_held_reply_leaves_at_a_multiple_of_its_period() {
+    for (seconds, periods) in [(0, 1), (1, 1), (20, 1), (21, 2), (40, 2), (41, 3)] {
+        let mut rig = Rig::new();
+        rig.pass(Duration::from_secs(3));
+        let client = rig.connect(post("/held", &"x".repeat(seconds)));
+        assert!(rig.read(client).starts_with("HTTP/1.1 204"));
+        assert_eq!(rig.world.time.get(), Duration::from_secs(3) + periods * HOLD_PERIOD);
+        assert_eq!(rig.world.overruns.get(), u64::from(periods > 1));
+    }
+}
+
+#[test]
+fn a_full_server_is_busy_until_a_connection_falls_silent() {
+    let mut rig = Rig::new();
+    let stalled: Vec<_> = (0..MAX_CONNECTIONS).map(|_| rig.connect(HALF_A_BODY)).collect();
+    for _ in 0..20 {
+        let client = rig.connect(post("/", "a"));
+        assert_refusal(&rig.read(client), 503, "Retry-After: 1");
+        assert!(rig.wires.clients.iter().filter(|client| !client.released).count() <= MAX_SOCKETS);
+    }
+    rig.pass(Duration::from_secs(1));
+    stalled.iter().filter(|&&client| client != 7).for_each(|&client| rig.send(client, "f"));
+    let client = rig.connect(post("/", "a"));
+    assert_eq!(rig.read(client), echo("a"));
+    assert!(stalled.iter().all(|&client| rig.wires.clients[client].released == (client == 7)));
+}
+
+#[test]
+fn a_cost_holds_the_request_and_one_formatting_but_no_other_work() {
+    let mut rig = Rig::new();
+    rig.world.spend(5);
+    let client = rig.connect("POST /cost HTTP/1.1\r\nContent-Length: 4\r\n\r\nab");
+    rig.world.spend(70);
+    rig.connect(post("/", "another client"));
+    rig.send(client, "cd");
+    let work = BEGIN_COST + PIECE_COST + 4 * BYTE_COST + ENDING_COST;
+    assert!(rig.read(client).ends_with(&format!("\r\n\r\nabcd[{work},70]\n")));
+    rig.world.spend(3);
+    rig.send(client, post("/cost", "efgh"));
+    assert!(rig.read(client).ends_with(&format!("\r\n\r\nefgh[{work},3]\n")));
+}
+
+#[test]
+fn a_cost_does_not_depend_on_how_the_request_is_cut() {
+    let body = "x".repeat(70_000);
+    for segment in [1, 7, 1460, 32_767, 32_768, usize::MAX] {
+        let mut rig = Rig::new();
+        rig.wires.segment = segment;
+        let client = rig.connect(post("/cost", &body));
+        let work = BEGIN_COST + 3 * PIECE_COST + 70_000 * BYTE_COST + ENDING_COST;
+        assert!(rig.read(client).ends_with(&format!("\r\n\r\n{body}[{work},0]\n")), "{segment}");
+    }
+}
+
+#[test]
+fn damaged_requests_never_stop_the_server() {
+    let good = post("/?prefix=%41", "body") + "PUT / HTTP/1.1\r\nExpect: 100-continue\r\nContent-Length: 1\r\n\r\nx";
+    let mut state = 1u64;
+    let mut random = |below: usize| {
+        state = state.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
+        (state >> 33) as usize % below
+    };
+    let mut rig = Rig::new();
+    for _ in 0..5000 {
+        let mut bytes = good.clone().into_bytes();
+        for _ in 0..=random(3) {
+            let at = random(bytes.len());
+            match random(3) {
+                0 => bytes[at] = random(256) as u8,
+                1 => bytes.insert(at, b"\r\n :%?0"[random(7)]),
+                _ => _ = bytes.remove(at),
+            }
+        }
+        rig.wires.segment = 1 + random(100);
+        let client = rig.connect(&bytes);
+        rig.end(client);
+        assert!(rig.read(client).starts_with("HTTP/1.1 "), "{}", String::from_utf8_lossy(&bytes));
+        assert!(rig.wires.clients[client].released);
+    }
+}

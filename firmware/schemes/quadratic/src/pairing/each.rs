@@ -1,0 +1,56 @@
+//! Independent pairings.
+
+use alloc::vec::Vec;
+
+use scotopic_check::words::{FP12, G1, G2, G2_VERDICT, PAIRING};
+use scotopic_check::{FIRST_ARGUMENT, Kernel, Pack};
+use scotopic_isa::DATA_WORDS;
+use scotopic_protocol::PairsView;
+
+use crate::points::Stager;
+use crate::{Error, Job, PointName, points};
+
+const PAIR: usize = G1 + G2;
+/// The most pairings that a core holds at once.
+const BATCH: usize = (DATA_WORDS - FIRST_ARGUMENT) / (PAIR + PAIRING);
+const PAIRS: usize = FIRST_ARGUMENT;
+const RESULTS: usize = PAIRS + BATCH * PAIR;
+
+/// The bytes of each element of GT, one after another.
+pub fn each(job: &mut Job, view: &PairsView) -> Result<Vec<u8>, Error> {
+    let (pack, count) = (job.microcode, view.count());
+    let (input, staged) = job.memory.input(count * PAIR)?;
+    let mut stager = Stager::new(pack, staged);
+    for (i, pair) in view.pairs().enumerate() {
+        stager.g1(pair.g1).map_err(|fault| fault.at(PointName::PairG1(i)))?;
+        stager.g2(pair.g2).map_err(|fault| fault.at(PointName::PairG2(i)))?;
+    }
+    let output = job.memory.output(count * PAIRING)?;
+
+    let per_core = count.div_ceil(job.schedule.cores());
+    let batch = per_core.div_ceil(per_core.div_ceil(BATCH));
+    for first in (0..count).step_by(batch) {
+        let size = batch.min(count - first);
+        let mut task = job.schedule.task();
+        task.load(input + first * PAIR, PAIRS, size * PAIR);
+        task.repeat(size, Kernel::Pairing, [PAIRS, 0, RESULTS]);
+        task.store(RESULTS, output + first * PAIRING, size * PAIRING);
+    }
+    job.run()?;
+
+    let (limbs, mut bytes) = (pack.width.limbs(), Vec::with_capacity(count * FP12 * pack.width.bytes()));
+    for (i, record) in job.memory.read(output, count * PAIRING).chunks_exact(PAIRING * limbs).enumerate() {
+        let element = element(pack, record, i)?;
+        scotopic_compute::limbs::append(&mut bytes, element, size_of_val(element));
+    }
+    Ok(bytes)
+}
+
+/// The element of GT in the [`PAIRING`] words of this pair, if its points are sound.
+pub fn element<'a>(pack: &Pack, record: &'a [u64], pair: usize) -> Result<&'a [u64], Error> {
+    let (element, verdicts) = record.split_at(FP12 * pack.width.limbs());
+    let (of_g2, of_g1) = verdicts.split_at(G2_VERDICT * pack.width.limbs());
+    points::check_g1(pack, of_g1, |_, fault| Err(fault.at(PointName::PairG1(pair))))?;
+    points::check_g2(pack, of_g2, |_, fault| Err(fault.at(PointName::PairG2(pair))))?;
+    Ok(element)
+}

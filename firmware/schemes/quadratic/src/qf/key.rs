@@ -1,0 +1,136 @@
+//! A function key, with all that can be computed before a ciphertext arrives.
+
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use scotopic_check::words::{G2, G2_VERDICT, LINE};
+use scotopic_check::{CheckedPack, FIRST_ARGUMENT, Kernel};
+use scotopic_protocol::{CiphertextView, KeyView, SetupId};
+
+use super::combination::Combination;
+use super::group::Group;
+use super::masked::Weights;
+use crate::{Error, Job, PointName, points};
+
+/// A key whose point the cores have checked. It serves only the accelerator that loaded it.
+pub struct FunctionKey {
+    curve: String,
+    setup: SetupId,
+    n: usize,
+    result_bound: u64,
+    /// The lines of the Miller loop over the key's point.
+    pub(super) lines: Vec<u64>,
+    pub(super) diagonal: bool,
+    /// For variable time; a key with the constant-time policy has none.
+    pub(super) chains: Option<Chains>,
+    /// For constant time, unless F is too large.
+    pub(super) weights: Option<Weights>,
+}
+
+pub struct Chains {
+    /// For each column of F, its sum in G1. A diagonal key has none.
+    pub columns: Vec<Combination>,
+    /// The product of the columns' Miller functions.
+    pub product: Combination,
+    pub bytes: usize,
+}
+
+impl Chains {
+    fn new(pack: &CheckedPack, view: &KeyView, diagonal: bool) -> Chains {
+        let (mut columns, mut factors) = (Vec::new(), Vec::new());
+        if diagonal {
+            factors.extend(view.entries().map(|entry| (entry.column, entry.weight)));
+        } else {
+            let (mut entries, mut terms) = (view.entries().peekable(), Vec::new());
+            for column in 0..view.n() as u16 {
+                terms.clear();
+                while let Some(entry) = entries.next_if(|entry| entry.column == column) {
+                    terms.push((entry.row, entry.weight));
+                }
+                columns.push(Combination::new(pack, Group::G1Pair, view.n(), &terms));
+                factors.extend((!terms.is_empty()).then_some((column, 1)));
+            }
+        }
+        let product = Combination::new(pack, Group::Fp12, view.n(), &factors);
+        Chains { bytes: columns.iter().chain([&product]).map(Combination::bytes).sum(), columns, product }
+    }
+}
+
+impl FunctionKey {
+    pub(crate) fn load(job: &mut Job, view: &KeyView) -> Result<FunctionKey, Error> {
+        let lines = lines(job, view.point())?;
+        // Under the policy, only the stored form may say whether F is diagonal.
+        let diagonal =
+            view.diagonal().is_some() || !view.constant_time() && view.entries().all(|entry| entry.row == entry.column);
+        Ok(FunctionKey {
+            curve: job.microcode.curve.clone(),
+            setup: view.header().setup,
+            n: view.n(),
+            result_bound: view.result_bound(),
+            lines,
+            diagonal,
+            chains: (!view.constant_time()).then(|| Chains::new(job.microcode, view, diagonal)),
+            weights: Weights::new(job.microcode, view, diagonal),
+        })
+    }
+
+    pub fn curve(&self) -> &str {
+        &self.curve
+    }
+
+    /// Whether the key may only be used in constant time.
+    pub fn constant_time(&self) -> bool {
+        self.chains.is_none()
+    }
+
+    /// Whether F is small enough for constant time.
+    pub fn fits_constant_time(&self) -> bool {
+        self.weights.is_some()
+    }
+
+    /// The largest magnitude of a result that this key decrypts.
+    pub fn result_bound(&self) -> u64 {
+        self.result_bound
+    }
+
+    /// An upper estimate of the memory that the key holds.
+    pub fn bytes(&self) -> usize {
+        let chains = self.chains.as_ref().map_or(0, |chains| chains.bytes);
+        let weights = self.weights.as_ref().map_or(0, Weights::bytes);
+        size_of_val(self.lines.as_slice()) + chains + weights
+    }
+
+    pub(super) fn is_for(&self, curve: &str, n: usize, setup: SetupId) -> bool {
+        self.curve == curve && self.n == n && !setup.conflicts_with(self.setup)
+    }
+
+    /// Refuses a ciphertext that this key, number `key` of its request, cannot be for.
+    pub(crate) fn admit(&self, key: usize, ciphertext: &CiphertextView) -> Result<(), Error> {
+        let header = ciphertext.header();
+        if header.curve != self.curve {
+            Err(Error::WrongCurve { key, expected: self.curve.clone(), found: header.curve.into() })
+        } else if ciphertext.n() != self.n {
+            Err(Error::WrongDimension { key, expected: self.n, found: ciphertext.n() })
+        } else if header.setup.conflicts_with(self.setup) {
+            Err(Error::WrongSetup { key })
+        } else {
+            Ok(())
+        }
+    }
+}
+
+fn lines(job: &mut Job, point: &[u8]) -> Result<Vec<u64>, Error> {
+    let (pack, refuse) = (job.microcode, |fault: crate::PointFault| fault.at(PointName::Key));
+    let (input, staged) = job.memory.input(G2)?;
+    points::Stager::new(pack, staged).g2(point).map_err(refuse)?;
+    let words = G2_VERDICT + pack.lines * LINE;
+    let output = job.memory.output(words)?;
+    let mut task = job.schedule.task();
+    task.load(input, FIRST_ARGUMENT, G2);
+    task.run(Kernel::KeyLines, [0, FIRST_ARGUMENT, FIRST_ARGUMENT + G2]);
+    task.store(FIRST_ARGUMENT + G2, output, words);
+    job.run()?;
+    let (verdict, lines) = job.memory.read(output, words).split_at(G2_VERDICT * pack.width.limbs());
+    points::check_g2(pack, verdict, |_, fault| Err(refuse(fault)))?;
+    Ok(lines.to_vec())
+}

@@ -1,0 +1,47 @@
+//! The peripherals' clocks and resets, which the first-stage loader has set.
+
+use scotopic_drivers::Uart;
+
+use super::devices::{CRL_APB, UARTS};
+
+const ETHERNET_CLOCK: usize = 0x05c;
+const ETHERNET_RESETS: usize = 0x230;
+const OTHER_RESETS: usize = 0x238;
+
+const GEM_3: u32 = 1 << 3;
+const UART_0: u32 = 1 << 1;
+const SD_1: u32 = 1 << 6;
+// ETHERNET_CLOCK has two dividers in a row.
+const FIRST_DIVISOR: u32 = 8;
+const SECOND_DIVISOR: u32 = 16;
+const DIVISOR: u32 = 0x3f;
+
+pub fn has_released_ethernet_and_sd() -> bool {
+    CRL_APB.read(ETHERNET_RESETS) & GEM_3 == 0 && CRL_APB.read(OTHER_RESETS) & SD_1 == 0
+}
+
+/// The first that the loader has set up: 0 on the ZCU102, 1 on the KV260.
+pub fn uart() -> Option<Uart> {
+    let number = (0..UARTS.len()).find(|&number| CRL_APB.read(OTHER_RESETS) & UART_0 << number == 0)?;
+    Some(Uart::new(UARTS[number]))
+}
+
+/// The clock that GEM3 sends to the PHY.
+pub struct TransmitClock {
+    /// What gives the 125 MHz of a gigabit link. No PLL is fast enough to need more than one divider.
+    divisor: u32,
+}
+
+impl TransmitClock {
+    pub fn as_loaded() -> Self {
+        let field = |lowest: u32| (CRL_APB.read(ETHERNET_CLOCK) >> lowest & DIVISOR).max(1);
+        Self { divisor: field(FIRST_DIVISOR) * field(SECOND_DIVISOR) }
+    }
+
+    /// RGMII runs at 125, 25 or 2.5 MHz.
+    pub fn set(&self, megabits: u32) {
+        let slowdown = (500 / megabits).max(1);
+        let rest = CRL_APB.read(ETHERNET_CLOCK) & !(DIVISOR << FIRST_DIVISOR | DIVISOR << SECOND_DIVISOR);
+        CRL_APB.write(ETHERNET_CLOCK, rest | self.divisor << FIRST_DIVISOR | slowdown << SECOND_DIVISOR);
+    }
+}

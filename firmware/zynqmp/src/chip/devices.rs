@@ -1,0 +1,18 @@
+//! Where the devices stand.
+
+use scotopic_drivers::Registers;
+
+const fn at(base: usize) -> Registers {
+    // SAFETY: Each address below comes from the register reference, and `mmu` maps it.
+    unsafe { Registers::at(base) }
+}
+
+pub const UARTS: [Registers; 2] = [at(0xff00_0000), at(0xff01_0000)];
+pub const GPIO: Registers = at(0xff0a_0000);
+pub const GEM_3: Registers = at(0xff0e_0000);
+pub const SD_1: Registers = at(0xff17_0000);
+/// The clocks and resets of the low-power and the full-power domain.
+pub const CRL_APB: Registers = at(0xff5e_0000);
+pub const CRF_APB: Registers = at(0xfd1a_0000);
+/// The processing system's end of the fabric's DMA port.
+pub const HP_0: Registers = at(0xfd38_0000);

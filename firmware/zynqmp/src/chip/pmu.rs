@@ -1,0 +1,41 @@
+//! The count of retired instructions, from event counter 0 of the performance monitors.
+//!
+//! That counter has 32 bits, and QEMU neither chains counters nor connects their interrupt. So each
+//! reading extends it to 64 bits, and readings must come less than 2^32 instructions apart. There
+//! is one at every job and at every pass of the network loop.
+
+use core::arch::asm;
+use core::sync::atomic::AtomicU64;
+use core::sync::atomic::Ordering::Relaxed;
+
+/// With the filter bits clear, it counts at EL0 and EL1, and so leaves out the emulator's shim.
+const INST_RETIRED: u64 = 0x08;
+
+static TOTAL: AtomicU64 = AtomicU64::new(0);
+
+pub fn init() {
+    // SAFETY: These registers only count.
+    unsafe {
+        asm!(
+            "msr pmevtyper0_el0, {event}",
+            "msr pmevcntr0_el0, xzr",
+            "msr pmcntenset_el0, {one}",
+            "msr pmcr_el0, {one}",
+            "isb",
+            event = in(reg) INST_RETIRED,
+            one = in(reg) 1u64,
+            options(nostack, preserves_flags),
+        );
+    }
+}
+
+pub fn instructions() -> u64 {
+    let low: u64;
+    // SAFETY: Reading the counter has no effect. Without `nomem`, the compiler keeps the work that
+    // is measured on its own side of the reading.
+    unsafe { asm!("isb", "mrs {}, pmevcntr0_el0", out(reg) low, options(nostack, preserves_flags)) };
+    let before = TOTAL.load(Relaxed);
+    let total = before + u64::from((low as u32).wrapping_sub(before as u32));
+    TOTAL.store(total, Relaxed);
+    total
+}

@@ -1,0 +1,27 @@
+pub const MAX_VALUES: usize = 1 << 28;
+
+/// Finite numbers in row-major order, and what their file says of them.
+#[derive(Debug, Default, PartialEq)]
+pub(crate) struct Array {
+    pub shape: Vec<usize>,
+    pub values: Vec<f32>,
+    pub origin: Origin,
+    /// Each of these is empty if the file has none.
+    pub names: Vec<String>,
+    pub labels: Vec<String>,
+    pub notes: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum Origin {
+    #[default]
+    Numbers,
+    Booleans,
+    Picture,
+}
+
+impl Array {
+    pub fn new(shape: Vec<usize>, values: Vec<f32>) -> Array {
+        Array { shape, values, ..Array::default() }
+    }
+}

@@ -1,0 +1,17 @@
+//! The host's side of pairings and quadratic functions: the key authority, encryption, file conversion and tables.
+//!
+//! Nothing here decrypts; that is the appliance's job. arkworks does not run in constant time.
+
+pub mod ark;
+mod curve;
+mod error;
+mod hex_points;
+mod json_version;
+mod names;
+pub mod oracle;
+pub mod pairs;
+pub mod qf;
+pub mod table;
+
+pub use curve::Curve;
+pub use error::{Error, PointFault};
