@@ -44,7 +44,8 @@ tools/board/image/pack.sh "$image" >/dev/null
 same "$(partitions)" "0x00100000 0x00100000 el-3 PS sha-3 none
 0xffffffff 0x00000000 el-3 PL sha-3 none
 0x00200000 0x00200000 el-3 PS sha-3 none
-0x00600000 0x00000000 el-3 PS sha-3 none"
+0x00600000 0x00000000 el-3 PS sha-3 none
+0x00d80000 0x00000000 el-3 PS sha-3 none"
 cp "$image" "$work/first"
 
 # Under Trusted Firmware. The PMU's stand-in is one loadable segment, in an ELF file for the MicroBlaze.
@@ -53,7 +54,7 @@ cp "$image" "$work/first"
   printf '\1\0\0\0\124\0\0\0\0\0\334\377\0\0\334\377\4\0\0\0\4\0\0\0\7\0\0\0\4\0\0\0code'
 } >"$work/pmu.elf"
 BL31=$FSBL PMUFW=$work/pmu.elf tools/board/image/pack.sh "$image" >/dev/null
-same "$(partitions | tail -n 3 | cut -d ' ' -f 3 | xargs)" "el-3 el-2 el-2"
+same "$(partitions | tail -n 4 | cut -d ' ' -f 3 | xargs)" "el-3 el-2 el-2 el-2"
 
 openssl genrsa -out "$work/key.pem" 4096 2>/dev/null
 signed=$(PRIMARY_KEY=$work/key.pem SECONDARY_KEY=$work/key.pem SPK_ID=3 tools/board/image/pack.sh "$image")
