@@ -30,6 +30,24 @@ paths:
               schema:
                 oneOf: [{ $ref: "#/components/schemas/Health" }, { $ref: "#/components/schemas/Refusal" }]
         default: { $ref: "#/components/responses/Refusal" }
+  /v1/timing:
+    get:
+      operationId: timing
+      summary: Say what the request before this one on its connection took
+      x-roles: [administrator, client]
+      responses:
+        "200":
+          description: Its times on the rtl engine's clock, and its counts if it was a computation
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [request_ms, ended_ms, stats]
+                properties:
+                  request_ms: { type: [number, "null"] }
+                  ended_ms: { type: [number, "null"] }
+                  stats: { oneOf: [{ $ref: "#/components/schemas/Counts" }, { type: "null" }] }
+        default: { $ref: "#/components/responses/Refusal" }
   /v1/metrics:
     get:
       operationId: metrics
@@ -777,6 +795,11 @@ components:
         cores: { type: integer }
         curves: { type: array, items: { type: string } }
         insecure: { type: boolean, description: Whether it was provisioned to allow YASHE and the integer schemes }
+        building:
+          description: A table that it is building for its keys
+          type: object
+          required: [curve, bits, entries]
+          properties: { curve: { type: string }, bits: { type: integer }, entries: { type: integer } }
         error: { $ref: "#/components/schemas/Cause" }
         limits:
           type: object
@@ -803,8 +826,9 @@ components:
         device_ms: { type: [number, "null"], description: Derived from the counts }
     Costs:
       type: object
-      required: [stats, setup, network_instructions]
+      required: [stats, setup, network_instructions, constant_time]
       properties:
+        constant_time: { type: boolean }
         stats: { $ref: "#/components/schemas/Counts" }
         setup: { $ref: "#/components/schemas/Counts" }
         network_instructions: { type: [integer, "null"] }

@@ -10,7 +10,7 @@ import scotopic
 ROWS, BOUND = 24, 250
 
 # The key authority. A ciphertext holds both columns, one after the other, as z.
-master = scotopic.MasterKey.generate(2 * ROWS, BOUND, curve="bls12-381")
+master = scotopic.MasterKey.generate(2 * ROWS, BOUND)
 # For columns u and v, u @ centre @ v is ROWS**2 times their covariance.
 centre = ROWS * np.eye(ROWS, dtype=int) - 1
 blocks = [[[1, 0], [0, 0]], [[0, 0], [0, 1]], [[0, 1], [0, 0]]]
@@ -24,7 +24,7 @@ weight = (0.9 * height - 82 + random.normal(0, 7, ROWS)).round()
 ciphertext = public.encrypt(np.concatenate([height, weight]))
 
 # The operator learns three numbers.
-with scotopic.Appliance(config="zcu102-384") as appliance:
+with scotopic.Appliance() as appliance:
     of_height, of_weight, covariance = appliance.decrypt(keys, ciphertext) / ROWS**2
 
 print(f"{'':20}{'encrypted':>10}{'in the clear':>14}")

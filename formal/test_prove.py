@@ -15,7 +15,7 @@ from prove.product import Product, yosys
 from prove.proof import NATIVE_YOSYS, Failure
 from prove.rewriting import Evaluation, Word
 
-CONFIG = "zcu102"
+CONFIG = "zcu102-384"
 X, Y = Word.variable("x", 4), Word.variable("y", 4)
 
 

@@ -1,6 +1,6 @@
 # Data sets and benchmarks.
 
-.PHONY: bench data data-mnist
+.PHONY: bench bench-software peers data data-mnist
 
 demo-inputs: data-mnist
 test-inputs: data
@@ -14,8 +14,21 @@ data: data-mnist
 BENCH_TABLES := $(patsubst %,build/tables/%.table,bn254-beuchat-24 bn254-beuchat-27 bls12-381-24)
 
 # Rewrites the results in docs/performance.md, its chart and the README's table. WORKLOADS="a b" runs only those rows.
-bench: build data $(BENCH_TABLES)
+bench: build data peers $(BENCH_TABLES)
 	cargo run --profile baseline --locked --package scotopic-report -- build/tables docs/performance.md README.md $(WORKLOADS)
+
+# Prints only the software's times. TABLE_BITS=20 spares it the minute that its largest table takes.
+bench-software: rust data peers
+	scripts/setup-debian.sh libgmp-dev
+	cargo run --profile baseline --locked --package scotopic-report -- --software $(TABLE_BITS) $(WORKLOADS)
+
+# The libraries that only the software baselines use.
+peers: build/peers/libmcl.so
+	scripts/setup-debian.sh libssl-dev
+	scripts/setup-python.sh build/peers/seal tools/bench/report/peers/requirements.txt
+
+build/peers/libmcl.so: scripts/setup-mcl.sh | rust
+	scripts/setup-mcl.sh $@
 
 # The name is the curve's, and then the bits.
 build/tables/%.table: BITS = $(lastword $(subst -, ,$*))

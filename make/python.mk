@@ -1,7 +1,7 @@
 # The Python package. `make wheel` leaves it in build/wheels/.
 
 PYTHON := $(CURDIR)/.tools/python/bin/python
-PYTHON_SOURCES := tools/python examples tools/emulator/tests
+PYTHON_SOURCES := tools/python examples tools/emulator/tests tools/bench/report/peers
 
 .PHONY: python-tools lint-python test-python wheel test-install
 

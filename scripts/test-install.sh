@@ -22,12 +22,12 @@ import scotopic
 image = np.zeros((28, 28), dtype=np.uint8)
 image[4:24, 13:16] = 255
 np.save("one.npy", image)
-public, keys = scotopic.Model.built_in("mnist").keygen()
+public, keys = scotopic.Model.built_in("digits").keygen()
 with scotopic.Appliance() as appliance:
     appliance.put_set("digits", keys, reveal="scores")
     print(appliance.classify("digits", public.encrypt(image)))
 END
 )
-from_command=$(installed/bin/scotopic classify --model mnist one.npy)
+from_command=$(installed/bin/scotopic classify --model digits one.npy)
 echo "a stroke reads as $from_wheel from the wheel, and as $from_command from the command"
 [[ $from_wheel == 1 && $from_command == 1 ]]

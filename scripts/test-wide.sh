@@ -10,7 +10,7 @@ trap 'rm -rf "$folder"' EXIT
 cd "$folder"
 
 start=$SECONDS
-"$scotopic" table build --bits 27 -o wide.table
+"$scotopic" table build --curve bn254-beuchat --bits 27 -o wide.table
 if ((SECONDS - start > 300)); then
     echo "the table took more than five minutes" >&2
     exit 1
@@ -22,8 +22,8 @@ expected=$((x[0] * y[0] + x[1] * y[1]))
 echo "${x[*]}" >x.csv
 echo "${y[*]}" >y.csv
 echo 1 1 >weights.csv
-"$scotopic" qf setup --dimension 2 --bound 2^27 --master-key master.key --public-key public.key
-"$scotopic" qf keygen --master-key master.key --diagonal weights.csv --result-bound 2^54 -o wide.key
+"$scotopic" qf setup --curve bn254-beuchat --dimension 2 --bound 2^27 --master-key master.key --public-key public.key
+"$scotopic" qf keygen --master-key master.key --diagonal weights.csv --result-bound 2^54 --variable-time -o wide.key
 "$scotopic" qf encrypt --public-key public.key x.csv y.csv -o wide.ct
 
 for engine in "$@"; do

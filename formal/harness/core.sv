@@ -10,13 +10,17 @@ module core (`PORTS, input [ADDRESS_BITS-1:0] any_address);
     .finished(io_reports_events_0_finished)
   );
 
-  // What `issue` and `datapath` assume.
+  // What `issue`, `index` and `datapath` assume.
   `PREVIOUS(earlier_modulus, {dut.datapath.io_modulus, dut.datapath.io_inverse})
   `ASSERT(offered_with_room, dut.issue.io_decoded_valid -> dut.issue.io_hasRoom)
   `ASSERT(modulus_stays, dut.issue.io_busy -> {dut.datapath.io_modulus, dut.datapath.io_inverse} == earlier_modulus)
   `define INSTRUCTION(of) {of.io_issued_valid, of.io_issued_payload_isMac, of.io_issued_payload_negate, \
     of.io_issued_payload_scale, of.io_issued_payload_finish}
   `ASSERT(wiring, `INSTRUCTION(dut.datapath) == `INSTRUCTION(dut.issue))
+  `define OFFSETS(of) {of.io_issued_valid, of.io_issued_payload_isMac, of.io_issued_payload_finish, of.io_adderTaken, \
+    of.io_issued_payload_isIndex, of.io_issued_payload_scale, of.io_issued_payload_movesDst, \
+    of.io_issued_payload_movesA, of.io_issued_payload_movesB}
+  `ASSERT(index_wiring, `OFFSETS(dut.index) == `OFFSETS(dut.issue))
 
   // A run clears the accumulator before its first instruction, and never under one.
   `HISTORY(run, io_requests_run_to, 4)
@@ -28,14 +32,14 @@ module core (`PORTS, input [ADDRESS_BITS-1:0] any_address);
   `HISTORY(load, io_requests_write_to && io_requests_write_message_space == SPACE_DATA &&
     ADDRESS_BITS'(io_requests_write_message_content_address) == address, 1)
   `PREVIOUS(row, io_requests_write_message_content_row)
-  wire stores = dut.issue.io_write_valid && dut.issue.io_write_payload == address;
+  wire stores = dut.issue.io_write_valid && ADDRESS_BITS'(dut.issue.io_write_payload + dut.index.io_write) == address;
   `LATCHED(value, stores ? dut.datapath.io_result : row, stores || load[1])
   `STATE(known, 1, known || stores || load[1])
 
-  // `issue` shows that no instruction reads an address in the cycle in which it is written.
+  // `issue` shows that no instruction reads an address in the cycle in which it is written, under the same name.
   wire reads = known && !stores && dut.issue.io_issued_valid;
-  `HISTORY(read_a, reads && dut.issue.io_issued_payload_a == address, OPERANDS)
-  `HISTORY(read_b, reads && dut.issue.io_issued_payload_b == address, OPERANDS)
+  `HISTORY(read_a, reads && ADDRESS_BITS'(dut.issue.io_issued_payload_a + dut.index.io_a) == address, OPERANDS)
+  `HISTORY(read_b, reads && ADDRESS_BITS'(dut.issue.io_issued_payload_b + dut.index.io_b) == address, OPERANDS)
   `HISTORY(asked, io_requests_read_to && io_requests_read_message == address, 1)
   `HISTORY(exported, asked[1] && known && !load[1], OPERANDS)
   logic [OPERANDS:1][W-1:0] values;

@@ -19,7 +19,7 @@ module issue_rules #(parameter bit ASSUMED = 0) (
   `RULE(multiplier_is_free, (mac & multiplier_taken) == 0)
   `RULE(quotient_slot_is_free, (reduce & quotient_taken) == 0)
 
-  // An instruction has issued whose result is yet to be written.
+  // An instruction has issued that is still in the datapath.
   wire in_flight = write[MAC_LATENCY-1:1] != 0 || add[ADD_LATENCY-1:1] != 0;
 
   `INVARIANT(kinds, (add & mac | write & ~mac | (reduce | shift) & ~write | reduce & shift) == 0)

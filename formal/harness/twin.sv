@@ -19,6 +19,13 @@ module twin (`PORTS, input [W-1:0] other_row);
   // generated.svh lists the signals; prove/twin.py says how they are found.
   `ASSERT(same_outputs, `OUTPUTS(one) == `OUTPUTS(two))
   `ASSERT(same_addresses, `ADDRESSES(one) == `ADDRESSES(two))
+  // The data memories' addresses differ by the secret offsets alone. `index` shows that those are zero for every
+  // operand that no index moves.
+  `define UNMOVED(of) { \
+    ADDRESS_BITS'(`WRITTEN(of) - (of.issue.io_write_valid ? of.index.io_write : 0)), \
+    ADDRESS_BITS'(`READ_A(of) - (of.io_requests_read_to_regNext ? 0 : of.index.io_a)), \
+    ADDRESS_BITS'(`READ_B(of) - of.index.io_b)}
+  `ASSERT(same_names, `UNMOVED(one) == `UNMOVED(two))
   `ASSERT(same_enables, `ENABLES(one) == `ENABLES(two))
   `define SAME(name, register) \
     always_comb if (reset) assume (one.register == two.register); \
@@ -28,5 +35,6 @@ module twin (`PORTS, input [W-1:0] other_row);
   `STATE(differed, 1, differed ||
     one.datapath.adder.io_valid && one.data_a_word != two.data_a_word && one.modulus_0 != two.modulus_0)
   `COVER(finishes_on_different_data, differed && io_reports_events_0_finished && !io_requests_abort)
+  `COVER(reads_at_different_offsets, one.issue.io_issued_valid && `READ_B(one) != `READ_B(two))
   `COVER(stalls_on_different_data, differed && one.issue.io_reading && !one.issue.io_issued_valid)
 endmodule

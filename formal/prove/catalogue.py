@@ -135,6 +135,35 @@ def issue(design: Design) -> Proof:
     )
 
 
+def offsets(design: Design) -> str:
+    sizes = design.parameters()
+    planes = (f"dut.planes_{bit}[k]" for bit in reversed(range(sizes["ADDRESS_BITS"])))
+    lanes = (f"io_lanes_{lane}" for lane in reversed(range(sizes["LANES"])))
+    return f"`define PLANES(k) {{{', '.join(planes)}}}\n`define EACH_LANE {{{', '.join(lanes)}}}\n"
+
+
+@listed
+def index(design: Design) -> Proof:
+    faults = (
+        Fault("wrong-operand", "Index", r"(assign io_b = [^;]+moves)B", r"\1A", "read_offsets"),
+        Fault("late-offset", "Index", r"assign io_write = [^;]+", "assign io_write = offset", "write_offset"),
+    )
+    claim = "a secret offset moves the operands that ask for it, and no others"
+    reach = design.timing["mac_latency"] + 6
+    return ModelCheck(
+        "index",
+        claim,
+        design,
+        "Index",
+        "index",
+        faults,
+        reach,
+        cover_engine=YICES,
+        fault_engine=YICES,
+        generate=offsets,
+    )
+
+
 #: With this cut, a core runs any program at all.
 FETCHED = "frontEnd.program_1_spinal_port1"
 
@@ -142,7 +171,7 @@ FETCHED = "frontEnd.program_1_spinal_port1"
 @listed
 def core(design: Design) -> Proof:
     faults = (
-        Fault("wrong-port", "Core", r"(data_b_words\[\w+_payload_)b\]", r"\1a]", "operand_b"),
+        Fault("wrong-port", "Core", r"(_payload_)b( \+ \w+_io_b\))", r"\1a\2", "operand_b"),
         Fault("early-finish", "Core", r"(events_running = \(\w+) \|\| \w+", r"\1", "idle_when_finished"),
     )
     claim = "operands are the last words written; a finished core is idle"
@@ -164,7 +193,8 @@ def core(design: Design) -> Proof:
 def twins(design: Design) -> Proof:
     faults = (
         Fault("skips-zero", "Core", r"(\.io_hasRoom +\(\w+) *\), //i", r"\1 || data_a_word == 0), //i", "_agrees"),
-        Fault("data-address", "Core", r"(assign data_writeAddress = )", r"\1modulus_0[0] ^ ", "same_addresses"),
+        Fault("data-address", "Core", r"(assign data_writeAddress = )", r"\1modulus_0[0] ^ ", "same_names"),
+        Fault("offset-stalls", "Core", r"(\.io_hasRoom +\(\w+) *\), //i", r"\1 && index.io_b == 0), //i", "_agrees"),
         Fault("late-finish", "Core", r"(assign events_running = )", r"\1data_b_word[0] || ", "same_outputs"),
     )
     claim = "two cores on different data agree on all control and timing"

@@ -79,6 +79,7 @@ class Design:
             "radix_bits": self.width + core["scale_bits"],
             "sum_bits": 2 * self.width + core["scale_bits"] + core["guard_bits"],
             "address_bits": (core["data_words"] - 1).bit_length(),
+            "lanes": core["lanes"],
             "issue_queue": core["issue_queue"],
             "beats_per_word": self.width // ISA["command"]["bits"],
             "beat_index_bits": ISA["command"]["ops"]["copy"]["fields"]["source"][1],

@@ -7,15 +7,18 @@ import re
 from collections.abc import Iterator
 
 from .design import Design
+from .proof import Failure
 
 DATA = {
     "Core": r"data_[ab]_word\w*|modulus_\d|io_requests_write_message_regNextWhen_content_row",
     "Datapath": r"\w*(scaledB|io_a_|heldA|sumTop|topProduct|quotientFix)\w*|x|y|minuend_(lowWord|entering|value|ring)",
+    "Index": r"(_zz_)?offset|planes_\d+",
     "Multiplier": r"(?!valid_past).*",
     "Accumulator": r"low|high|carry",
     "ModularAdder": r"raw|_zz_io_result",
 }
 ROW_IN, ROW_OUT = "io_requests_write_message_content_row", "io_reports_row_payload"
+DATA_MEMORIES = ("data_a_words", "data_b_words")
 PROGRAM = "program_1"
 REGISTER = re.compile(r"\breg +(?:\[\d+:0\] +)?(\w+)(?: \[0:(\d+)\])?;")
 
@@ -24,6 +27,12 @@ def hierarchy(design: Design, module: str, path: str) -> Iterator[tuple[str, str
     yield module, path
     for kind, name in design.instances(module):
         yield from hierarchy(design, kind, f"{path}.{name}")
+
+
+def addresses(text: str, memory: str) -> tuple[str, str]:
+    """Where a memory with one port of each kind is read, and where it is written."""
+    (read,), (written,) = re.findall(rf"<= {memory}\[(\w+)\]", text), re.findall(rf"{memory}\[(\w+)\] <=", text)
+    return read, written
 
 
 def second_core(design: Design) -> str:
@@ -36,11 +45,15 @@ def second_core(design: Design) -> str:
         text = design.modules[module]
         groups["ENABLES"] += [f"{path}.{name}" for name in sorted(set(re.findall(r"\bif\((\w+)\)", text)))]
         for name, last in REGISTER.findall(text):
-            if last:
+            if last and name not in DATA_MEMORIES:
                 groups["ADDRESSES"] += [f"{path}.{index}" for index in re.findall(rf"\b{name}\[(\w+)\]", text)]
             if name != PROGRAM and not re.fullmatch(DATA.get(module, ""), name):
                 entries = [f"[{index}]" for index in range(int(last) + 1)] if last else [""]
                 registers += [f"{path}.{name}{entry}".removeprefix("of.") for entry in entries]
+    (read_a, written), (read_b, written_b) = (addresses(design.modules["Core"], memory) for memory in DATA_MEMORIES)
+    if written != written_b:
+        raise Failure("the two copies of the data memory are written at different addresses")
+    groups |= {"WRITTEN": [f"of.{written}"], "READ_A": [f"of.{read_a}"], "READ_B": [f"of.{read_b}"]}
     unconnected = "".join(f".{name}(), " for direction, _, name in ports if direction == "output")
     macros = [f"`define {group}(of) {{{', '.join(signals)}}}\n" for group, signals in groups.items()]
     comparisons = (f"`SAME({re.sub(r'[^a-zA-Z0-9]', '_', name)}_agrees, {name})" for name in registers)

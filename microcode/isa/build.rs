@@ -113,6 +113,9 @@ fn boards(out: &mut String, description: &Table) -> Result {
     let default = &description["default"];
     writeln!(out, "pub const DEFAULT_CONFIG: &str = {};", default["config"])?;
     writeln!(out, "pub const MEGAHERTZ: u32 = {};", default["megahertz"])?;
+    writeln!(out, "pub mod clock {{")?;
+    constants(out, &description["clock"], "u64")?;
+    writeln!(out, "}}")?;
     writeln!(out, "pub const BOARDS: &[Board] = &[")?;
     for (name, board) in entries(&description["boards"]) {
         writeln!(

@@ -17,7 +17,6 @@
 extern crate alloc;
 
 mod access;
-mod body;
 mod boot;
 pub mod limits;
 mod provision;

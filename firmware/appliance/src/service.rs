@@ -3,19 +3,19 @@
 use alloc::format;
 use alloc::rc::Rc;
 use alloc::string::String;
+use alloc::vec::Vec;
 use core::cell::RefCell;
 use core::mem;
 use core::net::IpAddr;
-use core::task::Poll;
+use core::task::{Context, Poll, Waker};
 
-use scotopic_compute::{Accelerator, Access, Body, Bytes, Call, Cores, Pending, Route};
-use scotopic_http::{Clock, Event, Handler, Hold, Parameters, Progress, Refusal, Reply, Request, Status};
+use scotopic_compute::{Accelerator, Access, Body, Bytes, Call, Cores, Inflow, Pending, Route};
+use scotopic_http::{Clock, Event, Handler, Hold, Parameters, Progress, Readiness, Refusal, Reply, Request, Status};
 use scotopic_protocol::Counts;
 use scotopic_protocol::api::INLINE_KEY;
 use scotopic_store::Store;
 
-use crate::body::Buffer;
-use crate::limits::MAX_LONG_REQUESTS;
+use crate::limits::{MAX_JSON_BYTES, MAX_LONG_REQUESTS};
 use crate::schemes::SCHEMES;
 use crate::session::Session;
 use crate::state::{Phase, State};
@@ -35,9 +35,46 @@ pub struct Exchange {
     cores: Cores,
     /// At which the request was last found to be allowed.
     revision: u64,
-    /// The body, until the handler starts.
-    buffer: Buffer,
+    /// Bytes of the body that are still to come.
+    missing: u64,
+    /// All of it that is not streamed.
+    inflow: Rc<Inflow>,
     handler: Option<Pending<Reply>>,
+    has_had_a_slice: bool,
+}
+
+impl Exchange {
+    /// Starts it, if it has not started.
+    fn handler(&mut self) -> &mut Pending<Reply> {
+        let Exchange { route, parameters, body_bytes, session, cores, inflow, handler, .. } = self;
+        handler.get_or_insert_with(|| {
+            let body = if route.body == Body::Arriving { Bytes::from(Vec::new()) } else { inflow.take() };
+            let (cores, parameters, inflow) = (cores.clone(), parameters.clone(), inflow.clone());
+            routes::start(
+                route,
+                Call { appliance: session.clone(), cores, parameters, body, inflow, body_bytes: *body_bytes },
+            )
+        })
+    }
+
+    /// Keeps an outcome until the body is whole.
+    fn postpone(&mut self, outcome: Result<Reply, Refusal>) {
+        self.handler = Some(scotopic_compute::pending(async { outcome }));
+        self.session.has_whole_body.set(true);
+    }
+
+    /// Another request may hold the cores, so the handler must not use them.
+    fn poll_aside(&mut self) -> Poll<Result<Reply, Refusal>> {
+        self.handler().as_mut().poll(&mut Context::from_waker(Waker::noop()))
+    }
+
+    /// Gives a streaming handler what has come.
+    fn stream(&mut self) -> Result<(), Refusal> {
+        if let Poll::Ready(reply) = self.poll_aside()? {
+            self.postpone(Ok(reply));
+        }
+        Ok(())
+    }
 }
 
 impl Service {
@@ -71,30 +108,15 @@ impl Service {
         }
     }
 
-    /// Runs a slice. It fails the appliance on a refusal which shows that the card or the fabric cannot be trusted.
+    /// Gives the handler a turn. It fails the appliance on a refusal which shows that the card or the fabric cannot be trusted.
     fn advance(&self, exchange: &mut Exchange) -> Result<(Poll<Reply>, Option<Hold>), Refusal> {
-        let Exchange { route, parameters, body_bytes, session, cores, buffer, handler, .. } = exchange;
-        let handler = handler.get_or_insert_with(|| {
-            let (parameters, body) = (parameters.clone(), Bytes::new(Rc::new(mem::take(buffer))));
-            let call =
-                Call { appliance: session.clone(), cores: cores.clone(), parameters, body, body_bytes: *body_bytes };
-            routes::start(route, call)
-        });
-        let outcome = cores.advance(handler.as_mut()).and_then(|(poll, hold)| Ok((poll?, hold)));
+        let outcome = exchange.cores.clone().advance(exchange.handler().as_mut());
+        let outcome = outcome.and_then(|(poll, hold)| Ok((poll?, hold)));
         outcome.inspect_err(|refusal| match refusal.code {
             "card_fault" => self.fail_unless(Err(refusal.clone())),
             "fabric_fault" => self.fail_unless(self.self_test()),
             _ => {}
         })
-    }
-
-    /// Gives a streaming handler what has come. It may refuse, but it replies only once the body is whole.
-    fn stream(&self, exchange: &mut Exchange) -> Result<(), Refusal> {
-        if let (Poll::Ready(reply), _) = self.advance(exchange)? {
-            exchange.handler = Some(scotopic_compute::pending(async { Ok(reply) }));
-            exchange.session.has_whole_body.set(true);
-        }
-        Ok(())
     }
 
     /// A revocation, a lock or a deletion also stops the requests that are under way.
@@ -123,7 +145,13 @@ impl Handler for Service {
     }
 
     fn begin(&mut self, request: &Request<'_>, peer: IpAddr, clock: &Rc<dyn Clock>) -> Result<Exchange, Refusal> {
-        let session = Rc::new(Session::new(self.state.clone(), self.accelerator.clone(), clock.clone(), peer));
+        let session = Rc::new(Session::new(
+            self.state.clone(),
+            self.accelerator.clone(),
+            clock.clone(),
+            peer,
+            request.previous.clone(),
+        ));
         let (cores, found) = (self.cores(Some(clock.clone())), routes::find(request));
         let mut state = session.state();
         state.counters.requests += 1;
@@ -143,36 +171,87 @@ impl Handler for Service {
         }
         let is_secret = route.body == Body::Secret || access::key_names(&parameters).any(|name| name == INLINE_KEY);
         let gathered = if route.body == Body::Streamed { 0 } else { body_bytes as usize };
-        let (buffer, revision) = (Buffer::reserve(gathered, is_secret, &state.request_memory)?, state.revision);
+        // A small body is free, so that large ones cannot shut it out.
+        let take =
+            || state.request_memory.take(gathered).ok_or_else(|| Refusal::busy("no memory is free for the body"));
+        let memory = (gathered > MAX_JSON_BYTES).then(take).transpose()?;
+        let (inflow, revision) = (Rc::new(Inflow::new(gathered, is_secret, memory)?), state.revision);
         drop(state);
-        let mut exchange = Exchange { route, parameters, body_bytes, session, cores, revision, buffer, handler: None };
+        let (missing, handler, has_had_a_slice) = (body_bytes, None, false);
+        let mut exchange = Exchange {
+            route,
+            parameters,
+            body_bytes,
+            session,
+            cores,
+            revision,
+            missing,
+            inflow,
+            handler,
+            has_had_a_slice,
+        };
         if route.body == Body::Streamed {
-            self.stream(&mut exchange)?;
+            exchange.stream()?;
         }
         Ok(exchange)
     }
 
     fn feed(&mut self, exchange: &mut Exchange, bytes: &[u8]) -> Result<(), Refusal> {
         self.check_still_allowed(exchange)?;
+        exchange.missing = exchange.missing.saturating_sub(bytes.len() as u64);
         match exchange.route.body {
             Body::Streamed if exchange.session.has_whole_body.get() => {}
             Body::Streamed => {
                 exchange.session.piece.borrow_mut().extend_from_slice(bytes);
-                self.stream(exchange)?;
+                exchange.stream()?;
             }
-            Body::Secret | Body::Public => exchange.buffer.append(bytes),
+            Body::Secret | Body::Public | Body::Arriving => exchange.inflow.append(bytes),
         }
         Ok(())
+    }
+
+    fn readiness(&self, exchange: &Exchange) -> Readiness {
+        let is_held = self.accelerator.is_held();
+        let may_start_early =
+            || exchange.route.body == Body::Arriving && exchange.handler.is_none() && exchange.inflow.received() > 0;
+        if exchange.cores.holds_fabric() {
+            if self.accelerator.holder_is_ready() { Readiness::Due } else { Readiness::Waiting }
+        } else if exchange.missing > 0 {
+            if !is_held && may_start_early() { Readiness::Early } else { Readiness::Waiting }
+        } else if is_held && !exchange.route.is_light {
+            self.accelerator.ask_for_turn();
+            Readiness::Waiting
+        } else if exchange.has_had_a_slice {
+            Readiness::Paused
+        } else {
+            Readiness::Due
+        }
     }
 
     // Out of line, so that all of its stack lies below the frame that wipes it.
     #[inline(never)]
     fn run(&mut self, exchange: &mut Exchange) -> Result<Progress, Refusal> {
         self.check_still_allowed(exchange)?;
+        if exchange.route.is_light {
+            return Ok(if let Poll::Ready(reply) = exchange.poll_aside()? {
+                Progress::Done(reply)
+            } else {
+                Progress::Paused(None)
+            });
+        } else if exchange.missing > 0 {
+            match self.advance(exchange) {
+                Ok((Poll::Pending, _)) => {}
+                Ok((Poll::Ready(reply), _)) => exchange.postpone(Ok(reply)),
+                Err(refusal) => exchange.postpone(Err(refusal)),
+            }
+            return Ok(Progress::Paused(None));
+        }
         exchange.session.has_whole_body.set(true);
         let (poll, hold) = self.advance(exchange)?;
+        exchange.has_had_a_slice |= !exchange.cores.holds_fabric();
         let reply = match poll {
             Poll::Ready(reply) => reply.charged_to(&self.state.borrow().request_memory),
+            Poll::Pending if exchange.cores.holds_fabric() => return Ok(Progress::Paused(None)),
             Poll::Pending => match exchange.session.take_place(MAX_LONG_REQUESTS) {
                 Ok(()) => return Ok(Progress::Paused(hold)),
                 Err(refusal) => Err(refusal),

@@ -11,7 +11,7 @@ use core::task::Poll;
 use core::time::Duration;
 
 use scotopic_compute::{Accelerator, Appliance, Claim, Collection, Key, Object};
-use scotopic_http::{Clock, Refusal, Share};
+use scotopic_http::{Clock, Previous, Refusal, Share};
 use scotopic_protocol::admin::{AuditEntry, Role, Settings};
 use scotopic_store::{Change, Passphrase};
 
@@ -32,6 +32,7 @@ pub struct Session {
     accelerator: Accelerator,
     clock: Rc<dyn Clock>,
     address: IpAddr,
+    pub previous: Previous,
     pub credential: RefCell<Option<Rc<Credential>>>,
     uses: RefCell<Vec<Use>>,
     /// Its place among the running requests.
@@ -42,9 +43,15 @@ pub struct Session {
 }
 
 impl Session {
-    pub fn new(state: Rc<RefCell<State>>, accelerator: Accelerator, clock: Rc<dyn Clock>, address: IpAddr) -> Session {
+    pub fn new(
+        state: Rc<RefCell<State>>,
+        accelerator: Accelerator,
+        clock: Rc<dyn Clock>,
+        address: IpAddr,
+        previous: Previous,
+    ) -> Session {
         let (credential, uses, place, piece, has_whole_body) = Default::default();
-        Session { state, accelerator, clock, address, credential, uses, place, piece, has_whole_body }
+        Session { state, accelerator, clock, address, previous, credential, uses, place, piece, has_whole_body }
     }
 
     /// It must be dropped before an `await`, and before another method of the session is called.

@@ -4,28 +4,38 @@ use alloc::boxed::Box;
 use alloc::rc::Rc;
 use alloc::vec::Vec;
 use core::any::Any;
-use core::cell::RefCell;
+use core::cell::{Cell, RefCell};
 use core::future::poll_fn;
 use core::mem;
 use core::task::Poll;
 
 use scotopic_protocol::Counts;
 
-use crate::Error;
 use crate::device::Device;
 use crate::fabric::{Fabric, Geometry};
+use crate::{Error, Inflow};
 
 /// A fabric, and what schemes keep beside it between requests. Clones share both.
 #[derive(Clone)]
 pub struct Accelerator(Rc<Shared>);
 
 struct Shared {
-    /// An open job has it.
+    /// An open job has it, except while it is parked.
     device: RefCell<Option<Box<Device>>>,
+    /// What a parked job waits for. No other may open meanwhile.
+    parked: RefCell<Option<Awaited>>,
+    /// Whether another request has found the fabric held by the one that holds it now.
+    is_wanted: Cell<bool>,
     geometry: Geometry,
     engine: &'static str,
     no_work: Counts,
     states: RefCell<Vec<Rc<dyn Any>>>,
+}
+
+pub(crate) enum Awaited {
+    Run,
+    /// This many bytes of a body.
+    Bytes(Rc<Inflow>, usize),
 }
 
 fn in_use() -> Error {
@@ -37,7 +47,8 @@ impl Accelerator {
         let no_work = Counts { firmware_instructions: fabric.instructions().and(Some(0)), ..Counts::ZERO };
         let (geometry, engine, states) = (fabric.geometry(), fabric.engine(), RefCell::default());
         let device = Some(Box::new(Device::new(Box::new(fabric)))).into();
-        Accelerator(Rc::new(Shared { device, geometry, engine, no_work, states }))
+        let (parked, is_wanted) = Default::default();
+        Accelerator(Rc::new(Shared { device, parked, is_wanted, geometry, engine, no_work, states }))
     }
 
     pub fn geometry(&self) -> Geometry {
@@ -65,6 +76,30 @@ impl Accelerator {
         self.with(|device| device.resets).unwrap_or_default()
     }
 
+    /// Whether an operation is within a slice, and waits for the cores or for its request.
+    pub fn is_held(&self) -> bool {
+        self.0.parked.borrow().is_some()
+    }
+
+    /// Whether that operation can go on.
+    pub fn holder_is_ready(&self) -> bool {
+        match &*self.0.parked.borrow() {
+            Some(Awaited::Run) => self.with(|device| device.fabric.is_busy()) != Ok(true),
+            Some(Awaited::Bytes(body, bytes)) => body.received() >= *bytes || self.0.is_wanted.get(),
+            None => true,
+        }
+    }
+
+    /// Whether it is the cores that it waits for.
+    pub fn awaits_run(&self) -> bool {
+        matches!(*self.0.parked.borrow(), Some(Awaited::Run))
+    }
+
+    /// Has that operation give the fabric up, rather than wait for its client.
+    pub fn ask_for_turn(&self) {
+        self.0.is_wanted.set(true);
+    }
+
     /// Shows the fabric to a test or a profiler that knows its type.
     pub fn inspect<F: Fabric, T>(&self, look: impl FnOnce(&mut F) -> T) -> Option<T> {
         self.with(|device| (&mut *device.fabric as &mut dyn Any).downcast_mut().map(look)).ok()?
@@ -87,14 +122,29 @@ impl Accelerator {
     }
 
     pub(crate) fn lend(&self) -> Result<Box<Device>, Error> {
-        self.0.device.take().ok_or_else(in_use)
+        if self.is_held() { Err(in_use()) } else { self.0.device.take().ok_or_else(in_use) }
+    }
+
+    pub(crate) fn park(&self, device: Box<Device>, awaited: Awaited) {
+        self.take_back(device);
+        self.0.parked.replace(Some(awaited));
+    }
+
+    pub(crate) fn unpark(&self) -> Option<Box<Device>> {
+        self.0.parked.take().and_then(|_| self.0.device.take())
+    }
+
+    /// Wipes the fabric for the next operation.
+    pub(crate) fn end_slice(&self) -> Result<(), Error> {
+        self.0.is_wanted.set(false);
+        self.with(|device| device.wipe())?
     }
 
     pub(crate) fn take_back(&self, device: Box<Device>) {
         self.0.device.replace(Some(device));
     }
 
-    /// Ends the slice. An operation waits for nothing else, so it needs no waker.
+    /// Ends the slice, unless a job is parked. The server asks who is ready, so this needs no waker.
     pub(crate) async fn pause(&self) {
         let mut paused = false;
         poll_fn(|_| if mem::replace(&mut paused, true) { Poll::Ready(()) } else { Poll::Pending }).await

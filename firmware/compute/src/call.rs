@@ -9,7 +9,7 @@ use core::task::Poll;
 use scotopic_http::{Parameters, Share, Status};
 use scotopic_protocol::admin::Settings;
 
-use crate::{Bytes, Collection, Cores, Entry, Error, Key, Object};
+use crate::{Bytes, Collection, Cores, Entry, Error, Inflow, Key, Object};
 
 /// What the appliance does for one request, whose caller has been let in.
 pub trait Appliance: Any {
@@ -62,8 +62,10 @@ pub struct Call {
     pub cores: Cores,
     /// Those of the query, and the one in the path.
     pub parameters: Parameters,
-    /// Empty if it is streamed.
+    /// Empty if it is streamed or arriving.
     pub body: Bytes,
+    /// An [arriving](crate::Body::Arriving) body.
+    pub inflow: Rc<Inflow>,
     pub body_bytes: u64,
 }
 

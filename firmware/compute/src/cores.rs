@@ -15,13 +15,10 @@ use scotopic_store::Random;
 
 use crate::device::Expected;
 use crate::fabric::Geometry;
-use crate::{Accelerator, Claim, Error, Job, Recording, Timeline};
+use crate::{Accelerator, Claim, Deadline, Error, Inflow, Job, Recording, Timeline};
 
 /// Every operation may hold this much, so that large ones cannot shut a small one out.
 const FREE_BYTES: usize = 512 << 10;
-/// A deadline, as a multiple of the predicted work.
-const MARGIN: f64 = 1.5;
-
 pub type Pending<T> = Pin<Box<dyn Future<Output = Result<T, Error>>>>;
 
 pub fn pending<T>(operation: impl Future<Output = Result<T, Error>> + 'static) -> Pending<T> {
@@ -40,23 +37,25 @@ struct Operation {
     free_bytes: Cell<usize>,
     shares: RefCell<Vec<Share>>,
     claim: Cell<Option<Claim>>,
+    is_constant_time: Cell<bool>,
     /// The accelerator's totals when the last slice ended, and the part of them that is not this operation's.
     paused_at: Cell<Counts>,
     others: Cell<Counts>,
     setup: Cell<Counts>,
     timeline: OnceCell<Timeline>,
-    constant_time: Cell<Option<ConstantTime>>,
+    held: Cell<Option<Held>>,
+    /// Whether its job is parked.
+    holds_fabric: Cell<bool>,
 }
 
+/// Of an operation that has started its deadline.
 #[derive(Clone, Copy)]
-struct ConstantTime {
+struct Held {
     slice_start: Duration,
-    /// What was predicted for the slices that have ended.
-    earlier: Counts,
-}
-
-fn deadline(predicted: Counts) -> Duration {
-    Duration::from_nanos((MARGIN * predicted.device_ms().unwrap_or_default() * 1e6) as u64)
+    /// Its counts at that start.
+    before: Counts,
+    /// The slices that have ended.
+    earlier: Deadline,
 }
 
 impl Cores {
@@ -74,8 +73,10 @@ impl Cores {
             free_bytes: FREE_BYTES.into(),
             shares: RefCell::default(),
             claim: None.into(),
+            is_constant_time: false.into(),
             timeline: OnceCell::new(),
-            constant_time: None.into(),
+            held: None.into(),
+            holds_fabric: false.into(),
         }))
     }
 
@@ -131,6 +132,15 @@ impl Cores {
         self.0.claim.get()
     }
 
+    /// Has the reply say that the operation's time depends on no secret.
+    pub fn declare_constant_time(&self) {
+        self.0.is_constant_time.set(true);
+    }
+
+    pub fn is_constant_time(&self) -> bool {
+        self.0.is_constant_time.get()
+    }
+
     /// Lets other requests run, after long work of the operation's own.
     pub async fn pause(&self) {
         self.0.accelerator.pause().await
@@ -141,13 +151,29 @@ impl Cores {
         self.0.accelerator.pause_if_due().await
     }
 
+    /// Lets other requests run until the body is whole.
+    pub async fn receive(&self, body: &Inflow) {
+        while !body.is_whole() {
+            self.pause().await;
+        }
+    }
+
+    /// Whether the operation is within a slice.
+    pub fn holds_fabric(&self) -> bool {
+        self.0.holds_fabric.get()
+    }
+
+    fn own_counts(&self) -> Counts {
+        self.0.accelerator.counts() - self.0.others.get()
+    }
+
     /// Does work that a stored key or a loaded table would have spared, and counts it as [set-up](Self::setup).
     pub async fn set_up<T, E: From<Error>>(&self, work: impl Future<Output = Result<T, E>>) -> Result<T, E> {
-        let own = || self.0.accelerator.counts() - self.0.others.get();
-        let (before, result) = (own(), work.await?);
+        self.wipe()?;
+        let (before, result) = (self.own_counts(), work.await?);
         self.wipe()?;
         // Finding that there is nothing to do is part of every request.
-        let spent = Some(own() - before).filter(|spent| spent.fabric_cycles > 0);
+        let spent = Some(self.own_counts() - before).filter(|spent| spent.fabric_cycles > 0);
         spent.inspect(|&spent| self.0.setup.update(|setup| setup + spent));
         Ok(result)
     }
@@ -162,50 +188,72 @@ impl Cores {
         self.0.accelerator.with(|device| device.timeline = Some(timeline.clone())).map(|()| timeline.clone())
     }
 
-    /// From here on every slice is held until a deadline, which follows from its schedules alone. That hides the time
-    /// of memory accesses whose addresses are secret.
-    // Out of line, so that a trace of instructions shows where it starts.
-    #[inline(never)]
-    pub fn start_constant_time(&self) -> Result<(), Error> {
-        self.0.constant_time.set(Some(ConstantTime { slice_start: self.now(), earlier: Counts::ZERO }));
-        self.0.accelerator.with(|device| device.expected = Expected::default())
+    /// From here on every slice is held until a deadline, which follows from its schedules alone, and the appliance
+    /// does nothing else until then. That hides the time of memory accesses whose addresses are secret.
+    pub fn start_deadline(&self, job: &mut Job<impl Microcode>) {
+        if self.0.held.get().is_none() {
+            let device = job.memory.device();
+            (device.expected, device.has_deadline) = (Expected::default(), true);
+            let (totals, earlier) = (device.counts(), Deadline::NONE);
+            self.0.held.set(Some(Held {
+                slice_start: self.time_at(totals),
+                before: totals - self.0.others.get(),
+                earlier,
+            }));
+        }
     }
 
-    /// The counts that were predicted for the constant-time slices, and their deadlines together. It wipes the fabric,
-    /// since that is part of both.
-    pub fn prediction(&self) -> Result<(Counts, Duration), Error> {
+    /// The work of all those slices together. It wipes the fabric, since that is part of it.
+    pub fn deadline(&self) -> Result<Deadline, Error> {
         self.wipe()?;
-        let earlier = self.0.constant_time.get().map_or(Counts::ZERO, |time| time.earlier);
-        let predicted = earlier + self.0.accelerator.with(|device| device.expected.counts())?;
-        Ok((predicted, deadline(predicted)))
+        let Some(Held { before, earlier, .. }) = self.0.held.get() else { return Ok(Deadline::NONE) };
+        Ok(Deadline { counted: self.own_counts() - before, ..self.with_slice(earlier)? })
+    }
+
+    fn with_slice(&self, Deadline { predicted, counted, lines }: Deadline) -> Result<Deadline, Error> {
+        self.0.accelerator.with(|device| Deadline {
+            predicted: predicted + device.expected.counts(),
+            counted,
+            lines: lines + device.expected.lines,
+        })
     }
 
     fn wipe(&self) -> Result<(), Error> {
         self.0.accelerator.with(|device| device.wipe())?
     }
 
-    fn now(&self) -> Duration {
-        self.0.clock.as_ref().map_or(Duration::ZERO, |clock| clock.now(self.0.accelerator.counts()))
+    fn time_at(&self, totals: Counts) -> Duration {
+        self.0.clock.as_ref().map_or(Duration::ZERO, |clock| clock.now(totals))
     }
 
-    /// Runs one slice of the operation, and wipes the fabric. In constant time, nothing else may happen until the
-    /// hold has passed.
+    /// Runs the operation until it [holds the fabric](Self::holds_fabric) and waits, or else to the end of its slice,
+    /// and then wipes the fabric. Nothing else may happen until a hold has passed.
     pub fn advance<T>(&self, operation: Pin<&mut dyn Future<Output = T>>) -> Result<(Poll<T>, Option<Hold>), Error> {
-        let Operation { accelerator, paused_at, others, timeline, constant_time, .. } = &*self.0;
-        let meanwhile = accelerator.counts() - paused_at.get();
+        let Operation { accelerator, paused_at, others, timeline, held, holds_fabric, .. } = &*self.0;
+        let totals = accelerator.counts();
+        let meanwhile = totals - paused_at.get();
         others.update(|others| others + meanwhile);
         timeline.get().inspect(|timeline| timeline.skip(meanwhile));
-        accelerator
-            .with(|device| (device.expected, device.timeline) = (Expected::default(), timeline.get().cloned()))?;
-        constant_time.update(|time| time.map(|time| ConstantTime { slice_start: self.now(), ..time }));
-
+        if !holds_fabric.get() {
+            held.update(|held| held.map(|held| Held { slice_start: self.time_at(totals), ..held }));
+            accelerator.with(|device| {
+                (device.expected, device.timeline) = (Expected::default(), timeline.get().cloned());
+                device.has_deadline = held.get().is_some();
+            })?;
+        }
         let poll = operation.poll(&mut Context::from_waker(Waker::noop()));
-
-        self.wipe()?;
-        let predicted = accelerator.with(|device| (device.timeline.take(), device.expected.counts()).1)?;
-        constant_time.update(|time| time.map(|time| ConstantTime { earlier: time.earlier + predicted, ..time }));
+        holds_fabric.set(accelerator.is_held());
+        let hold = if holds_fabric.get() { None } else { self.end_slice()? };
         paused_at.set(accelerator.counts());
-        Ok((poll, constant_time.get().map(|time| Hold { start: time.slice_start, period: deadline(predicted) })))
+        Ok((poll, hold))
+    }
+
+    fn end_slice(&self) -> Result<Option<Hold>, Error> {
+        self.0.accelerator.end_slice()?;
+        self.0.accelerator.with(|device| device.timeline = None)?;
+        let Some(held) = self.0.held.get() else { return Ok(None) };
+        self.0.held.set(Some(Held { earlier: self.with_slice(held.earlier)?, ..held }));
+        Ok(Some(Hold { start: held.slice_start, period: self.with_slice(Deadline::NONE)?.period() }))
     }
 
     /// Runs every slice of the operation, with no wait for any deadline.

@@ -2,6 +2,7 @@
 
 use alloc::boxed::Box;
 use alloc::format;
+use alloc::vec::Vec;
 use core::mem;
 use core::ops::Range;
 
@@ -10,11 +11,12 @@ use scotopic_isa::{Beat, Command, DATA_WORDS, Destination, Source, Status};
 use scotopic_protocol::Counts;
 
 use crate::fabric::Fabric;
+use crate::layout::LINE_BEATS;
 use crate::{Error, Plan, Timeline};
 
-/// 8 ms: more than a small network needs, and too little for a waiting client to mind. An operation pauses once it
+/// 10 ms: more than a whole image needs, and too little for a waiting client to mind. An operation pauses once it
 /// has had this many cycles, so one run of a job should not take many more.
-pub const SLICE_CYCLES: u64 = 1_680_000;
+pub const SLICE_CYCLES: u64 = 2_100_000;
 
 /// Many times what a wipe takes.
 const WIPE_CYCLES: u32 = 1_000_000;
@@ -36,6 +38,8 @@ pub struct Expected {
     commands: u64,
     pub beats: u64,
     probes: u64,
+    /// Of the window, that were cleaned or invalidated.
+    pub lines: u64,
 }
 
 impl Expected {
@@ -44,7 +48,7 @@ impl Expected {
     }
 
     pub fn counts(&self) -> Counts {
-        let Expected { cycles, commands, beats, probes } = *self;
+        let Expected { cycles, commands, beats, probes, .. } = *self;
         let own = commands * COMMAND_INSTRUCTIONS + beats * BEAT_INSTRUCTIONS + probes * PROBE_INSTRUCTIONS;
         Counts { fabric_cycles: cycles, firmware_instructions: Some(SLICE_INSTRUCTIONS + own), table_probes: probes }
     }
@@ -53,7 +57,10 @@ impl Expected {
 /// What may hold a secret, beside the cores' data memories.
 #[derive(Default)]
 pub struct Used {
+    /// From the start of the window.
     pub secret_beats: usize,
+    /// Other parts of it.
+    pub brief: Vec<Range<usize>>,
     pub global_words: usize,
     /// The rows of program memory that have held lists, which show addresses and counts.
     pub list_rows: Option<Range<usize>>,
@@ -67,13 +74,18 @@ pub struct Device {
     pub timeline: Option<Timeline>,
     /// Jobs that have failed, each of which reset the fabric.
     pub resets: u64,
+    /// Whether the present slice is held to a deadline.
+    pub has_deadline: bool,
+    /// The commands and the cycle limit of a run that has not been waited for.
+    running: Option<(Range<usize>, u32)>,
     cycles: u64,
     probes: u64,
 }
 
 impl Device {
     pub fn new(fabric: Box<dyn Fabric>) -> Device {
-        Device { fabric, expected: Expected::default(), used: None, timeline: None, resets: 0, cycles: 0, probes: 0 }
+        let (expected, used, timeline, running) = Default::default();
+        Device { fabric, expected, used, timeline, resets: 0, has_deadline: false, running, cycles: 0, probes: 0 }
     }
 
     /// Running totals.
@@ -89,15 +101,49 @@ impl Device {
         self.fabric.probed(probes);
     }
 
-    /// Puts the plan's commands in the window from the beat `first` on, runs them, and waits.
-    pub fn run(&mut self, first: usize, plan: &Plan) -> Result<(), Error> {
+    #[inline]
+    fn count_lines(&mut self, beats: &Range<usize>) {
+        self.expected.lines += (beats.end.div_ceil(LINE_BEATS) - beats.start / LINE_BEATS) as u64;
+    }
+
+    #[inline]
+    pub fn flush(&mut self, beats: Range<usize>) {
+        self.count_lines(&beats);
+        self.fabric.flush(beats);
+    }
+
+    #[inline]
+    pub fn read(&mut self, beats: Range<usize>) -> &[Beat] {
+        self.count_lines(&beats);
+        self.fabric.read(beats)
+    }
+
+    pub fn erase(&mut self, beats: Range<usize>) {
+        self.expected.beats += beats.len() as u64 / 2;
+        self.fabric.window(beats.clone()).fill(Beat::default());
+        self.flush(beats);
+    }
+
+    /// Puts the plan's commands in the window from the beat `first` on, and starts them.
+    pub fn start(&mut self, first: usize, plan: &Plan) {
         let commands = first..first + plan.commands.len();
         self.fabric.window(commands.clone()).copy_from_slice(plan.commands);
-        self.fabric.flush(commands.clone());
+        self.flush(commands.clone());
         self.timeline.iter().for_each(|timeline| timeline.mark(self.counts()));
         self.expected.cycles += plan.cycles;
         self.expected.commands += plan.commands.len() as u64;
-        let completion = self.fabric.run(commands, plan.cycle_limit);
+        self.fabric.start(commands.clone(), plan.cycle_limit);
+        self.running = Some((commands, plan.cycle_limit));
+    }
+
+    pub fn is_running(&self) -> bool {
+        self.running.is_some()
+    }
+
+    /// Sleeps until what was started has ended.
+    pub fn finish(&mut self) -> Result<(), Error> {
+        let Some((commands, cycle_limit)) = self.running.take() else { return Ok(()) };
+        let completion = self.fabric.run(commands, cycle_limit);
         self.cycles += completion.cycles;
         if completion.status == Status::Done {
             return Ok(());
@@ -110,7 +156,9 @@ impl Device {
 
     /// Zeroes all that jobs have used since the last wipe.
     pub fn wipe(&mut self) -> Result<(), Error> {
-        let Some(Used { secret_beats, global_words, list_rows }) = mem::take(&mut self.used) else { return Ok(()) };
+        let Some(Used { secret_beats, brief, global_words, list_rows }) = mem::take(&mut self.used) else {
+            return Ok(());
+        };
         let (geometry, lists) = (self.fabric.geometry(), list_rows.unwrap_or_default());
         let cores = ((1u64 << geometry.cores) - 1) as u32;
         let areas = [
@@ -124,12 +172,15 @@ impl Device {
             (count, cycles) = (count + 1, cycles + DDR_READ + (rows * geometry.width.beats()) as u64);
         }
         let plan = Plan { commands: &commands[..count], cycles, cycle_limit: WIPE_CYCLES };
+        let mut run = || {
+            self.start(0, &plan);
+            brief.iter().for_each(|beats| self.erase(beats.clone()));
+            self.erase(LINE_BEATS..secret_beats.max(LINE_BEATS));
+            self.finish()
+        };
         // A wipe that fails has reset the fabric, so a second may succeed.
-        let wiped = self.run(0, &plan).or_else(|_| self.run(0, &plan));
-        let beats = secret_beats.max(count);
-        self.fabric.window(0..beats).fill(Beat::default());
-        self.fabric.flush(0..beats);
-        self.expected.beats += beats as u64 / 2;
+        let wiped = run().or_else(|_| run());
+        self.erase(0..LINE_BEATS);
         wiped.map_err(|_| Error::fault("the fabric runs no job, even after a reset"))
     }
 }

@@ -39,8 +39,17 @@ pub trait Fabric: Any {
     /// Part of the window as the last job left it.
     fn read(&mut self, range: Range<usize>) -> &[Beat];
 
-    /// Runs the commands that stand in `commands` and sleeps until the job ends. A fabric that stays
-    /// silent for longer than its cycle limit allows also gives [`Status::Timeout`].
+    /// Lets the commands that stand in `commands` begin. Until [`run`](Self::run) has followed, the caller touches no
+    /// part of the window that they name. A simulator leaves all to that.
+    fn start(&mut self, _commands: Range<usize>, _cycle_limit: u32) {}
+
+    /// Whether [`run`](Self::run) would sleep.
+    fn is_busy(&self) -> bool {
+        false
+    }
+
+    /// Sleeps until the job that was started with these arguments ends. A fabric that stays silent for longer than
+    /// its cycle limit allows also gives [`Status::Timeout`].
     fn run(&mut self, commands: Range<usize>, cycle_limit: u32) -> Completion;
 
     /// Makes the fabric ready for a job after one has failed. Its memories need not change.

@@ -6,7 +6,8 @@ use alloc::vec::Vec;
 use scotopic_check::{Library, Microcode};
 use scotopic_isa::{DATA_WORDS, Destination, MODULUS_ROWS, PROGRAM_ROWS, Source};
 
-use crate::{Accelerator, Error, Layout, Limbs, Memory, Place, Schedule, Script, WindowFull};
+use crate::accelerator::Awaited;
+use crate::{Accelerator, Error, Inflow, Layout, Limbs, Mark, Memory, Place, Schedule, Script, WindowFull};
 
 /// The cores, with some microcode loaded. Memories keep their contents from one [run](Job::run) to the next.
 ///
@@ -35,9 +36,17 @@ pub struct Recording {
 impl<'m, M: Microcode> Job<'m, M> {
     /// Loads the microcode into every core, so that nothing depends on an earlier job.
     pub(crate) fn open(accelerator: &Accelerator, microcode: &'m M) -> Result<Self, Error> {
-        let geometry = accelerator.geometry();
-        let (memory, schedule) =
-            (Memory::new(accelerator, Layout::new(geometry))?, Schedule::new(microcode, geometry.cores));
+        Job::with(Memory::new(accelerator, Layout::new(accelerator.geometry()))?, microcode)
+    }
+
+    /// Goes on with other microcode, once all that was scheduled has [started](Self::start). The window and global
+    /// memory keep their contents.
+    pub fn switch<N: Microcode>(self, microcode: &N) -> Result<Job<'_, N>, Error> {
+        Job::with(self.memory, microcode)
+    }
+
+    fn with(memory: Memory, microcode: &'m M) -> Result<Self, Error> {
+        let schedule = Schedule::new(microcode, memory.geometry().cores);
         let mut job =
             Job { microcode, memory, schedule, loads: Vec::with_capacity(6), results: Vec::new(), list: Vec::new() };
         let (cores, address) = (job.schedule.all_cores(), 0);
@@ -45,11 +54,14 @@ impl<'m, M: Microcode> Job<'m, M> {
             job.load(Source::Zero, Destination::Data { cores, address }, DATA_WORDS);
             job.load(Source::Zero, Destination::Program { cores, address }, PROGRAM_ROWS);
         }
-        let modulus = job.memory.stage(microcode.modulus())?;
+        let modulus = job.memory.stage_public(microcode.modulus())?;
         job.load(modulus.into(), Destination::Modulus { cores, address }, MODULUS_ROWS);
-        job.broadcast(microcode.constants(), 0)?;
-        let program = job.memory.stage_instructions(microcode.program())?;
-        job.load(Source::Ddr(program), Destination::Program { cores, address }, microcode.first_free_row());
+        if !microcode.constants().is_empty() {
+            let constants = job.memory.stage_public(microcode.constants())?;
+            job.broadcast_from(constants, 0, microcode.constants().len() / microcode.width().limbs());
+        }
+        let program = job.memory.stage_public(microcode.program())?;
+        job.load(program.into(), Destination::Program { cores, address }, microcode.first_free_row());
         Ok(job)
     }
 
@@ -62,11 +74,15 @@ impl<'m, M: Microcode> Job<'m, M> {
     /// [checkpoint](Self::checkpoint).
     pub fn broadcast(&mut self, limbs: &[u64], address: usize) -> Result<(), WindowFull> {
         if !limbs.is_empty() {
-            let (place, cores) = (self.memory.stage(limbs)?, self.schedule.all_cores());
-            let words = limbs.len() / self.microcode.width().limbs();
-            self.load(place.into(), Destination::Data { cores, address: address as u32 }, words);
+            let place = self.memory.stage(limbs)?;
+            self.broadcast_from(place, address, limbs.len() / self.microcode.width().limbs());
         }
         Ok(())
+    }
+
+    /// As [`broadcast`](Self::broadcast), for words that have been staged.
+    pub fn broadcast_from(&mut self, place: Place, address: usize, words: usize) {
+        self.load(place.into(), Destination::Data { cores: self.schedule.all_cores(), address: address as u32 }, words);
     }
 
     /// Words for the cores to store. [`finish`](Self::finish) returns them, in the order of these calls.
@@ -84,15 +100,63 @@ impl<'m, M: Microcode> Job<'m, M> {
         Script::new(self.schedule.task_on(core), &mut self.memory, &mut self.list)
     }
 
-    /// Runs all that has been scheduled, and waits for it.
+    /// Runs all that has been scheduled, and sleeps until it has ended.
     pub fn run(&mut self) -> Result<(), Error> {
+        let mark = self.memory.mark();
+        let outcome = self.memory.device().finish().and_then(|()| self.submit());
+        self.memory.layout.release(mark);
+        outcome.and_then(|()| self.memory.device().finish())
+    }
+
+    /// Starts all that has been scheduled, after a [wait](Self::wait) for what was started before. The caller can
+    /// prepare the next run meanwhile.
+    pub async fn start(&mut self) -> Result<(), Error> {
+        if self.schedule.finish().commands.is_empty() {
+            return Ok(());
+        }
+        self.wait().await?;
+        self.submit()
+    }
+
+    /// Waits for what was started. Unless there is a deadline, the network is served meanwhile.
+    pub async fn wait(&mut self) -> Result<(), Error> {
+        // Cleaning what has been staged since then costs no time now.
+        self.memory.flush();
+        let device = self.memory.device();
+        if device.is_running() && !device.has_deadline {
+            self.memory.park(Awaited::Run).await;
+        }
+        self.memory.device().finish()
+    }
+
+    /// Waits for the first `bytes` of a body. It gives up if another request wants the cores, so that no slow client
+    /// holds them.
+    pub async fn has_received(&mut self, body: &Rc<Inflow>, bytes: usize) -> bool {
+        // It parks even if they have come, so that its instructions do not depend on the network.
+        self.memory.park(Awaited::Bytes(body.clone(), bytes)).await;
+        body.received() >= bytes
+    }
+
+    /// [Starts](Self::start) what has been scheduled. If the operation has had its slice, it waits for that, frees
+    /// what was allocated since the mark, and makes a [checkpoint](Self::checkpoint).
+    pub async fn proceed(&mut self, mark: Mark) -> Result<(), Error> {
+        self.start().await?;
+        if self.is_due() {
+            self.wait().await?;
+            self.memory.release(mark);
+            self.checkpoint().await?;
+        }
+        Ok(())
+    }
+
+    fn submit(&mut self) -> Result<(), Error> {
         let lists = self.microcode.first_free_row()..self.schedule.last_list_row();
         if !lists.is_empty() {
             let rows = self.memory.device().used.get_or_insert_default().list_rows.get_or_insert(lists.clone());
             *rows = rows.start.min(lists.start)..rows.end.max(lists.end);
         }
         let plan = self.schedule.finish();
-        let outcome = if plan.commands.is_empty() { Ok(()) } else { self.memory.run(&plan) };
+        let outcome = if plan.commands.is_empty() { Ok(()) } else { self.memory.start(&plan) };
         self.schedule.clear();
         outcome
     }
@@ -127,16 +191,13 @@ impl<'m, M: Microcode> Job<'m, M> {
             self.schedule.copy(Source::Global(0), spill.into(), words);
         }
         self.run()?;
-        let beats = 0..self.memory.mark().beats;
-        let saved = Limbs::from(self.memory.device().fabric.read(beats.clone()).as_flattened());
-        self.memory.device().expected.beats += beats.len() as u64;
+        let saved = self.memory.save();
         self.memory.suspend();
 
         self.memory.accelerator.pause().await;
 
         self.memory.resume()?;
-        self.memory.device().expected.beats += beats.len() as u64;
-        self.memory.write(beats).copy_from_slice(saved.as_chunks().0);
+        self.memory.restore(&saved);
         self.loads.iter().for_each(|&(from, to, rows)| self.schedule.copy(from, to, rows));
         if words > 0 {
             self.schedule.copy(spill.into(), Destination::Global(0), words);

@@ -1,4 +1,5 @@
-//! Room in the DMA window and in global memory, handed out like a stack.
+//! Room in the DMA window and in global memory, handed out like a stack. The window has a second one at its end, which
+//! is not wiped.
 
 use alloc::string::ToString;
 use core::ops::{Add, Range};
@@ -71,6 +72,8 @@ impl From<WindowFull> for Refusal {
 #[derive(Clone, Copy, Default)]
 pub struct Mark {
     pub beats: usize,
+    /// At the window's end.
+    pub public_beats: usize,
     pub global_words: usize,
 }
 
@@ -102,7 +105,7 @@ impl Layout {
 
     /// Bytes of the window that have been allocated since the mark.
     pub fn bytes_since(&self, mark: Mark) -> usize {
-        (self.used.beats - mark.beats) * size_of::<Beat>()
+        (self.used.beats - mark.beats + self.used.public_beats - mark.public_beats) * size_of::<Beat>()
     }
 
     /// The most that has been in use.
@@ -125,7 +128,7 @@ impl Layout {
     pub fn allocate(&mut self, beats: usize) -> Result<usize, WindowFull> {
         let first = self.used.beats;
         let end = (first + beats).next_multiple_of(LINE_BEATS);
-        if end > self.geometry.window_beats {
+        if end > self.public_start() {
             return Err(WindowFull);
         }
         self.used.beats = end;
@@ -139,6 +142,23 @@ impl Layout {
     pub fn output(&mut self, words: usize) -> Result<Place, WindowFull> {
         let step = self.geometry.width.beats();
         Ok(Place { address: self.allocate(words * step)? as u32, step: step as u32 })
+    }
+
+    /// As [`output`](Self::output), for words that tell nothing of a secret. They are not wiped.
+    pub fn public(&mut self, words: usize) -> Result<Place, WindowFull> {
+        let step = self.geometry.width.beats();
+        let beats = (words * step).next_multiple_of(LINE_BEATS);
+        if self.used.beats + beats > self.public_start() {
+            return Err(WindowFull);
+        }
+        self.used.public_beats += beats;
+        self.allocated += beats as u64;
+        Ok(Place { address: self.public_start() as u32, step: step as u32 })
+    }
+
+    #[inline]
+    pub(crate) fn public_start(&self) -> usize {
+        self.geometry.window_beats - self.used.public_beats
     }
 
     /// Words in global memory, if they fit.

@@ -5,7 +5,8 @@
 //! It sees no socket, no card and no register.
 //!
 //! An operation runs in *slices* of about [`SLICE_CYCLES`], and pauses at an `await`. Other requests run in between,
-//! so the fabric is wiped after every slice. A constant-time operation is also held to a deadline in each.
+//! so the fabric is wiped after every slice. Within a slice it may [wait](Job::wait) for the cores, or for more of its
+//! request, and the network is served meanwhile. Work whose time can depend on a secret is held to a [`Deadline`].
 
 #![no_std]
 
@@ -16,8 +17,10 @@ mod bytes;
 mod call;
 mod claim;
 mod cores;
+mod deadline;
 mod device;
 pub mod fabric;
+mod inflow;
 mod job;
 mod key;
 mod layout;
@@ -36,7 +39,9 @@ pub use bytes::Bytes;
 pub use call::{Appliance, Call};
 pub use claim::Claim;
 pub use cores::{Cores, Pending, pending};
+pub use deadline::Deadline;
 pub use device::SLICE_CYCLES;
+pub use inflow::Inflow;
 pub use job::{Job, Recording};
 pub use key::{Key, KeyKind, MAX_KEY_BYTES, check_key_memory};
 pub use layout::{Layout, Mark, Place, WindowFull};

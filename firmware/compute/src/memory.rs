@@ -7,15 +7,17 @@ use core::ops::{Deref, DerefMut, Range};
 
 use scotopic_isa::Beat;
 
+use crate::accelerator::Awaited;
 use crate::device::Device;
 use crate::layout::LINE_BEATS;
-use crate::{Accelerator, Error, Layout, Limbs, Place, Plan, WindowFull};
+use crate::{Accelerator, Error, Layout, Limbs, Mark, Place, Plan, WindowFull};
 
 /// It has the fabric to itself until it is dropped. Room comes from its [`Layout`].
 pub struct Memory {
     pub(crate) accelerator: Accelerator,
-    /// Absent only while the job is suspended.
+    /// Absent only while the job is suspended or parked.
     device: Option<Box<Device>>,
+    is_parked: bool,
     pub(crate) layout: Layout,
     /// Beats that have been written, and that the fabric cannot see yet.
     unflushed: Vec<Range<usize>>,
@@ -24,6 +26,9 @@ pub struct Memory {
     pub(crate) is_public: bool,
     /// Of the beats that have been allocated, those that the slice has been charged for.
     charged: u64,
+    /// Secrets at the window's end, each with the number of runs that had started before it.
+    brief: Vec<(Range<usize>, u64)>,
+    runs: u64,
 }
 
 impl Deref for Memory {
@@ -44,15 +49,21 @@ impl DerefMut for Memory {
 
 impl Drop for Memory {
     fn drop(&mut self) {
+        let is_abandoned = self.is_parked;
+        self.unpark();
         self.suspend();
+        if is_abandoned {
+            // Nothing else will end its slice. A fabric that cannot be wiped fails the next job too.
+            _ = self.accelerator.end_slice();
+        }
     }
 }
 
 impl Memory {
     pub(crate) fn new(accelerator: &Accelerator, layout: Layout) -> Result<Memory, Error> {
         let (device, accelerator) = (Some(accelerator.lend()?), accelerator.clone());
-        let (unflushed, shared) = (Vec::new(), Vec::new());
-        Ok(Memory { accelerator, device, layout, unflushed, shared, is_public: false, charged: 0 })
+        let (is_parked, unflushed, shared, is_public, charged, brief, runs) = Default::default();
+        Ok(Memory { accelerator, device, is_parked, layout, unflushed, shared, is_public, charged, brief, runs })
     }
 
     /// Says that the job holds nothing secret, such as only ciphertexts and evaluation keys. Its part of the window is
@@ -65,7 +76,44 @@ impl Memory {
     #[inline]
     pub fn input(&mut self, words: usize) -> Result<(Place, &mut [u64]), WindowFull> {
         let place = self.layout.output(words)?;
-        Ok((place, self.write(place.beats(words)).as_flattened_mut()))
+        Ok((place, self.fill(place, words)))
+    }
+
+    /// The limbs of words in the window, which no run is using. The caller must fill all of them.
+    #[inline]
+    pub fn fill(&mut self, place: Place, words: usize) -> &mut [u64] {
+        self.write(place.beats(words)).as_flattened_mut()
+    }
+
+    /// As [`stage`](Self::stage), for [public](Layout::public) words. Zeros fill up the last.
+    pub fn stage_public(&mut self, limbs: &[u64]) -> Result<Place, WindowFull> {
+        let words = limbs.len().div_ceil(self.geometry().width.limbs());
+        let place = self.layout.public(words)?;
+        let (staged, padding) = self.fill(place, words).split_at_mut(limbs.len());
+        staged.copy_from_slice(limbs);
+        padding.fill(0);
+        Ok(place)
+    }
+
+    /// An [`input`](Self::input) for the next run alone. It is wiped while the one after that runs, which costs no time.
+    pub fn brief(&mut self, words: usize) -> Result<(Place, &mut [u64]), WindowFull> {
+        let place = self.layout.public(words)?;
+        self.brief.push((place.beats(words), self.runs));
+        Ok((place, self.fill(place, words)))
+    }
+
+    fn erase_brief(&mut self, is_spent: impl Fn(&Range<usize>, u64) -> bool) {
+        let Some(device) = &mut self.device else { return };
+        self.brief.extract_if(.., |(beats, runs)| is_spent(beats, *runs)).for_each(|(beats, _)| device.erase(beats));
+    }
+
+    /// Frees all that was allocated since the mark. Every run that names it must have ended.
+    pub fn release(&mut self, mark: Mark) {
+        self.layout.release(mark);
+        if !self.brief.is_empty() {
+            let end = self.layout.public_start();
+            self.erase_brief(|beats, _| beats.start < end);
+        }
     }
 
     /// An [`input`](Self::input) of zeros.
@@ -117,7 +165,7 @@ impl Memory {
     /// Words of an [`output`](Layout::output), as the last run left them.
     #[inline]
     pub fn read(&mut self, place: Place, words: usize) -> &[u64] {
-        self.device().fabric.read(place.beats(words)).as_flattened()
+        self.device().read(place.beats(words)).as_flattened()
     }
 
     #[inline]
@@ -142,22 +190,59 @@ impl Memory {
         }
     }
 
-    fn flush(&mut self) {
+    pub(crate) fn flush(&mut self) {
         let Some(device) = &mut self.device else { return };
-        self.unflushed.drain(..).for_each(|beats| device.fabric.flush(beats));
+        self.unflushed.drain(..).for_each(|beats| device.flush(beats));
     }
 
-    pub(crate) fn run(&mut self, plan: &Plan) -> Result<(), Error> {
+    /// Starts a run, once the one before has ended. Its commands stay allocated.
+    pub(crate) fn start(&mut self, plan: &Plan) -> Result<(), Error> {
         for (first, limbs) in core::mem::take(&mut self.shared) {
             self.write(first..first + limbs.len() / 2).copy_from_slice(limbs.as_chunks().0);
         }
         self.flush();
-        let mark = self.mark();
         let first = self.allocate(plan.commands.len())?;
-        self.release(mark);
         let beats = self.allocated() - core::mem::replace(&mut self.charged, self.layout.allocated());
         self.device().expected.beats += beats;
-        self.device().run(first, plan)
+        self.device().start(first, plan);
+        let earlier = self.runs;
+        self.runs += 1;
+        if !self.brief.is_empty() {
+            self.erase_brief(|_, runs| runs < earlier);
+        }
+        Ok(())
+    }
+
+    /// Lets the network be served, but no other operation run, until this has happened.
+    pub(crate) async fn park(&mut self, awaited: Awaited) {
+        if let Some(device) = self.device.take() {
+            self.accelerator.park(device, awaited);
+            self.is_parked = true;
+            self.accelerator.pause().await;
+            self.unpark();
+        }
+    }
+
+    fn unpark(&mut self) {
+        if core::mem::take(&mut self.is_parked) {
+            self.device = self.accelerator.unpark();
+        }
+    }
+
+    /// A copy of all that is allocated in the window, with the first beat of each part.
+    pub(crate) fn save(&mut self) -> [(usize, Limbs); 2] {
+        self.erase_brief(|_, _| true);
+        [0..self.mark().beats, self.public_start()..self.geometry().window_beats].map(|beats| {
+            self.device().expected.beats += beats.len() as u64;
+            (beats.start, Limbs::from(self.device().read(beats).as_flattened()))
+        })
+    }
+
+    pub(crate) fn restore(&mut self, parts: &[(usize, Limbs)]) {
+        for (first, limbs) in parts.iter().filter(|(_, limbs)| !limbs.is_empty()) {
+            self.device().expected.beats += limbs.len() as u64 / 2;
+            self.write(*first..first + limbs.len() / 2).copy_from_slice(limbs.as_chunks().0);
+        }
     }
 
     /// Gives the fabric back, with a note of what is to be wiped.
@@ -165,9 +250,12 @@ impl Memory {
         // A line that stayed dirty could be written back over a later job's output.
         self.flush();
         let Some(mut device) = self.device.take() else { return };
+        // Only a job that has failed leaves a run behind, and it has its error already.
+        _ = device.finish();
         let (used, most) = (device.used.get_or_insert_default(), self.layout.most());
         used.global_words = used.global_words.max(most.global_words);
         used.secret_beats = used.secret_beats.max(if self.is_public { 0 } else { most.beats });
+        used.brief.extend(self.brief.drain(..).map(|(beats, _)| beats));
         self.accelerator.take_back(device);
     }
 

@@ -21,6 +21,8 @@ pub struct Route {
     pub access: Access,
     /// Whether an appliance refuses it, unless it was provisioned to allow schemes that are not secure.
     pub insecure: bool,
+    /// Whether its handler answers at once and without the cores, so that it need not wait for them.
+    pub is_light: bool,
     pub body_bytes: usize,
     pub body: Body,
     pub handler: Handler,
@@ -48,6 +50,8 @@ pub enum Body {
     Secret,
     /// The same, but wiped only if it brings a key.
     Public,
+    /// As [`Public`](Self::Public), but the handler may start while it arrives. It is [`Call::inflow`].
+    Arriving,
     /// The handler starts at once, and reads it with [`Call::next_piece`].
     Streamed,
 }
@@ -88,7 +92,22 @@ impl Route {
         handler: Handler,
     ) -> Route {
         let body = Body::Secret;
-        Route { method, path, key: None, parameters: &[], access, insecure: false, body_bytes, body, handler }
+        Route {
+            method,
+            path,
+            key: None,
+            parameters: &[],
+            access,
+            insecure: false,
+            is_light: false,
+            body_bytes,
+            body,
+            handler,
+        }
+    }
+
+    pub const fn light(self) -> Route {
+        Route { is_light: true, ..self }
     }
 
     pub const fn taking(self, parameters: &'static [&'static str]) -> Route {

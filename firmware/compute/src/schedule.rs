@@ -147,6 +147,18 @@ impl<'a, M: Microcode> Schedule<'a, M> {
         self.copy(from.into(), Destination::Data { cores: self.all_cores(), address: address as u32 }, words);
     }
 
+    /// A [`copy`](Self::copy) of a list of calls, from this beat of the window to behind every core's program.
+    pub fn broadcast_list(&mut self, staged: u32, rows: usize) {
+        let (cores, address) = (self.all_cores(), self.microcode.first_free_row() as u32);
+        self.copy(Source::Ddr(staged), Destination::Program { cores, address }, rows);
+    }
+
+    /// Has the first `cores` run that list with these bases, where a [`copy`](Self::copy) would come.
+    pub fn run_list(&mut self, cores: usize, bases: [usize; 3], cycles: u64) {
+        let call = Call { target: 2 * self.microcode.first_free_row() as u16, bases: bases.map(Operand::at), count: 1 };
+        self.append(&[Command::Run { cores: ((1u64 << cores) - 1) as u32, call }.encode()], cycles);
+    }
+
     /// The end of what has been copied to program memory.
     pub(crate) fn last_list_row(&self) -> usize {
         self.last_list_row

@@ -15,6 +15,8 @@ pub struct Collection {
     pub noun: &'static str,
     /// What the card calls a small second entry that each one has, and that requests may rewrite.
     pub state: Option<&'static str>,
+    /// That entry for a loaded object, where the card's errs on the safe side. Locking and backups use it.
+    pub exact_state: fn(&dyn Any) -> Option<Vec<u8>>,
     /// The error code for a name that it lacks.
     pub unknown: &'static str,
     /// How many it may hold, and the error code for one more. All keys together have a limit besides.

@@ -4,15 +4,15 @@ use alloc::format;
 use alloc::rc::Rc;
 use alloc::vec::Vec;
 use core::mem;
-use core::net::IpAddr;
+use core::net::SocketAddr;
 use core::time::Duration;
 
 use scotopic_protocol::Counts;
 
 use super::pieces::{Next, Partial};
 use super::{
-    Clock, Closed, Cost, Event, Handler, Hold, Hooks, IDLE_TIMEOUT, MIN_BYTES_PER_SECOND, Network, Progress, Refusal,
-    Reply, Request, STALL_TIMEOUT, Status,
+    Clock, Closed, Cost, Event, Handler, Hold, Hooks, IDLE_TIMEOUT, MIN_BYTES_PER_SECOND, Network, Previous, Progress,
+    Readiness, Refusal, Reply, Request, STALL_TIMEOUT, Status,
 };
 use crate::Share;
 
@@ -42,7 +42,7 @@ enum State<E> {
         remaining: u64,
         length: u64,
     },
-    /// Between two slices of a request.
+    /// The whole request has come.
     Running(E),
     /// The last reply is going out.
     Closing,
@@ -53,18 +53,9 @@ enum State<E> {
     },
 }
 
-/// What a step achieved.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Step {
-    Waiting,
-    Moved,
-    /// It ran a slice of a request, perhaps the last.
-    Ran,
-}
-
 pub struct Connection<E> {
     state: State<E>,
-    peer: IpAddr,
+    peer: SocketAddr,
     partial: Partial,
     /// A head and a body. No input is read until both have gone.
     output: [Vec<u8>; 2],
@@ -76,6 +67,8 @@ pub struct Connection<E> {
     head_only: bool,
     /// On the present request.
     spent: Counts,
+    /// On the one before, if that is no secret.
+    previous: Option<Counts>,
     /// The work outside requests when the connection opened or last had a reply.
     outside: Counts,
     pub deadline: Duration,
@@ -83,7 +76,7 @@ pub struct Connection<E> {
 }
 
 impl<E> Connection<E> {
-    pub fn new<H: Handler>(shared: &Shared<H>, peer: IpAddr) -> Self {
+    pub fn new<H: Handler>(shared: &Shared<H>, peer: SocketAddr) -> Self {
         Self {
             state: State::Head,
             peer,
@@ -95,35 +88,65 @@ impl<E> Connection<E> {
             keep_alive: true,
             head_only: false,
             spent: Counts::ZERO,
+            previous: None,
             outside: shared.outside_requests(shared.handler.counts()),
             deadline: shared.now + IDLE_TIMEOUT,
             last_heard: shared.now,
         }
     }
 
-    /// Moves some bytes, and starts a request if they complete it. With `resume`, it runs the next
-    /// slice of a request that has paused. Fails when the connection is over.
+    /// Moves some bytes, and says whether there were any. Fails when the connection is over.
     pub fn step<H: Handler<Exchange = E>, N: Network>(
         &mut self,
         shared: &mut Shared<H>,
         network: &mut N,
         socket: &mut N::Socket,
-        resume: bool,
-    ) -> Result<Step, Closed> {
-        let mut step = Step::Waiting;
+    ) -> Result<bool, Closed> {
+        let mut moved = false;
         if self.is_running() {
-            // This ends the request if its client has gone.
-            network.receive(socket, |_| 0)?;
-            if resume {
-                step = self.take(shared, &[]);
+            // This ends a long request if its client has gone. One that has only closed its side gets a short one's reply.
+            if self.readiness(&shared.handler) == Readiness::Paused {
+                network.receive(socket, |_| 0)?;
             }
         } else if !self.has_output() {
-            match network.receive(socket, |bytes| self.gather(shared, bytes, &mut step)) {
+            let gather = |bytes: &[u8]| {
+                moved = true;
+                self.gather(shared, bytes)
+            };
+            match network.receive(socket, gather) {
                 Ok(0) => {}
                 Ok(bytes) => self.credit(shared.now, bytes),
                 Err(Closed) => self.cut_short(shared, Status::BAD_REQUEST, "truncated_request", "ended")?,
             }
         }
+        Ok(self.send(shared, network, socket)? | moved)
+    }
+
+    pub fn readiness(&self, handler: &impl Handler<Exchange = E>) -> Readiness {
+        match &self.state {
+            State::Body { exchange, .. } | State::Running(exchange) => handler.readiness(exchange),
+            _ => Readiness::Waiting,
+        }
+    }
+
+    /// Gives its request a turn, and starts to send a reply.
+    pub fn run<H: Handler<Exchange = E>, N: Network>(
+        &mut self,
+        shared: &mut Shared<H>,
+        network: &mut N,
+        socket: &mut N::Socket,
+    ) -> Result<(), Closed> {
+        self.take(shared, None);
+        self.send(shared, network, socket).map(drop)
+    }
+
+    fn send<H: Handler<Exchange = E>, N: Network>(
+        &mut self,
+        shared: &mut Shared<H>,
+        network: &mut N,
+        socket: &mut N::Socket,
+    ) -> Result<bool, Closed> {
+        let mut moved = false;
         if let Some(hold) = self.hold.take() {
             let start = shared.handler.counts();
             hold.wait(&mut shared.handler, &*shared.clock);
@@ -139,9 +162,7 @@ impl<E> Connection<E> {
                 (self.output[0], self.sent) = (mem::take(&mut self.output[1]), 0);
             }
             self.credit(shared.now, bytes);
-            if step == Step::Waiting {
-                step = Step::Moved;
-            }
+            moved = true;
         }
         if !self.has_output() {
             self.output_memory = None;
@@ -155,11 +176,11 @@ impl<E> Connection<E> {
             State::Draining { allowance: 0 } => return Err(Closed),
             _ if shared.now >= self.deadline => {
                 self.cut_short(shared, Status::REQUEST_TIMEOUT, "timeout", "stalled")?;
-                step = Step::Moved;
+                moved = true;
             }
             _ => {}
         }
-        Ok(step)
+        Ok(moved)
     }
 
     /// Sends a refusal and closes.
@@ -214,8 +235,7 @@ impl<E> Connection<E> {
     }
 
     /// Uses some of `bytes`, and says how many.
-    fn gather<H: Handler<Exchange = E>>(&mut self, shared: &mut Shared<H>, bytes: &[u8], step: &mut Step) -> usize {
-        *step = Step::Moved;
+    fn gather<H: Handler<Exchange = E>>(&mut self, shared: &mut Shared<H>, bytes: &[u8]) -> usize {
         let next = match &mut self.state {
             State::Head => Next::Head,
             State::Body { remaining, .. } => Next::Body { remaining: *remaining },
@@ -229,37 +249,31 @@ impl<E> Connection<E> {
         let mut partial = mem::take(&mut self.partial);
         let (used, piece) = partial.gather(next, bytes);
         match piece {
-            Some(piece) => *step = self.take(shared, piece),
+            Some(piece) => self.take(shared, Some(piece)),
             None => self.partial = partial,
         }
         used
     }
 
-    /// Handles a piece, and charges the work to its request. It stays out of line so that a trace of
-    /// the processor shows where that work starts and ends.
+    /// Handles a piece, or without one gives the request a turn, and charges it for the work. It stays out of line so
+    /// that a trace of the processor shows where that work starts and ends.
     #[inline(never)]
-    fn take<H: Handler<Exchange = E>>(&mut self, shared: &mut Shared<H>, piece: &[u8]) -> Step {
+    fn take<H: Handler<Exchange = E>>(&mut self, shared: &mut Shared<H>, piece: Option<&[u8]>) {
         let start = shared.handler.counts();
-        if let Some(outcome) = self.advance(shared, piece).transpose() {
-            self.answer(shared, outcome, start);
-            return Step::Ran;
+        let outcome = match piece {
+            Some(piece) => self.read(shared, piece).err().map(Err),
+            None => self.advance(shared).transpose(),
+        };
+        if let Some(outcome) = outcome {
+            return self.answer(shared, outcome, start);
         }
         let work = shared.handler.counts() - start;
         (self.spent, shared.served) = (self.spent + work, shared.served + work);
-        if self.is_running() { Step::Ran } else { Step::Moved }
     }
 
-    fn advance<H: Handler<Exchange = E>>(
-        &mut self,
-        shared: &mut Shared<H>,
-        piece: &[u8],
-    ) -> Result<Option<Reply>, Refusal> {
+    fn read<H: Handler<Exchange = E>>(&mut self, shared: &mut Shared<H>, piece: &[u8]) -> Result<(), Refusal> {
         // Until a request has been read to its end, a refusal leaves the stream out of step.
-        let (mut exchange, remaining, length) = match mem::replace(&mut self.state, State::Closing) {
-            State::Running(exchange) => {
-                self.state = State::Head;
-                (exchange, 0, 0)
-            }
+        let (exchange, remaining, length) = match mem::replace(&mut self.state, State::Closing) {
             State::Body { mut exchange, remaining, length } => {
                 let remaining = remaining - piece.len() as u64;
                 if remaining == 0 {
@@ -270,30 +284,40 @@ impl<E> Connection<E> {
             }
             _ => {
                 self.head_only = false;
-                let Some((request, _)) = Request::parse(piece)? else { return Ok(None) };
+                let Some((mut request, _)) = Request::parse(piece)? else { return Ok(()) };
+                request.previous = Previous { work: self.previous, span: shared.clock.note_request(self.peer.port()) };
                 (self.keep_alive, self.head_only) = (request.keep_alive, request.method == "HEAD");
                 if request.body_bytes == 0 {
                     self.state = State::Head;
                 }
-                let exchange = shared.handler.begin(&request, self.peer, &shared.clock)?;
+                let exchange = shared.handler.begin(&request, self.peer.ip(), &shared.clock)?;
                 if request.expects_continue && request.body_bytes > 0 {
                     self.output[0] = CONTINUE.into();
                 }
                 (exchange, request.body_bytes, request.body_bytes)
             }
         };
-        if remaining > 0 {
-            self.state = State::Body { exchange, remaining, length };
-            return Ok(None);
-        }
-        match shared.handler.run(&mut exchange)? {
-            Progress::Done(reply) => Ok(Some(reply)),
-            Progress::Paused(hold) => {
+        self.state = if remaining > 0 { State::Body { exchange, remaining, length } } else { State::Running(exchange) };
+        Ok(())
+    }
+
+    fn advance<H: Handler<Exchange = E>>(&mut self, shared: &mut Shared<H>) -> Result<Option<Reply>, Refusal> {
+        let (exchange, afterwards) = match &mut self.state {
+            State::Running(exchange) => (exchange, State::Head),
+            State::Body { exchange, .. } => (exchange, State::Closing),
+            _ => return Ok(None),
+        };
+        let outcome = match shared.handler.run(exchange) {
+            Ok(Progress::Paused(hold)) => {
                 (shared.hooks.wipe_stack)();
-                (self.state, self.hold) = (State::Running(exchange), hold);
-                Ok(None)
+                self.hold = hold;
+                return Ok(None);
             }
-        }
+            Ok(Progress::Done(reply)) => Ok(Some(reply)),
+            Err(refusal) => Err(refusal),
+        };
+        self.state = afterwards;
+        outcome
     }
 
     /// Queues a reply. The work since `start` has not been charged yet.
@@ -315,6 +339,7 @@ impl<E> Connection<E> {
         if reply.states_cost() {
             head = reply.render(cost(Some(start - self.spent)), !self.is_ending());
         }
+        self.previous = (reply.states_cost() || self.hold.is_some()).then(|| cost(None).work);
         self.output = [head, if self.head_only { Vec::new() } else { reply.into_body() }];
         (self.spent, self.outside, self.deadline) = (Counts::ZERO, outside, shared.now + STALL_TIMEOUT);
         shared.served = shared.served + (shared.handler.counts() - start);

@@ -23,7 +23,8 @@ mod tests;
 pub mod tls;
 
 use alloc::rc::Rc;
-use core::net::IpAddr;
+use core::net::{IpAddr, SocketAddr};
+use core::ops::Range;
 use core::time::Duration;
 
 pub use budget::{Budget, Share};
@@ -31,7 +32,7 @@ pub use hold::Hold;
 pub use parameters::Parameters;
 pub use refusal::{Refusal, Status};
 pub use reply::{Cost, JSON, Reply, json};
-pub use request::Request;
+pub use request::{Previous, Request};
 use scotopic_protocol::Counts;
 pub use server::Server;
 
@@ -57,10 +58,15 @@ pub trait Clock {
 
     /// Does nothing for up to `time`.
     fn sleep(&self, time: Duration);
+
+    /// Is told of each request from this port. A clock that sees the wire answers when the one before began and ended
+    /// for its client, or an empty span if there was none.
+    fn note_request(&self, _port: u16) -> Option<Range<Duration>> {
+        None
+    }
 }
 
-/// What a board would spend on the fabric cycles and table probes of `work`. No emulator's clock
-/// sees that time pass, so a [`Clock`] there adds it.
+/// What a board would spend on the fabric cycles and table probes of `work`. A [`Clock`] over the simulator adds it.
 pub fn unseen_time(work: Counts) -> Duration {
     let milliseconds = Counts { firmware_instructions: Some(0), ..work }.device_ms().unwrap_or_default();
     Duration::from_nanos((milliseconds * 1e6) as u64)
@@ -75,7 +81,7 @@ pub trait Network {
     type Socket;
 
     /// A new connection, and the address that it comes from.
-    fn accept(&mut self) -> Option<(Self::Socket, IpAddr)>;
+    fn accept(&mut self) -> Option<(Self::Socket, SocketAddr)>;
 
     /// If bytes have arrived, shows them to `take`, and drops as many as it returns.
     fn receive(&mut self, socket: &mut Self::Socket, take: impl FnOnce(&[u8]) -> usize) -> Result<usize, Closed>;
@@ -107,7 +113,10 @@ pub trait Handler {
     /// Takes the next part of the body.
     fn feed(&mut self, exchange: &mut Self::Exchange, bytes: &[u8]) -> Result<(), Refusal>;
 
-    /// Runs the next slice of a request whose body is complete.
+    /// Whether [`run`](Self::run) would get anywhere.
+    fn readiness(&self, exchange: &Self::Exchange) -> Readiness;
+
+    /// Runs a request that is ready, for a slice or until it waits. It gives no reply before the body is complete.
     fn run(&mut self, exchange: &mut Self::Exchange) -> Result<Progress, Refusal>;
 
     fn note(&mut self, event: Event<'_>);
@@ -127,7 +136,19 @@ impl Default for Hooks {
     }
 }
 
-/// How a slice of a request ended.
+/// What claim a request has on the next turn.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Readiness {
+    Waiting,
+    /// It could start on the part of its body that has come.
+    Early,
+    /// It has had a slice.
+    Paused,
+    /// It is new, or within a slice.
+    Due,
+}
+
+/// How a turn of a request ended.
 pub enum Progress {
     Done(Reply),
     /// More is to come. With a hold, nothing else runs until it has passed.

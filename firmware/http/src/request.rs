@@ -3,11 +3,24 @@
 use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
+use core::ops::Range;
+use core::time::Duration;
+
+use scotopic_protocol::Counts;
 
 use super::{MAX_HEAD_BYTES, MAX_HEADERS, Parameters, Refusal, Status};
 
+/// The request before another on its connection.
+#[derive(Clone, Debug, Default)]
+pub struct Previous {
+    /// If its cost is no secret.
+    pub work: Option<Counts>,
+    /// From its first byte on the wire to its reply's last, by a clock that sees the wire.
+    pub span: Option<Range<Duration>>,
+}
+
 /// A request line, with what its headers say about the body and the connection.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct Request<'a> {
     pub method: &'a str,
     /// As it was sent, without the query.
@@ -15,6 +28,7 @@ pub struct Request<'a> {
     pub body_bytes: u64,
     /// The value of that header.
     pub authorization: Option<&'a [u8]>,
+    pub previous: Previous,
     query: &'a str,
     pub(super) keep_alive: bool,
     pub(super) expects_continue: bool,
@@ -65,7 +79,11 @@ impl<'a> Request<'a> {
             }
         }
         let (method, body_bytes) = (head.method.unwrap_or_default(), body_bytes.unwrap_or(0));
-        Ok(Some((Request { method, path, body_bytes, authorization, query, keep_alive, expects_continue }, length)))
+        let previous = Previous::default();
+        Ok(Some((
+            Request { method, path, body_bytes, authorization, previous, query, keep_alive, expects_continue },
+            length,
+        )))
     }
 
     /// The query's parameters. Any but `names` is refused, so that a misspelt option is never ignored.

@@ -7,8 +7,8 @@ use core::time::Duration;
 
 use scotopic_protocol::Counts;
 
-use super::connection::{Connection, Shared, Step};
-use super::{Clock, Event, Handler, Hooks, IDLE_TIMEOUT, MAX_CONNECTIONS, MAX_SOCKETS, Network, Refusal};
+use super::connection::{Connection, Shared};
+use super::{Clock, Event, Handler, Hooks, IDLE_TIMEOUT, MAX_CONNECTIONS, MAX_SOCKETS, Network, Readiness, Refusal};
 
 /// When there is no room, a connection that has been silent for this long makes way for a new one.
 const EVICTION_AGE: Duration = Duration::from_secs(1);
@@ -40,50 +40,62 @@ impl<H: Handler, N: Network> Server<H, N> {
         self.shared.clock.now(self.shared.handler.counts())
     }
 
-    /// Does what can be done without waiting, but runs at most one slice of a request, so that a reply
-    /// leaves before the next starts. Returns how long the caller may sleep if no socket stirs.
+    /// Moves bytes on every connection, and gives one request a turn, so that a reply leaves before the next starts.
+    /// Returns how long the caller may sleep, if no socket stirs and the cores finish nothing.
     pub fn poll(&mut self, network: &mut N) -> Duration {
         let start = self.now();
         self.shared.now += start.saturating_sub(self.last_poll);
-        let any_running = self.connections.iter().any(|(_, connection)| connection.is_running());
-        let resume = any_running && self.polls_since_slice >= POLLS_PER_SLICE;
-        let moved = self.take_turns(network, resume) | self.admit(network);
-        self.polls_since_slice = match (resume, moved) {
-            (true, _) => 0,
-            (false, true) => self.polls_since_slice.saturating_add(1),
-            (false, false) => POLLS_PER_SLICE,
-        };
+        let moved = self.move_bytes(network) | self.admit(network);
+        let next = self.choose(moved);
+        next.inspect(|&index| self.run(network, index));
         self.shared.handler.note(Event::Connections(self.connections.len()));
         self.last_poll = self.now();
         self.shared.now += self.last_poll.saturating_sub(start).min(LONGEST_POLL);
-        let deadlines = self.connections.iter().map(|(_, connection)| connection.deadline);
-        match deadlines.min() {
-            _ if moved || any_running => Duration::ZERO,
+        let waiting = self.connections.iter().filter(|(_, connection)| !connection.is_running());
+        match waiting.map(|(_, connection)| connection.deadline).min() {
+            _ if moved || next.is_some() => Duration::ZERO,
             Some(deadline) => deadline.saturating_sub(self.shared.now),
             None => IDLE_TIMEOUT,
         }
     }
 
-    /// A poll that resumes serves only paused requests, so that new ones cannot starve them.
-    fn take_turns(&mut self, network: &mut N, resume: bool) -> bool {
+    fn move_bytes(&mut self, network: &mut N) -> bool {
         let (mut moved, mut index) = (false, 0);
         while let Some((socket, connection)) = self.connections.get_mut(index) {
-            let step = match resume && !connection.is_running() {
-                true => Ok(Step::Waiting),
-                false => connection.step(&mut self.shared, network, socket, resume),
-            };
-            moved |= step != Ok(Step::Waiting);
+            let step = connection.step(&mut self.shared, network, socket);
+            moved |= step != Ok(false);
             match step {
                 Err(_) => self.release(network, index),
-                Ok(Step::Ran) => {
-                    let last = self.connections.remove(index);
-                    self.connections.extend(last);
-                    break;
-                }
                 Ok(_) => index += 1,
             }
         }
         moved
+    }
+
+    /// New requests come before paused ones, but cannot starve them. One starts early only if no other could run.
+    fn choose(&mut self, moved: bool) -> Option<usize> {
+        let mut first = [None; Readiness::Due as usize + 1];
+        for (index, (_, connection)) in self.connections.iter().enumerate() {
+            first[connection.readiness(&self.shared.handler) as usize].get_or_insert(index);
+        }
+        let [_, early, paused, due] = first;
+        self.polls_since_slice = self.polls_since_slice.saturating_add(paused.is_some().into());
+        match paused {
+            None => due.or(early),
+            Some(_) if self.polls_since_slice < POLLS_PER_SLICE && (moved || due.is_some()) => due,
+            Some(_) => {
+                self.polls_since_slice = 0;
+                paused
+            }
+        }
+    }
+
+    fn run(&mut self, network: &mut N, index: usize) {
+        let Some((mut socket, mut connection)) = self.connections.remove(index) else { return };
+        match connection.run(&mut self.shared, network, &mut socket) {
+            Ok(()) => self.connections.push_back((socket, connection)),
+            Err(_) => network.release(socket),
+        }
     }
 
     fn admit(&mut self, network: &mut N) -> bool {

@@ -42,6 +42,7 @@ fn values_are_those_at_distinct_roots_and_the_inverse_undoes_them() {
     let rng = &mut ChaCha8Rng::seed_from_u64(1);
     let configs = CONFIGS.iter().cycle().zip([(4, 16384), (2, 2048), (1, 4096), (2, 1024), (3, 8192), (1, 1024)]);
     for (&config, (index, degree)) in configs {
+        let index = index % Tables::of(config.width).primes.len();
         let (fabric, p) = (&Accelerator::new(Simulated::new(config)), prime(config.width, index));
         let x = (0..degree).map(|i| BigUint::from(u8::from(i == 1)));
         let random = (0..degree).map(|i| if i % 5 == 0 { &p - 1u8 } else { rng.gen_biguint_below(&p) });

@@ -44,9 +44,31 @@ pub struct Health {
     #[serde(default)]
     pub insecure: bool,
     pub limits: Limits,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub building: Option<Building>,
     /// Why the appliance is not operational. The status is then 503.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub error: Option<Refusal>,
+}
+
+/// A table that the appliance is building for its keys.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Building {
+    pub curve: String,
+    pub bits: u32,
+    /// Of its 2^`bits`.
+    pub entries: u64,
+}
+
+/// `GET /v1/timing`: the request before it on its connection.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Timing {
+    /// From its first byte on the wire to its reply's last. Only the rtl engine has the clock for this.
+    pub request_ms: Option<f64>,
+    /// When that was, by the same clock.
+    pub ended_ms: Option<f64>,
+    /// If it was a computation.
+    pub stats: Option<Stats>,
 }
 
 /// The [`limits`] of the protocol, and those of an appliance.
@@ -128,6 +150,9 @@ pub struct Costs {
     pub setup: Stats,
     /// Instructions spent on TCP and TLS, which `stats` leaves out.
     pub network_instructions: Option<u64>,
+    /// Whether the work ran in constant time. A scheme that promises nothing says no.
+    #[serde(default)]
+    pub constant_time: bool,
 }
 
 /// `GET /v1/keys`.
@@ -218,7 +243,7 @@ pub struct DecryptReply {
     pub timeline: Option<Vec<Stats>>,
 }
 
-/// How long a constant-time reply was held, by the appliance's clock. `stats` leaves the wait out.
+/// How long a constant-time request's search was held, by the appliance's clock. `stats` leaves the wait out.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Hold {
     pub deadline_ms: f64,

@@ -64,8 +64,17 @@ impl<'a> CiphertextView<'a> {
     }
 
     pub fn coordinates(&self) -> impl ExactSizeIterator<Item = Coordinate<'a>> + Clone + use<'a> {
+        self.coordinates_from(0)
+    }
+
+    /// The bytes of the file that follow the first `count` coordinates.
+    pub fn bytes_after(&self, count: usize) -> usize {
+        self.n.saturating_sub(count) * coordinate_bytes(&self.header)
+    }
+
+    pub fn coordinates_from(&self, first: usize) -> impl ExactSizeIterator<Item = Coordinate<'a>> + Clone + use<'a> {
         let (g1, g2) = (self.header.g1_bytes(), self.header.g2_bytes());
-        let all = cut(self.points, g1).1;
+        let all = cut(self.points, self.points.len() - self.bytes_after(first)).1;
         all.chunks_exact(coordinate_bytes(&self.header)).map(move |points| {
             let (a, b) = cut(points, 2 * g1);
             Coordinate { a: cut(a, g1).into(), b: cut(b, g2).into() }

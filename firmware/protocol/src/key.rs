@@ -4,11 +4,10 @@ use alloc::vec::Vec;
 
 use crate::file::{self, sized};
 use crate::function::{DENSE, DIAGONAL, ENTRIES, check_bound, check_entries};
-use crate::limits::{MAX_DIMENSION, MAX_ENTRIES, MAX_RESULT_BOUND};
+use crate::limits::{MAX_DENSE_ENTRIES, MAX_DIMENSION, MAX_ENTRIES, MAX_RESULT_BOUND};
 use crate::{Entry, Error, Function, Header, Kind, Weights, within};
 
 const DIMENSION: &str = "the key's dimension";
-const WEIGHT_COUNT: &str = "the number of the key's weights";
 const CONSTANT_TIME: u32 = 1;
 
 /// What a key declares. All of it is public.
@@ -27,6 +26,10 @@ impl Policy {
     pub fn bounded(result_bound: u64) -> Policy {
         Policy { result_bound, weight_bound: None, constant_time: false }
     }
+}
+
+fn check_count(weights: usize, constant_time: bool) -> Result<usize, Error> {
+    within("the number of the key's weights", weights, 0, if constant_time { MAX_DENSE_ENTRIES } else { MAX_ENTRIES })
 }
 
 /// A function key file of sound structure.
@@ -57,7 +60,7 @@ impl<'a> KeyView<'a> {
             return Err(Error::ResultBound(result_bound));
         }
         let form = body.count()?;
-        let count = within(WEIGHT_COUNT, body.count()?, 0, MAX_ENTRIES)?;
+        let count = check_count(body.count()?, flags == CONSTANT_TIME)?;
         let weight_bound = Some(u32::from_le_bytes(body.array()?)).filter(|&bound| bound != 0);
         let policy = Policy { result_bound, weight_bound, constant_time: flags == CONSTANT_TIME };
         body.reserved(4)?;
@@ -94,7 +97,7 @@ impl<'a> KeyView<'a> {
             &(u32::from(policy.constant_time) * CONSTANT_TIME).to_le_bytes(),
             &policy.result_bound.to_le_bytes(),
             &word(form),
-            &word(within(WEIGHT_COUNT, count, 0, MAX_ENTRIES)?),
+            &word(check_count(count, policy.constant_time)?),
             &policy.weight_bound.unwrap_or(0).to_le_bytes(),
             &[0; 4],
             sized(point, header.g2_bytes())?,

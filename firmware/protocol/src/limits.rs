@@ -2,8 +2,10 @@
 
 /// Coordinates of a ciphertext or a key.
 pub const MAX_DIMENSION: usize = 1024;
-/// Weights that a key stores: the non-zero ones, or all of them in a constant-time key.
+/// Weights that a variable-time key or a projection stores.
 pub const MAX_ENTRIES: usize = 1 << 18;
+/// Weights of a constant-time key. It stores its zeros too, so this is a whole matrix of any dimension.
+pub const MAX_DENSE_ENTRIES: usize = MAX_DIMENSION * MAX_DIMENSION;
 /// Keys in one request.
 pub const MAX_KEYS: usize = 128;
 /// Bytes in a body of pairs, of a set, or of a quadratic decryption.
@@ -19,6 +21,6 @@ pub const MAX_NAME_BYTES: usize = 64;
 /// Bytes in a field element.
 pub const MAX_ELEMENT_BYTES: usize = 48;
 /// Bytes in one file: the largest key, rounded up.
-pub const MAX_FILE_BYTES: usize = 8 * MAX_ENTRIES + 1024;
+pub const MAX_FILE_BYTES: usize = 4 * MAX_DENSE_ENTRIES + 1024;
 /// Bytes in one file of another scheme. Each route has its own limit below this.
 pub const MAX_NAMED_FILE_BYTES: usize = 1 << 30;

@@ -4,12 +4,12 @@ use alloc::string::String;
 use core::iter::Sum;
 use core::ops::{Add, Sub};
 
+use scotopic_isa::boards::clock::{PROBE_NANOS, PROCESSOR_MEGAHERTZ};
 use serde::{Deserialize, Serialize};
 
-// The clocks are the paper's, so that times compare.
 const FABRIC_CYCLES_PER_MS: f64 = scotopic_isa::boards::MEGAHERTZ as f64 * 1e3;
-const INSTRUCTIONS_PER_MS: f64 = 1.2e6;
-const MS_PER_PROBE: f64 = 150e-6;
+const INSTRUCTIONS_PER_MS: f64 = PROCESSOR_MEGAHERTZ as f64 * 1e3;
+const MS_PER_PROBE: f64 = PROBE_NANOS as f64 / 1e6;
 
 /// Measured work. A difference of two running totals gives the work between them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

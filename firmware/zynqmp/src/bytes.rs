@@ -21,6 +21,10 @@ pub fn self_test() -> bool {
         let filled = holds(&target, &|_| 0xa5);
         target[3..][..length].copy_from_slice(&source[..length]);
         let copied = holds(&target, &|i| source[i]);
+        let mut other = source;
+        other.copy_within(3..3 + length, black_box(0));
+        other.copy_within(..length, black_box(5));
+        let moved = (0..length + 70).all(|i| other[i] == source[moved_from(i, length)]);
         let (original, copy) = (&source[..length], black_box(&mut target[3..][..length]));
         let equal = original == copy;
         // Going backwards, each change must outweigh the opposite one behind it.
@@ -29,6 +33,12 @@ pub fn self_test() -> bool {
             copy[at] = if raise { u8::MAX } else { 0 };
             (original < &*copy) == raise && (original > &*copy) != raise
         });
-        filled && copied && equal && ordered
+        filled && copied && moved && equal && ordered
     })
+}
+
+/// Where a byte was, before this many moved down by three and then up by five.
+fn moved_from(place: usize, length: usize) -> usize {
+    let between = if (5..5 + length).contains(&place) { place - 5 } else { place };
+    if between < length { between + 3 } else { between }
 }

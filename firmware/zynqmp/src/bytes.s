@@ -1,5 +1,5 @@
-// memcpy, memset and memcmp with wide unaligned accesses. They replace the compiler's versions, which
-// assume strict alignment and move at most eight bytes at a time. A length that is no multiple of
+// memcpy, memmove, memset and memcmp with wide unaligned accesses. They replace the compiler's versions, which
+// assume strict alignment and move at most eight bytes at a time. Except in memmove, a length that is no multiple of
 // the step is covered by a last step that overlaps the one before.
 
 .section .text.memcpy, "ax"
@@ -63,6 +63,41 @@ memcpy:                             // x0: destination, x1: source, x2: length
     b       6b
 7:  ret
 .size memcpy, . - memcpy
+
+.section .text.memmove, "ax"
+.global memmove
+.type memmove, %function
+memmove:                            // x0: destination, x1: source, x2: length
+    cmp     x0, x1
+    b.hi    4f
+    mov     x3, x0                  // downwards, from the start
+    b       2f
+1:  ldp     q0, q1, [x1], #32
+    stp     q0, q1, [x3], #32
+2:  subs    x2, x2, #32
+    b.hs    1b
+    adds    x2, x2, #32
+    b.eq    8f
+3:  ldrb    w6, [x1], #1
+    strb    w6, [x3], #1
+    subs    x2, x2, #1
+    b.ne    3b
+    ret
+4:  add     x3, x0, x2              // upwards, from the end
+    add     x1, x1, x2
+    b       6f
+5:  ldp     q0, q1, [x1, #-32]!
+    stp     q0, q1, [x3, #-32]!
+6:  subs    x2, x2, #32
+    b.hs    5b
+    adds    x2, x2, #32
+    b.eq    8f
+7:  ldrb    w6, [x1, #-1]!
+    strb    w6, [x3, #-1]!
+    subs    x2, x2, #1
+    b.ne    7b
+8:  ret
+.size memmove, . - memmove
 
 .section .text.memset, "ax"
 .global memset

@@ -1,9 +1,11 @@
 //! The appliance's time on a board and in the emulator.
 
+use core::arch::asm;
+use core::ops::Range;
 use core::time::Duration;
 
 use aarch64_cpu::registers::{MIDR_EL1, Readable};
-use scotopic_http::{Clock, unseen_time};
+use scotopic_http::Clock;
 use scotopic_protocol::Counts;
 
 use crate::chip::{interrupts, timer};
@@ -20,10 +22,18 @@ impl BoardClock {
 }
 
 impl Clock for BoardClock {
-    fn now(&self, work: Counts) -> Duration {
-        let unseen = if self.emulated { unseen_time(work) } else { Duration::ZERO };
-        // Adding two durations would branch on a carry, and a request's instructions would vary.
-        Duration::from_nanos(timer::uptime_nanos() + unseen.as_nanos() as u64)
+    fn now(&self, _: Counts) -> Duration {
+        Duration::from_nanos(timer::uptime_nanos())
+    }
+
+    fn note_request(&self, port: u16) -> Option<Range<Duration>> {
+        if !self.emulated {
+            return None;
+        }
+        let (start, end): (u64, u64);
+        // SAFETY: The emulator's shim answers in these two registers, and changes nothing else.
+        unsafe { asm!("hvc #0", inout("x0") u64::from(port) => start, out("x1") end, options(nomem, nostack)) };
+        Some(Duration::from_nanos(start)..Duration::from_nanos(end))
     }
 
     fn sleep(&self, time: Duration) {

@@ -19,12 +19,13 @@ const LARGE: usize = 64 << 20;
 const SMALLEST: usize = 16;
 /// Free lists hold blocks of up to 64 KiB.
 const SIZES: usize = 13;
+/// What a list is brought to. It has room for as many again.
 const LIST_BLOCKS: usize = 64;
 
 struct Heap {
     arenas: [LlffHeap; ARENAS.len()],
     /// The addresses of free blocks.
-    free_lists: [Mutex<RefCell<heapless::Vec<usize, LIST_BLOCKS>>>; SIZES],
+    free_lists: [Mutex<RefCell<heapless::Vec<usize, { 2 * LIST_BLOCKS }>>>; SIZES],
 }
 
 #[global_allocator]
@@ -48,13 +49,18 @@ pub fn bytes_in_use() -> usize {
     HEAP.arenas.iter().map(LlffHeap::used).sum::<usize>() - free.sum::<usize>()
 }
 
-/// Fills the free lists that have run low, as they do when stored keys take blocks for good.
+/// Keeps the free lists far from empty and from full, to which stored keys drive them as they come and go.
 pub fn refill() {
     for class in 0..SIZES {
         HEAP.with_free_list(class, |list| {
             let blocks = core::iter::repeat_with(|| HEAP.take(class_layout(class)).expose_provenance());
             if list.len() < LIST_BLOCKS / 2 {
                 list.extend(blocks.take(LIST_BLOCKS - list.len()).take_while(|&block| block != 0));
+            } else if list.len() > 3 * LIST_BLOCKS / 2 {
+                for block in list.drain(LIST_BLOCKS..) {
+                    // SAFETY: It came from `take`, and is free.
+                    unsafe { HEAP.give_back(core::ptr::with_exposed_provenance_mut(block), class_layout(class)) };
+                }
             }
         });
     }
@@ -70,7 +76,11 @@ fn class_layout(class: usize) -> Layout {
 }
 
 impl Heap {
-    fn with_free_list<T>(&self, class: usize, action: impl FnOnce(&mut heapless::Vec<usize, LIST_BLOCKS>) -> T) -> T {
+    fn with_free_list<T>(
+        &self,
+        class: usize,
+        action: impl FnOnce(&mut heapless::Vec<usize, { 2 * LIST_BLOCKS }>) -> T,
+    ) -> T {
         critical_section::with(|section| action(&mut self.free_lists[class].borrow_ref_mut(section)))
     }
 

@@ -14,6 +14,7 @@ mod clock;
 mod fault;
 mod heap;
 mod log;
+mod meter;
 mod mmu;
 mod random;
 mod stack;
@@ -51,8 +52,8 @@ fn main(_: u64, _: u64, _: u64, _: u64) -> ! {
 
     let card =
         Sd::new(devices::SD_1, timer::Delay).unwrap_or_else(|fault| fault::halt(&scotopic_store::Error::Card(fault)));
-    let Booted { store, tls, mac, address } =
-        scotopic_appliance::boot(Box::new(card), random::install).unwrap_or_else(|error| fault::halt(&error));
+    let Booted { store, tls, mac, address } = scotopic_appliance::boot(Box::new(meter::Metered(card)), random::install)
+        .unwrap_or_else(|error| fault::halt(&error));
     let random = store.random().clone();
 
     // SAFETY: This is the only call.
@@ -64,7 +65,8 @@ fn main(_: u64, _: u64, _: u64, _: u64) -> ! {
         geometry.width.bits(),
         geometry.global_words
     );
-    let service = Service::new(Accelerator::new(cores), scotopic_packs::BUILT_IN, store, Some(heap::bytes_in_use));
+    let accelerator = Accelerator::new(cores);
+    let service = Service::new(accelerator.clone(), scotopic_packs::BUILT_IN, store, Some(heap::bytes_in_use));
     match service.failure() {
         Some(cause) => defmt::error!("{=str}", cause.as_str()),
         None => defmt::info!("the self-tests have passed, and the appliance is locked"),
@@ -81,7 +83,9 @@ fn main(_: u64, _: u64, _: u64, _: u64) -> ! {
         if !delay.is_zero() {
             heap::refill();
             timer::set_alarm(delay);
-            interrupts::sleep(&[interrupts::TIMER, interrupts::ETHERNET]);
+            // A job that has ended keeps its interrupt raised until its operation asks for it.
+            let sources = [interrupts::TIMER, interrupts::ETHERNET, interrupts::FABRIC];
+            interrupts::sleep(&sources[..if accelerator.awaits_run() { 3 } else { 2 }]);
         }
     }
 }

@@ -13,18 +13,18 @@ pub mod words {
     pub const G2: usize = 5;
     /// Projective X, Y and Z in Fp2. As in G1, plain integers serve as they are.
     pub const PROJECTIVE_G2: usize = 6;
-    /// The points of G2 that one call tests.
-    pub const CHECKED_AT_ONCE: usize = 4;
-    /// Two points of G1 and two of G2 as a file holds them.
+    /// A ciphertext's coordinate: two points of G1, then two of G2.
+    pub const COLUMN: usize = 2 * (G1 + PROJECTIVE_G2);
+    /// The same with no Z, as a file holds it.
     pub const AFFINE: usize = 12;
+    /// The words that one call inverts. They fill the multiplier's latency.
+    pub const INVERTED: usize = 12;
     /// Zero if a point is on the curve, and zero if it is in G1.
     pub const G1_VERDICT: usize = 2;
     /// Zero if a point is on the twist; zero if it is in G2; and a word that must not be zero.
     pub const G2_VERDICT: usize = 3;
     /// The three non-zero coefficients of a line.
     pub const LINE: usize = 6;
-    /// Two words that choose a term, its inverse or neither: each is zero or, at most once, one.
-    pub const MASK: usize = 2;
     /// An element of GT, and the verdicts on its point of G2 and on its point of G1.
     pub const PAIRING: usize = FP12 + G2_VERDICT + G1_VERDICT;
     /// The fingerprints of one window: those of x s^k and x s^-k, for k from 0 to `WINDOW / 2 - 1`.
@@ -98,12 +98,9 @@ macro_rules! kernels {
 const FP12_PRODUCT: [Argument; 3] = [Argument::input(FP12), Argument::input(FP12).advancing(), Argument::output(FP12)];
 const G1_SUM: [Argument; 3] = [Argument::input(2 * G1), Argument::input(2 * G1), Argument::output(2 * G1)];
 
-const G2_SUM: [Argument; 3] =
-    [Argument::input(2 * PROJECTIVE_G2), Argument::input(2 * PROJECTIVE_G2), Argument::output(2 * PROJECTIVE_G2)];
-
-const fn masked(words: usize) -> [Argument; 3] {
-    [Argument::input(MASK).advancing(), Argument::input(words).advancing(), Argument::updated(words)]
-}
+const COLUMN_SUM: [Argument; 3] = [Argument::input(COLUMN), Argument::input(COLUMN), Argument::output(COLUMN)];
+const G1_VERDICTS: [Argument; 3] =
+    [Argument::input(2 * G1).advancing(), Argument::NONE, Argument::output(2 * G1_VERDICT).advancing()];
 
 kernels! { |lines|
     /// z = x y. Arguments may coincide.
@@ -114,13 +111,10 @@ kernels! { |lines|
     G1Add = "g1_add", G1_SUM;
     /// z = x - y for two points of G1 at once. Arguments may coincide.
     G1Subtract = "g1_subtract", G1_SUM;
-    /// z = z y, z conj(y) or z, by the mask x.
-    MaskedMultiply = "masked_multiply", masked(FP12);
-    /// z = z + y, z - y or z, by the mask x, for two points of G1 at once.
-    G1MaskedAdd = "g1_masked_add", masked(2 * G1);
     /// z = a verdict on each of the two points x.
-    G1Check = "g1_check",
-        [Argument::input(2 * G1).advancing(), Argument::NONE, Argument::output(2 * G1_VERDICT).advancing()];
+    G1Check = "g1_check", G1_VERDICTS;
+    /// The same, but any point of the curve passes.
+    G1OnCurve = "g1_on_curve", G1_VERDICTS;
     /// z = the product of the Miller functions of two points x and two points y, then a verdict on each y.
     MillerLoop = "miller_loop",
         [Argument::input(2 * G1), Argument::input(2 * G2), Argument::output(FP12 + 2 * G2_VERDICT)];
@@ -136,20 +130,22 @@ kernels! { |lines|
     /// A fingerprint is the plain constant coefficient.
     Fingerprints = "fingerprints",
         [Argument::updated(FP12), Argument::input(STEP_POWERS), Argument::output(WINDOW).advancing()];
-    /// z = x + y for two points of G2 at once. Arguments may coincide.
-    G2Add = "g2_add", G2_SUM;
-    /// z = x - y for two points of G2 at once. Arguments may coincide.
-    G2Subtract = "g2_subtract", G2_SUM;
-    /// z = z + y, z - y or z, by the mask x, for two points of G2 at once.
-    G2MaskedAdd = "g2_masked_add", masked(2 * PROJECTIVE_G2);
-    /// z = a verdict on each of the points x, which must be plain with a Z of one.
-    G2Check = "g2_check", [
-        Argument::input(CHECKED_AT_ONCE * PROJECTIVE_G2).advancing(),
-        Argument::NONE,
-        Argument::output(CHECKED_AT_ONCE * G2_VERDICT).advancing(),
-    ];
-    /// z = the two points of G1 at x and the two of G2 at y, plain and affine.
-    Affine = "affine", [Argument::input(2 * G1), Argument::input(2 * PROJECTIVE_G2), Argument::output(AFFINE)];
+    /// z = z^(1/c) up to a final exponentiation, for the c of [`Kernel::ClearCofactor`]. It works in x.
+    Unscale = "unscale", [Argument::output(16 * FP12), Argument::NONE, Argument::updated(FP12)];
+    /// Brings two affine columns at x into Montgomery form. z stays zero only if all their points are on their curves.
+    Prepare = "prepare", [Argument::updated(2 * AFFINE).advancing(), Argument::NONE, Argument::updated(1)];
+    /// z = z + y, for an affine column y that has been prepared. None of its points is infinity.
+    ColumnAddAffine = "column_add_affine", [Argument::NONE, Argument::input(AFFINE), Argument::updated(COLUMN)];
+    /// z = x + y for columns. Arguments may coincide.
+    ColumnAdd = "column_add", COLUMN_SUM;
+    /// z = x - y for columns. Arguments may coincide.
+    ColumnSubtract = "column_subtract", COLUMN_SUM;
+    /// Maps two points of the twist at x into G2, whose own points it multiplies by a constant c. z = the norm of each Z.
+    ClearCofactor = "clear_cofactor", [Argument::updated(2 * PROJECTIVE_G2), Argument::NONE, Argument::output(2)];
+    /// Inverts each word at z. Zero stays zero.
+    Invert = "invert", [Argument::NONE, Argument::NONE, Argument::updated(INVERTED)];
+    /// z = the two points x as a Miller loop takes them, given the inverses y of those norms.
+    Affine = "affine", [Argument::input(2 * PROJECTIVE_G2), Argument::input(2), Argument::output(2 * G2)];
 }
 
 /// Which kernels a pack has. One program memory would not hold them all.
@@ -176,11 +172,13 @@ impl Purpose {
     pub fn has(self, kernel: Kernel) -> bool {
         use Kernel::*;
         match kernel {
-            G1Check => true,
-            Multiply | MillerLoop | FinalExponentiation | Pairing => self != Purpose::Projection,
-            G1Add | G1Subtract | G1MaskedAdd => self != Purpose::Pairing,
-            G2Add | G2Subtract | G2MaskedAdd | G2Check | Affine => self == Purpose::Projection,
-            MultiplyConjugate | MaskedMultiply | KeyLines | KeyLoop | Fingerprints => self == Purpose::Decryption,
+            G1Check | Multiply | MillerLoop | FinalExponentiation | Pairing => self != Purpose::Projection,
+            MultiplyConjugate | G1Add | G1Subtract | G1OnCurve | KeyLines | KeyLoop | Fingerprints | Unscale => {
+                self == Purpose::Decryption
+            }
+            Prepare | ColumnAddAffine | ColumnAdd | ColumnSubtract | ClearCofactor | Invert | Affine => {
+                self == Purpose::Projection
+            }
         }
     }
 

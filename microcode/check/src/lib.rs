@@ -12,6 +12,7 @@ mod library;
 mod pack;
 mod validate;
 mod walk;
+mod widen;
 
 pub use error::Error;
 pub use kernel::{Argument, Kernel, Purpose, words};

@@ -20,34 +20,43 @@ pub struct CheckedPack {
     pack: Pack,
     kernels: Vec<(u16, Profile)>,
     identity: Vec<u64>,
+    element_bytes: usize,
 }
 
-impl CheckedPack {
-    pub fn new(pack: Pack) -> Result<CheckedPack, Error> {
-        if pack.program.len() > MAX_INSTRUCTIONS {
+impl Pack {
+    pub(crate) fn check_sizes(&self) -> Result<(), Error> {
+        if self.program.len() > MAX_INSTRUCTIONS {
             return Err(Error::Malformed("its program is too long"));
         }
-        let limbs = pack.width.limbs();
+        let limbs = self.width.limbs();
         let sizes = [
-            (&pack.modulus, MODULUS_ROWS),
-            (&pack.g1, 2),
-            (&pack.g2, 4),
-            (&pack.constants, pack.constants.len() / limbs),
+            (&self.modulus, MODULUS_ROWS),
+            (&self.g1, 2),
+            (&self.g2, 4),
+            (&self.constants, self.constants.len() / limbs),
         ];
         if sizes
             .into_iter()
-            .chain(pack.known_answer.iter().map(|word| (word, 1)))
+            .chain(self.known_answer.iter().map(|word| (word, 1)))
             .any(|(all, words)| all.len() != words * limbs)
         {
             return Err(Error::Malformed("its words are not of its width"));
         }
-        let ascending = [Pack::ONE + 1, pack.constants.len() / limbs, pack.reserved_words];
-        if !ascending.is_sorted() || pack.reserved_words > FIRST_ARGUMENT {
+        let ascending = [Pack::ONE + 1, self.constants.len() / limbs, self.reserved_words];
+        if !ascending.is_sorted() || self.reserved_words > FIRST_ARGUMENT {
             return Err(Error::Malformed("its data words are too many or out of order"));
         }
-        if pack.lines > (FREE_WORDS - 2 * words::FP12) / words::LINE {
+        if self.lines > (FREE_WORDS - 2 * words::FP12) / words::LINE {
             return Err(Error::Malformed("its Miller loop has too many lines"));
         }
+        Ok(())
+    }
+}
+
+impl CheckedPack {
+    pub fn new(pack: Pack) -> Result<CheckedPack, Error> {
+        pack.check_sizes()?;
+        let limbs = pack.width.limbs();
         let program: Vec<_> = pack.program.iter().map(|&bits| Instruction::decode(bits)).collect();
         let frame = Frame { width: pack.width, given: pack.constants.len() / limbs, reserved: pack.reserved_words };
         let check = |&kernel: &Kernel| {
@@ -63,7 +72,15 @@ impl CheckedPack {
         let kernels = Kernel::ALL.iter().map(check).collect::<Result<_, _>>()?;
         let mut identity = alloc::vec![0; words::FP12 * limbs];
         identity[..limbs].copy_from_slice(&pack.constants[Pack::ONE * limbs..][..limbs]);
-        Ok(CheckedPack { pack, kernels, identity })
+        let used = pack.modulus[..limbs].iter().rposition(|&limb| limb != 0).unwrap_or(0) + 1;
+        let element_bytes = Width::holding(64 * used).unwrap_or(pack.width).bytes();
+        Ok(CheckedPack { pack, kernels, identity, element_bytes })
+    }
+
+    /// Of a field element in a file. A word may have more.
+    #[inline]
+    pub fn element_bytes(&self) -> usize {
+        self.element_bytes
     }
 
     /// One in Fp12, whose first word is one in Fp.

@@ -20,6 +20,8 @@ pub enum Fault {
     UninitialisedRead,
     #[error("writes outside its results and its own words")]
     StrayWrite,
+    #[error("has an index, which only the firmware's lists may have")]
+    Index,
     #[error("overflows the accumulator")]
     Overflow,
     #[error("returns with a sum in the accumulator")]
@@ -120,8 +122,10 @@ pub(crate) fn walk(
         if clock.cycles() > MAX_CYCLES {
             return Err((address, Fault::TooLong));
         }
-        if let Event::Arithmetic(arithmetic) = event {
-            state.apply(&arithmetic).map_err(|fault| (address, fault))?;
+        match event {
+            Event::Arithmetic(arithmetic) => state.apply(&arithmetic).map_err(|fault| (address, fault))?,
+            Event::Index { .. } | Event::Indexed(..) => return Err((address, Fault::Index)),
+            Event::Control => {}
         }
     }
     let strides = arguments.each_ref().map(|argument| argument.stride.rem_euclid(DATA_WORDS as isize) as u16);

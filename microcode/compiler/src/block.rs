@@ -103,6 +103,15 @@ impl<'b> Fp<'b> {
         self.block.term(1, [ONE, self.value()])
     }
 
+    /// A multiple by doubling and adding, which leaves the multiplier free.
+    pub fn times_on_adder(self, factor: i64) -> Self {
+        let (unit, magnitude) = ((self * factor.signum()).reduce(), factor.unsigned_abs());
+        (0..magnitude.max(1).ilog2()).rev().fold(unit, |sum, bit| {
+            let twice = (sum * 2).reduce();
+            if magnitude >> bit & 1 == 1 { (twice + unit).reduce() } else { twice }
+        })
+    }
+
     /// The element whose plain integer this word holds.
     pub fn read_as_plain(self) -> Self {
         let radix = self.block.constants.borrow().radix.clone();

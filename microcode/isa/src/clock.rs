@@ -9,6 +9,7 @@ use crate::{Arithmetic, DATA_WORDS, Event, Finish, ISSUE_QUEUE, Operation, Width
 pub struct Timing {
     pub mac_latency: u64,
     pub add_latency: u64,
+    pub index_latency: u64,
     pub quotient_slot: u64,
     pub product_slot: u64,
     pub control_cycles: u64,
@@ -157,6 +158,8 @@ pub struct Clock {
     queued: usize,
     /// When each word may be read.
     ready: [u64; DATA_WORDS],
+    /// When the last index's offset may be used.
+    indexed: u64,
     drained: u64,
     profile: Profile,
 }
@@ -170,6 +173,7 @@ impl Clock {
             vacant: [0; ISSUE_QUEUE],
             queued: 0,
             ready: [0; DATA_WORDS],
+            indexed: 0,
             drained: 0,
             profile: Profile::default(),
         }
@@ -183,17 +187,25 @@ impl Clock {
                 self.decode += self.slots.timing.control_cycles;
                 Profile::default()
             }
-            Event::Arithmetic(arithmetic) => self.issue(arithmetic),
+            Event::Arithmetic(arithmetic) | Event::Indexed(arithmetic, _) => {
+                self.issue(arithmetic, arithmetic.writes())
+            }
+            // It takes the adder's slot, and writes nothing.
+            &Event::Index { a, .. } => {
+                let cost = self.issue(&Arithmetic { operation: Operation::Add, dst: a, a, b: a }, false);
+                self.indexed = self.slots.next() - 1 + self.slots.timing.index_latency;
+                cost
+            }
         }
     }
 
     #[inline]
-    fn issue(&mut self, arithmetic: &Arithmetic<usize>) -> Profile {
+    fn issue(&mut self, arithmetic: &Arithmetic<usize>, writes: bool) -> Profile {
         let unit = Unit::of(arithmetic.operation);
         let place = &mut self.vacant[self.queued % ISSUE_QUEUE];
         let decoded = self.decode.max(*place);
         let fetched = self.slots.next().max(decoded + self.slots.timing.decode_to_issue);
-        let mut ready = fetched.max(self.ready[arithmetic.a]).max(self.ready[arithmetic.b]);
+        let mut ready = fetched.max(self.indexed).max(self.ready[arithmetic.a]).max(self.ready[arithmetic.b]);
         if unit == Unit::Adder {
             ready = ready.max(self.ready[arithmetic.dst]);
         }
@@ -214,7 +226,7 @@ impl Clock {
         self.decode = decoded + 1;
         *place = cycle + self.slots.timing.issue_to_refill;
         self.queued += 1;
-        if arithmetic.writes() {
+        if writes {
             self.ready[arithmetic.dst] = cycle + self.slots.latency(unit);
             self.drained = self.drained.max(cycle + self.slots.latency(unit));
         }

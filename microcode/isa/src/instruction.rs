@@ -3,7 +3,7 @@
 use core::fmt::{self, Display, Formatter};
 use core::ops::Add;
 
-use crate::layout::instruction::{OPCODE, add, call, mac, ret, sub};
+use crate::layout::instruction::{OPCODE, add, call, index, mac, ret, sub};
 use crate::layout::operand;
 use crate::{Base, DATA_WORDS, Field, Finish};
 
@@ -94,9 +94,19 @@ impl Call {
     }
 }
 
+/// Takes a secret offset from a lane of the word `a`. It moves later operands that have one of these bases.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Index {
+    pub a: Operand,
+    pub lane: u8,
+    /// Whether it moves x, y and z.
+    pub bases: [bool; 3],
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Instruction {
     Arithmetic(Arithmetic),
+    Index(Index),
     Call(Call),
     Ret { strides: [u16; 3] },
 }
@@ -132,6 +142,10 @@ impl Instruction {
                 Operation::Add => OPCODE.put(add::OPCODE) | put_all([dst, a, b], ADD_OPERANDS),
                 Operation::Sub => OPCODE.put(sub::OPCODE) | put_all([dst, a, b], SUB_OPERANDS),
             },
+            Self::Index(Index { a, lane, bases: [x, y, z] }) => {
+                let bases = u64::from(x) | u64::from(y) << 1 | u64::from(z) << 2;
+                OPCODE.put(index::OPCODE) | a.put(index::A) | index::LANE.put(lane.into()) | index::BASES.put(bases)
+            }
             Self::Call(Call { target, bases, count }) => {
                 OPCODE.put(call::OPCODE)
                     | put_all(bases, BASES)
@@ -167,6 +181,11 @@ impl Instruction {
             }
             add::OPCODE => arithmetic(Operation::Add, ADD_OPERANDS, bits)?,
             sub::OPCODE => arithmetic(Operation::Sub, SUB_OPERANDS, bits)?,
+            index::OPCODE => Self::Index(Index {
+                a: Operand::get(index::A, bits)?,
+                lane: index::LANE.get(bits) as u8,
+                bases: [0, 1, 2].map(|bit| index::BASES.get(bits) >> bit & 1 == 1),
+            }),
             call::OPCODE if call::COUNT.get(bits) != 0 => Self::Call(Call {
                 target: call::TARGET.get(bits) as u16,
                 bases: get_all(BASES, bits)?,
@@ -200,6 +219,10 @@ impl Display for Instruction {
                 Operation::Add => write!(f, "add {dst}, {a}, {b}"),
                 Operation::Sub => write!(f, "sub {dst}, {a}, {b}"),
             },
+            Self::Index(Index { a, lane, bases }) => {
+                write!(f, "index {a}, {lane}")?;
+                ["x", "y", "z"].iter().zip(bases).filter(|it| it.1).try_for_each(|(base, _)| write!(f, ", {base}"))
+            }
             Self::Call(Call { target, bases: [x, y, z], count }) => {
                 write!(f, "call {target}, {x}, {y}, {z}, {count}")
             }

@@ -15,7 +15,7 @@ include!(concat!(env!("OUT_DIR"), "/description.rs"));
 pub use boards::{CONFIGS, Config};
 pub use clock::{Clock, Profile, Slots, Timing, Unit};
 pub use command::{Command, Destination, Source};
-pub use instruction::{Arithmetic, Call, Instruction, Operand, Operation};
+pub use instruction::{Arithmetic, Call, Index, Instruction, Operand, Operation};
 pub use trace::{Event, Trace};
 
 /// Sixteen bytes of DDR, low half first.

@@ -1,12 +1,16 @@
 //! The sequence of instructions that a call executes. It never depends on data.
 
-use crate::{Arithmetic, Base, CALL_DEPTH, Call, DATA_WORDS, Instruction, Operand, Status};
+use crate::{Arithmetic, Base, CALL_DEPTH, Call, DATA_WORDS, Index, Instruction, Operand, Status};
 
 /// One decoded instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Event {
     /// With its operands resolved to addresses.
     Arithmetic(Arithmetic<usize>),
+    /// The same after an index, with whether its offset moves dst, a and b.
+    Indexed(Arithmetic<usize>, [bool; 3]),
+    /// The offset is now this lane of the word at this address.
+    Index { a: usize, lane: u8 },
     /// A call or a return.
     Control,
 }
@@ -45,13 +49,15 @@ pub struct Trace<'a> {
     /// Calls in progress; zero once the walk is over.
     depth: usize,
     pc: usize,
+    /// By [`Base`]: whether the last index moves it.
+    indexed: [bool; 4],
 }
 
 impl<'a> Trace<'a> {
     /// `program` holds `None` for each instruction that does not decode.
     pub fn new(program: &'a [Option<Instruction>], call: Call) -> Self {
         let frame = Frame::default().enter(call, 0);
-        Trace { program, frame, callers: [frame; CALL_DEPTH], depth: 1, pc: frame.entry }
+        Trace { program, frame, callers: [frame; CALL_DEPTH], depth: 1, pc: frame.entry, indexed: [false; 4] }
     }
 
     /// The address of the next instruction.
@@ -65,8 +71,17 @@ impl<'a> Trace<'a> {
         self.pc += 1;
         match instruction.ok_or(Status::BadInstruction)? {
             Instruction::Arithmetic(Arithmetic { operation, dst, a, b }) => {
-                let [dst, a, b] = [dst, a, b].map(|operand| self.frame.resolve(operand));
-                return Ok(Event::Arithmetic(Arithmetic { operation, dst, a, b }));
+                let operands = [dst, a, b];
+                let [dst, a, b] = operands.map(|operand| self.frame.resolve(operand));
+                let arithmetic = Arithmetic { operation, dst, a, b };
+                return Ok(match self.indexed {
+                    [false, false, false, false] => Event::Arithmetic(arithmetic),
+                    bases => Event::Indexed(arithmetic, operands.map(|operand| bases[operand.base as usize])),
+                });
+            }
+            Instruction::Index(Index { a, lane, bases }) => {
+                BASES.into_iter().zip(bases).for_each(|(base, moves)| self.indexed[base as usize] = moves);
+                return Ok(Event::Index { a: self.frame.resolve(a), lane });
             }
             Instruction::Call(call) => {
                 *self.callers.get_mut(self.depth).ok_or(Status::CallOverflow)? = self.frame;

@@ -9,6 +9,7 @@ fn instructions_have_these_encodings_and_this_text() {
         (0x0000_0200_7006_0001, "mac 2 * [6] * [7]"),
         (0x0000_0000_3002_0012, "add [1], [2], [3]"),
         (0x0000_0040_03ff_c003, "sub z[0], [1023], x[0]"),
+        (0x0000_5900_0402_0006, "index x[2], 9, x, z"),
         (0x0030_64c0_c800_0094, "call 100, [9], y[0], z[12], 3"),
         (0x0000_003f_f00c_0005, "ret 0, 12, 1023"),
     ];
@@ -17,7 +18,7 @@ fn instructions_have_these_encodings_and_this_text() {
         assert_eq!((instruction.encode(), instruction.to_string().as_str()), (bits, text));
     }
     // No opcode, an unknown one, a reserved bit, a keep with a destination, and a count of zero.
-    for bits in [0, 6, 1 << 40 | 2, 0x11, 4] {
+    for bits in [0, 7, 1 << 40 | 2, 0x11, 4] {
         assert_eq!(Instruction::decode(bits), None, "{bits:#x}");
     }
 }

@@ -1,8 +1,8 @@
 //! One core: its memories, and a run from a call to the last return.
 
 use scotopic_isa::{
-    Call, Clock, DATA_WORDS, Event, Instruction, MODULUS_ROWS, Operation, PROGRAM_INSTRUCTIONS, Profile, Status, Trace,
-    Width, with_limbs,
+    Arithmetic, Call, Clock, DATA_WORDS, Event, Instruction, LANE_BITS, MODULUS_ROWS, Operation, PROGRAM_INSTRUCTIONS,
+    Profile, Status, Trace, Width, with_limbs,
 };
 
 use crate::datapath::Datapath;
@@ -34,6 +34,7 @@ impl Core {
         cycle_limit: u64,
     ) -> (Status, Profile) {
         let (mut clock, data) = (Clock::new(self.width), self.data.as_chunks_mut::<L>().0);
+        let mut offset = 0;
         for event in Trace::new(&self.program, call) {
             let event = match event {
                 Ok(_) if clock.cycles() > cycle_limit => return (Status::Timeout, clock.profile()),
@@ -41,7 +42,19 @@ impl Core {
                 Err(status) => return (status, clock.profile()),
             };
             clock.advance(&event);
-            let Event::Arithmetic(arithmetic) = event else { continue };
+            let arithmetic = match event {
+                Event::Arithmetic(arithmetic) => arithmetic,
+                Event::Indexed(Arithmetic { operation, dst, a, b }, moves) => {
+                    let moved = |address: usize, moves: bool| (address + usize::from(moves) * offset) % DATA_WORDS;
+                    Arithmetic { operation, dst: moved(dst, moves[0]), a: moved(a, moves[1]), b: moved(b, moves[2]) }
+                }
+                Event::Index { a, lane } => {
+                    let bit = usize::from(lane) * LANE_BITS;
+                    offset = (data[a][bit / 64] >> (bit % 64)) as usize % DATA_WORDS;
+                    continue;
+                }
+                Event::Control => continue,
+            };
             let (a, b) = (&data[arithmetic.a], &data[arithmetic.b]);
             let result = match arithmetic.operation {
                 Operation::Mac { scale, finish } => datapath.mac(a, b, scale, finish),

@@ -3,7 +3,8 @@
 use anyhow::Result;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha20Rng;
-use scotopic_learn::{Model, Reference};
+use scotopic_learn::{Keygen, Model, Reference};
+use scotopic_protocol::api::Output;
 use scotopic_schemes::qf::{Bounds, Ciphertext, Function, FunctionKey, KeyOptions, KeySet, MasterKey, Matrix};
 use scotopic_schemes::{Curve, oracle};
 
@@ -15,6 +16,8 @@ pub fn seeded() -> ChaCha20Rng {
 #[derive(Clone, Debug)]
 pub struct Decryptions {
     pub set: KeySet,
+    /// What the appliance gives of the results.
+    pub output: Output,
     /// Each with its results, computed in the clear.
     pub cases: Vec<(Ciphertext, Vec<i64>)>,
 }
@@ -32,7 +35,7 @@ pub enum Timing {
 impl Timing {
     fn options(self, weight_bound: u32, result_bound: Option<u64>) -> KeyOptions {
         match self {
-            Timing::Variable => KeyOptions { result_bound, ..KeyOptions::default() },
+            Timing::Variable => KeyOptions { result_bound, ..KeyOptions::VARIABLE_TIME },
             Timing::Constant { result_bits } => KeyOptions {
                 result_bound: Some(1 << result_bits),
                 weight_bound: Some(weight_bound),
@@ -43,7 +46,7 @@ impl Timing {
 }
 
 /// One key for each of a model's classes, from the master key of projected ciphertexts.
-pub fn class_keys(model: &Model, projected: &MasterKey, timing: Timing) -> Result<Vec<FunctionKey>> {
+fn class_keys(model: &Model, projected: &MasterKey, timing: Timing) -> Result<Vec<FunctionKey>> {
     // Quantising puts the layer's largest weight at its bound, which is public.
     let largest = model.diagonals().iter().flatten().fold(0, |largest, weight| weight.unsigned_abs().max(largest));
     let options = timing.options(largest.try_into().unwrap_or(u32::MAX), Some(model.score_bound()));
@@ -52,6 +55,19 @@ pub fn class_keys(model: &Model, projected: &MasterKey, timing: Timing) -> Resul
 }
 
 impl Decryptions {
+    /// The first `count` test images under the model `digits`, with every default, for their labels alone.
+    pub fn labels(count: usize, public_projection: bool) -> Result<Decryptions> {
+        let (model, images, mut rng) = (Reference::Digits.model(), Reference::Digits.test_set()?, seeded());
+        let issued = model.issue_with(Keygen { public_projection, ..Keygen::default() }, &mut rng)?;
+        let case = |(image, _)| Ok((issued.encryptor.encrypt_with(image, &mut rng)?, model.scores(image)?));
+        let cases = images.samples().take(count).map(case).collect::<Result<_>>()?;
+        Ok(Decryptions { set: issued.set.for_label(None)?, output: Output::Label, cases })
+    }
+
+    pub fn is_constant_time(&self) -> bool {
+        self.set.keys.iter().any(|key| key.view().constant_time())
+    }
+
     /// The first `count` test images, projected by the model's first layer.
     ///
     /// Encrypting P x under the projected set-up gives the very ciphertext that projecting gives,
@@ -62,7 +78,7 @@ impl Decryptions {
 
     /// The same images, for the appliance to project.
     pub fn full_images(reference: Reference, count: usize) -> Result<Decryptions> {
-        Decryptions::of_images(reference, count, Curve::default(), Timing::Variable, true)
+        Decryptions::of_images(reference, count, Curve::PAPER, Timing::Variable, true)
     }
 
     fn of_images(reference: Reference, count: usize, curve: Curve, timing: Timing, full: bool) -> Result<Decryptions> {
@@ -79,18 +95,23 @@ impl Decryptions {
         };
         let cases = images.samples().take(count).map(case).collect::<Result<_>>()?;
         let projection = full.then(|| master.projection(&projection, false)).transpose()?;
-        Ok(Decryptions { set: KeySet { projection, keys: class_keys(&model, &projected, timing)? }, cases })
+        Ok(Decryptions {
+            output: Output::Scores,
+            set: KeySet { projection, keys: class_keys(&model, &projected, timing)? },
+            cases,
+        })
     }
 
     /// Results spread over eight times the range of a table of 2^`bits` entries, so that finding
     /// each needs one entry from anywhere in the table.
     pub(crate) fn table_samples(bits: u32) -> Result<Decryptions> {
         let (bound, mut rng) = (8 << bits, seeded());
-        let master = MasterKey::generate_with(Curve::default(), 1, Bounds { x: 1, y: 1 }, &mut rng)?;
+        let master = MasterKey::generate_with(Curve::PAPER, 1, Bounds { x: 1, y: 1 }, &mut rng)?;
         let results: Vec<i64> = (0..16).map(|_| rng.gen_range(-bound..=bound)).collect();
-        let key = |&result: &i64| master.function_key(&Function::diagonal(&[result])?, Some(bound.unsigned_abs()));
+        let key = |&result: &i64| master.variable_time_key(&Function::diagonal(&[result])?, Some(bound.unsigned_abs()));
         let keys = results.iter().map(key).collect::<Result<_, _>>()?;
         Ok(Decryptions {
+            output: Output::Scores,
             set: KeySet { projection: None, keys },
             cases: vec![(master.public_key().encrypt_with(&[1], &[1], &mut rng)?, results)],
         })
@@ -100,6 +121,14 @@ impl Decryptions {
     pub fn mean_result(&self) -> f64 {
         let results = || self.cases.iter().flat_map(|(_, results)| results);
         results().map(|result| result.unsigned_abs() as f64).sum::<f64>() / results().count() as f64
+    }
+}
+
+/// What a client is given of these results.
+pub fn revealed(output: Output, results: &[i64]) -> Vec<i64> {
+    match output {
+        Output::Scores => results.into(),
+        Output::Label => vec![Model::prediction(results) as i64],
     }
 }
 
@@ -144,7 +173,7 @@ impl Uniform {
     pub fn draw(self) -> Result<Decryptions> {
         let (bound, mut rng) = (i64::from(self.bound), seeded());
         let bounds = Bounds { x: self.bound.into(), y: self.bound.into() };
-        let master = MasterKey::generate_with(Curve::default(), self.n, bounds, &mut rng)?;
+        let master = MasterKey::generate_with(Curve::PAPER, self.n, bounds, &mut rng)?;
         let vector = |rng: &mut ChaCha20Rng| (0..self.n).map(|_| rng.gen_range(-bound..=bound)).collect::<Vec<_>>();
         let (x, y) = (vector(&mut rng), vector(&mut rng));
         let ciphertext = master.public_key().encrypt_with(&x, &y, &mut rng)?;
@@ -161,7 +190,11 @@ impl Uniform {
             results.push(function.terms().map(|(i, j, weight)| i64::from(weight) * x[i] * y[j]).sum());
             keys.push(master.function_key_with(&function, self.timing.options(self.bound.into(), None))?);
         }
-        Ok(Decryptions { set: KeySet { projection: None, keys }, cases: vec![(ciphertext, results)] })
+        Ok(Decryptions {
+            output: Output::Scores,
+            set: KeySet { projection: None, keys },
+            cases: vec![(ciphertext, results)],
+        })
     }
 }
 
@@ -176,7 +209,7 @@ pub struct Pairings {
 
 impl Pairings {
     pub fn random(count: usize) -> Result<Pairings> {
-        let file = oracle::random_pairs(Curve::default(), count, &mut seeded())?;
+        let file = oracle::random_pairs(Curve::PAPER, count, &mut seeded())?;
         Ok(Pairings { expected: oracle::pairings(&file)?, file })
     }
 }
@@ -189,7 +222,7 @@ mod tests {
     fn uniform_inputs_repeat_and_decrypt_to_their_results() {
         for shape in [Shape::Dense, Shape::Diagonal] {
             let setting = Uniform { keys: 2, ..Uniform::new(shape, 3, 175) };
-            let Decryptions { set: KeySet { keys, .. }, cases } = setting.draw().unwrap();
+            let Decryptions { set: KeySet { keys, .. }, cases, .. } = setting.draw().unwrap();
             assert_eq!(cases, setting.draw().unwrap().cases);
             let (ciphertext, results) = &cases[0];
             assert_ne!(results[0], results[1]);
@@ -209,7 +242,7 @@ mod tests {
 
     #[test]
     fn encrypting_a_projected_vector_gives_the_projected_ciphertext() {
-        let master = MasterKey::generate(Curve::default(), 3, Bounds { x: 4, y: 4 }).unwrap();
+        let master = MasterKey::generate(Curve::PAPER, 3, Bounds { x: 4, y: 4 }).unwrap();
         let projection = Matrix::from_rows(&[[2, -1, 5], [0, 7, -3]]).unwrap();
         let (x, projected) = ([4, 0, 3], [23, -9]);
         let whole = master.public_key().encrypt_with(&x, &x, &mut seeded()).unwrap();

@@ -1,10 +1,9 @@
-//! The workloads by which Scotopic's speed is measured, and a software baseline for each.
+//! The workloads by which Scotopic's speed is measured.
 //!
 //! A [`Workload`] names a [`Task`]: seeded inputs with their expected results. Running a task on a
 //! [`Device`] gives an [`Outcome`] of measured counts, from which the time is derived.
 //! `docs/performance.md` gives the method.
 
-pub mod baseline;
 mod computation;
 mod device;
 pub mod figures;
@@ -19,4 +18,4 @@ pub use computation::Computation;
 pub use device::{Cost, Device, Local, Remote};
 pub use table_file::read_table;
 pub use task::{FULL_TABLE_BITS, Outcome, QUICK_TABLE_BITS, Task};
-pub use workload::{MAX_DRIFT, Workload};
+pub use workload::{MAX_DRIFT, RequestTarget, Workload};

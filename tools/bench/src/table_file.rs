@@ -1,4 +1,4 @@
-//! Reading a table into this process, for the simulator and the baseline.
+//! Reading a table into this process, for the simulator.
 
 use std::fs::File;
 use std::io::{BufRead, BufReader};

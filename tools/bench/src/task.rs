@@ -1,15 +1,19 @@
 //! Running inputs on a device, and reducing the requests' counts to one figure.
 
 use anyhow::Result;
+use scotopic_protocol::api::Output;
 use scotopic_protocol::{Counts, Stats};
 
-use crate::inputs::{Decryptions, Pairings};
+use crate::inputs::{Decryptions, Pairings, revealed};
 use crate::{Computation, Cost, Device};
 
 /// The paper's table, of 1.25 GiB.
 pub const FULL_TABLE_BITS: u32 = 27;
 /// A table that the host builds in seconds.
 pub const QUICK_TABLE_BITS: u32 = 24;
+
+/// Of a task that gives labels, the ciphertexts that are also sent one at a time. They all take the same time.
+const SENT_ALONE: usize = 2;
 
 /// Requests, and the results that they must give.
 #[derive(Clone, Debug)]
@@ -37,6 +41,11 @@ pub struct Outcome {
     pub network_instructions: Option<f64>,
     /// One item's wait for its constant-time deadline, which `stats` leaves out.
     pub wait_ms: Option<f64>,
+    /// What a client waits for a request, on the rtl engine's one clock. It leaves out nothing.
+    pub request_ms: Option<f64>,
+    /// The steady rate on that clock, for a task that gives labels.
+    pub per_second: Option<f64>,
+    pub constant_time: bool,
     /// Multiplier slots for one item, on a device that counts them.
     pub multiplier_slots: Option<f64>,
 }
@@ -49,8 +58,9 @@ impl Task {
 
     pub fn run(&self, device: &mut dyn Device) -> Result<Outcome> {
         let (mut correct, mut costs, mut key_loading) = (true, Vec::new(), Counts::ZERO);
+        let mut per_second = None;
         match self {
-            Task::Decrypt(inputs) => (correct, costs, key_loading) = decrypt(inputs, device)?,
+            Task::Decrypt(inputs) => (correct, costs, key_loading, per_second) = decrypt(inputs, device)?,
             Task::Pairings(inputs) => {
                 let (results, cost) = device.pairings(&inputs.file)?;
                 correct = results == inputs.expected;
@@ -85,6 +95,13 @@ impl Task {
             key_loading,
             network_instructions: per_item(|cost| cost.network_instructions),
             wait_ms: mean(&|cost| cost.wait_ms),
+            request_ms: match self {
+                Task::Table(_) => None,
+                _ => costs.iter().map(|cost| cost.request_ms).sum::<Option<f64>>().map(|sum| sum / costs.len() as f64),
+            },
+            per_second,
+            constant_time: matches!(self, Task::Decrypt(inputs) if inputs.is_constant_time())
+                || costs.iter().any(|cost| cost.constant_time),
             multiplier_slots: per_item(|cost| cost.multiplier_slots),
         })
     }
@@ -94,9 +111,9 @@ impl Task {
     }
 
     /// Reduces a figure for each request to the figure for one item.
-    pub(crate) fn per_item(&self, requests: &[f64]) -> f64 {
+    pub fn per_item(&self, requests: &[f64]) -> f64 {
         match self {
-            Task::Decrypt(inputs) => requests.iter().sum::<f64>() / inputs.cases.len() as f64,
+            Task::Decrypt(_) => requests.iter().sum::<f64>() / requests.len() as f64,
             Task::Pairings(inputs) => requests[0] / inputs.expected.len() as f64,
             Task::Compute(computation) => requests[0] / computation.items as f64,
             Task::Table([(small, _), (large, _)]) => {
@@ -107,17 +124,22 @@ impl Task {
     }
 }
 
-/// Whether the results are right, each request's cost, and the cost of loading the keys.
-fn decrypt(inputs: &Decryptions, device: &mut dyn Device) -> Result<(bool, Vec<Cost>, Counts)> {
-    let key_loading = device.load_keys(&inputs.set)?;
+/// Whether the results are right, each request's cost, the cost of loading the keys, and any rate.
+fn decrypt(inputs: &Decryptions, device: &mut dyn Device) -> Result<(bool, Vec<Cost>, Counts, Option<f64>)> {
+    let (key_loading, is_label) = (device.load_keys(&inputs.set, inputs.output)?, inputs.output == Output::Label);
+    let expected: Vec<_> = inputs.cases.iter().map(|(_, results)| revealed(inputs.output, results)).collect();
+    let ciphertexts: Vec<_> = inputs.cases.iter().map(|(ciphertext, _)| ciphertext).collect();
     let (mut correct, mut costs) = (true, Vec::new());
-    for (ciphertext, expected) in &inputs.cases {
+    for (ciphertext, expected) in ciphertexts.iter().zip(&expected).take(if is_label { SENT_ALONE } else { usize::MAX })
+    {
         let (results, cost) = device.decrypt(ciphertext)?;
         correct &= results == *expected;
         costs.push(cost);
     }
+    let rate = if is_label && ciphertexts.len() > SENT_ALONE { device.decrypt_at_once(&ciphertexts)? } else { None };
+    correct &= rate.iter().all(|(results, _)| *results == expected);
     device.unload_keys()?;
-    Ok((correct, costs, key_loading))
+    Ok((correct, costs, key_loading, rate.map(|(_, per_second)| per_second)))
 }
 
 #[cfg(test)]

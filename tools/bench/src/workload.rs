@@ -4,6 +4,9 @@ use std::fmt;
 
 use anyhow::Result;
 use rand_chacha::ChaCha20Rng;
+use scotopic_isa::boards::DEFAULT_CONFIG;
+use scotopic_isa::{Config, Width};
+use scotopic_protocol::SetupId;
 use scotopic_schemes::Curve;
 
 use crate::inputs::seeded;
@@ -23,13 +26,21 @@ pub struct Workload {
     /// If the paper does this work.
     pub paper_ms: Option<f64>,
     pub target_ms: Option<f64>,
-    /// The size of the table that it searches by default, if it searches one built beforehand.
+    /// For a workload that is judged by its whole request.
+    pub request_target: Option<RequestTarget>,
+    /// The size of the table that it searches by default, unless that is the appliance's own.
     pub table_bits: Option<u32>,
     pub(crate) inputs: fn() -> Result<Task>,
 }
 
+#[derive(Clone, Copy, Debug)]
+pub struct RequestTarget {
+    pub request_ms: f64,
+    pub per_second: f64,
+}
+
 impl Workload {
-    /// For a scheme that has no curve. Its figures are for the default curve's configuration.
+    /// For a scheme that has no curve. Its figures are for the papers' configuration.
     pub(crate) const fn of_scheme(
         name: &'static str,
         work: &'static str,
@@ -37,7 +48,22 @@ impl Workload {
         target_ms: Option<f64>,
         inputs: fn() -> Result<Task>,
     ) -> Workload {
-        Workload { name, work, curve: Curve::DEFAULT, paper_ms, target_ms, table_bits: None, inputs }
+        Workload {
+            name,
+            work,
+            curve: Curve::PAPER,
+            paper_ms,
+            target_ms,
+            request_target: None,
+            table_bits: None,
+            inputs,
+        }
+    }
+
+    /// The configuration that its figures are for: the default, or the narrower one that the papers' curve allows.
+    pub fn config(&self) -> &'static str {
+        let width = Width::from_bits(8 * self.curve.header(SetupId::UNKNOWN).element_bytes);
+        width.and_then(Config::largest).map_or(DEFAULT_CONFIG, |config| config.name)
     }
 
     /// Makes the inputs, which are the same on every run.

@@ -11,14 +11,13 @@ use anyhow::{Context, Result, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use scotopic_client::Client;
 use scotopic_emulator::{Appliance, Engine, LogDestination, Options};
-use scotopic_isa::{Config, Width};
 use scotopic_protocol::api::{TableReply, check_name};
-use scotopic_protocol::{Header, SetupId};
+use scotopic_protocol::{Header, Stats};
 use scotopic_quadratic::table;
-use scotopic_schemes::Curve;
 
 use crate::access::AccessArgs;
 use crate::arguments::InsecureArgs;
+use crate::costs::Summary;
 use crate::files::{self, Output};
 use crate::output;
 
@@ -50,7 +49,7 @@ pub struct EmulatorArgs {
     #[arg(long, default_value = "model")]
     #[arg(value_parser = PossibleValuesParser::new(["model", "rtl"]).try_map(|name| name.parse::<Engine>()))]
     pub engine: Engine,
-    /// The hardware configuration [default: zcu102, or zcu102-384 for work on bls12-381]
+    /// The hardware configuration [default: zcu102-384, or zcu102 for a benchmark of the papers]
     #[arg(long, value_name = "NAME")]
     config: Option<String>,
     /// Load a file from `scotopic table build`; one for each curve
@@ -68,10 +67,13 @@ pub struct EmulatorArgs {
 }
 
 impl EmulatorArgs {
-    /// The one that was asked for, or else the largest for files with this header.
-    pub fn config(&self, work: Option<Header>) -> String {
-        let fitting = work.and_then(|header| Config::largest(Width::from_bits(8 * header.element_bytes)?));
-        self.config.clone().or(fitting.map(|config| config.name.into())).unwrap_or_else(|| Options::default().config)
+    pub fn config(&self) -> String {
+        self.config.clone().unwrap_or_else(|| Options::default().config)
+    }
+
+    /// Takes this configuration, unless one was asked for.
+    pub fn prefer(&mut self, config: &str) {
+        self.config.get_or_insert_with(|| config.into());
     }
 
     /// Starts the appliance and loads its tables, which must be for the curve of `work` if that is given.
@@ -91,8 +93,7 @@ impl EmulatorArgs {
         let log = log.map(Output::into_log).transpose()?.map_or(LogDestination::Stderr, LogDestination::File);
         options.firmware_log = self.firmware_log.is_some().then_some(log);
         options.engine = self.engine;
-        let of_table = || Some(tables.first()?.curve.parse::<Curve>().ok()?.header(SetupId::UNKNOWN));
-        options.config = self.config(work.or_else(of_table));
+        options.config = self.config();
         options.check_caches = self.check_caches;
         let appliance =
             Appliance::start(options).with_context(|| format!("cannot start the {} engine", self.engine))?;
@@ -165,6 +166,13 @@ impl Session {
             Some(failure) => anyhow::Error::from(failure).context("the private appliance stopped"),
             None => error.into(),
         })
+    }
+
+    /// What `--stats` prints of the last call. Where its reply had no `stats`, the appliance gives them now.
+    pub fn summary(&self, stats: Option<Stats>, curve: Option<&str>, constant_time: bool) -> Result<Summary> {
+        let timing = self.call(|client| client.timing())?;
+        let stats = stats.or(timing.stats).context("the appliance has no counts for that request")?;
+        Ok(Summary { stats, request_ms: timing.request_ms, curve: curve.map(Into::into), constant_time })
     }
 
     /// Uploads a table file for the curve that it names.

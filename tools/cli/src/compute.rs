@@ -5,12 +5,13 @@ use std::path::Path;
 
 use anyhow::Result;
 use scotopic_client::Key;
-use scotopic_protocol::api::KeyInfo;
+use scotopic_protocol::api::{Costs, KeyInfo};
 use scotopic_protocol::remote::{Appliance, Failure};
 use scotopic_protocol::{Counts, Stats};
 use zeroize::Zeroizing;
 
 use crate::appliance::{ApplianceArgs, Session};
+use crate::costs::Summary;
 use crate::{files, output};
 
 #[derive(clap::Args)]
@@ -81,17 +82,20 @@ impl ComputeArgs {
 
     /// Reaches the appliance for `work`, which also writes the results. The counts of all its calls come last.
     pub fn run(&self, work: impl FnOnce(&Calls) -> Result<()>) -> Result<()> {
-        let calls = Calls { session: self.appliance.connect()?, spent: Cell::default() };
+        let calls = Calls { session: self.appliance.connect()?, spent: Cell::default(), is_timed: self.stats };
         work(&calls)?;
-        let Calls { session, spent } = calls;
+        let Calls { session, spent, .. } = calls;
         // Its log ends here.
         drop(session);
-        let Some(Spent { engine, work, setup, network }) = spent.into_inner().filter(|_| self.stats) else {
+        let Some(Spent { engine, work, setup, network, request_ms, constant_time }) =
+            spent.into_inner().filter(|_| self.stats)
+        else {
             return Ok(());
         };
         output::note(format_args!("counted apart, key files: {}", serde_json::to_string(&Stats::new(&engine, setup))?));
         network.inspect(|count| output::note(format_args!("counted apart, TCP and TLS: {count} instructions")));
-        output::print_stats(&Stats::new(&engine, work))
+        output::note(Summary { stats: Stats::new(&engine, work), request_ms, curve: None, constant_time });
+        Ok(())
     }
 }
 
@@ -100,12 +104,15 @@ struct Spent {
     work: Counts,
     setup: Counts,
     network: Option<u64>,
+    request_ms: Option<f64>,
+    constant_time: bool,
 }
 
 /// An appliance, and the sum of what it has spent.
 pub struct Calls {
     pub session: Session,
     spent: Cell<Option<Spent>>,
+    is_timed: bool,
 }
 
 impl Calls {
@@ -118,13 +125,23 @@ impl Calls {
         files: &[&[u8]],
     ) -> Result<Zeroizing<Vec<u8>>> {
         let reply = self.session.call(|client| client.compute(route, key, options, files))?;
-        let before = self.spent.take().map(|spent| (spent.work, spent.setup, spent.network));
-        let ((work, setup, network), costs) = (before.unwrap_or((Counts::ZERO, Counts::ZERO, Some(0))), reply.costs);
-        self.spent.set(Some(Spent {
-            work: work + costs.stats.counts(),
-            setup: setup + costs.setup.counts(),
-            network: network.zip(costs.network_instructions).map(|(before, now)| before.saturating_add(now)),
-            engine: costs.stats.engine,
+        let request_ms = if self.is_timed { self.session.call(|client| client.timing())?.request_ms } else { None };
+        let Costs { stats, setup, network_instructions: network, constant_time } = reply.costs;
+        let own = Spent {
+            work: stats.counts(),
+            setup: setup.counts(),
+            network,
+            request_ms,
+            constant_time,
+            engine: stats.engine,
+        };
+        self.spent.set(self.spent.take().into_iter().chain([own]).reduce(|before, now| Spent {
+            work: before.work + now.work,
+            setup: before.setup + now.setup,
+            network: before.network.zip(now.network).map(|(before, now)| before.saturating_add(now)),
+            request_ms: before.request_ms.zip(now.request_ms).map(|(before, now)| before + now),
+            constant_time: before.constant_time && now.constant_time,
+            ..now
         }));
         Ok(reply.file)
     }

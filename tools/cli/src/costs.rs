@@ -1,7 +1,27 @@
-//! Counts and times as `bench` and the demo print them.
+//! Counts and times as `--stats`, `bench` and the demo print them.
+
+use std::fmt;
 
 use scotopic_bench::figures::{count, figure};
 use scotopic_protocol::Stats;
+
+/// What `--stats` prints. It must end standard error.
+#[derive(serde::Serialize)]
+pub struct Summary<N = u64> {
+    #[serde(flatten)]
+    pub stats: Stats<N>,
+    /// From the first byte on the wire to the last, on the rtl engine's clock.
+    pub request_ms: Option<f64>,
+    pub curve: Option<String>,
+    pub constant_time: bool,
+}
+
+impl fmt::Display for Summary {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let json = serde_json::to_string(self).map_err(|_| fmt::Error)?;
+        write!(f, "device_ms is derived from the counts, and request_ms is simulated; no board was timed\n{json}")
+    }
+}
 
 pub fn line(name: &str, value: &str, remark: &str) -> String {
     format!("{name:<22}{value:>15}  {remark}").trim_end().into()
@@ -28,4 +48,8 @@ pub fn lines(stats: &Stats<f64>, paper_ms: Option<f64>) -> Vec<String> {
     ];
     lines.extend(paper_ms.map(|ms| line("the paper's time", &format!("{} ms", figure(ms)), "")));
     lines
+}
+
+pub fn request(ms: f64) -> String {
+    line("whole request", &format!("{} ms", figure(ms)), "with the wire, TLS and any wait")
 }

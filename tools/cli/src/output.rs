@@ -56,16 +56,6 @@ pub fn warn(warning: &impl Display) {
     note(format_args!("warning: {warning}"));
 }
 
-/// Prints counts as one JSON object. It must be the last line of standard error.
-pub fn print_stats(stats: &impl serde::Serialize) -> Result<()> {
-    stats_lines(stats).map(note)
-}
-
-/// What [`print_stats`] prints.
-pub fn stats_lines(stats: &impl serde::Serialize) -> Result<String> {
-    Ok(format!("device_ms is derived from the counts; no board was timed\n{}", serde_json::to_string(stats)?))
-}
-
 /// A progress bar on standard error, drawn only on a terminal.
 pub fn progress(message: impl Into<String>, length: u64) -> ProgressBar {
     let style = ProgressStyle::with_template("{msg} {wide_bar} {percent:>3}%, {eta} left");

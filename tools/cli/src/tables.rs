@@ -1,12 +1,16 @@
-//! Discrete-logarithm tables on the host: building them, and lending them to an appliance.
+//! Discrete-logarithm tables on the host: building them, lending them to an appliance, and waiting for its own.
 
 use std::convert::Infallible;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::time::Instant;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use scotopic_bench::QUICK_TABLE_BITS;
+use scotopic_client::Client;
+use scotopic_protocol::api::Building;
 use scotopic_quadratic::table::{MAX_FINGERPRINT_BITS, Table};
 use scotopic_schemes::Curve;
 
@@ -36,6 +40,37 @@ fn build(curve: Curve, bits: u32, fingerprint_bits: u32) -> Result<Table> {
         (first..).zip(batch).try_for_each(|(index, &fingerprint)| table.insert(index, fingerprint).map(drop))
     })?;
     Ok(table)
+}
+
+/// Makes a call during which the appliance may build a table, and shows how far that has come.
+pub fn with_progress<T>(client: &Client, call: impl FnOnce() -> T) -> T {
+    const PERIOD: Duration = Duration::from_millis(500);
+    let (watcher, (running, ended)) = (client.with_own_connections(), mpsc::channel::<()>());
+    // Nothing waits for it, so that a slow health check never delays the result.
+    thread::spawn(move || {
+        let mut shown = None;
+        while ended.recv_timeout(PERIOD) == Err(RecvTimeoutError::Timeout) {
+            let Some(Building { curve, bits, entries }) = watcher.health().ok().and_then(|health| health.building)
+            else {
+                continue;
+            };
+            if ended.try_recv() == Err(mpsc::TryRecvError::Disconnected) {
+                break;
+            }
+            shown.take_if(|(size, _)| *size != bits);
+            let (_, bar) = shown.get_or_insert_with(|| {
+                output::note(format_args!(
+                    "the appliance is building a table of 2^{bits} entries for {}",
+                    output::printable(&curve)
+                ));
+                (bits, output::progress("building", 1u64.unbounded_shl(bits)))
+            });
+            bar.set_position(entries);
+        }
+    });
+    let outcome = call();
+    drop(running);
+    outcome
 }
 
 /// The size of the appliance's table for this curve, if it has one.

@@ -75,6 +75,11 @@ impl Client {
         client
     }
 
+    /// A client that shares no connection with this one.
+    pub fn with_own_connections(&self) -> Client {
+        Client { http: self.http.with_own_connections(), ..self.clone() }
+    }
+
     /// A client whose decryptions run in constant time, whatever their keys' policy. Loading a key
     /// file does so only if the file itself has the policy.
     pub fn in_constant_time(&self) -> Client {
@@ -95,6 +100,11 @@ impl Client {
     pub fn health(&self) -> Result<Health, Error> {
         let (answer, _) = self.http.answer(Method::GET, "/v1/health", &[], Repeat::Freely)?;
         serde_json::from_slice(&answer.body).or_else(|_| self.http.parse(&self.http.success(answer)?))
+    }
+
+    /// What the last call took, if this client and its clones have made no other since, and none at the same time.
+    pub fn timing(&self) -> Result<api::Timing, Error> {
+        self.http.get("/v1/timing")
     }
 
     /// The stored keys.

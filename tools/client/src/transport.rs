@@ -78,10 +78,10 @@ impl Transport {
         #[expect(deprecated, reason = "the appliance has no post-quantum key exchange either")]
         let mut provider = rustls::crypto::ring::default_provider();
         provider.cipher_suites.retain(|suite| suite.tls13().is_some());
-        // QEMU runs ChaCha20 twice as fast as AES, which shows when a table is uploaded.
+        // The appliance has instructions for AES, and takes several times as many for ChaCha20.
         provider
             .cipher_suites
-            .sort_by_key(|suite| suite.suite() != rustls::CipherSuite::TLS13_CHACHA20_POLY1305_SHA256);
+            .sort_by_key(|suite| suite.suite() == rustls::CipherSuite::TLS13_CHACHA20_POLY1305_SHA256);
         let tls = TlsConfig::builder().unversioned_rustls_crypto_provider(Arc::new(provider));
         // A body may hold keys, so it goes to the address given: through no proxy and no redirect.
         let config = Agent::config_builder()
@@ -102,6 +102,10 @@ impl Transport {
     /// A forked child must not use the connections that it inherited, or it would repeat its parent's TLS nonces.
     fn agent(&self) -> Agent {
         if process::id() == self.owner { self.agent.clone() } else { self.agent.config().clone().new_agent() }
+    }
+
+    pub fn with_own_connections(&self) -> Transport {
+        Transport { agent: self.agent.config().clone().new_agent(), owner: process::id(), ..self.clone() }
     }
 
     pub fn url(&self) -> &str {

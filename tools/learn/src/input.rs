@@ -83,11 +83,16 @@ impl Input {
         if low < high { ((f64::from(value) - low) / (high - low)).clamp(0.0, 1.0) } else { 0.0 }
     }
 
-    pub(crate) fn encode<'a>(&'a self, sample: &'a [f32]) -> impl Iterator<Item = i64> + 'a {
-        let level = |(feature, &value): (usize, &f32)| match self.ranges.is_empty() {
+    pub(crate) fn level(&self, feature: usize, value: f32) -> i64 {
+        match self.ranges.is_empty() {
             true => value as i64 * (i64::from(self.bound) + 1) / 256,
-            false => (self.share(feature, value) * f64::from(self.bound)).round() as i64,
-        };
+            // This rounds, without the branches of `round`.
+            false => ((self.share(feature, value) * f64::from(self.bound) * 2.0) as i64 + 1) >> 1,
+        }
+    }
+
+    pub(crate) fn encode<'a>(&'a self, sample: &'a [f32]) -> impl Iterator<Item = i64> + 'a {
+        let level = |(feature, &value): (usize, &f32)| self.level(feature, value);
         std::iter::once(self.bias.into()).chain(sample.iter().enumerate().map(level))
     }
 }

@@ -1,52 +1,30 @@
 //! A model as keys.
 
+use rand::rngs::OsRng;
+use rand::{CryptoRng, RngCore};
 use scotopic_protocol::file;
-use scotopic_protocol::limits::{MAX_DIMENSION, MAX_ENTRIES, MAX_KEYS};
+use scotopic_protocol::limits::{MAX_DIMENSION, MAX_ENTRIES, MAX_KEYS, MAX_RESULT_BOUND};
 use scotopic_schemes::Curve;
-use scotopic_schemes::qf::{self, Bounds, Ciphertext, Function, KeyOptions, KeySet, MasterKey, Matrix, PublicKey};
+use scotopic_schemes::qf::{self, Bounds, Function, KeyOptions, KeySet, MasterKey, Matrix};
 use zeroize::Zeroizing;
 
-use crate::{Error, Model, Schema};
+use crate::{Encryptor, Error, Model, Schema};
 
-/// What a data owner needs. Its file is a public key's and then a features file.
-#[derive(Clone, Debug)]
-pub struct Encryptor {
-    key: PublicKey,
-    schema: Schema,
+/// The choices in making a model's keys. The defaults are the safe ones.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Keygen {
+    /// Of a new set-up. A master key that exists keeps its own.
+    pub curve: Curve,
+    pub constant_time: bool,
+    /// In place of [`Model::result_bound`].
+    pub result_bound: Option<u64>,
+    /// Puts the first layer in the public key and not in the set. Data owners then apply it in the clear.
+    pub public_projection: bool,
 }
 
-impl Encryptor {
-    pub fn from_bytes(bytes: &[u8]) -> Result<Encryptor, Error> {
-        let (_, key, features) = file::split(bytes)?;
-        let key = PublicKey::from_bytes(key)?;
-        if features.is_empty() {
-            return Err(Error::Data(
-                "this public key is for integer vectors, and does not say how to encode a sample".into(),
-            ));
-        }
-        match Schema::from_bytes(features)? {
-            (header, schema) if header == key.header() && schema.features() + 1 == key.n() => {
-                Ok(Encryptor { key, schema })
-            }
-            _ => Err(Error::Data("its features are not those of its key".into())),
-        }
-    }
-
-    pub fn to_bytes(&self) -> Result<Vec<u8>, Error> {
-        Ok([self.key.to_bytes(), self.schema.to_bytes(self.key.header())?].concat())
-    }
-
-    pub fn key(&self) -> &PublicKey {
-        &self.key
-    }
-
-    pub fn schema(&self) -> &Schema {
-        &self.schema
-    }
-
-    pub fn encrypt(&self, sample: &[f32]) -> Result<Ciphertext, Error> {
-        let x = self.schema.encode(sample)?;
-        Ok(self.key.encrypt(&x, &x)?)
+impl Default for Keygen {
+    fn default() -> Keygen {
+        Keygen { curve: Curve::RECOMMENDED, constant_time: true, result_bound: None, public_projection: false }
     }
 }
 
@@ -73,7 +51,7 @@ pub struct Issued {
     /// Classifying never needs it.
     pub master_key: MasterKey,
     pub encryptor: Encryptor,
-    /// For the appliance: the first layer as a projection, and a key for each class.
+    /// For the appliance: the first layer as a projection unless it is public, and a key for each class.
     pub set: KeySet,
 }
 
@@ -114,11 +92,16 @@ impl Model {
     }
 
     /// Makes a new set-up.
-    pub fn issue(&self, curve: Curve, constant_time: bool, result_bound: Option<u64>) -> Result<Issued, Error> {
+    pub fn issue(&self, choices: Keygen) -> Result<Issued, Error> {
+        self.issue_with(choices, &mut OsRng)
+    }
+
+    /// As [`Model::issue`]. A seeded `rng` suits tests and benchmarks only.
+    pub fn issue_with(&self, choices: Keygen, rng: &mut (impl RngCore + CryptoRng)) -> Result<Issued, Error> {
         self.check_size()?;
-        let bound = self.input().bound.into();
-        let master_key = MasterKey::generate(curve, self.schema().features() + 1, Bounds { x: bound, y: bound })?;
-        self.issue_under(Authority { master_key, schema: None }, constant_time, result_bound)
+        let (n, bound) = (self.schema().features() + 1, self.input().bound.into());
+        let master_key = MasterKey::generate_with(choices.curve, n, Bounds { x: bound, y: bound }, rng)?;
+        self.issue_under(Authority { master_key, schema: None }, choices)
     }
 
     fn check_size(&self) -> Result<(), Error> {
@@ -126,12 +109,7 @@ impl Model {
     }
 
     /// Makes keys for the ciphertexts of a set-up that exists, if they mean the same to this model.
-    pub fn issue_under(
-        &self,
-        Authority { master_key, schema }: Authority,
-        constant_time: bool,
-        result_bound: Option<u64>,
-    ) -> Result<Issued, Error> {
+    pub fn issue_under(&self, Authority { master_key, schema }: Authority, choices: Keygen) -> Result<Issued, Error> {
         self.check_size()?;
         let (n, bound) = (self.schema().features() + 1, u64::from(self.input().bound));
         if master_key.n() != n || master_key.bounds().iter().any(|own| own.x.min(own.y) < bound) {
@@ -142,24 +120,30 @@ impl Model {
                 this one would misread; train it with --public-key, or make a new master key";
             return Err(Error::Setting(fault.into()));
         }
+        let result_bound = choices.result_bound.unwrap_or_else(|| self.result_bound());
+        if result_bound > MAX_RESULT_BOUND {
+            let fault = "a score may be at most 2^54; give a result bound that the real scores keep to";
+            return Err(Error::Setting(fault.into()));
+        }
         let (matrix, functions) = (Matrix::from_rows(self.projection())?, self.functions()?);
-        let weight_bits =
-            functions.iter().flat_map(Function::terms).fold(1, |all, (.., weight)| all | weight.unsigned_abs());
+        // All classes share one bound, so that none shows the size of its own weights.
+        let heaviest = functions.iter().flat_map(Function::terms).map(|(.., weight)| weight.unsigned_abs()).max();
         let options = KeyOptions {
-            result_bound: Some(result_bound.unwrap_or(self.result_bound())),
-            weight_bound: Some(u32::MAX >> weight_bits.leading_zeros()),
-            constant_time,
+            result_bound: Some(result_bound),
+            weight_bound: Some(heaviest.unwrap_or(1).next_power_of_two()),
+            constant_time: choices.constant_time,
         };
         let projected = master_key.project(&matrix)?;
         let keys = functions
             .iter()
             .map(|function| projected.function_key_with(function, options))
             .collect::<Result<_, _>>()?;
-        let set = KeySet { projection: Some(master_key.projection(&matrix, constant_time)?), keys };
-        Ok(Issued {
-            encryptor: Encryptor { key: master_key.public_key(), schema: self.schema().clone() },
-            master_key,
-            set,
-        })
+        let projection = Some(master_key.projection(&matrix, choices.constant_time && !choices.public_projection)?);
+        let (key, public, secret) = match choices.public_projection {
+            true => (projected.public_key(), projection, None),
+            false => (master_key.public_key(), None, projection),
+        };
+        let encryptor = Encryptor { key, schema: self.schema().clone(), projection: public };
+        Ok(Issued { master_key, encryptor, set: KeySet { projection: secret, keys } })
     }
 }

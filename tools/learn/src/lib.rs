@@ -2,12 +2,16 @@
 //!
 //! Class c scores the sum over k of `D[c][k] * (P x)[k]^2`, where x is a bias coordinate followed
 //! by the sample's features. [`train`] fits a floating-point [`Network`] to a [`Dataset`], and
-//! [`Network::quantise`] turns it into an integer [`Model`]; [`Quantisation`] does both, with bounds that
-//! suit the data. [`Model::issue`] makes its keys.
+//! [`Network::quantise`] turns it into an integer [`Model`]; [`Quantisation`] trains on under rounding,
+//! at the coarsest precision that suits the data. [`Model::issue`] makes its keys.
 
+mod adam;
+mod bound;
 mod classes;
 mod dataset;
+mod encryptor;
 mod error;
+mod grid;
 mod ground;
 mod import;
 mod input;
@@ -15,6 +19,7 @@ mod keys;
 mod model;
 mod model_file;
 mod network;
+mod penalty;
 mod quantise;
 mod ranges;
 mod read;
@@ -22,13 +27,15 @@ mod reference;
 mod samples;
 mod schema;
 mod train;
+mod tune;
 
 pub use dataset::Dataset;
+pub use encryptor::Encryptor;
 pub use error::Error;
 pub use ground::Ground;
 pub use import::Layer;
 pub use input::Input;
-pub use keys::{Authority, Encryptor, Issued};
+pub use keys::{Authority, Issued, Keygen};
 pub use model::{Evaluation, Model};
 pub use network::Network;
 pub use quantise::{Quantisation, Quantised};

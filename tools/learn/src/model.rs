@@ -1,19 +1,29 @@
 //! The integer network, whose scores decryption must reproduce exactly.
 
+use std::sync::OnceLock;
+
 use serde::Serialize;
 
+use crate::bound::{self, interval};
 use crate::schema::MAX_CLASSES;
 use crate::{Dataset, Error, Input, Schema};
 
 pub(crate) const MAX_HIDDEN: usize = 1 << 12;
 
 /// A quantised network. Its shapes agree, and no score can overflow an `i64`.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct Model {
     schema: Schema,
     projection: Vec<Vec<i64>>,
     diagonals: Vec<Vec<i64>>,
-    score_bound: u64,
+    interval_bound: u64,
+    score_bound: OnceLock<u64>,
+}
+
+impl PartialEq for Model {
+    fn eq(&self, other: &Model) -> bool {
+        (&self.schema, &self.projection, &self.diagonals) == (&other.schema, &other.projection, &other.diagonals)
+    }
 }
 
 /// How a model does on a data set.
@@ -50,10 +60,10 @@ impl Model {
             }
         }
         let schema = Schema::new(coordinates.saturating_sub(1), input, Vec::new())?;
-        let Some(score_bound) = score_bound(schema.input(), &projection, &diagonals) else {
+        let Some(interval_bound) = interval::bound(schema.input(), &projection, &diagonals) else {
             return refuse("its scores could exceed 63 bits; use smaller bounds".into());
         };
-        Ok(Self { schema, projection, diagonals, score_bound })
+        Ok(Self { schema, projection, diagonals, interval_bound, score_bound: OnceLock::new() })
     }
 
     /// Takes a name for each class, or none.
@@ -82,9 +92,18 @@ impl Model {
         &self.diagonals
     }
 
-    /// No sample at all gives a score of greater magnitude.
+    /// No sample at all gives a score of greater magnitude. The first call proves that from the weights. A model that
+    /// is too large for an appliance gets only the bound of interval arithmetic.
     pub fn score_bound(&self) -> u64 {
-        self.score_bound
+        *self.score_bound.get_or_init(|| match self.excess() {
+            None => bound::certified(self.input(), &self.projection, &self.diagonals),
+            Some(_) => self.interval_bound,
+        })
+    }
+
+    /// At least [`Model::score_bound`], and known at once.
+    pub(crate) fn interval_bound(&self) -> u64 {
+        self.interval_bound
     }
 
     /// P x: the vector that a projected ciphertext hides.
@@ -131,35 +150,12 @@ impl Model {
     }
 }
 
-fn dot(left: &[i64], right: &[i64]) -> i64 {
+pub(crate) fn dot(left: &[i64], right: &[i64]) -> i64 {
     left.iter().zip(right).map(|(a, b)| a * b).sum()
-}
-
-/// The largest magnitude of a sum whose terms are `weight * t`, each t between zero and its
-/// `limit`: the greater of its positive and its negative part. It bounds every partial sum too.
-fn extreme(terms: impl Iterator<Item = (i64, i64)>) -> Option<i64> {
-    let mut parts = [0i64; 2];
-    for (weight, limit) in terms {
-        let part = &mut parts[usize::from(weight < 0)];
-        *part = part.checked_add(weight.checked_abs()?.checked_mul(limit)?)?;
-    }
-    Some(parts[0].max(parts[1]))
-}
-
-/// Interval arithmetic through both layers, or `None` if a value on the way may overflow.
-fn score_bound(input: &Input, projection: &[Vec<i64>], diagonals: &[Vec<i64>]) -> Option<u64> {
-    let square = |row: &Vec<i64>| extreme(row.iter().map(|&weight| (weight, input.bound.into())))?.checked_pow(2);
-    let squares = projection.iter().map(square).collect::<Option<Vec<_>>>()?;
-    diagonals.iter().try_fold(0, |bound: u64, row| {
-        let class = extreme(row.iter().copied().zip(squares.iter().copied()))?;
-        Some(bound.max(class.unsigned_abs()))
-    })
 }
 
 #[cfg(test)]
 mod tests {
-    use rand::{Rng, SeedableRng};
-
     use super::*;
 
     fn input() -> Input {
@@ -175,24 +171,6 @@ mod tests {
         assert_eq!(model.hidden(&[255.0, 64.0]).unwrap(), [8, -8]);
         assert_eq!(model.scores(&[255.0, 64.0]).unwrap(), [64, 320]);
         assert!(model.scores(&[0.0]).unwrap_err().to_string().contains("takes 2 features"));
-    }
-
-    #[test]
-    fn no_input_exceeds_the_bound_and_some_models_reach_it() {
-        let mut rng = rand_chacha::ChaCha8Rng::seed_from_u64(1);
-        let mut matrix = |rows, columns| -> Vec<Vec<i64>> {
-            (0..rows).map(|_| (0..columns).map(|_| rng.gen_range(-9..=9)).collect()).collect()
-        };
-        let mut reached = 0;
-        for _ in 0..200 {
-            let model = Model::new(input(), matrix(2, 4), matrix(2, 2)).unwrap();
-            let every_input = (0..64u8).map(|bits| [bits << 6, bits >> 2 << 6, bits >> 4 << 6].map(f32::from));
-            let scores = every_input.flat_map(|sample| model.scores(&sample).unwrap());
-            let largest = scores.map(i64::unsigned_abs).max().unwrap();
-            assert!(largest <= model.score_bound(), "{model:?}");
-            reached += usize::from(largest == model.score_bound());
-        }
-        assert!(reached > 0);
     }
 
     #[test]

@@ -2,12 +2,14 @@
 
 use std::f32::consts::PI;
 
-use ndarray::{Array2, Zip};
+use ndarray::Array2;
 use rand::seq::SliceRandom;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
+use crate::adam::AdamW;
 use crate::model::MAX_HIDDEN;
+use crate::network::gradient;
 use crate::{Dataset, Error, Input, Network, Samples, Schema};
 
 const BATCH: usize = 128;
@@ -26,8 +28,6 @@ pub struct Training {
     pub range: Option<[f32; 2]>,
     /// The whole encoding, in place of one from the data, `input_bound` and `range`.
     pub input: Option<Input>,
-    /// Whether to train on quantised inputs, so that only the weights are left to round.
-    pub sees_levels: bool,
     pub epochs: usize,
     pub learning_rate: f32,
     pub weight_decay: f32,
@@ -40,10 +40,9 @@ impl Default for Training {
     fn default() -> Self {
         Self {
             hidden: 40,
-            input_bound: 4,
+            input_bound: 3,
             range: None,
             input: None,
-            sees_levels: true,
             epochs: 30,
             learning_rate: 0.003,
             weight_decay: 0.1,
@@ -109,7 +108,7 @@ pub struct Epoch {
     pub loss: f32,
 }
 
-/// Fits a network. The same data and settings give the same weights on the same kind of processor.
+/// Fits a network, with nothing rounded. The same data and settings give the same weights on the same kind of processor.
 pub fn train(data: &Dataset, settings: &Training, mut progress: impl FnMut(Epoch)) -> Result<Network, Error> {
     fit(data, settings, &mut progress)
 }
@@ -126,11 +125,31 @@ fn fit(data: &Dataset, settings: &Training, progress: &mut dyn FnMut(Epoch)) -> 
     let input = settings.input_for(data.unlabelled());
     scotopic_text::check_names(&input.names)?;
     Schema::new(data.features(), input.clone(), data.class_names().into())?;
-    let mut network =
-        Network { input, class_names: data.class_names().into(), sees_levels: settings.sees_levels, layers };
-    let mut optimisers = shapes.map(AdamW::new);
+    let mut network = Network { input, class_names: data.class_names().into(), sees_levels: false, layers };
+    descend(&mut network, data, settings, progress, &mut |layers, step| gradient(layers, step.inputs, step.classes))?;
+    Ok(network)
+}
 
-    let mut samples: Vec<_> = data.samples().collect();
+/// A batch, and the share of all steps that came before it.
+pub(crate) struct Step<'a> {
+    pub inputs: &'a Array2<f32>,
+    pub classes: &'a [usize],
+    pub done: f32,
+}
+
+/// Gives a batch's loss, and the gradient to follow. It may also move the weights.
+type Objective<'a> = dyn FnMut(&mut [Array2<f32>; 2], Step) -> (f32, [Array2<f32>; 2]) + 'a;
+
+/// Runs all the epochs.
+pub(crate) fn descend(
+    network: &mut Network,
+    data: &Dataset,
+    settings: &Training,
+    progress: &mut dyn FnMut(Epoch),
+    objective: &mut Objective,
+) -> Result<(), Error> {
+    let (mut rng, mut samples) = (ChaCha8Rng::seed_from_u64(!settings.seed), Vec::from_iter(data.samples()));
+    let mut optimisers = network.layers.each_ref().map(|layer| AdamW::new(layer.dim()));
     let batches = samples.len().div_ceil(BATCH);
     for epoch in 0..settings.epochs {
         samples.shuffle(&mut rng);
@@ -139,13 +158,14 @@ fn fit(data: &Dataset, settings: &Training, progress: &mut dyn FnMut(Epoch)) -> 
             let mut inputs = network.encode(batch);
             drop_features(&mut inputs, settings.dropout, &mut rng);
             let classes: Vec<_> = batch.iter().map(|&(_, class)| class).collect();
-            let (batch_loss, gradients) = network.gradient(&inputs, &classes);
+            let done = (epoch * batches + index) as f32 / (settings.epochs * batches) as f32;
+            let (batch_loss, gradients) =
+                objective(&mut network.layers, Step { inputs: &inputs, classes: &classes, done });
             if !batch_loss.is_finite() {
                 return Err(Error::Diverged(epoch + 1));
             }
             loss += batch_loss / batches as f32;
 
-            let done = (epoch * batches + index) as f32 / (settings.epochs * batches) as f32;
             let rate = settings.learning_rate * 0.5 * (1.0 + (PI * done).cos());
             for ((layer, optimiser), gradient) in network.layers.iter_mut().zip(&mut optimisers).zip(&gradients) {
                 optimiser.step(layer, gradient, rate, settings.weight_decay);
@@ -156,50 +176,21 @@ fn fit(data: &Dataset, settings: &Training, progress: &mut dyn FnMut(Epoch)) -> 
     if network.layers.iter().flatten().any(|weight| !weight.is_finite()) {
         return Err(Error::Diverged(settings.epochs));
     }
-    Ok(network)
+    Ok(())
 }
 
 /// Zeroes features at random and scales the rest to keep their mean. The bias stays.
 fn drop_features(inputs: &mut Array2<f32>, share: f32, rng: &mut impl Rng) {
-    let threshold = (share * 65536.0) as u16;
+    if share == 0.0 {
+        return;
+    }
+    let (threshold, gain) = ((share * 65536.0) as u16, 1.0 / (1.0 - share));
     let mut draws = vec![0u16; inputs.ncols() - 1];
     for mut row in inputs.rows_mut() {
         rng.fill(&mut draws[..]);
-        for (value, &draw) in row.iter_mut().skip(1).zip(&draws) {
-            *value *= f32::from(draw >= threshold) / (1.0 - share);
+        for (value, &draw) in row.as_slice_mut().expect("it is standard")[1..].iter_mut().zip(&draws) {
+            *value *= if draw >= threshold { gain } else { 0.0 };
         }
-    }
-}
-
-/// Adam with decoupled weight decay, for one layer.
-struct AdamW {
-    mean: Array2<f32>,
-    variance: Array2<f32>,
-    steps: i32,
-}
-
-impl AdamW {
-    const BETA: [f32; 2] = [0.9, 0.999];
-    const EPSILON: f32 = 1e-8;
-
-    fn new(shape: (usize, usize)) -> Self {
-        Self { mean: Array2::zeros(shape), variance: Array2::zeros(shape), steps: 0 }
-    }
-
-    fn step(&mut self, layer: &mut Array2<f32>, gradient: &Array2<f32>, rate: f32, decay: f32) {
-        self.steps = self.steps.saturating_add(1);
-        let [first, second] = Self::BETA;
-        let [unbias_mean, unbias_variance] = Self::BETA.map(|beta| 1.0 / (1.0 - beta.powi(self.steps)));
-        Zip::from(layer).and(gradient).and(&mut self.mean).and(&mut self.variance).for_each(
-            |weight, &slope, mean, variance| {
-                // A feature that is nearly always zero would let its moments decay to subnormals.
-                let slope = slope + 1e-15;
-                *mean = first * *mean + (1.0 - first) * slope;
-                *variance = second * *variance + (1.0 - second) * slope * slope;
-                let spread = (*variance * unbias_variance).sqrt() + Self::EPSILON;
-                *weight -= rate * (*mean * unbias_mean / spread + decay * *weight);
-            },
-        );
     }
 }
 

@@ -1,11 +1,14 @@
 //! The committed models on their 10,000 test images, which `scripts/setup-data.sh` installs.
 
-use scotopic_learn::{Evaluation, Reference};
+use scotopic_learn::{Evaluation, Model, Quantisation, Reference, Training};
+
+fn largest(rows: &[Vec<i64>]) -> i64 {
+    rows.iter().flatten().map(|w| w.abs()).max().unwrap()
+}
 
 /// Checks the size and discretisation (n, Bx, B1, B2), then evaluates.
 fn evaluate(reference: Reference, expected: (usize, u8, i64, i64)) -> Evaluation {
     let model = reference.model();
-    let largest = |rows: &[Vec<i64>]| rows.iter().flatten().map(|w| w.abs()).max().unwrap();
     let (projection, diagonals) = (model.projection(), model.diagonals());
     let found = (projection.len(), model.input().bound, largest(projection), largest(diagonals));
     assert_eq!(found, expected);
@@ -14,6 +17,28 @@ fn evaluate(reference: Reference, expected: (usize, u8, i64, i64)) -> Evaluation
     assert_eq!(evaluation.samples, 10_000);
     assert!(evaluation.largest_score <= model.score_bound());
     evaluation
+}
+
+fn is_cheap_and_at_least_97_5_percent_right(model: &Model) {
+    assert_eq!((model.projection().len(), model.result_bound()), (40, 1 << 24));
+    assert!(largest(model.projection()) <= 8 && largest(model.diagonals()) <= 8);
+    let evaluation = model.evaluate(&Reference::Digits.test_set().unwrap()).unwrap();
+    assert!(evaluation.samples == 10_000 && evaluation.correct >= 9_750, "{evaluation:?}");
+    assert!(evaluation.largest_score <= model.score_bound(), "{evaluation:?}");
+}
+
+#[test]
+#[ignore = "needs make data"]
+fn digits_is_cheap_and_accurate_and_every_image_is_within_its_bound() {
+    is_cheap_and_at_least_97_5_percent_right(&Reference::Digits.model());
+}
+
+#[test]
+#[ignore = "run it with make test-long"]
+fn long_run_default_training_gives_a_model_like_digits() {
+    let data = Reference::Digits.training_set().unwrap();
+    let quantised = Quantisation::default().train(&data, &Training::for_data(&data), |_| ()).unwrap();
+    is_cheap_and_at_least_97_5_percent_right(&quantised.model);
 }
 
 #[test]

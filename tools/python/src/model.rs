@@ -4,7 +4,7 @@ use std::ffi::CString;
 
 use pyo3::exceptions::PyUserWarning;
 use pyo3::prelude::*;
-use scotopic_learn::{self as learn, Reference, Samples, Schema};
+use scotopic_learn::{self as learn, Keygen, Reference, Samples, Schema};
 
 use crate::interpreter::{detach, invalid};
 use crate::scheme::Ciphertext;
@@ -36,7 +36,7 @@ impl Model {
         let reference = Reference::ALL.into_iter().find(|reference| reference.name() == name);
         reference
             .map(|reference| Self(reference.model()))
-            .ok_or_else(|| invalid("the built-in models are mnist and fashion"))
+            .ok_or_else(|| invalid("the built-in models are digits, mnist and fashion"))
     }
 
     fn to_bytes(&self) -> Vec<u8> {
@@ -54,12 +54,14 @@ impl Model {
     fn issue(
         &self,
         py: Python,
-        curve: &str,
+        curve: Option<&str>,
         constant_time: bool,
         result_bound: Option<u64>,
+        public_projection: bool,
     ) -> PyResult<(Encryptor, Vec<u8>)> {
-        let curve = curve.parse().map_err(invalid)?;
-        let issued = detach(py, || self.0.issue(curve, constant_time, result_bound))?.map_err(invalid)?;
+        let curve = curve.map_or(Ok(Keygen::default().curve), str::parse).map_err(invalid)?;
+        let choices = Keygen { curve, constant_time, result_bound, public_projection };
+        let issued = detach(py, || self.0.issue(choices))?.map_err(invalid)?;
         Ok((Encryptor(issued.encryptor), issued.set.to_bytes().to_vec()))
     }
 }

@@ -17,7 +17,7 @@ class Package(unittest.TestCase):
     @classmethod
     def setUpClass(cls):
         cls.appliance = cls.enterClassContext(scotopic.Appliance(config="kv260"))
-        cls.master = scotopic.MasterKey.generate(3, 100)
+        cls.master = scotopic.MasterKey.generate(3, 100, curve="bn254-beuchat")
         cls.public = cls.master.public_key()
 
     def setUp(self):
@@ -25,7 +25,7 @@ class Package(unittest.TestCase):
 
     def test_results_equal_numpys_for_any_numeric_type(self):
         x, y, matrix = np.array([3, -100, 7]), np.array([2, 0, -9]), np.arange(9).reshape(3, 3) - 4
-        keys = [self.master.function_key(matrix.T), self.master.function_key([1.0, 2.0, 3.0])]
+        keys = [self.master.function_key(f, constant_time=False) for f in (matrix.T, [1.0, 2.0, 3.0])]
         self.appliance.put_key("stored", keys[0])
         for kind, constant_time in [(np.int8, False), (np.float32, True)]:
             ciphertext = self.public.encrypt(x.astype(kind), list(y))
@@ -35,6 +35,18 @@ class Package(unittest.TestCase):
         listed = self.appliance.keys()
         self.assertEqual([key["name"] for key in listed], ["stored"])
         self.appliance.delete_key("stored")
+
+    def test_the_defaults_are_the_safe_ones(self):
+        master, matrix = scotopic.MasterKey.generate(2, 9), [[1, -3]]
+        with scotopic.Appliance() as appliance:
+            appliance.put_key("k", master.function_key([5, -1]))
+            self.assertEqual(appliance.decrypt("k", master.public_key().encrypt([3, 4])).tolist(), [29])
+            (key,) = appliance.keys()
+            policy = [key[name] for name in ("curve", "constant_time", "weight_bound", "result_bound")]
+            self.assertEqual(policy, ["bls12-381", True, 8, str(2 * 8 * 9 * 9)])
+            variable = master.project(matrix).function_key([1], constant_time=False)
+            appliance.put_set("s", master.projected_set(matrix, [variable]), reveal="scores")
+            self.assertTrue(appliance.sets()[0]["constant_time"])
 
     def test_nothing_is_rounded_or_wrapped(self):
         for x, error, cause in [
@@ -56,7 +68,7 @@ class Package(unittest.TestCase):
             self.appliance.put_key("master", self.master)
 
     def test_a_refusal_has_its_code(self):
-        key = self.master.function_key([1, 1, 1], result_bound=13)
+        key = self.master.function_key([1, 1, 1], result_bound=13, constant_time=False)
         for keys, constant_time, code in [
             (key, False, "no_result"),
             (key, True, "no_result"),
@@ -68,7 +80,7 @@ class Package(unittest.TestCase):
 
     def test_the_appliance_projects_for_a_client_that_has_its_address(self):
         matrix, x = np.array([[1, 1, 0], [0, -2, 5]]), np.array([4, 9, -1])
-        keys = [self.master.project(matrix).function_key(row) for row in np.eye(2)]
+        keys = [self.master.project(matrix).function_key(row, constant_time=False) for row in np.eye(2)]
         keys_set, ciphertext = self.master.projected_set(matrix, keys), self.public.encrypt(x)
         self.assertIn("2 independent equations", keys_set.exposure)
         (self.folder / "ca.pem").write_text(self.appliance.certificates)

@@ -21,7 +21,7 @@ SAMPLES = ROOT / "tools/cli/tests/samples/v1/paillier"
 class Case(unittest.TestCase):
     @classmethod
     def setUpClass(cls):
-        cls.appliance = cls.enterClassContext(scotopic.Appliance())
+        cls.appliance = cls.enterClassContext(scotopic.Appliance(config="zcu102"))
         cls.private = paillier.PrivateKey.load(SAMPLES / "private.json")
         cls.public = cls.private.public_key()
 

@@ -47,7 +47,8 @@ pub async fn back_up(session: &Session, call: &Call) -> Result<Reply, Refusal> {
     session.log("backup", "")?;
     let state = session.state();
     let entries = state.phase.unlocked()?.vault.entries().iter().filter(|(name, _)| !name.starts_with(AUDIT));
-    let entries = entries.map(|(name, value)| (name.as_str(), value.as_slice()));
+    let exact = state.catalogue()?.exact_states();
+    let entries = entries.map(|(name, value)| (name.as_str(), exact.get(name).unwrap_or(value).as_slice()));
     let file = backup::seal(entries, (passphrase, Cost::DEFAULT), state.store.random())?;
     Ok(Reply::other(Status::OK, "application/octet-stream", file))
 }

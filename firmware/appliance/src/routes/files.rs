@@ -32,10 +32,11 @@ pub async fn answer(
     let file = compute(cores.clone(), Request { key, parameters, body }).await?;
     cores.claimed().filter(|_| is_stored).map_or(Ok(()), |claim| session.record(claim))?;
 
-    let (engine, setup) = (cores.accelerator().engine(), cores.setup());
+    let (engine, setup, constant_time) = (cores.accelerator().engine(), cores.setup(), cores.is_constant_time());
     Ok(Reply::other(Status::OK, "application/octet-stream", file).with_cost_header(move |cost| {
         let (stats, setup) = (Stats::new(engine, cost.work - setup), Stats::new(engine, setup));
-        let costs = Reply::encode(&Costs { stats, setup, network_instructions: cost.network_instructions });
+        let costs =
+            Reply::encode(&Costs { stats, setup, network_instructions: cost.network_instructions, constant_time });
         format!("{COSTS_HEADER}: {}", String::from_utf8_lossy(&costs))
     }))
 }

@@ -17,8 +17,11 @@ pub async fn list(_: &Session, call: &Call) -> Result<Reply, Refusal> {
 
 pub async fn put(_: &Session, call: &Call) -> Result<Reply, Refusal> {
     let (key, status) = call.put::<Key>(&KEYS, &[], call.name()).await?;
-    let (key, engine) = (key.info.clone(), call.cores.accelerator().engine());
-    Ok(Reply::json_with_cost(status, move |cost| KeyReply { key: key.clone(), stats: Stats::new(engine, cost.work) }))
+    let (key, engine, table) = (key.info.clone(), call.cores.accelerator().engine(), call.cores.setup());
+    Ok(Reply::json_with_cost(status, move |cost| KeyReply {
+        key: key.clone(),
+        stats: Stats::new(engine, cost.work - table),
+    }))
 }
 
 pub async fn delete(session: &Session, call: &Call) -> Result<Reply, Refusal> {

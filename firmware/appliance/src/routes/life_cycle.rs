@@ -1,16 +1,17 @@
-//! Health, unlocking, locking, the passphrase and the settings.
+//! Health, timing, unlocking, locking, the passphrase and the settings.
 
 use alloc::boxed::Box;
 use alloc::format;
 use alloc::string::ToString;
 use alloc::vec::Vec;
+use core::time::Duration;
 
 use scotopic_compute::{Appliance, Call};
-use scotopic_http::{IDLE_TIMEOUT, MAX_CONNECTIONS, Refusal, Reply, Status, json};
+use scotopic_http::{IDLE_TIMEOUT, MAX_CONNECTIONS, Previous, Refusal, Reply, Status, json};
 use scotopic_protocol::admin::{NewPassphrase, Settings, Unlock};
 use scotopic_protocol::api::{self, Health, Limits};
 use scotopic_protocol::limits::{self};
-use scotopic_protocol::within;
+use scotopic_protocol::{Stats, within};
 use scotopic_store::{Cost, Passphrase, Vault};
 
 use crate::limits::MAX_STORED_KEYS;
@@ -38,6 +39,7 @@ pub async fn health(session: &Session, call: &Call) -> Result<Reply, Refusal> {
         engine: call.cores.accelerator().engine().into(),
         cores: call.cores.geometry().cores,
         curves: Vec::new(),
+        building: None,
         insecure: session.allows_insecure(),
         limits: Limits {
             dimension: limits::MAX_DIMENSION,
@@ -57,6 +59,18 @@ pub async fn health(session: &Session, call: &Call) -> Result<Reply, Refusal> {
     Ok(Reply::json(status, &health))
 }
 
+pub async fn timing(session: &Session, call: &Call) -> Result<Reply, Refusal> {
+    let Previous { work, span } = session.previous.clone();
+    let span = span.filter(|span| !span.is_empty());
+    let milliseconds = |time: Duration| time.as_nanos() as f64 / 1e6;
+    let timing = api::Timing {
+        request_ms: span.clone().map(|span| milliseconds(span.end.saturating_sub(span.start))),
+        ended_ms: span.map(|span| milliseconds(span.end)),
+        stats: work.map(|work| Stats::new(call.cores.accelerator().engine(), work)),
+    };
+    Ok(Reply::json(Status::OK, &timing))
+}
+
 pub async fn unlock(session: &Session, call: &Call) -> Result<Reply, Refusal> {
     let request: Unlock = json("the body", &call.body)?;
     let (entropy, _turn) = (check_entropy(&request.entropy)?, session.take_sole_turn()?);
@@ -70,7 +84,9 @@ pub async fn unlock(session: &Session, call: &Call) -> Result<Reply, Refusal> {
 }
 
 pub async fn lock(session: &Session, _: &Call) -> Result<Reply, Refusal> {
-    let recorded = session.log("lock", "");
+    let states = session.state().catalogue()?.exact_states();
+    let changes = Vec::from_iter(states.iter().map(|(name, state)| (name.as_str(), Some(state.as_slice()))));
+    let recorded = session.act(Act::Essential("lock", ""), &changes, |_| ());
     session.state().enter(Phase::Locked);
     recorded.map(|()| Reply::empty())
 }

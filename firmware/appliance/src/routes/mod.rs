@@ -34,8 +34,9 @@ macro_rules! own {
 const ADMINISTRATOR: Access = Access::ADMINISTRATOR;
 
 static OWN: &[Route] = &[
-    own!("GET", "health", Access::Anyone, 0, life_cycle::health),
+    own!("GET", "health", Access::Anyone, 0, life_cycle::health).light(),
     own!("GET", "metrics", Access::Role(Role::Monitor), 0, metrics::report),
+    own!("GET", "timing", Access::Role(Role::Client), 0, life_cycle::timing).light(),
     own!("POST", "unlock", Access::WhileLocked, MAX_JSON_BYTES, life_cycle::unlock),
     own!("POST", "lock", ADMINISTRATOR, 0, life_cycle::lock),
     own!("POST", "passphrase", ADMINISTRATOR, MAX_JSON_BYTES, life_cycle::change_passphrase),

@@ -4,6 +4,7 @@ use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::format;
 use alloc::rc::Rc;
 use alloc::string::String;
+use alloc::vec::Vec;
 
 use scotopic_compute::{Bytes, Claim, Collection, Cores, Entry, Key, Object, check_key_memory};
 use scotopic_http::{Refusal, Status, json};
@@ -129,6 +130,16 @@ impl Catalogue {
             _ if total(|object| object.keys) > MAX_STORED_KEYS => full("too_many_keys", MAX_STORED_KEYS, KEYS.noun),
             _ => check_key_memory(total(|object| object.bytes)),
         }
+    }
+
+    /// The entries that the card keeps on the safe side, as they really stand.
+    pub fn exact_states(&self) -> BTreeMap<String, Vec<u8>> {
+        let of = |collection: &'static Collection| {
+            self.all(collection).filter_map(|(name, object)| {
+                Some((entry_name(collection.state?, name), (collection.exact_state)(&*object.value)?))
+            })
+        };
+        collections().flat_map(of).collect()
     }
 
     /// The names that the stored keys' records of rounds would have.

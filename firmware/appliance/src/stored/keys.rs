@@ -12,6 +12,7 @@ use crate::schemes::key_kind;
 pub static KEYS: Collection = Collection {
     noun: "key",
     state: None,
+    exact_state: |_| None,
     unknown: "unknown_key",
     most: None,
     granted: Some(|grants| &grants.keys),

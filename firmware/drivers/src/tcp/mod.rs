@@ -1,12 +1,13 @@
 //! TCP over Ethernet, as the server's [`Network`].
 //!
-//! smoltcp has no backlog: each socket takes one connection. So there is a pool, and every socket
-//! that is not in use listens.
+//! smoltcp has no backlog: each socket takes one connection. It also looks at every socket for each frame. So one
+//! listens, and a spare one takes its place as soon as a client has found it.
 
 mod address;
 
 use alloc::vec;
-use core::net::IpAddr;
+use alloc::vec::Vec;
+use core::net::SocketAddr;
 use core::time::Duration;
 
 use address::{Addressing, PORT};
@@ -25,7 +26,6 @@ const BUFFER_BYTES: usize = 64 << 10;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Use {
-    Listening,
     /// A handshake has begun, and must end by this time.
     Opening(Duration),
     Serving,
@@ -38,7 +38,9 @@ pub struct Tcp<C> {
     interface: Interface,
     addressing: Addressing,
     sockets: SocketSet<'static>,
-    pool: heapless::Vec<(SocketHandle, Use), SOCKETS>,
+    listener: Option<SocketHandle>,
+    taken: Vec<(SocketHandle, Use)>,
+    spare: Vec<Socket<'static>>,
     now: Duration,
 }
 
@@ -46,14 +48,9 @@ fn instant(time: Duration) -> Instant {
     Instant::from_micros(time.as_micros() as i64)
 }
 
-fn listen(socket: &mut Socket) {
-    socket.listen(PORT).expect("the socket is closed and the port is not zero");
-}
-
-fn listener() -> Socket<'static> {
+fn new_socket() -> Socket<'static> {
     let buffer = || SocketBuffer::new(vec![0; BUFFER_BYTES]);
     let mut socket = Socket::new(buffer(), buffer());
-    listen(&mut socket);
     socket.set_nagle_enabled(false);
     socket.set_ack_delay(None);
     socket
@@ -69,21 +66,35 @@ impl<C: Chip> Tcp<C> {
         let mut gem = unsafe { Gem::new(chip, mac) };
         let mut config = Config::new(mac.into());
         config.random_seed = u64::from_le_bytes(random.array());
-        let (mut interface, mut sockets) = (Interface::new(config, &mut gem, instant(now)), SocketSet::new(vec![]));
-        let pool = (0..SOCKETS).map(|_| (sockets.add(listener()), Use::Listening)).collect();
+        let mut interface = Interface::new(config, &mut gem, instant(now));
+        let mut sockets = SocketSet::new(Vec::with_capacity(SOCKETS + 1));
         let addressing = Addressing::new(address, &mut interface, &mut sockets);
-        Self { gem, interface, addressing, pool, sockets, now }
+        let (taken, spare) = (Vec::with_capacity(SOCKETS), (0..SOCKETS).map(|_| new_socket()).collect());
+        Self { gem, interface, addressing, sockets, listener: None, taken, spare, now }
     }
 
     /// Takes at most a ring of frames, so that a flood cannot starve the server.
     pub fn receive_frames(&mut self, now: Duration) {
         self.now = now;
         self.gem.attend(now);
+        self.renew_listener();
         for _ in 0..gem::RECEIVE_SLOTS {
             let result = self.interface.poll_ingress_single(instant(now), &mut self.gem, &mut self.sockets);
             if result == PollIngressSingleResult::None {
                 break;
             }
+            self.renew_listener();
+        }
+    }
+
+    fn renew_listener(&mut self) {
+        let found = self.listener.take_if(|handle| !self.sockets.get::<Socket>(*handle).is_listening());
+        self.taken.extend(found.map(|handle| (handle, Use::Opening(self.now + STALL_TIMEOUT))));
+        if self.listener.is_none()
+            && let Some(mut socket) = self.spare.pop()
+        {
+            socket.listen(PORT).expect("the socket is closed and the port is not zero");
+            self.listener = Some(self.sockets.add(socket));
         }
     }
 
@@ -102,68 +113,66 @@ impl<C: Chip> Tcp<C> {
         }
     }
 
-    /// Returns finished and overdue sockets to listening, and says when the next is due. It skips
-    /// TIME-WAIT, in which a run of short connections would use up the pool.
+    /// Makes finished and overdue sockets spare, and says when the next is due. It skips TIME-WAIT, in which a run
+    /// of short connections would use them all up.
     fn recycle(&mut self, now: Duration) -> Duration {
         let mut next_expiry = Duration::MAX;
-        for (handle, usage) in &mut self.pool {
-            let socket = self.sockets.get_mut::<Socket>(*handle);
-            *usage = match (*usage, socket.state()) {
-                (Use::Serving, _) => continue,
-                (_, State::Listen) => Use::Listening,
-                (_, State::Closed | State::TimeWait) => {
-                    listen(socket);
-                    Use::Listening
+        self.taken.retain(|&(handle, usage)| {
+            let (Use::Opening(deadline) | Use::Closing(deadline)) = usage else { return true };
+            let socket = self.sockets.get_mut::<Socket>(handle);
+            if matches!(socket.state(), State::Listen | State::Closed | State::TimeWait) {
+                socket.abort();
+                if let smoltcp::socket::Socket::Tcp(socket) = self.sockets.remove(handle) {
+                    self.spare.push(socket);
                 }
-                (Use::Listening, _) => Use::Opening(now + STALL_TIMEOUT),
-                (other, _) => other,
-            };
-            if let Use::Opening(deadline) | Use::Closing(deadline) = *usage {
-                next_expiry = next_expiry.min(deadline.saturating_sub(now));
-                if deadline <= now {
-                    socket.abort();
-                }
+                return false;
             }
-        }
+            next_expiry = next_expiry.min(deadline.saturating_sub(now));
+            if deadline <= now {
+                socket.abort();
+            }
+            true
+        });
         next_expiry
     }
 
-    fn socket(&mut self, index: usize) -> &mut Socket<'static> {
-        self.sockets.get_mut(self.pool[index].0)
+    fn socket(&mut self, handle: SocketHandle) -> &mut Socket<'static> {
+        self.sockets.get_mut(handle)
     }
 }
 
 impl<C: Chip> Network for Tcp<C> {
-    /// A place in the pool.
-    type Socket = usize;
+    type Socket = SocketHandle;
 
-    fn accept(&mut self) -> Option<(usize, IpAddr)> {
-        let index = self.pool.iter().position(|&(handle, usage)| {
-            matches!(usage, Use::Listening | Use::Opening(_)) && self.sockets.get::<Socket>(handle).may_send()
-        })?;
-        let peer = self.socket(index).remote_endpoint()?.addr.into();
-        self.pool[index].1 = Use::Serving;
-        Some((index, peer))
+    fn accept(&mut self) -> Option<(SocketHandle, SocketAddr)> {
+        let is_open = |handle| self.sockets.get::<Socket>(handle).may_send();
+        let (handle, usage) =
+            self.taken.iter_mut().find(|(handle, usage)| matches!(usage, Use::Opening(_)) && is_open(*handle))?;
+        let peer = self.sockets.get::<Socket>(*handle).remote_endpoint()?;
+        *usage = Use::Serving;
+        Some((*handle, SocketAddr::new(peer.addr.into(), peer.port)))
     }
 
-    fn receive(&mut self, index: &mut usize, take: impl FnOnce(&[u8]) -> usize) -> Result<usize, Closed> {
-        let received = self.socket(*index).recv(|bytes| {
+    fn receive(&mut self, handle: &mut SocketHandle, take: impl FnOnce(&[u8]) -> usize) -> Result<usize, Closed> {
+        let received = self.socket(*handle).recv(|bytes| {
             let used = if bytes.is_empty() { 0 } else { take(bytes) };
             (used, used)
         });
         received.map_err(|_| Closed)
     }
 
-    fn send(&mut self, index: &mut usize, bytes: &[u8]) -> Result<usize, Closed> {
-        self.socket(*index).send_slice(bytes).map_err(|_| Closed)
+    fn send(&mut self, handle: &mut SocketHandle, bytes: &[u8]) -> Result<usize, Closed> {
+        self.socket(*handle).send_slice(bytes).map_err(|_| Closed)
     }
 
-    fn shut_down(&mut self, index: &mut usize) {
-        self.socket(*index).close();
+    fn shut_down(&mut self, handle: &mut SocketHandle) {
+        self.socket(*handle).close();
     }
 
-    fn release(&mut self, index: usize) {
-        self.socket(index).close();
-        self.pool[index].1 = Use::Closing(self.now + STALL_TIMEOUT);
+    fn release(&mut self, handle: SocketHandle) {
+        self.socket(handle).close();
+        for (_, usage) in self.taken.iter_mut().filter(|(own, _)| *own == handle) {
+            *usage = Use::Closing(self.now + STALL_TIMEOUT);
+        }
     }
 }

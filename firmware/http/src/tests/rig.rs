@@ -6,7 +6,7 @@ use alloc::rc::Rc;
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::cell::Cell;
-use core::net::IpAddr;
+use core::net::{IpAddr, SocketAddr};
 use core::time::Duration;
 
 use scotopic_protocol::Counts;
@@ -51,7 +51,8 @@ impl Clock for Rc<World> {
 pub struct Echo(Rc<World>);
 
 impl Handler for Echo {
-    type Exchange = (String, Vec<u8>);
+    /// The path, the body, and how much of that is missing.
+    type Exchange = (String, Vec<u8>, u64);
 
     fn largest_body(&self) -> u64 {
         LARGEST_BODY
@@ -66,14 +67,21 @@ impl Handler for Echo {
         let parameters = request.parameters(["prefix"].into_iter())?;
         match request.path {
             "/early" => Err(Refusal::wrong_method("PUT")),
-            path => Ok((path.into(), parameters.get("prefix").unwrap_or_default().as_bytes().into())),
+            path => {
+                Ok((path.into(), parameters.get("prefix").unwrap_or_default().as_bytes().into(), request.body_bytes))
+            }
         }
     }
 
-    fn feed(&mut self, (_, body): &mut Self::Exchange, bytes: &[u8]) -> Result<(), Refusal> {
+    fn feed(&mut self, (_, body, missing): &mut Self::Exchange, bytes: &[u8]) -> Result<(), Refusal> {
         self.0.spend(PIECE_COST + BYTE_COST * bytes.len() as u64);
         body.extend(bytes);
+        *missing -= bytes.len() as u64;
         (!bytes.contains(&b'!')).then_some(()).ok_or(Refusal::new(Status::BAD_REQUEST, "shout", "no shouting"))
+    }
+
+    fn readiness(&self, &(_, _, missing): &Self::Exchange) -> Readiness {
+        if missing > 0 { Readiness::Waiting } else { Readiness::Due }
     }
 
     fn run(&mut self, exchange: &mut Self::Exchange) -> Result<Progress, Refusal> {
@@ -86,7 +94,7 @@ impl Handler for Echo {
 }
 
 impl Echo {
-    fn answer(&mut self, (path, body): (String, Vec<u8>)) -> Result<Reply, Refusal> {
+    fn answer(&mut self, (path, body, _): (String, Vec<u8>, u64)) -> Result<Reply, Refusal> {
         let world = Rc::clone(&self.0);
         match &*path {
             "/late" => return Err(Refusal::new(Status::UNPROCESSABLE, "late", "a \"quoted\"\nline")),
@@ -130,10 +138,10 @@ pub struct Wires {
 impl Network for Wires {
     type Socket = usize;
 
-    fn accept(&mut self) -> Option<(usize, IpAddr)> {
+    fn accept(&mut self) -> Option<(usize, SocketAddr)> {
         let next = (self.accepted < self.clients.len()).then_some(self.accepted)?;
         self.accepted += 1;
-        Some((next, [192, 0, 2, 1].into()))
+        Some((next, ([192, 0, 2, 1], 0).into()))
     }
 
     fn receive(&mut self, socket: &mut usize, take: impl FnOnce(&[u8]) -> usize) -> Result<usize, Closed> {

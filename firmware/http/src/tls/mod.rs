@@ -8,7 +8,7 @@ mod session;
 use alloc::boxed::Box;
 use alloc::sync::Arc;
 use alloc::vec;
-use core::net::IpAddr;
+use core::net::SocketAddr;
 use core::time::Duration;
 
 use rustls::ServerConfig;
@@ -81,7 +81,7 @@ impl<N: Network> Tls<N> {
 impl<N: Network> Network for Tls<N> {
     type Socket = Socket<N::Socket>;
 
-    fn accept(&mut self) -> Option<(Self::Socket, IpAddr)> {
+    fn accept(&mut self) -> Option<(Self::Socket, SocketAddr)> {
         let (inner, peer) = self.inner.accept()?;
         let Ok(connection) = UnbufferedServerConnection::new(self.config.0.clone()) else {
             self.inner.release(inner);

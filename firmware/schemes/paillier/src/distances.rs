@@ -75,6 +75,9 @@ pub async fn run(cores: Cores, request: Request) -> Result<Vec<u8>, Error> {
     let (database, options) = (request.key::<Rows>()?, &request.parameters);
     let (is_masked, is_deterministic) = (options.flag(MASKED)?, options.flag(DETERMINISTIC)?);
     let constant_time = options.flag(CONSTANT_TIME)? || is_masked || database.constant_time;
+    if constant_time {
+        cores.declare_constant_time();
+    }
     let (slot_bits, rows, columns) =
         (options.number::<u32>(SLOT_BITS)?.unwrap_or(0) as usize, database.norms.len(), database.columns);
     let Residues { modulus: n, values: query, .. } = Residues::parse(&request.body, Content::Ciphertexts)?;

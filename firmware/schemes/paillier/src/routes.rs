@@ -1,6 +1,6 @@
 //! The paths under `/v1`, and the kinds of key.
 
-use scotopic_compute::{Access, Route, Scheme, file_route, key_kind};
+use scotopic_compute::{Access, Cores, Route, Scheme, file_route, key_kind};
 use scotopic_protocol::admin::Operation::{MifeDecrypt, MifeEncrypt, Modular, Paillier, PaillierDecrypt, ReadDatabase};
 
 use crate::files::{Database, EncryptionKey, FunctionKey, PrivateKey};
@@ -21,6 +21,16 @@ pub const MIFE_DECRYPT: &str = "mife/decrypt";
 
 pub use crate::mife_encrypt::ROUND;
 
+/// As [`file_route`], for a handler that always runs in constant time.
+macro_rules! constant_time {
+    ($path:expr, $grant:expr, $body_bytes:expr, $run:expr) => {
+        file_route!($path, $grant, $body_bytes, |cores: Cores, request| {
+            cores.declare_constant_time();
+            $run(cores, request)
+        })
+    };
+}
+
 pub static SCHEME: Scheme = Scheme {
     keys: &[
         key_kind!(PrivateKey::NAME, decrypt::load),
@@ -29,17 +39,17 @@ pub static SCHEME: Scheme = Scheme {
         key_kind!(FunctionKey::NAME, mife_decrypt::load),
     ],
     routes: &[
-        file_route!(MODULAR_MULTIPLY, Modular, MAX_BODY_BYTES, modular::multiply),
-        file_route!(MODULAR_POWER, Modular, MAX_BODY_BYTES, modular::power),
-        file_route!(ENCRYPT, Paillier, MAX_BODY_BYTES, homomorphic::encrypt),
-        Route { parameters: homomorphic::OPTIONS, ..file_route!(ADD, Paillier, MAX_BODY_BYTES, homomorphic::add) },
+        constant_time!(MODULAR_MULTIPLY, Modular, MAX_BODY_BYTES, modular::multiply),
+        constant_time!(MODULAR_POWER, Modular, MAX_BODY_BYTES, modular::power),
+        constant_time!(ENCRYPT, Paillier, MAX_BODY_BYTES, homomorphic::encrypt),
+        Route { parameters: homomorphic::OPTIONS, ..constant_time!(ADD, Paillier, MAX_BODY_BYTES, homomorphic::add) },
         Route {
             parameters: homomorphic::OPTIONS,
-            ..file_route!(MULTIPLY, Paillier, MAX_BODY_BYTES, homomorphic::multiply)
+            ..constant_time!(MULTIPLY, Paillier, MAX_BODY_BYTES, homomorphic::multiply)
         },
-        Route { parameters: homomorphic::OPTIONS, ..file_route!(DOT, Paillier, MAX_BODY_BYTES, homomorphic::dot) },
-        file_route!(RERANDOMISE, Paillier, MAX_BODY_BYTES, homomorphic::rerandomise),
-        Route { key: Some(PrivateKey::NAME), ..file_route!(DECRYPT, PaillierDecrypt, MAX_BODY_BYTES, decrypt::run) },
+        Route { parameters: homomorphic::OPTIONS, ..constant_time!(DOT, Paillier, MAX_BODY_BYTES, homomorphic::dot) },
+        constant_time!(RERANDOMISE, Paillier, MAX_BODY_BYTES, homomorphic::rerandomise),
+        Route { key: Some(PrivateKey::NAME), ..constant_time!(DECRYPT, PaillierDecrypt, MAX_BODY_BYTES, decrypt::run) },
         Route {
             key: Some(Database::NAME),
             parameters: distances::OPTIONS,
@@ -49,11 +59,11 @@ pub static SCHEME: Scheme = Scheme {
         Route {
             key: Some(EncryptionKey::NAME),
             parameters: &[ROUND],
-            ..file_route!(MIFE_ENCRYPT, MifeEncrypt, MAX_BODY_BYTES, mife_encrypt::run)
+            ..constant_time!(MIFE_ENCRYPT, MifeEncrypt, MAX_BODY_BYTES, mife_encrypt::run)
         },
         Route {
             key: Some(FunctionKey::NAME),
-            ..file_route!(MIFE_DECRYPT, MifeDecrypt, MAX_MIFE_BODY_BYTES, mife_decrypt::run)
+            ..constant_time!(MIFE_DECRYPT, MifeDecrypt, MAX_MIFE_BODY_BYTES, mife_decrypt::run)
         },
     ],
     ..Scheme::EMPTY

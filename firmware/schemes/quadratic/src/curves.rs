@@ -1,6 +1,6 @@
 //! What the accelerator keeps for each curve between requests: its microcode, and its table.
 
-use alloc::rc::Rc;
+use alloc::rc::{Rc, Weak};
 use alloc::vec::Vec;
 use core::cell::{Cell, OnceCell, RefCell};
 
@@ -29,28 +29,31 @@ pub struct Curve {
     pub solver: RefCell<Option<Rc<Solver>>>,
     /// Whether a user chose the table.
     pub is_chosen: Cell<bool>,
-    /// An automatic table, which every request that waits for it helps to build.
-    pub covering: Cell<Option<TableBuild>>,
+    /// An automatic table, which every request that waits for it helps to build. It goes with the last of them.
+    pub covering: RefCell<Weak<RefCell<Option<TableBuild>>>>,
+    /// The bits of the table that each stored key or set calls for.
+    pub wanted: RefCell<Vec<Weak<u32>>>,
 }
 
-/// Checks each pack file of the fabric's width; a curve's pack for decryption comes first. It runs nothing.
+/// Checks each pack file that the fabric is wide enough for; a curve's pack for decryption comes first. It runs nothing.
 pub fn start(accelerator: &Accelerator, packs: &[&[u8]]) -> Result<(), Error> {
-    let mut all = Vec::<Curve>::new();
+    let (mut all, width) = (Vec::<Curve>::new(), accelerator.geometry().width);
     for bytes in packs {
         match Pack::from_bytes(bytes)? {
-            pack if pack.width != accelerator.geometry().width => {}
+            pack if pack.width > width => {}
             pack if pack.purpose == Purpose::Decryption => all.push(Curve {
-                pack: CheckedPack::new(pack)?,
+                pack: CheckedPack::widened(pack, width)?,
                 projector: None,
                 powers: OnceCell::new(),
                 solver: None.into(),
                 is_chosen: false.into(),
-                covering: None.into(),
+                covering: RefCell::default(),
+                wanted: RefCell::default(),
             }),
             pack => {
                 let curve = all.iter_mut().find(|curve| curve.pack.curve == pack.curve);
                 let curve = curve.ok_or_else(|| Error::UnknownCurve(pack.curve.clone()))?;
-                curve.projector = Some(CheckedPack::new(pack)?);
+                curve.projector = Some(CheckedPack::widened(pack, width)?);
             }
         }
     }
@@ -69,11 +72,10 @@ impl Curves {
 
     pub fn of_file(&self, header: Header) -> Result<&Curve, Error> {
         let bits = 8 * header.element_bytes;
-        let fits = self.all.iter().any(|curve| curve.pack.width.bits() == bits);
         match self.named(header.curve) {
-            Ok(curve) if fits => Ok(curve),
+            Ok(curve) if curve.pack.element_bytes() == header.element_bytes => Ok(curve),
             Ok(_) => Err(Error::ElementSize),
-            Err(unknown) if fits => Err(unknown),
+            Err(unknown) if self.all.iter().any(|curve| curve.pack.width.bits() >= bits) => Err(unknown),
             Err(_) => Err(Error::OtherWidth { curve: header.curve.into(), bits }),
         }
     }

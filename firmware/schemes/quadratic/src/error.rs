@@ -44,7 +44,7 @@ pub enum Error {
     #[error("key {key} may only be used in constant time")]
     Policy { key: usize },
     #[error(
-        "key {key} is too large for constant time, which takes a matrix of at most {MAX_ENTRIES} entries, zeros included"
+        "key {key} is too large for constant time: without that policy, its matrix may have {MAX_ENTRIES} entries, zeros included"
     )]
     TooLargeForConstantTime { key: usize },
     #[error("the table's fingerprints are too short to search key {key}'s bound in constant time")]

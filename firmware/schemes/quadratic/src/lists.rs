@@ -5,53 +5,83 @@ use alloc::vec::Vec;
 
 use scotopic_check::{CheckedPack, Kernel, Microcode};
 use scotopic_compute::{Memory, WindowFull};
-use scotopic_isa::{Instruction, PROGRAM_ROWS};
+use scotopic_isa::{Index, Instruction, PROGRAM_ROWS};
 
-use crate::Task;
+use crate::{Job, Task};
 
-/// A count of at least one, a kernel, and its first arguments.
-pub type Loop = (usize, Kernel, [usize; 3]);
+/// A kernel, and its arguments.
+pub type Step = (Kernel, [usize; 3]);
 
-/// Calls with their operand addresses, and a return. A core runs them from behind the pack's program.
+/// Calls with their operand addresses, and a return. A core runs them from behind the pack's program, and need not
+/// wait for the sequencer between them.
 pub struct List {
     instructions: Vec<u64>,
+    pub cycles: u64,
+}
+
+/// A list in the DMA window.
+#[derive(Clone, Copy)]
+pub struct Staged {
+    first: u32,
+    rows: usize,
     cycles: u64,
 }
 
+impl Default for List {
+    fn default() -> List {
+        List { instructions: vec![Instruction::Ret { strides: [0; 3] }.encode()], cycles: 0 }
+    }
+}
+
 impl List {
-    /// As many lists as the loops need.
-    pub fn split(pack: &CheckedPack, loops: &[Loop]) -> Vec<List> {
-        let list = |loops: &[Loop]| {
-            let mut instructions = vec![0; loops.len() + 1];
-            List { cycles: write(pack, loops, &mut instructions), instructions }
-        };
-        loops.chunks(2 * (PROGRAM_ROWS - pack.first_free_row()) - 1).map(list).collect()
+    /// At most 511 steps always fit.
+    pub fn of(pack: &CheckedPack, steps: impl IntoIterator<Item = Step>) -> List {
+        let (mut list, steps) = (List::default(), steps.into_iter());
+        list.instructions.reserve_exact(steps.size_hint().0);
+        steps.for_each(|step| list.call(pack, step));
+        list
+    }
+
+    /// As many lists as the steps need.
+    pub fn split(pack: &CheckedPack, steps: &[Step]) -> Vec<List> {
+        let room = 2 * (PROGRAM_ROWS - pack.first_free_row()) - 1;
+        steps.chunks(room).map(|steps| List::of(pack, steps.iter().copied())).collect()
+    }
+
+    pub fn call(&mut self, pack: &CheckedPack, (kernel, arguments): Step) {
+        self.push(Instruction::Call(pack.call(kernel, arguments)));
+        self.cycles += pack.cycles(kernel);
+    }
+
+    /// Moves arguments of the calls that follow by a secret offset. The cores do not see where those land, so no
+    /// other call of the list may use a word that one of them writes.
+    pub fn index(&mut self, index: Index) {
+        self.push(Instruction::Index(index));
+    }
+
+    fn push(&mut self, instruction: Instruction) {
+        self.instructions.insert(self.instructions.len() - 1, instruction.encode());
     }
 
     pub fn bytes(&self) -> usize {
         size_of::<List>() + size_of_val(self.instructions.as_slice())
     }
 
-    pub fn run(&self, task: &mut Task, memory: &mut Memory) -> Result<(), WindowFull> {
-        let staged = memory.stage_instructions(&self.instructions)?;
-        task.start_list(staged, self.instructions.len().div_ceil(2), self.cycles);
-        Ok(())
+    #[inline]
+    pub fn stage(&self, memory: &mut Memory) -> Result<Staged, WindowFull> {
+        let first = memory.stage_instructions(&self.instructions)?;
+        Ok(Staged { first, rows: self.instructions.len().div_ceil(2), cycles: self.cycles })
+    }
+
+    /// Gives it to every core, for [`scotopic_compute::Schedule::run_list`].
+    pub fn broadcast(&self, job: &mut Job) -> Result<(), WindowFull> {
+        self.stage(&mut job.memory).map(|Staged { first, rows, .. }| job.schedule.broadcast_list(first, rows))
     }
 }
 
-/// Returns the list's cycles.
-fn write(pack: &CheckedPack, loops: &[Loop], instructions: &mut [u64]) -> u64 {
-    instructions[loops.len()] = Instruction::Ret { strides: [0; 3] }.encode();
-    let write = |(slot, &(count, kernel, arguments)): (&mut u64, &Loop)| {
-        *slot = Instruction::Call(pack.call(kernel, arguments).times(count)).encode();
-        count as u64 * pack.cycles(kernel)
-    };
-    instructions.iter_mut().zip(loops).map(write).sum()
-}
-
-/// Runs a few counted loops as one list, so that the core need not wait for the sequencer between them.
-pub fn run_all(task: &mut Task, memory: &mut Memory, loops: &[Loop]) -> Result<(), WindowFull> {
-    let (staged, instructions) = memory.instructions(loops.len() + 1)?;
-    task.start_list(staged, instructions.len().div_ceil(2), write(task.microcode(), loops, instructions));
-    Ok(())
+impl Staged {
+    #[inline]
+    pub fn run(self, task: &mut Task) {
+        task.start_list(self.first, self.rows, self.cycles);
+    }
 }

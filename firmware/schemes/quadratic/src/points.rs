@@ -3,8 +3,8 @@
 use alloc::vec;
 use alloc::vec::Vec;
 
-use scotopic_check::Pack;
 use scotopic_check::words::{G1, G1_VERDICT, G2, G2_VERDICT, PROJECTIVE_G2};
+use scotopic_check::{CheckedPack, Pack};
 use scotopic_isa::{Width, with_limbs};
 use subtle::{Choice, ConditionallySelectable};
 
@@ -26,29 +26,43 @@ fn is_below<const L: usize>(a: &[u64; L], b: &[u64; L]) -> bool {
     pairs.fold(false, |below, (a, b)| (a < b) | (below & (a == b)))
 }
 
+/// As [`with_limbs`], and with the limbs of an element in a file too. A wide fabric serves the narrow curves.
+macro_rules! with_sizes {
+    ($pack:expr, $word:ident, $element:ident => $body:expr) => {
+        with_limbs!($pack.width, $word => if $pack.element_bytes() == 8 * $word {
+            const $element: usize = $word;
+            $body
+        } else {
+            const $element: usize = Width::W256.limbs();
+            $body
+        })
+    };
+}
+
 /// Writes points from a file as the kernels take them, one after another. Infinity takes no branch,
-/// since in a key, or after a projection, it would tell of the weights.
+/// since in a key it would tell of the weights.
 pub struct Stager<'a> {
-    pack: &'a Pack,
+    pack: &'a CheckedPack,
     rest: &'a mut [u64],
 }
 
 impl<'a> Stager<'a> {
-    pub fn new(pack: &'a Pack, limbs: &'a mut [u64]) -> Self {
+    pub fn new(pack: &'a CheckedPack, limbs: &'a mut [u64]) -> Self {
         Stager { pack, rest: limbs }
     }
 
     /// Puts `N` little-endian coordinates in the next `WORDS` words, before zeros. Gives those words,
     /// and one if the point is finite or else zero.
     #[inline(always)]
-    fn take<const L: usize, const N: usize, const WORDS: usize>(
+    fn take<const L: usize, const E: usize, const N: usize, const WORDS: usize>(
         &mut self,
         bytes: &[u8],
     ) -> Result<(&'a mut [[u64; L]], u64), PointFault> {
-        let encoded: &[[[u8; 8]; L]; N] =
+        let encoded: &[[[u8; 8]; E]; N] =
             bytes.as_chunks().0.as_chunks().0.first_chunk().ok_or(PointFault::NotCanonical)?;
-        let words: [[u64; L]; N] =
-            core::array::from_fn(|i| core::array::from_fn(|limb| u64::from_le_bytes(encoded[i][limb])));
+        let words: [[u64; L]; N] = core::array::from_fn(|i| {
+            core::array::from_fn(|limb| encoded[i].get(limb).map_or(0, |&bytes| u64::from_le_bytes(bytes)))
+        });
         let p = &self.pack.modulus.as_chunks().0[0];
         if !words.iter().fold(true, |all, word| all & is_below(word, p)) {
             return Err(PointFault::NotCanonical);
@@ -63,11 +77,11 @@ impl<'a> Stager<'a> {
 
     /// Infinity is (0, 1, 0).
     #[inline(always)]
-    fn projective<const L: usize, const N: usize, const WORDS: usize>(
+    fn projective<const L: usize, const E: usize, const N: usize, const WORDS: usize>(
         &mut self,
         bytes: &[u8],
     ) -> Result<(), PointFault> {
-        let (point, finite) = self.take::<L, N, WORDS>(bytes)?;
+        let (point, finite) = self.take::<L, E, N, WORDS>(bytes)?;
         point[N / 2][0] |= 1 - finite;
         point[N][0] = finite;
         Ok(())
@@ -75,18 +89,40 @@ impl<'a> Stager<'a> {
 
     /// Fills [`G1`] words.
     pub fn g1(&mut self, bytes: &[u8]) -> Result<(), PointFault> {
-        with_limbs!(self.pack.width, L => self.projective::<L, 2, G1>(bytes))
+        with_sizes!(self.pack, L, E => self.projective::<L, E, 2, G1>(bytes))
     }
 
     /// Fills [`PROJECTIVE_G2`] words.
     pub fn projective_g2(&mut self, bytes: &[u8]) -> Result<(), PointFault> {
-        with_limbs!(self.pack.width, L => self.projective::<L, 4, PROJECTIVE_G2>(bytes))
+        with_sizes!(self.pack, L, E => self.projective::<L, E, 4, PROJECTIVE_G2>(bytes))
+    }
+
+    /// For a public point. Says whether it is finite, and puts the generator in its place if not.
+    #[inline(always)]
+    fn affine<const L: usize, const E: usize, const N: usize>(
+        &mut self,
+        bytes: &[u8],
+        generator: &[u64],
+    ) -> Result<bool, PointFault> {
+        let (point, finite) = self.take::<L, E, N, N>(bytes)?;
+        if finite == 0 {
+            point.as_flattened_mut().copy_from_slice(generator);
+        }
+        Ok(finite == 1)
+    }
+
+    pub fn affine_g1(&mut self, bytes: &[u8]) -> Result<bool, PointFault> {
+        with_sizes!(self.pack, L, E => self.affine::<L, E, 2>(bytes, &self.pack.g1))
+    }
+
+    pub fn affine_g2(&mut self, bytes: &[u8]) -> Result<bool, PointFault> {
+        with_sizes!(self.pack, L, E => self.affine::<L, E, 4>(bytes, &self.pack.g2))
     }
 
     /// Fills [`G2`] words.
     pub fn g2(&mut self, bytes: &[u8]) -> Result<(), PointFault> {
-        with_limbs!(self.pack.width, L => {
-            let (point, finite) = self.take::<L, 4, G2>(bytes)?;
+        with_sizes!(self.pack, L, E => {
+            let (point, finite) = self.take::<L, E, 4, G2>(bytes)?;
             let infinite = u64::conditional_select(&u64::MAX, &0, Choice::from(finite as u8));
             let limbs = point.as_flattened_mut().iter_mut().zip(&self.pack.g2[..4 * L]);
             limbs.for_each(|(limb, generator)| *limb |= generator & infinite);

@@ -8,6 +8,7 @@ use scotopic_isa::boards::zynqmp::WINDOW;
 use scotopic_isa::{Beat, Status, Width};
 
 use super::{cache, interrupts, pmu, reset, timer};
+use crate::meter;
 
 /// "SCO1": the register map that the PAC describes.
 const ID: u32 = 0x5343_4f31;
@@ -29,8 +30,9 @@ pub enum Error {
 pub struct Driver {
     registers: scotopic_pac::Fabric,
     geometry: Geometry,
-    /// The fabric touches it only within `run`, which borrows all of `self`.
-    window: *mut [Beat; WINDOW_BEATS],
+    window: *mut Beat,
+    /// The uptime by which the job that was started must have ended.
+    watchdog_nanos: u64,
 }
 
 impl Driver {
@@ -55,7 +57,12 @@ impl Driver {
             global_words: registers.global_words().read().bits() as usize,
             window_beats: WINDOW_BEATS,
         };
-        let cores = Self { registers, geometry, window: core::ptr::with_exposed_provenance_mut(WINDOW.start) };
+        let cores = Self {
+            registers,
+            geometry,
+            window: core::ptr::with_exposed_provenance_mut(WINDOW.start),
+            watchdog_nanos: 0,
+        };
         cores.configure();
         Ok(cores)
     }
@@ -69,10 +76,15 @@ impl Driver {
     }
 
     fn beats(&mut self, range: Range<usize>) -> &mut [Beat] {
-        // SAFETY: The window is mapped DDR, any bits make a beat, and no job is running.
-        let window = unsafe { &mut *self.window };
-        &mut window[range]
+        assert!(range.start <= range.end && range.end <= WINDOW_BEATS);
+        // SAFETY: The window is mapped DDR, any bits make a beat, and a running job names none of these.
+        unsafe { core::slice::from_raw_parts_mut(self.window.add(range.start), range.len()) }
     }
+}
+
+fn lines(beats: &Range<usize>) -> u64 {
+    const LINE_BEATS: usize = cache::LINE / size_of::<Beat>();
+    (beats.end.div_ceil(LINE_BEATS) - beats.start / LINE_BEATS) as u64
 }
 
 impl Fabric for Driver {
@@ -91,39 +103,50 @@ impl Fabric for Driver {
         if let Some(last) = beats.len().checked_sub(1) {
             cache::take(&beats[..1]);
             cache::take(&beats[last..]);
+            meter::charge_lines(2);
         }
         beats
     }
 
     fn flush(&mut self, range: Range<usize>) {
+        meter::charge_lines(lines(&range));
         cache::give(self.beats(range));
     }
 
     fn read(&mut self, range: Range<usize>) -> &[Beat] {
+        meter::charge_lines(lines(&range));
         let beats = self.beats(range);
         cache::take(beats);
         beats
     }
 
-    fn run(&mut self, commands: Range<usize>, cycle_limit: u32) -> Completion {
+    fn start(&mut self, commands: Range<usize>, cycle_limit: u32) {
         let registers = &self.registers;
         registers.job_first().write(|w| w.value().set(commands.start as u32));
         registers.job_commands().write(|w| w.value().set(commands.len() as u32));
         registers.job_cycle_limit().write(|w| w.value().set(cycle_limit));
         // Each `flush` ended with a barrier, so DDR already holds the job.
         registers.job_submit().write(|w| w.submit().set_bit());
-        timer::set_alarm(Duration::from_nanos(
-            WATCHDOG_SLACK.as_nanos() as u64 + u64::from(cycle_limit) * SLOWEST_CYCLE_NANOS,
-        ));
+        let patience = WATCHDOG_SLACK.as_nanos() as u64 + u64::from(cycle_limit) * SLOWEST_CYCLE_NANOS;
+        self.watchdog_nanos = timer::uptime_nanos() + patience;
+    }
+
+    fn is_busy(&self) -> bool {
+        timer::uptime_nanos() < self.watchdog_nanos && !interrupts::is_raised(interrupts::FABRIC)
+    }
+
+    fn run(&mut self, _: Range<usize>, _: u32) -> Completion {
+        let registers = &self.registers;
+        timer::set_alarm_at(self.watchdog_nanos);
         loop {
             interrupts::sleep(&[interrupts::FABRIC, interrupts::TIMER]);
-            // This comes first, because reading a fabric that has lost its clock would hang the bus.
+            // The interrupt comes first, because reading a fabric that has lost its clock would hang the bus.
+            if interrupts::is_raised(interrupts::FABRIC) && registers.queue().read().completed().bit() {
+                break;
+            }
             if timer::alarm_has_rung() {
                 defmt::error!("the fabric has stopped answering");
                 return Completion { status: Status::Timeout, cycles: 0 };
-            }
-            if registers.queue().read().completed().bit() {
-                break;
             }
         }
         let status = Status::from_code(registers.completion_status().read().bits().into()).unwrap_or(Status::BusError);
@@ -146,5 +169,9 @@ impl Fabric for Driver {
 
     fn instructions(&self) -> Option<u64> {
         Some(pmu::instructions())
+    }
+
+    fn probed(&mut self, probes: u64) {
+        meter::charge_probes(probes);
     }
 }

@@ -14,7 +14,10 @@ pub const CPU_INTERFACE: usize = 0xf902_0000;
 /// GICD_ITARGETSR, a byte for each interrupt. arm-gic has no setter for it.
 const TARGETS: usize = DISTRIBUTOR + 0x800;
 
-pub const TIMER: IntId = IntId::ppi(11);
+/// GICD_ISPENDR, a bit for each.
+const PENDING: usize = DISTRIBUTOR + 0x200;
+
+pub const TIMER: IntId = IntId::ppi(14);
 pub const ETHERNET: IntId = IntId::spi(63);
 pub const FABRIC: IntId = IntId::spi(scotopic_pac::Interrupt::Fabric as u32 - 32);
 
@@ -36,6 +39,12 @@ pub fn init() {
             unsafe { (target as *mut u8).write_volatile(1) };
         }
     });
+}
+
+pub fn is_raised(source: IntId) -> bool {
+    let number = u32::from(source) as usize;
+    // SAFETY: Reading this register has no effect.
+    unsafe { (PENDING as *const u32).add(number / 32).read_volatile() >> (number % 32) & 1 == 1 }
 }
 
 /// Sleeps until one of `sources` is raised. The architecture lets it return sooner.

@@ -1,9 +1,9 @@
-//! Time, from the processor's virtual counter and timer.
+//! Time, from the processor's physical counter and timer.
 
 use core::time::Duration;
 
 use aarch64_cpu::asm::barrier::{SY, isb};
-use aarch64_cpu::registers::{CNTFRQ_EL0, CNTV_CTL_EL0, CNTV_CVAL_EL0, CNTVCT_EL0, Readable, Writeable};
+use aarch64_cpu::registers::{CNTFRQ_EL0, CNTP_CTL_EL0, CNTP_CVAL_EL0, CNTPCT_EL0, Readable, Writeable};
 use embedded_hal::delay::DelayNs;
 
 use super::interrupts;
@@ -12,7 +12,7 @@ const NANOS_PER_SECOND: u64 = 1_000_000_000;
 
 fn ticks() -> u64 {
     isb(SY);
-    CNTVCT_EL0.get()
+    CNTPCT_EL0.get()
 }
 
 /// The first-stage loader starts the counter and states its rate.
@@ -30,15 +30,20 @@ pub fn uptime_nanos() -> u64 {
 
 /// Lowers the timer's interrupt, and raises it again after `delay`.
 pub fn set_alarm(delay: Duration) {
+    set_alarm_at(uptime_nanos() + delay.as_nanos() as u64);
+}
+
+/// The same, at this [uptime](uptime_nanos).
+pub fn set_alarm_at(nanos: u64) {
     let rate = CNTFRQ_EL0.get();
-    let fraction = (u64::from(delay.subsec_nanos()) * rate).div_ceil(NANOS_PER_SECOND);
-    CNTV_CVAL_EL0.set(ticks() + delay.as_secs() * rate + fraction);
-    CNTV_CTL_EL0.write(CNTV_CTL_EL0::ENABLE::SET);
+    // A tick more stands for both roundings, and takes no branch.
+    CNTP_CVAL_EL0.set(nanos / NANOS_PER_SECOND * rate + nanos % NANOS_PER_SECOND * rate / NANOS_PER_SECOND + 1);
+    CNTP_CTL_EL0.write(CNTP_CTL_EL0::ENABLE::SET);
     isb(SY);
 }
 
 pub fn alarm_has_rung() -> bool {
-    CNTV_CTL_EL0.is_set(CNTV_CTL_EL0::ISTATUS)
+    CNTP_CTL_EL0.is_set(CNTP_CTL_EL0::ISTATUS)
 }
 
 /// Delays that sleep.

@@ -6,7 +6,6 @@ use scotopic_curves::{Curve, Family};
 use scotopic_isa::Operand;
 
 use crate::arguments::{IN_PLACE, UNUSED, X, Y, Z, strides};
-use crate::masked::Mask;
 
 type Point<'b> = [Fp<'b>; 3];
 
@@ -25,27 +24,29 @@ fn double<'b>([x, y, z]: Point<'b>, b: i64) -> Point<'b> {
     [xy * minus * 2, minus * plus + yy * zz * 8, yy * yz * 8]
 }
 
-/// z = the two points at `first`, plus what `choose` makes of the two at y.
-fn add_both<'b>(block: &'b Block<'b>, curve: &Curve, first: Operand, choose: impl Fn(Point<'b>) -> Point<'b>) {
-    let sums = [0, words::G1]
-        .map(|offset| add(block.load_array(first + offset), choose(block.load_array(Y + offset)), curve.b));
-    block.store_all(Z, sums.into_iter().flatten());
+/// The same law for a finite affine point.
+pub fn add_affine<'b>([x1, y1, z1]: Point<'b>, [x2, y2]: [Fp<'b>; 2], b: i64) -> Point<'b> {
+    let [yy, yz, xz, xy, xx] = [y1 * y2, y2 * z1, x2 * z1, x1 * y2 + x2 * y1, x1 * x2].map(Fp::reduce);
+    let zz = z1.times_on_adder(3 * b);
+    let [minus, plus, yz, xz] = [yy - zz, yy + zz, yz + y1, xz + x1].map(Fp::reduce);
+    [xy * minus - yz * xz * (3 * b), plus * minus + xx * xz * (9 * b), yz * plus + xx * xy * 3]
 }
 
-pub fn sums(assembler: &mut Assembler, curve: &Curve) {
-    for (kernel, sign) in [(Kernel::G1Add, 1), (Kernel::G1Subtract, -1)] {
+/// z = x + y and z = x - y, for two points at once.
+pub fn sums(assembler: &mut Assembler, curve: &Curve) -> [Label; 2] {
+    [(Kernel::G1Add, 1), (Kernel::G1Subtract, -1)].map(|(kernel, sign)| {
         assembler.aliased_block(kernel.name(), strides(kernel), |block| {
-            add_both(block, curve, X, |[x, y, z]| [x, y * sign, z]);
-        });
-    }
-    assembler.block(Kernel::G1MaskedAdd.name(), strides(Kernel::G1MaskedAdd), |block| {
-        let Mask { even, odd, absent } = Mask::load(block);
-        add_both(block, curve, Z, |[x, y, z]| [x * even, y * odd + absent, z * even].map(Fp::reduce));
-    });
+            let sums = [0, words::G1].map(|offset| {
+                let [x, y, z] = block.load_array(Y + offset);
+                add(block.load_array(X + offset), [x, y * sign, z], curve.b)
+            });
+            block.store_all(Z, sums.into_iter().flatten());
+        })
+    })
 }
 
-/// z = a verdict on each of the `count` points at x.
-pub fn check(assembler: &mut Assembler, curve: &Curve, name: &str, count: usize) -> Label {
+/// z = a verdict on each of the `count` points at x. Without `subgroup`, any point of the curve passes.
+pub fn check(assembler: &mut Assembler, curve: &Curve, name: &str, count: usize, subgroup: bool) -> Label {
     let strides = [count * words::G1, 0, count * words::G1_VERDICT].map(|by| by as isize);
     let offsets = || (0..count).map(|i| i * words::G1);
     // `multiples` holds t^2 times each point, on a curve that has points outside G1.
@@ -61,7 +62,7 @@ pub fn check(assembler: &mut Assembler, curve: &Curve, name: &str, count: usize)
             block.store_all(Z + i * words::G1_VERDICT, [(y * y - z * z * curve.b) * z - x * x * x, outside]);
         }
     };
-    if curve.family == Family::Bn {
+    if curve.family == Family::Bn || !subgroup {
         return assembler.block(name, strides, |block| verdicts(block, None));
     }
 

@@ -21,9 +21,9 @@ pub fn degrees(curve: &Curve) -> [usize; 3] {
     }
 }
 
-/// 2T, and the tangent at T.
+/// 2T, which is right for infinity too, and the tangent at T.
 pub fn double<'b>(tower: Tower<'b>, [x, y, z]: Projective<'b>) -> (Projective<'b>, Line<'b>) {
-    let e = (tower.constant(&tower.curve.twist_b().map(|part| part * 3u8 % &tower.curve.p)) * (z * z)).reduce();
+    let e = (tower.constant(&b3(tower.curve)) * (z * z)).reduce();
     let [b, xy, yz, xx] = [y * y, x * y, y * z, x * x].map(Fp2::reduce);
     let l = (b - e).reduce();
     let g = (l - e * 2).reduce();
@@ -37,6 +37,11 @@ pub fn add<'b>([x, y, z]: Projective<'b>, [qx, qy]: Affine<'b>) -> (Projective<'
     let [e, g] = [lambda * d, x * d].map(Fp2::reduce);
     let h = (z * c + e - g * 2).reduce();
     ([lambda * h, theta * (g - h) - e * y, z * e], [lambda, -theta, theta * qx - lambda * qy])
+}
+
+/// Three times the twist's constant term.
+pub fn b3(curve: &Curve) -> scotopic_curves::Fp2 {
+    curve.twist_b().map(|part| part * 3u8 % &curve.p)
 }
 
 pub fn evaluate<'b>([l0, l1, l3]: Line<'b>, [x, y, z]: [Fp<'b>; 3]) -> Line<'b> {

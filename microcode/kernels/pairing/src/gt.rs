@@ -5,9 +5,8 @@ use scotopic_compiler::{Assembler, Label};
 use scotopic_curves::Curve;
 
 use crate::arguments::{IN_PLACE, X, Y, Z, strides};
-use crate::fp2::{Fp2, Tower};
+use crate::fp2::Tower;
 use crate::fp12;
-use crate::masked::Mask;
 
 pub struct Blocks {
     /// z = x y; the bases may be equal.
@@ -41,15 +40,4 @@ impl Blocks {
         });
         Blocks { multiply, multiply_conjugate, square, copy, one }
     }
-}
-
-pub fn masked_multiply(assembler: &mut Assembler, curve: &Curve) {
-    assembler.block(Kernel::MaskedMultiply.name(), strides(Kernel::MaskedMultiply), |block| {
-        let (tower, mask) = (Tower { block, curve }, Mask::load(block));
-        let [even, odd] = fp12::halves(tower.load(Y));
-        let mut chosen = [even.map(|part| part * mask.even), odd.map(|part| part * mask.odd)];
-        chosen[0][0].re = chosen[0][0].re + mask.absent;
-        let chosen = fp12::from_halves(chosen.map(|half| half.map(Fp2::reduce)));
-        tower.store(Z, fp12::product(tower.load(Z), chosen));
-    });
 }

@@ -1,6 +1,7 @@
 //! The kernels of [`scotopic_check::Kernel`], written once for every curve.
 
 mod arguments;
+mod cofactor;
 mod final_exponentiation;
 mod fingerprints;
 mod fp12;
@@ -8,7 +9,6 @@ mod fp2;
 mod g1;
 mod g2;
 mod gt;
-mod masked;
 mod miller;
 mod pairing;
 mod projection;
@@ -69,16 +69,14 @@ fn build(curve: &Curve, purpose: Purpose, relation: &Relation) -> Result<Checked
 
 /// Returns the number of lines in a key's Miller loop.
 fn kernels(assembler: &mut Assembler, curve: &Curve, purpose: Purpose, relation: &Relation) -> usize {
-    g1::check(assembler, curve, Kernel::G1Check.name(), 2);
-    if purpose.has(Kernel::G1Add) {
-        g1::sums(assembler, curve);
-    }
     if purpose == Purpose::Projection {
-        projection::sums(assembler, curve);
-        projection::check(assembler, curve);
+        projection::prepare(assembler, curve);
+        let g2_sums = projection::sums(assembler, curve);
+        cofactor::clear(assembler, curve, g2_sums);
         projection::affine(assembler, curve);
         return 0;
     }
+    g1::check(assembler, curve, Kernel::G1Check.name(), 2, true);
     let gt = gt::Blocks::new(assembler, curve);
     let miller = miller::Miller::new(assembler, curve, &gt, relation);
     miller.shared_loop(assembler, Kernel::MillerLoop.name(), 2);
@@ -88,7 +86,9 @@ fn kernels(assembler: &mut Assembler, curve: &Curve, purpose: Purpose, relation:
         return 0;
     }
     miller.key_kernels(assembler);
-    gt::masked_multiply(assembler, curve);
+    g1::check(assembler, curve, Kernel::G1OnCurve.name(), 2, false);
+    g1::sums(assembler, curve);
+    cofactor::unscale(assembler, curve, &gt);
     fingerprints::kernel(assembler, curve, &gt);
     miller.lines()
 }

@@ -9,7 +9,7 @@ use crate::g1;
 use crate::miller::Miller;
 
 pub fn kernel(assembler: &mut Assembler, curve: &Curve, miller: &Miller, exponentiation: Label) {
-    let g1_check = g1::check(assembler, curve, "single_g1_check", 1);
+    let g1_check = g1::check(assembler, curve, "single_g1_check", 1, true);
     let single_loop = miller.shared_loop(assembler, "single_miller_loop", 1);
     let plain = assembler.block("to_plain", IN_PLACE, |block| {
         block.store_all(Z, block.load_array::<{ words::FP12 }>(Z).map(Fp::plain));

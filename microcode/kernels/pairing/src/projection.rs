@@ -1,20 +1,22 @@
-//! The kernels that project a ciphertext: sums in G2, the test of its points, and the way back to
-//! affine form. The sums in G1 are those of [`g1`](crate::g1).
+//! The kernels that project a ciphertext: the check of its points, sums of its columns, and the way back to affine form.
 
+use num_bigint::BigInt;
 use scotopic_check::{Kernel, words};
-use scotopic_compiler::{Assembler, Fp};
-use scotopic_curves::{Curve, Relation};
-use scotopic_isa::Operand;
+use scotopic_compiler::{Assembler, Fp, Label};
+use scotopic_curves::Curve;
 
 use crate::arguments::{IN_PLACE, UNUSED, X, Y, Z, strides};
 use crate::fp2::{Fp2, Tower};
-use crate::g2::{self, Projective};
-use crate::masked::Mask;
-use crate::walk::Walk;
+use crate::g1;
+use crate::g2::{self, Affine, Projective};
+
+/// Where G2's points start in a column, and in an affine one.
+const G2_PAIR: usize = 2 * words::G1;
+const AFFINE_G2_PAIR: usize = 4;
 
 /// The complete law of G1, on the twist. It needs only that the group's order is odd.
 fn add<'b>(tower: Tower<'b>, [x1, y1, z1]: Projective<'b>, [x2, y2, z2]: Projective<'b>) -> Projective<'b> {
-    let b3 = tower.constant(&tower.curve.twist_b().map(|part| part * 3u8 % &tower.curve.p));
+    let b3 = tower.constant(&g2::b3(tower.curve));
     let [yy, zz, xz, xy, yz, xx] =
         [y1 * y2, b3 * (z1 * z2), b3 * (x1 * z2 + x2 * z1), x1 * y2 + x2 * y1, y1 * z2 + y2 * z1, x1 * x2]
             .map(Fp2::reduce);
@@ -22,116 +24,112 @@ fn add<'b>(tower: Tower<'b>, [x1, y1, z1]: Projective<'b>, [x2, y2, z2]: Project
     [xy * minus - yz * xz, plus * minus + xx * xz * 3, yz * plus + xx * xy * 3]
 }
 
-/// z = the two points at `first`, plus what `choose` makes of the two at y.
-fn add_both<'b>(tower: Tower<'b>, first: Operand, choose: impl Fn(Projective<'b>) -> Projective<'b>) {
-    let sums = [0, words::PROJECTIVE_G2]
-        .map(|offset| (offset, add(tower, tower.load(first + offset), choose(tower.load(Y + offset)))));
-    sums.into_iter().for_each(|(offset, sum)| tower.store(Z + offset, sum));
+/// The same law for a finite affine point.
+fn add_affine<'b>(tower: Tower<'b>, [x1, y1, z1]: Projective<'b>, [x2, y2]: Affine<'b>) -> Projective<'b> {
+    // Where 3b' is 3b times an element with parts of at most one, that element costs only additions.
+    let curve = tower.curve;
+    let unit = curve.twist_b().map(|part| part * curve.fp(curve.b).modinv(&curve.p).expect("b is not zero") % &curve.p);
+    let is_small = unit.iter().all(|part| [-1, 0, 1].iter().any(|&small| *part == curve.fp(BigInt::from(small))));
+    let (scale, unit) = if is_small { (3 * curve.b, unit) } else { (1, g2::b3(curve)) };
+    let unit = tower.constant(&unit);
+
+    let zz = (unit * z1).reduce().map(|part| part.times_on_adder(scale));
+    let [xz, yy, yz, xy, xx] = [x2 * z1, y1 * y2, y2 * z1, x1 * y2 + x2 * y1, x1 * x2].map(Fp2::reduce);
+    let [xz, minus, plus, yz] = [unit * (xz + x1).reduce(), yy - zz, yy + zz, yz + y1].map(Fp2::reduce);
+    [xy * minus - yz * xz * scale, plus * minus + xx * xz * (3 * scale), yz * plus + xx * xy * 3]
 }
 
-pub fn sums(assembler: &mut Assembler, curve: &Curve) {
-    for (kernel, sign) in [(Kernel::G2Add, 1), (Kernel::G2Subtract, -1)] {
-        assembler.aliased_block(kernel.name(), strides(kernel), |block| {
-            add_both(Tower { block, curve }, X, |[x, y, z]| [x, y * sign, z]);
+pub fn prepare(assembler: &mut Assembler, curve: &Curve) {
+    assembler.block(Kernel::Prepare.name(), strides(Kernel::Prepare), |block| {
+        let tower = Tower { block, curve };
+        let plain = block.load_array::<{ 2 * words::AFFINE }>(X);
+        let words = plain.map(|word| word.read_as_plain().reduce());
+        block.store_all(X, words);
+        let mut errors = Vec::new();
+        for (of_g1, of_g2) in words.chunks(words::AFFINE).map(|column| column.split_at(AFFINE_G2_PAIR)) {
+            let of_g1 = [0, 2].map(|at| (of_g1[at], of_g1[at + 1]));
+            let [first, second] = of_g1.map(|(x, y)| y * y - x * x * x - block.integer(curve.b));
+            errors.push(tower.fp2(first, second));
+            errors.extend(of_g2.chunks(4).map(|point| {
+                let [x, y] = [0, 2].map(|at| tower.fp2(point[at], point[at + 1]));
+                y * y - x * x * x - tower.constant(&curve.twist_b())
+            }));
+        }
+        // A norm is zero only if both its parts are, so a tree of norms gathers every error into one word.
+        let mut norms: Vec<_> = errors.into_iter().map(|error| error.reduce().norm()).chain([block.load(Z)]).collect();
+        while norms.len() > 1 {
+            let (re, im) = (norms.remove(0), norms.remove(0));
+            norms.push(tower.fp2(re, im).reduce().norm());
+        }
+        block.store(Z, norms[0]);
+    });
+}
+
+/// Gives z = x + y and z = x - y for two points of the twist at once.
+pub fn sums(assembler: &mut Assembler, curve: &Curve) -> [Label; 2] {
+    let of_g1 = g1::sums(assembler, curve);
+    let of_g2 = [("g2_add", 1), ("g2_subtract", -1)].map(|(name, sign)| {
+        assembler.aliased_block(name, IN_PLACE, |block| {
+            let tower = Tower { block, curve };
+            let sums = [0, words::PROJECTIVE_G2].map(|offset| {
+                let [x, y, z] = tower.load(Y + offset);
+                (offset, add(tower, tower.load(X + offset), [x, y * sign, z]))
+            });
+            sums.into_iter().for_each(|(offset, sum)| tower.store(Z + offset, sum));
+        })
+    });
+    for (index, kernel) in [Kernel::ColumnAdd, Kernel::ColumnSubtract].into_iter().enumerate() {
+        assembler.routine(kernel.name(), strides(kernel), |calls| {
+            calls.call(of_g1[index], [X, Y, Z]);
+            calls.call(of_g2[index], [X, Y, Z].map(|base| base + G2_PAIR));
         });
     }
-    assembler.block(Kernel::G2MaskedAdd.name(), strides(Kernel::G2MaskedAdd), |block| {
-        let (tower, Mask { even, odd, absent }) = (Tower { block, curve }, Mask::load(block));
-        add_both(tower, Z, |[x, y, z]| [x * even, y * odd + tower.integer(1) * absent, z * even].map(Fp2::reduce));
-    });
-}
-
-/// The Miller loop's own test of the subgroup, without its lines.
-pub fn check(assembler: &mut Assembler, curve: &Curve) {
-    // Offsets in the state of one point.
-    const Q: usize = 0;
-    const ADDEND: usize = Q + 4;
-    const T: usize = ADDEND + 4;
-    const STATE: usize = T + words::PROJECTIVE_G2;
-    const POINTS: usize = words::CHECKED_AT_ONCE;
-    let walk = Walk::new(&Relation::optimal_ate(curve));
-    let [states] = assembler.statics([POINTS * STATE]);
-    let mut block = |name: &str, strides: [usize; 3], body: &dyn Fn(Tower)| {
-        assembler.block(name, strides.map(|by| by as isize), |block| body(Tower { block, curve }))
-    };
-
-    let begin = block("begin_check", [words::PROJECTIVE_G2, 0, STATE], &|tower| {
-        let [x, y] = tower.load(X).map(|coordinate| coordinate.map(Fp::read_as_plain).reduce());
-        tower.store(Z + Q, [x, y]);
-        tower.store(Z + T, [x, y * walk.sign, tower.integer(1)]);
-    });
-    let double = block("double_all", [0; 3], &|tower| {
-        let places: [_; POINTS] = std::array::from_fn(|i| X + (i * STATE + T));
-        places
-            .map(|place| (place, g2::double(tower, tower.load(place)).0))
-            .into_iter()
-            .for_each(|(place, t)| tower.store(place, t));
-    });
-    let add_two = block("add_two", [2 * STATE, 0, 0], &|tower| {
-        for state in [X, X + STATE] {
-            tower.store(state + T, g2::add(tower.load(state + T), tower.load(state + ADDEND)).0);
+    assembler.block(Kernel::ColumnAddAffine.name(), strides(Kernel::ColumnAddAffine), |block| {
+        let tower = Tower { block, curve };
+        for point in 0..2 {
+            let (sum, term) = (Z + (G2_PAIR + point * words::PROJECTIVE_G2), Y + (AFFINE_G2_PAIR + point * 4));
+            tower.store(sum, add_affine(tower, tower.load(sum), tower.load(term)));
+        }
+        for point in 0..2 {
+            let (sum, term) = (Z + point * words::G1, Y + point * 2);
+            block.store_all(sum, g1::add_affine(block.load_array(sum), block.load_array(term), curve.b));
         }
     });
-    let verdict = block("check_verdict", [STATE, 0, words::G2_VERDICT], &|tower| {
-        let expected = walk.end.of(tower, X + Q, X + ADDEND);
-        tower.block.store_all(Z, g2::verdict(tower, tower.load(X + Q), tower.load(X + T), expected));
-    });
-    let steps = walk.compiled(|addend| {
-        block(&addend.name(), [STATE, 0, 0], &|tower| tower.store(X + ADDEND, addend.of(tower, X + Q, X + ADDEND)))
-    });
-
-    assembler.routine(Kernel::G2Check.name(), strides(Kernel::G2Check), |calls| {
-        let on_states = [states, UNUSED, UNUSED];
-        calls.repeat(POINTS, begin, [X, UNUSED, states]);
-        for run in steps.split_inclusive(Option::is_some) {
-            calls.repeat(run.iter().filter(|step| step.is_none()).count(), double, on_states);
-            if let Some(&Some(addend)) = run.last() {
-                calls.repeat(POINTS, addend, on_states);
-                calls.repeat(POINTS / 2, add_two, on_states);
-            }
-        }
-        calls.repeat(POINTS, verdict, [states, UNUSED, Z]);
-    });
+    of_g2
 }
 
-/// Inverts by the power p - 2, which takes zero to zero. So infinity comes out as it is written in files.
+/// Inverts by the power p - 2, which takes zero to zero. So infinity needs no branch.
 pub fn affine(assembler: &mut Assembler, curve: &Curve) {
-    const G1_PLACES: [usize; 2] = [0, words::G1];
-    const G2_PLACES: [usize; 2] = [0, words::PROJECTIVE_G2];
-    let [bases, powers] = assembler.statics([4, 4]);
-    let mut block = |name, body: &dyn Fn(Tower)| assembler.block(name, IN_PLACE, |block| body(Tower { block, curve }));
-
-    let begin = block("denominators", &|tower| {
-        let of_g1 = G1_PLACES.map(|place| tower.block.load(X + (place + 2)));
-        let of_g2 = G2_PLACES.map(|place| tower.load::<3>(Y + place)[2].norm());
-        [bases, powers].into_iter().for_each(|words| tower.block.store_all(words, [of_g1, of_g2].concat()));
+    const N: usize = words::INVERTED;
+    let [bases] = assembler.statics([N]);
+    let keep = assembler.block("keep_each", IN_PLACE, |block| block.store_all(bases, block.load_array::<N>(Z)));
+    let [times, square] = [("times_each", bases), ("square_each", Z)].map(|(name, factors)| {
+        assembler.block(name, IN_PLACE, |block| {
+            block.store_all(Z, (0..N).map(|i| block.load(Z + i) * block.load(factors + i)));
+        })
     });
-    let times = block("times_each", &|Tower { block, .. }| {
-        block.store_all(powers, (0..4).map(|i| block.load(powers + i) * block.load(bases + i)));
-    });
-    let square = block("square_each", &|Tower { block, .. }| {
-        block.store_all(powers, block.load_array::<4>(powers).map(|power| power * power));
-    });
-    let end = block("divide_each", &|tower| {
-        let inverses = tower.block.load_array::<4>(powers);
-        let of_g1 = (0..2).flat_map(|i| tower.block.load_array::<2>(X + G1_PLACES[i]).map(|part| part * inverses[i]));
-        let of_g2 = (0..2).flat_map(|i| {
-            let [x, y, z] = tower.load(Y + G2_PLACES[i]);
-            let inverse = (z.conjugate() * inverses[2 + i]).reduce();
-            [x * inverse, y * inverse].map(|coordinate| [coordinate.re, coordinate.im]).concat()
-        });
-        tower.block.store_all(Z, of_g1.chain(of_g2).map(Fp::plain));
-    });
-
-    assembler.routine(Kernel::Affine.name(), strides(Kernel::Affine), |calls| {
-        let exponent = &curve.p - 2u8;
+    assembler.routine(Kernel::Invert.name(), strides(Kernel::Invert), |calls| {
+        let (exponent, on_z) = (&curve.p - 2u8, [UNUSED, UNUSED, Z]);
         let bits: Vec<_> = (0..exponent.bits() - 1).rev().map(|bit| exponent.bit(bit)).collect();
-        calls.call(begin, [X, Y, UNUSED]);
+        calls.call(keep, on_z);
         // The exponent is odd, so every run ends in a one.
         for run in bits.split_inclusive(|&bit| bit) {
-            calls.repeat(run.len(), square, [UNUSED; 3]);
-            calls.call(times, [UNUSED; 3]);
+            calls.repeat(run.len(), square, on_z);
+            calls.call(times, on_z);
         }
-        calls.call(end, [X, Y, Z]);
+    });
+    assembler.block(Kernel::Affine.name(), strides(Kernel::Affine), |block| {
+        let tower = Tower { block, curve };
+        for point in 0..2 {
+            let [x, y, z] = tower.load(X + point * words::PROJECTIVE_G2);
+            let inverse = (z.conjugate() * block.load(Y + point)).reduce();
+            let finite = (z * inverse).re.reduce();
+            let infinite = (block.integer(1) - finite).reduce();
+            let parts = [x, y].into_iter().zip(&curve.g2).flat_map(|(coordinate, generator)| {
+                let chosen = coordinate * inverse + tower.constant(generator) * infinite;
+                [chosen.re, chosen.im]
+            });
+            block.store_all(Z + point * words::G2, parts.chain([finite]).map(Fp::plain));
+        }
     });
 }

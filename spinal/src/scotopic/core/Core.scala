@@ -21,6 +21,7 @@ class Core(width: Int) extends Component {
   val requests = io.requests.staged
   val frontEnd = new FrontEnd
   val issue = new Issue(stages)
+  val index = new Index(stages)
   val datapath = new Datapath(stages)
 
   private val loaded = requests.write.message.content
@@ -45,7 +46,8 @@ class Core(width: Int) extends Component {
   /** Two copies of the data memory give two read ports. */
   val data = new Area {
     val writes = issue.io.write.valid || loads("data")
-    val writeAddress = Mux(issue.io.write.valid, issue.io.write.payload, loaded.address.resize(Isa.dataAddressBits))
+    val resultAddress = issue.io.write.payload + index.io.write
+    val writeAddress = Mux(issue.io.write.valid, resultAddress, loaded.address.resize(Isa.dataAddressBits))
     val writeWord = Mux(issue.io.write.valid, datapath.io.result, loaded.row.asUInt)
     val exported = new Timeline(requests.read.to.lsb, stages.operands)
     val issued = new Timeline(issue.io.issued.valid, 1)
@@ -55,8 +57,8 @@ class Core(width: Int) extends Component {
       words.write(writeAddress, writeWord, writes)
       val word = RegNextWhen(words.readSync(address, issue.io.reading || exported(0)), issued(1) || exported(1))
     }
-    val a = new Copy(Mux(exported(0), requests.read.message, issue.io.issued.a))
-    val b = new Copy(issue.io.issued.b)
+    val a = new Copy(Mux(exported(0), requests.read.message, issue.io.issued.a + index.io.a))
+    val b = new Copy(issue.io.issued.b + index.io.b)
   }
 
   datapath.io.issued << issue.io.issued
@@ -73,6 +75,11 @@ class Core(width: Int) extends Component {
   events.callOverflow := frontEnd.io.callOverflow
   events.multiplying := datapath.io.multiplying
   events.issuing := issue.io.issued.valid
+  index.io.issued << issue.io.issued
+  index.io.adderTaken := issue.io.adderTaken
+  index.io.running := events.running
+  index.io.lanes := Vec.tabulate(Isa.lanes)(lane => data.a.word(lane * Isa.laneBits, Isa.dataAddressBits bits))
+
   io.reports.events(0) := RegNext(events).init(events.getZero)
   io.reports.row.valid := data.exported(stages.operands)
   io.reports.row.payload := data.a.word.asBits

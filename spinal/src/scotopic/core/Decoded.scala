@@ -3,7 +3,7 @@ package scotopic.core
 import scotopic.isa.Isa
 import spinal.core._
 
-/** An arithmetic instruction whose operands are resolved to addresses. */
+/** An instruction for the datapath, whose operands are resolved to addresses. */
 case class Decoded() extends Bundle {
   val isMac = Bool()
 
@@ -12,6 +12,12 @@ case class Decoded() extends Bundle {
   val scale = UInt(Isa.scaleBits bits)
   val finish = Bits(Isa.finish.width bits)
   val dst, a, b = UInt(Isa.dataAddressBits bits)
+
+  /** An `index` issues as an addition that writes nothing. All three addresses are its word's, and `scale` has its lane. */
+  val isIndex = Bool()
+
+  /** Whether the secret offset moves each operand. */
+  val movesDst, movesA, movesB = Bool()
 
   def finishes(name: String): Bool = isMac && finish === Isa.finish(name)
 }

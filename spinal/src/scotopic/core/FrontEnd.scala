@@ -71,12 +71,14 @@ class FrontEnd extends Component {
   private val operandFields = Seq("dst", "a", "b").map(Isa.mac(_))
   require(Seq(Isa.add, Isa.sub).forall(operation => Seq("dst", "a", "b").map(operation(_)) == operandFields))
   require(Call.bases.map(Isa.call(_)) == operandFields)
+  require(Isa.index("a") == Isa.mac("a") && Isa.index("lane").low == Isa.mac("scale").low)
   val operands = Vec(operandFields.map(_.of(word)).map { operand =>
     val bases = Call.bases.map(Isa.base.codes).zip(frame.bases) :+ (default -> U(0, Isa.dataAddressBits bits))
     Isa.operandBase.of(operand).muxList(bases) + Isa.operandOffset.of(operand).asUInt
   })
 
-  val isArithmetic = Seq(Isa.mac, Isa.add, Isa.sub).map(_.selectedBy(word)).orR
+  val isIndex = Isa.index.selectedBy(word)
+  val isArithmetic = Seq(Isa.mac, Isa.add, Isa.sub, Isa.index).map(_.selectedBy(word)).orR
   val isCall = valid && Isa.call.selectedBy(word)
   val isReturn = valid && Isa.ret.selectedBy(word)
   val keepsWithDestination = Isa.mac("finish").of(word) === Isa.finish("keep") && Isa.mac("dst").of(word) =/= 0
@@ -84,6 +86,7 @@ class FrontEnd extends Component {
     Isa.mac.matches(word) && !keepsWithDestination,
     Isa.add.matches(word),
     Isa.sub.matches(word),
+    Isa.index.matches(word),
     Call.isLegal(word),
     Isa.ret.matches(word)
   ).orR
@@ -97,7 +100,18 @@ class FrontEnd extends Component {
   io.decoded.negate := Isa.sub.selectedBy(word) || Isa.mac("negate").of(word).asBool
   io.decoded.scale := Isa.mac("scale").of(word).asUInt
   io.decoded.finish := Isa.mac("finish").of(word)
-  Seq(io.decoded.dst, io.decoded.a, io.decoded.b).zip(operands).foreach { case (port, operand) => port := operand }
+  io.decoded.isIndex := isIndex
+  io.decoded.dst := Mux(isIndex, operands(1), operands(0))
+  io.decoded.a := operands(1)
+  io.decoded.b := Mux(isIndex, operands(1), operands(2))
+
+  /** The bases that the last `index` named. */
+  val indexed = Reg(Bits(Call.bases.size bits))
+  when(io.decoded.valid && isIndex)(indexed := Isa.index("bases").of(word))
+  for ((moves, field) <- Seq(io.decoded.movesDst, io.decoded.movesA, io.decoded.movesB).zip(operandFields)) {
+    val base = Isa.operandBase.of(field.of(word))
+    moves := !isIndex && Call.bases.zip(indexed.asBools).map { case (name, is) => is && base === Isa.base(name) }.orR
+  }
 
   private def enter(call: Call, bases: Vec[UInt]): Unit = {
     frame.bases := bases
@@ -134,6 +148,7 @@ class FrontEnd extends Component {
   when(io.run.valid) {
     enter(io.run.payload, io.run.offsets)
     depth := 0
+    indexed := 0
     active := True
   }
 }

@@ -29,6 +29,9 @@ class Issue(stages: Stages) extends Component {
     /** Where the modular adder's result goes in this cycle. */
     val write = master(Flow(UInt(Isa.dataAddressBits bits)))
     val busy = out(Bool())
+
+    /** An addition issued now would reach the modular adder together with an earlier `mac`. */
+    val adderTaken = out(Bool())
   }
 
   val issues = Bool()
@@ -57,20 +60,14 @@ class Issue(stages: Stages) extends Component {
 
   /** The writes in flight, one in each bit of a line, and the oldest at the top. */
   val scoreboard = new Area {
-    private val length = macLatency - 1
-    private val addEntry = macLatency - addLatency
+    private val length = WriteLine.length(stages)
     val pending = Reg(Bits(length bits)).init(0)
+    val adderTaken = pending(WriteLine.addEntry(stages) - 1)
+    private val advanced = WriteLine.advanced(stages, adderTaken) _
 
-    /** An addition issued now would reach the modular adder together with an earlier `mac`. */
-    val adderTaken = pending(addEntry - 1)
-
-    /** A line one cycle on. A `mac` enters at the bottom, and an addition further up. */
-    private def advanced(line: Bits, fromMac: Bool, fromAdd: Bool): Bits = {
-      val entering = Mux(adderTaken, line(addEntry - 1), fromAdd)
-      line(length - 2 downto addEntry) ## entering ## line(addEntry - 2 downto 0) ## fromMac
-    }
     private val macWrites = head.isMac && !head.finishes("keep")
-    pending := advanced(pending, issues && macWrites, issues && !head.isMac)
+    private val addWrites = !head.isMac && !head.isIndex
+    pending := advanced(pending, issues && macWrites, issues && addWrites)
 
     /** Plane k holds bit k of each write's address. */
     val planes = Vec(Reg(Bits(length bits)), Isa.dataAddressBits)
@@ -85,7 +82,7 @@ class Issue(stages: Stages) extends Component {
     when(headLeaves) {
       val earlier = pending & (writesTo(next.a) | writesTo(next.b) | writesTo(next.dst).andMask(!next.isMac))
       val onHead = headValid && (next.a === head.dst || next.b === head.dst || (next.dst === head.dst && !next.isMac))
-      awaited := advanced(earlier, onHead && macWrites, onHead && !head.isMac)
+      awaited := advanced(earlier, onHead && macWrites, onHead && addWrites)
     } otherwise {
       awaited := awaited |<< 1
     }
@@ -98,11 +95,14 @@ class Issue(stages: Stages) extends Component {
   val shifted = new Timeline(issues && head.finishes("shift"), 1)
   val multiplierTaken = reduced(quotientSlot) || reduced(productSlot) || shifted(1) ||
     (head.finishes("reduce") && reduced(productSlot - quotientSlot))
-  issues := headValid && !Mux(head.isMac, multiplierTaken, scoreboard.adderTaken) && !scoreboard.awaited.orR
+  val indexed = new Timeline(issues && head.isIndex, indexLatency - 1)
+  issues := headValid && !indexed.past.orR &&
+    !Mux(head.isMac, multiplierTaken, scoreboard.adderTaken) && !scoreboard.awaited.orR
 
   io.issued.valid := issues
   io.issued.payload := head
   io.reading := headValid
+  io.adderTaken := scoreboard.adderTaken
   io.hasRoom := queue.held =/= Isa.issueQueue
   io.busy := queue.held =/= 0 || scoreboard.pending.orR
 }

@@ -29,11 +29,13 @@ case class Stages(width: Int) {
 
   val macLatency: Int = subtrahend + ModularAdder.latency + 1
   val addLatency: Int = operands + ModularAdder.latency + 1
+  val indexLatency: Int = operands + 1
 
   /** What the simulator must assume, under the names in isa.toml. */
   val timing: Map[String, Int] = Map(
     "mac_latency" -> macLatency,
     "add_latency" -> addLatency,
+    "index_latency" -> indexLatency,
     "quotient_slot" -> quotientSlot,
     "product_slot" -> productSlot,
     "control_cycles" -> FrontEnd.controlCycles,

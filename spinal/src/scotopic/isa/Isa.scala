@@ -45,6 +45,8 @@ object Isa extends Description("microcode/isa/isa.toml") {
   val issueQueue: Int = int("core.issue_queue")
   val scaleBits: Int = int("core.scale_bits")
   val guardBits: Int = int("core.guard_bits")
+  val lanes: Int = int("core.lanes")
+  val laneBits: Int = int("core.lane_bits")
   val instructionBits: Int = int("instruction.bits")
 
   /** A command fills one beat of the DMA port. */
@@ -68,6 +70,7 @@ object Isa extends Description("microcode/isa/isa.toml") {
   val sub: Operation = operation("instruction", "sub")
   val call: Operation = operation("instruction", "call")
   val ret: Operation = operation("instruction", "ret")
+  val index: Operation = operation("instruction", "index")
   val copy: Operation = operation("command", "copy")
   val run: Operation = operation("command", "run")
 

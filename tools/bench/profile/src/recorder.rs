@@ -21,7 +21,12 @@ impl Job {
     /// The name of what the run in this span called.
     pub(crate) fn name(&self, pack: &Pack, span: usize, call: Call) -> String {
         let routine = |target: u16| pack.routine_at(target.into()).map_or("unknown", |routine| &routine.name);
-        match self.list(span).first().and_then(|&bits| Instruction::decode(bits)) {
+        match self
+            .list(span)
+            .iter()
+            .filter_map(|&bits| Instruction::decode(bits))
+            .find(|it| !matches!(it, Instruction::Index(_)))
+        {
             // A chain adds and subtracts, and may start with either.
             Some(Instruction::Call(first)) => {
                 format!("list: {}", routine(first.target).trim_end_matches("_conjugate").replace("subtract", "add"))
@@ -58,14 +63,24 @@ impl Tap for Recording {
     fn run(&mut self, fabric: &mut Simulated, commands: Range<usize>, cycle_limit: u32) -> Completion {
         let completion = fabric.run(commands, cycle_limit);
         let (Some(jobs), machine) = (&mut self.jobs, fabric.machine()) else { return completion };
-        // A list is loaded behind the pack by the command before its run.
-        let list = |(index, span): (usize, &Span)| match span.activity {
-            Activity::Copy { from: Source::Ddr(first), to: Destination::Program { address: 1.., .. }, length } => {
-                Some((index + 1, machine.window()[first as usize..][..length.into()].as_flattened().to_vec()))
+        // A list stands behind the pack, until the next is loaded there.
+        let (mut loaded, mut lists) = (HashMap::new(), HashMap::new());
+        for (index, span) in machine.spans().iter().enumerate() {
+            match span.activity {
+                Activity::Copy {
+                    from: Source::Ddr(first),
+                    to: Destination::Program { cores, address: row @ 1.. },
+                    length,
+                } => {
+                    let list = machine.window()[first as usize..][..length.into()].as_flattened();
+                    loaded.extend((0..32).filter(|core| cores >> core & 1 == 1).map(|core| ((core, 2 * row), list)));
+                }
+                Activity::Run { core, call, .. } => {
+                    lists.extend(loaded.get(&(core, call.target.into())).map(|list| (index, list.to_vec())))
+                }
+                Activity::Copy { .. } => {}
             }
-            _ => None,
-        };
-        let lists = machine.spans().iter().enumerate().filter_map(list).collect();
+        }
         jobs.push(Job { cycles: completion.cycles, spans: machine.spans().to_vec(), lists });
         completion
     }

@@ -10,14 +10,14 @@ use scotopic_schemes::qf::{Bounds, Function, MasterKey};
 
 #[test]
 fn a_profile_accounts_for_every_cycle_and_its_timeline_for_the_derived_time() {
-    let (rng, curve) = (&mut rand_chacha::ChaCha20Rng::seed_from_u64(1), Curve::default());
+    let (rng, curve) = (&mut rand_chacha::ChaCha20Rng::seed_from_u64(1), Curve::PAPER);
     let master = MasterKey::generate_with(curve, 3, Bounds { x: 99, y: 99 }, rng).unwrap();
     let text = master.public_key().encrypt_with(&[99, 2, 3], &[4, 99, 6], rng).unwrap();
-    let key = master.function_key(&Function::sparse(3, [(0, 1, 70), (2, 1, -9)]).unwrap(), None).unwrap();
+    let key = master.variable_time_key(&Function::sparse(3, [(0, 1, 70), (2, 1, -9)]).unwrap(), None).unwrap();
     let accelerator = Accelerator::new(Recorder::new(Config::named("kv260").unwrap()));
     quadratic::start(&accelerator, scotopic_packs::BUILT_IN).unwrap();
     let cores = Cores::alone(&accelerator, b"");
-    cores.block_on(quadratic::cover(&cores, curve.name(), 1 << 20)).unwrap();
+    cores.block_on(quadratic::cover(&cores, curve.name(), 12)).unwrap();
     let keys = [&cores.block_on(async { quadratic::load_key(&cores, &key.view()) }).unwrap()];
 
     accelerator.inspect(|recorder: &mut Recorder| recorder.start());

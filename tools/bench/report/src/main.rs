@@ -18,18 +18,22 @@ use results::{Results, Row, Setting};
 use rig::Rig;
 use scotopic_bench::inputs::{Shape, Uniform};
 use scotopic_bench::{FULL_TABLE_BITS, QUICK_TABLE_BITS, Task, Workload};
+use scotopic_isa::boards::DEFAULT_CONFIG;
 use scotopic_schemes::Curve;
 
 fn main() -> Result<()> {
     let arguments: Vec<PathBuf> = env::args_os().skip(1).map(PathBuf::from).collect();
+    if arguments.first().is_some_and(|first| first == Path::new("--software")) {
+        return software_alone(&arguments[1..]);
+    }
     let [tables, page_path, readme_path, names @ ..] = &arguments[..] else {
-        bail!("usage: scotopic-report FOLDER_OF_TABLES PAGE README [WORKLOAD...]");
+        bail!("usage: scotopic-report FOLDER_OF_TABLES PAGE README [WORKLOAD...], or --software [BITS] [WORKLOAD...]");
     };
     let chosen = names.iter().map(|name| name.to_string_lossy().parse()).collect::<Result<Vec<Workload>, _>>()?;
-    let mut rig = Rig::start(Curve::default())?;
+    let mut rig = Rig::start(Curve::PAPER)?;
     let (config, cores) = (rig.config.name, rig.config.cores);
     let machine = format!(
-        "The `{config}` configuration, with {cores} cores, on the rtl engine. Software ran on one core of: {}.",
+        "The rtl engine, with `{DEFAULT_CONFIG}` for `bls12-381`, and otherwise `{config}` with its {cores} cores. Software ran on one core of: {}.",
         processor().as_deref().unwrap_or(env::consts::ARCH)
     );
     let rewritten = |results: &Results| {
@@ -54,6 +58,14 @@ fn main() -> Result<()> {
     Ok(())
 }
 
+/// Prints the software's times, and writes nothing. A leading number gives every workload a table of that many bits.
+fn software_alone(arguments: &[PathBuf]) -> Result<()> {
+    let table_bits = arguments.first().and_then(|first| first.to_str()?.parse().ok());
+    let names = arguments.iter().skip(table_bits.iter().len()).map(|name| name.to_string_lossy().parse());
+    let chosen = names.collect::<Result<Vec<Workload>, _>>()?;
+    software::print(&if chosen.is_empty() { Workload::all().collect() } else { chosen }, table_bits)
+}
+
 /// It leaves the full table loaded, if a workload needs that.
 fn workloads(rig: &mut Rig, tables: &Path, chosen: &[Workload]) -> Result<Results> {
     let row = |rig: &mut Rig, workload: Workload, suffix: &str| -> Result<Row> {
@@ -61,18 +73,20 @@ fn workloads(rig: &mut Rig, tables: &Path, chosen: &[Workload]) -> Result<Result
         Ok(Row { workload, target_ms: workload.target_ms, measured })
     };
     let table = |curve: Curve, bits| tables.join(format!("{curve}-{bits}.table"));
-    let (own, others): (Vec<Workload>, Vec<_>) = chosen.iter().partition(|workload| workload.curve == Curve::default());
+    let (own, others): (Vec<Workload>, Vec<_>) = chosen.iter().partition(|workload| workload.curve == Curve::PAPER);
     let elsewhere = |workload: Workload| {
-        let mut rig = Rig::start(workload.curve)?;
-        rig.load_table(&table(workload.curve, QUICK_TABLE_BITS), QUICK_TABLE_BITS)?;
-        let suffix = format!(", 2^{QUICK_TABLE_BITS} table, on `{}`", rig.config.name);
+        let (mut rig, mut suffix) = (Rig::start(workload.curve)?, String::new());
+        if let Some(bits) = workload.table_bits {
+            rig.load_table(&table(workload.curve, bits), bits)?;
+            suffix = format!(", 2^{bits} table, on `{}`", rig.config.name);
+        }
         row(&mut rig, workload, &suffix)
     };
     let other_curves = others.into_iter().map(elsewhere).collect::<Result<_>>()?;
 
     let mut quick = None;
     if chosen.iter().any(|workload| workload.name == Workload::MNIST.name) {
-        rig.load_table(&table(Curve::default(), QUICK_TABLE_BITS), QUICK_TABLE_BITS)?;
+        rig.load_table(&table(Curve::PAPER, QUICK_TABLE_BITS), QUICK_TABLE_BITS)?;
         quick = Some(Row { target_ms: None, ..row(rig, Workload::MNIST, &format!(", 2^{QUICK_TABLE_BITS} table"))? });
     }
 
@@ -80,7 +94,7 @@ fn workloads(rig: &mut Rig, tables: &Path, chosen: &[Workload]) -> Result<Result
     let (tableless, searching): (Vec<_>, Vec<_>) = own.into_iter().partition(|workload| workload.table_bits.is_none());
     let mut workloads = tableless.into_iter().map(|workload| row(rig, workload, "")).collect::<Result<Vec<_>>>()?;
     if !searching.is_empty() {
-        rig.load_table(&table(Curve::default(), FULL_TABLE_BITS), FULL_TABLE_BITS)?;
+        rig.load_table(&table(Curve::PAPER, FULL_TABLE_BITS), FULL_TABLE_BITS)?;
     }
     for workload in searching {
         workloads.push(row(rig, workload, "")?);

@@ -13,6 +13,8 @@ use crate::simulator::Memory;
 const START: &str = "<!-- make bench writes from here -->\n";
 const END: &str = "<!-- to here -->\n";
 const CHART: &str = "![Each workload's speed as a multiple of the paper's](performance.svg)";
+const PAILLIER_NOTE: &str = "The paper's time for `paillier-decrypt` is not its authors' estimate. It is our scaling of \
+    their decryption, which does not use the Chinese remainder theorem.";
 
 /// Replaces what stands between the page's two marks.
 pub fn splice(page: &str, generated: &str) -> Result<String> {
@@ -35,9 +37,19 @@ fn times(ratio: f64) -> String {
 pub fn figures(results: &Results, machine: &str) -> Result<String> {
     let mut page = String::new();
     writeln!(page, "## Results\n\n{machine}{}{CHART}\n", verdict(&results.failures()))?;
-    writeln!(page, "Times in milliseconds:\n\n{}", speeds(results.rows()))?;
+    writeln!(page, "With every default, and the whole request counted:\n\n{}", requests(results.rows()))?;
+    writeln!(
+        page,
+        "Milliseconds without the network, and with any wait for a deadline. Targets leave that wait out:\n\n{}",
+        speeds(results.rows())
+    )?;
+    writeln!(page, "{PAILLIER_NOTE}\n")?;
     writeln!(page, "The counts behind them:\n\n{}", counts(results.rows()))?;
-    writeln!(page, "What they leave out:\n\n{}", left_out(results.rows()))?;
+    writeln!(
+        page,
+        "What `device_ms` leaves out, and a whole request, which may hold many items:\n\n{}",
+        left_out(results.rows())
+    )?;
     writeln!(page, "### The paper's Table 3, variable time\n\n{}", table_3(&results.variable_time))?;
     writeln!(page, "### The paper's Table 3, constant time\n\n{}", table_3(&results.constant_time))?;
     writeln!(page, "### The paper's Table 4, general F\n\n{}", table_4(&results.table_4))?;
@@ -60,7 +72,7 @@ pub fn update(page: &str, results: &Results, machine: &str) -> Result<String> {
     let kept = old.lines().filter_map(|line| line.strip_prefix("- ")).filter(|failure| !is_fresh(failure));
     let failures: Vec<_> = kept.map(String::from).chain(results.failures()).collect();
     let mut page = format!("{before}{machine}{}{CHART}{after}", verdict(&failures));
-    for fresh in [speeds(results.rows()), counts(results.rows()), left_out(results.rows())] {
+    for fresh in [requests(results.rows()), speeds(results.rows()), counts(results.rows()), left_out(results.rows())] {
         let old = find_table(&page, &fresh)?;
         let mut lines: Vec<_> = old.lines().collect();
         for line in fresh.lines().skip(2) {
@@ -102,6 +114,33 @@ pub fn times_to_chart(page: &str) -> Result<Vec<Times<'_>>> {
     Ok(speed_rows(page)?.into_iter().filter_map(times).collect())
 }
 
+/// The same for its table of whole requests.
+pub fn request_rows(page: &str) -> Result<Vec<Vec<&str>>> {
+    Ok(find_table(page, &requests([].iter()))?.lines().skip(2).map(|line| cells(line).collect()).collect())
+}
+
+fn requests<'a>(rows: impl Iterator<Item = &'a Row>) -> String {
+    let heads =
+        ["Workload", "`request_ms`, simulated", "Target", "`per_second`, simulated", "Target", "mcl, ms", "blst, ms"];
+    let row = |Row { workload, measured, .. }: &Row| {
+        let target = workload.request_target?;
+        let software = |library| {
+            optional(measured.software.iter().find(|timed| timed.library == library).map(|timed| figure(timed.ms)))
+        };
+        let bold = |value: Option<f64>| optional(value.map(|value| format!("**{}**", figure(value))));
+        Some([
+            measured.name.clone(),
+            bold(measured.request_ms),
+            figure(target.request_ms),
+            bold(measured.per_second),
+            figure(target.per_second),
+            software("mcl"),
+            software("blst"),
+        ])
+    };
+    table(heads, rows.filter_map(row))
+}
+
 fn speeds<'a>(rows: impl Iterator<Item = &'a Row>) -> String {
     let heads = [
         "Workload",
@@ -116,16 +155,16 @@ fn speeds<'a>(rows: impl Iterator<Item = &'a Row>) -> String {
     let row = |Row { workload, target_ms, measured }: &Row| {
         [
             measured.name.clone(),
-            format!("**{}**", figure(measured.device_ms)),
+            format!("**{}**", figure(measured.held_ms())),
             optional(target_ms.map(figure)),
             figure(measured.floor_ms),
             optional(workload.paper_ms.map(figure)),
-            optional(workload.paper_ms.map(|ms| times(ms / measured.device_ms))),
-            optional(measured.software_ms.map(figure)),
-            optional(measured.software_ms.map(|ms| times(ms / measured.device_ms))),
+            optional(workload.paper_ms.map(|ms| times(ms / measured.held_ms()))),
+            optional(measured.software_ms().map(figure)),
+            optional(measured.software_ms().map(|ms| times(ms / measured.held_ms()))),
         ]
     };
-    table(heads, rows.map(row))
+    table(heads, rows.filter(|row| row.workload.request_target.is_none()).map(row))
 }
 
 fn optional(cell: Option<String>) -> String {
@@ -153,6 +192,7 @@ fn left_out<'a>(rows: impl Iterator<Item = &'a Row>) -> String {
         "TCP and TLS, instructions",
         "Loading the keys once, derived ms",
         "Wait for the deadline, derived ms",
+        "`request_ms`, simulated",
     ];
     let row = |Row { measured, .. }: &Row| {
         Some([
@@ -160,6 +200,7 @@ fn left_out<'a>(rows: impl Iterator<Item = &'a Row>) -> String {
             count(measured.network_instructions?),
             optional(measured.key_loading_ms.map(figure)),
             optional(measured.wait_ms.map(figure)),
+            optional(measured.request_ms.map(figure)),
         ])
     };
     table(heads, rows.filter_map(row))
@@ -182,10 +223,10 @@ fn table_3(settings: &[Setting<(u32, f64)>]) -> String {
             inputs.n.to_string(),
             format!("2^{bits}"),
             count(inputs.bound.into()),
-            figure(measured.device_ms),
+            figure(measured.held_ms()),
             figure(*paper_ms),
-            times(paper_ms / measured.device_ms),
-            optional(measured.software_ms.map(figure)),
+            times(paper_ms / measured.held_ms()),
+            optional(measured.software_ms().map(figure)),
         ]
     };
     table(heads, settings.iter().map(row))
@@ -206,10 +247,10 @@ fn table_4(settings: &[Setting<[f64; 3]>]) -> String {
         [
             count(inputs.bound.into()),
             inputs.n.to_string(),
-            figure(measured.device_ms),
+            figure(measured.held_ms()),
             paper_ms.to_string(),
-            times(paper_ms / measured.device_ms),
-            optional(measured.software_ms.map(figure)),
+            times(paper_ms / measured.held_ms()),
+            optional(measured.software_ms().map(figure)),
             count(*gofe),
             count(*with_table),
         ]
@@ -226,7 +267,7 @@ fn scaling(settings: &[Setting<Memory>]) -> String {
         [
             inputs.n.to_string(),
             inputs.keys.to_string(),
-            figure(measured.device_ms),
+            figure(measured.held_ms()),
             keys,
             heap,
             window,

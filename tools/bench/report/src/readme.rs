@@ -2,27 +2,42 @@
 
 use anyhow::{Context, Result};
 
-use crate::page::{speed_rows, table};
+use crate::page::{request_rows, speed_rows, table};
 
-const HEADLINES: [(&str, &str); 8] = [
-    ("mnist", "One MNIST image"),
-    ("mnist-ct", "The same in constant time"),
-    ("mnist-full", "The same from the full ciphertext, projection included"),
-    ("fashion", "One Fashion-MNIST image"),
-    ("general", "A dense 40 × 40 function"),
+const DEFAULTS: [(&str, &str); 2] = [
+    ("secure", "An MNIST image to its label, from the whole 452 KB ciphertext"),
+    ("secure-open", "The same with a public first layer, from 23 KB"),
+];
+
+/// Each with what it leaves out, beside the network.
+const PAPERS: [(&str, &str); 7] = [
+    ("mnist", "An MNIST image's scores: 100-bit curve, variable time, already projected, 1.25 GiB table"),
+    ("mnist-ct", "The same in constant time, with the wait for its deadline"),
+    ("fashion", "A Fashion-MNIST image, as the first"),
+    ("general", "A dense 40 × 40 function, as the first"),
     ("paillier-decrypt", "A 2048-bit Paillier decryption, in a batch"),
-    ("sed", "Encrypted distances to 512 rows of 64 bytes"),
+    ("sed", "Encrypted distances to 512 rows of 64 bytes, in variable time"),
     ("bfv-mult-8192", "A BFV multiplication at n = 8192"),
 ];
 
-pub fn figures(page: &str) -> Result<String> {
-    let all = speed_rows(page)?;
-    let row = |(name, work): (&str, &str)| {
+fn rows<const N: usize>(all: &[Vec<&str>], chosen: &[(&str, &str)], columns: [usize; N]) -> Result<Vec<[String; N]>> {
+    let row = |&(name, work): &(&str, &str)| {
         let cells = all.iter().find(|cells| cells[0] == name).with_context(|| format!("the page lacks {name}"))?;
-        Ok([work, cells[1], cells[4], cells[5]].map(String::from))
+        Ok(columns.map(|column| if column == 0 { work } else { cells[column] }.into()))
     };
-    let rows = HEADLINES.into_iter().map(row).collect::<Result<Vec<_>>>()?;
-    Ok(table(["Work", "Scotopic, derived ms", "The paper, ms", "Ratio"], rows.into_iter()) + "\n")
+    chosen.iter().map(row).collect()
+}
+
+pub fn figures(page: &str) -> Result<String> {
+    let defaults = table(
+        ["With every default", "Whole request, ms", "A second", "mcl, ms", "blst in constant time, ms"],
+        rows(&request_rows(page)?, &DEFAULTS, [0, 1, 3, 5, 6])?.into_iter(),
+    );
+    let papers = table(
+        ["As in the papers, on `zcu102`, with no network", "Derived ms", "The paper, ms", "Ratio", "Software, ms"],
+        rows(&speed_rows(page)?, &PAPERS, [0, 1, 4, 5, 6])?.into_iter(),
+    );
+    Ok(format!("{defaults}\n{papers}\n"))
 }
 
 #[test]

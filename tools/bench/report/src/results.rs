@@ -5,6 +5,7 @@ use scotopic_bench::inputs::Uniform;
 use scotopic_bench::{MAX_DRIFT, Workload};
 
 use crate::simulator::Memory;
+use crate::software::Timed;
 
 /// Smaller scores would make the search easier than the paper's.
 const LEAST_FASHION_SCORE_BITS: f64 = 37.0;
@@ -21,7 +22,9 @@ pub struct Measured {
     pub simulator_cycles: f64,
     pub floor_ms: f64,
     /// Not every scheme or curve has a baseline.
-    pub software_ms: Option<f64>,
+    pub software: Vec<Timed>,
+    pub request_ms: Option<f64>,
+    pub per_second: Option<f64>,
     pub network_instructions: Option<f64>,
     pub wait_ms: Option<f64>,
     pub key_loading_ms: Option<f64>,
@@ -29,6 +32,16 @@ pub struct Measured {
 }
 
 impl Measured {
+    /// In the quickest library.
+    pub fn software_ms(&self) -> Option<f64> {
+        self.software.iter().map(|timed| timed.ms).reduce(f64::min)
+    }
+
+    /// With the wait for a deadline.
+    pub fn held_ms(&self) -> f64 {
+        self.device_ms + self.wait_ms.unwrap_or(0.0)
+    }
+
     /// The simulator's cycles against the RTL's, in per cent.
     pub fn drift(&self) -> f64 {
         100.0 * (self.simulator_cycles / self.cycles - 1.0)
@@ -55,9 +68,9 @@ pub struct Setting<T> {
 pub struct Results {
     /// With the full table.
     pub workloads: Vec<Row>,
-    /// `mnist` with the demo's table.
+    /// `mnist` with a smaller table.
     pub quick: Option<Row>,
-    /// On other curves, with tables of the demo's size.
+    /// On the default curve and configuration.
     pub other_curves: Vec<Row>,
     /// Table 3, beside the result bound in bits, and the paper's milliseconds.
     pub variable_time: Vec<Setting<(u32, f64)>>,
@@ -81,6 +94,13 @@ impl Results {
                     measured,
                     format!("{} ms misses the target of {} ms", figure(ms), figure(target)),
                 );
+            }
+            if let Some(target) = workload.request_target {
+                let (ms, rate) = (measured.request_ms.unwrap_or(f64::INFINITY), measured.per_second.unwrap_or(0.0));
+                let fault = format!("a request of {ms:.2} ms misses the target of {} ms", figure(target.request_ms));
+                require(ms <= target.request_ms, measured, fault);
+                let fault = format!("{} a second misses the target of {}", figure(rate), figure(target.per_second));
+                require(rate >= target.per_second, measured, fault);
             }
             let drift = measured.drift();
             require(
@@ -140,6 +160,8 @@ pub mod tests {
             cycles: 1000.0,
             simulator_cycles: 985.0,
             device_ms: 0.5,
+            request_ms: Some(1.0),
+            per_second: Some(1000.0),
             mean_result: Some(2f64.powi(38)),
             ..Measured::default()
         };
@@ -147,9 +169,9 @@ pub mod tests {
         let beside = Memory { keys: 1, heap: 1, window: 1 };
         let scaling = SCALING.map(|inputs| Setting { inputs, beside, measured: measured.clone() }).into();
         Results {
-            workloads: Workload::all().take(2).map(row).collect(),
+            workloads: Workload::all().skip(2).take(2).map(row).collect(),
             quick: Some(row(Workload::MNIST)),
-            other_curves: vec![],
+            other_curves: vec![row(Workload::SECURE)],
             variable_time: vec![],
             constant_time: vec![],
             table_4: vec![],
@@ -170,6 +192,8 @@ pub mod tests {
         fails(|results| results.workloads[0].measured.simulator_cycles = 979.0, "-2.10%");
         fails(|results| results.workloads[0].measured.simulator_cycles = 1021.0, "+2.10%");
         fails(|results| results.workloads[1].measured.mean_result = Some(1e11), "mean score");
+        fails(|results| results.other_curves[0].measured.request_ms = Some(14.1), "a request of 14.10 ms");
+        fails(|results| results.other_curves[0].measured.per_second = None, "0 a second");
         fails(|results| results.scaling[2].measured.correct = false, "wrong");
         fails(|results| results.scaling[1].measured.device_ms = 5.1, "time grows");
         fails(|results| results.scaling[2].beside.heap = 29, "memory grows");

@@ -7,7 +7,7 @@ use std::time::Instant;
 use anyhow::{Context, Result, ensure};
 use scotopic_bench::figures::figure;
 use scotopic_bench::inputs::Decryptions;
-use scotopic_bench::{Remote, Task, baseline, read_table};
+use scotopic_bench::{Remote, Task, read_table};
 use scotopic_client::Client;
 use scotopic_emulator::{Appliance, Engine, Options};
 use scotopic_isa::{Config, Width};
@@ -62,12 +62,8 @@ impl Rig {
         let rtl = rtl.map_err(|error| self.explain(error)).with_context(|| format!("{name}, on the rtl engine"))?;
         let simulated = task.run(&mut self.simulator).with_context(|| format!("{name}, in the simulator"))?;
         let solver = self.simulator.solver()?;
-        let table = solver.as_ref().map(|solver| solver.table());
-        let software_ms = match task {
-            Task::Compute(computation) => software::time(computation),
-            _ => (self.curve == Curve::default()).then(|| baseline::time(task, table)).transpose(),
-        };
-        let software_ms = software_ms.context(name.clone())?;
+        let table_bits = solver.as_ref().map(|solver| solver.table().bits());
+        let software = software::each(task, table_bits).context(name.clone())?;
 
         let uncounted = "an engine left out a count";
         let slots = simulated.multiplier_slots.context(uncounted)?;
@@ -81,7 +77,9 @@ impl Rig {
             device_ms: rtl.stats.device_ms.context(uncounted)?,
             simulator_cycles: simulated.stats.fabric_cycles,
             floor_ms: slots / self.config.cores as f64 * cycle,
-            software_ms,
+            software,
+            request_ms: rtl.request_ms,
+            per_second: rtl.per_second,
             network_instructions: rtl.network_instructions,
             wait_ms: rtl.wait_ms,
             key_loading_ms: rtl.key_loading.device_ms().filter(|_| task.has_keys()),

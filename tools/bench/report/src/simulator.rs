@@ -28,20 +28,28 @@ impl Memory {
     }
 }
 
-/// Remembers how far into the window the firmware went.
+/// Remembers how far into the window the firmware went, from either end.
 #[derive(Default)]
 pub struct Watched {
-    beats: usize,
+    beats: [usize; 2],
+}
+
+impl Watched {
+    fn note(&mut self, fabric: &Simulated, range: &Range<usize>) {
+        let depths = [range.end, fabric.geometry().window_beats - range.start];
+        let end = usize::from(depths[1] < depths[0]);
+        self.beats[end] = self.beats[end].max(depths[end]);
+    }
 }
 
 impl Tap for Watched {
     fn window<'a>(&mut self, fabric: &'a mut Simulated, range: Range<usize>) -> &'a mut [Beat] {
-        self.beats = self.beats.max(range.end);
+        self.note(fabric, &range);
         fabric.window(range)
     }
 
     fn read<'a>(&mut self, fabric: &'a mut Simulated, range: Range<usize>) -> &'a [Beat] {
-        self.beats = self.beats.max(range.end);
+        self.note(fabric, &range);
         fabric.read(range)
     }
 
@@ -62,13 +70,13 @@ pub fn start(config: Config) -> Result<Simulator> {
 /// For the first ciphertext.
 pub fn memory(simulator: &mut Simulator, inputs: &Decryptions) -> Result<Memory> {
     let (ciphertext, _) = &inputs.cases[0];
-    simulator.load_keys(&inputs.set)?;
-    simulator.fabric(|watched| watched.beats = 0);
+    simulator.load_keys(&inputs.set, inputs.output)?;
+    simulator.fabric(|watched| watched.beats = [0; 2]);
     let mut outcome = Ok(());
     let heap = allocation_counter::measure(|| outcome = simulator.decrypt(ciphertext).map(drop));
     outcome.map(|()| Memory {
         keys: simulator.keys().iter().map(FunctionKey::bytes).sum(),
         heap: ciphertext.as_bytes().len() + heap.bytes_max as usize,
-        window: simulator.fabric(|watched| watched.beats) * size_of::<Beat>(),
+        window: simulator.fabric(|watched| watched.beats[0] + watched.beats[1]) * size_of::<Beat>(),
     })
 }

@@ -5,22 +5,24 @@ use std::rc::Rc;
 use anyhow::{Context, Result};
 use scotopic_appliance::schemes::SCHEMES;
 use scotopic_compute::fabric::Fabric;
-use scotopic_compute::{Accelerator, Cores, Request};
-use scotopic_protocol::{CiphertextView, Counts, PairsView};
+use scotopic_compute::{Accelerator, Cores, Inflow, Request};
+use scotopic_protocol::api::Output;
+use scotopic_protocol::{Counts, PairsView};
 use scotopic_quadratic::table::{MAX_FINGERPRINT_BITS, Table};
-use scotopic_quadratic::{self as quadratic, FunctionKey, Projection, Solver, Timing};
+use scotopic_quadratic::{self as quadratic, FunctionKey, Operand, Projection, Solver, Timing};
 use scotopic_schemes::Curve;
 use scotopic_schemes::qf::{Ciphertext, KeySet};
 
+use crate::inputs::revealed;
 use crate::{Computation, Cost, Device};
 
-/// The caller installs a table before a task that decrypts.
 pub struct Local<F> {
     accelerator: Accelerator,
     timeline: Vec<Counts>,
     multiplier_slots: fn(&F) -> u64,
     projection: Option<Projection>,
     keys: Vec<FunctionKey>,
+    output: Output,
 }
 
 impl<F: Fabric> Local<F> {
@@ -28,7 +30,14 @@ impl<F: Fabric> Local<F> {
     pub fn new(fabric: F, packs: &[&[u8]], multiplier_slots: fn(&F) -> u64) -> Result<Self> {
         let accelerator = Accelerator::new(fabric);
         quadratic::start(&accelerator, packs)?;
-        Ok(Local { accelerator, timeline: Vec::new(), multiplier_slots, projection: None, keys: Vec::new() })
+        Ok(Local {
+            accelerator,
+            timeline: Vec::new(),
+            multiplier_slots,
+            projection: None,
+            keys: Vec::new(),
+            output: Output::Scores,
+        })
     }
 
     pub fn fabric<T>(&self, look: impl FnOnce(&mut F) -> T) -> T {
@@ -69,13 +78,17 @@ impl<F: Fabric> Device for Local<F> {
         &self.timeline
     }
 
-    fn load_keys(&mut self, set: &KeySet) -> Result<Counts> {
+    fn load_keys(&mut self, set: &KeySet, output: Output) -> Result<Counts> {
+        self.output = output;
         let cost;
         ((self.projection, self.keys), cost) = self.run(async |cores, _| {
             let projection = set.projection.as_ref().map(|file| quadratic::load_projection(cores, &file.view()));
             let keys = set.keys.iter().map(|key| quadratic::load_key(cores, &key.view()));
             Ok((projection.transpose()?, keys.collect::<Result<_, _>>()?))
         })?;
+        let mut keys = std::mem::take(&mut self.keys);
+        self.run(async |cores, _| Ok(quadratic::provide_table(cores, &mut keys).await?))?;
+        self.keys = keys;
         Ok(cost.counts)
     }
 
@@ -85,23 +98,22 @@ impl<F: Fabric> Device for Local<F> {
     }
 
     fn decrypt(&mut self, ciphertext: &Ciphertext) -> Result<(Vec<i64>, Cost)> {
-        self.run(async |cores, Local { projection, keys, .. }| {
+        self.run(async |cores, Local { projection, keys, output, .. }| {
             let timing = if keys.iter().any(|key| key.constant_time()) { Timing::Constant } else { Timing::Variable };
             let keys = Vec::from_iter(keys);
-            let (solver, projected) = (
-                quadratic::solver(cores, &keys, timing)?,
-                match projection {
-                    Some(projection) => Some(quadratic::project(cores, projection, &ciphertext.view(), timing).await?),
-                    None => None,
-                },
-            );
-            let view = projected.as_ref().map_or(Ok(ciphertext.view()), |file| CiphertextView::parse(file))?;
+            let solver = quadratic::solver(cores, &keys, timing)?;
+            let body = projection.as_ref().map(|_| Rc::new(Inflow::from(Vec::from(ciphertext.as_bytes()))));
+            let operand = match (projection.as_ref().zip(body.as_ref()), output) {
+                (Some((projection, body)), _) => Operand::Projected(projection, body),
+                (None, Output::Label) => Operand::Lenient(ciphertext.view()),
+                (None, Output::Scores) => Operand::Strict(ciphertext.view()),
+            };
             if timing == Timing::Variable {
-                return Ok(quadratic::decrypt(cores, &solver, &keys, &view).await?);
+                return Ok(quadratic::decrypt(cores, &solver, &keys, operand).await?);
             }
-            // One that is not found goes missing, so the list is not the expected one.
-            let results = quadratic::decrypt_constant_time(cores, &solver, &keys, &view).await?;
-            Ok(results.iter().filter(|result| result.found).map(|result| result.value).collect())
+            let results = quadratic::decrypt_constant_time(cores, &solver, &keys, operand).await?;
+            let results: Option<Vec<_>> = results.iter().map(|result| result.found.then_some(result.value)).collect();
+            Ok(revealed(*output, &results.context("a key gave no result")?))
         })
     }
 
@@ -131,7 +143,7 @@ impl<F: Fabric> Device for Local<F> {
     }
 
     fn build_table(&mut self, bits: u32) -> Result<Cost> {
-        let curve = Curve::default().name();
+        let curve = Curve::PAPER.name();
         Ok(self.run(async |cores, _| Ok(quadratic::build_table(cores, curve, bits, MAX_FINGERPRINT_BITS).await?))?.1)
     }
 }

@@ -7,6 +7,7 @@ use anyhow::Result;
 pub use local::Local;
 pub use remote::Remote;
 use scotopic_protocol::Counts;
+use scotopic_protocol::api::Output;
 use scotopic_schemes::qf::{Ciphertext, KeySet};
 
 use crate::Computation;
@@ -19,11 +20,22 @@ pub struct Cost {
     pub multiplier_slots: Option<u64>,
     /// How long a constant-time reply waited for its deadline.
     pub wait_ms: Option<f64>,
+    /// What the client waited, by the emulator's one clock.
+    pub request_ms: Option<f64>,
+    /// Whether a scheme's route said that it ran in constant time.
+    pub constant_time: bool,
 }
 
 impl Cost {
     fn of(counts: Counts) -> Cost {
-        Cost { counts, network_instructions: None, multiplier_slots: None, wait_ms: None }
+        Cost {
+            counts,
+            network_instructions: None,
+            multiplier_slots: None,
+            wait_ms: None,
+            request_ms: None,
+            constant_time: false,
+        }
     }
 }
 
@@ -35,11 +47,18 @@ pub trait Device {
     fn timeline(&self) -> &[Counts];
 
     /// Loads the keys with which [`Device::decrypt`] decrypts.
-    fn load_keys(&mut self, set: &KeySet) -> Result<Counts>;
+    fn load_keys(&mut self, set: &KeySet, output: Output) -> Result<Counts>;
 
     fn unload_keys(&mut self) -> Result<()>;
 
+    /// Gives what the keys [reveal](crate::inputs::revealed).
     fn decrypt(&mut self, ciphertext: &Ciphertext) -> Result<(Vec<i64>, Cost)>;
+
+    /// Has several clients decrypt these between them, on a device whose clock sees the wire. Gives what each
+    /// revealed, and the steady number of requests a second.
+    fn decrypt_at_once(&mut self, _ciphertexts: &[&Ciphertext]) -> Result<Option<(Vec<Vec<i64>>, f64)>> {
+        Ok(None)
+    }
 
     fn pairings(&mut self, file: &[u8]) -> Result<(Vec<Vec<u8>>, Cost)>;
 

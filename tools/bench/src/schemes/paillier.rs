@@ -73,7 +73,15 @@ fn squared_distances(random: &mut ChaCha20Rng) -> Result<Computation> {
     let values: Vec<_> = rows.into_iter().map(Number::Integer).collect();
     Ok(Computation {
         route: paths::DISTANCES,
-        key: Some(database::build(&values, LENGTH, &database::Options::default(), random)?.to_vec()),
+        key: Some(
+            database::build(
+                &values,
+                LENGTH,
+                &database::Options { constant_time: false, ..Default::default() },
+                random,
+            )?
+            .to_vec(),
+        ),
         options: &[("deterministic", "true")],
         files: vec![distances::encrypt_query(key.public(), &x, random)?.to_vec()],
         items: 1,

@@ -16,7 +16,7 @@ fn pointers_frames_and_cycles_are_found() {
         Program::read(&read("build/aarch64/aarch64-unknown-none/release/firmware")).unwrap();
     let named = |name| functions.iter().find(|function| function.name.contains(name)).expect(name);
     // A pointer that code computes, one in a table of methods, and a function that is only called.
-    let pointed_to = ["5stack4wipe", "Sd$LT$D$GT$$u20$as$u20$scotopic_store..card..Card$GT$5write", "give_lines"];
+    let pointed_to = ["5stack4wipe", "Metered$LT$C$GT$$u20$as$u20$scotopic_store..card..Card$GT$5write", "give_lines"];
     assert_eq!(pointed_to.map(|name| named(name).is_pointed_to), [true, true, false]);
     // Argon2 holds several blocks of 1 KiB, in a frame that is aligned and probed.
     assert!(named("fill_blocks").frame > 4096 && !named("fill_blocks").has_variable_frame);

@@ -24,7 +24,7 @@ proc build_with {replacements} {
         -tclargs zcu102 210 $::scratch/Fabric.v $::scratch/scotopic.svd $::output 2>@1
 }
 
-foreach {config part} {zcu102 xczu9eg zcu102-384 xczu9eg kv260 xck26} {
+foreach {config part} {zcu102 xczu9eg zcu102-384 xczu9eg kv260-384 xck26 kv260 xck26} {
     test builds-$config {each board gets its chip, its Verilog and its reports} -body {
         set log [make CONFIG=$config]
         list [regexp -- "-part $part.*build/$config/Fabric.v" $log] [lsort [glob -tails -directory $output *]]
@@ -80,8 +80,8 @@ foreach {setting message} {
 
 foreach {setting message} {
     VIVADO=no-such-vivado {no-such-vivado is not on PATH}
-    CONFIG=small {choose one of zcu102 zcu102-384 kv260}
-    CONFIG=zcu104 {choose one of zcu102 zcu102-384 kv260}
+    CONFIG=small {choose one of zcu102 zcu102-384 kv260-384 kv260}
+    CONFIG=zcu104 {choose one of zcu102 zcu102-384 kv260-384 kv260}
     MHZ=50 {from 100 to 333 MHz}
     MHZ=fast {from 100 to 333 MHz}
 } {

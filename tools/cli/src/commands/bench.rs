@@ -3,9 +3,10 @@
 use anyhow::{Result, ensure};
 use scotopic_bench::figures::{count, figure};
 use scotopic_bench::{Outcome, Remote, Task, Workload};
-use scotopic_protocol::{SetupId, Stats};
+use scotopic_protocol::SetupId;
 
 use crate::appliance::ApplianceArgs;
+use crate::costs::Summary;
 use crate::{arguments, costs, output, tables};
 
 #[derive(clap::Args)]
@@ -26,12 +27,15 @@ struct Report<'a> {
     config: Option<String>,
     correct: bool,
     #[serde(flatten)]
-    stats: &'a Stats<f64>,
+    summary: Summary<f64>,
+    /// The steady rate for four clients, where the workload has a target for it.
+    per_second: Option<f64>,
 }
 
 pub fn run(Args { workload, json, mut appliance }: Args) -> Result<()> {
     // A private appliance holds nothing but the workload's seeded inputs.
     appliance.consent.insecure = true;
+    appliance.emulator.prefer(workload.config());
     let task = workload.task()?;
     let (curve, header) = (workload.curve, Some(workload.curve.header(SetupId::UNKNOWN)));
     let session = appliance.connect_for(header)?;
@@ -57,18 +61,24 @@ pub fn run(Args { workload, json, mut appliance }: Args) -> Result<()> {
     let outcome = session.call(|client| task.run(&mut Remote::new(client)?))?;
 
     if let Some(instructions) = outcome.network_instructions {
-        output::note(format_args!("left out: {} instructions of TCP and TLS", count(instructions)));
+        output::note(format_args!("left out of device_ms: {} instructions of TCP and TLS", count(instructions)));
     }
     if let (true, Some(ms)) = (task.has_keys(), outcome.key_loading.device_ms()) {
         output::note(format_args!("left out: {} ms to load the keys, once", figure(ms)));
     }
     if let Some(ms) = outcome.wait_ms {
-        output::note(format_args!("left out: {} ms of waiting for the constant-time deadline", figure(ms)));
+        output::note(format_args!(
+            "left out of device_ms: {} ms of waiting for the constant-time deadline",
+            figure(ms)
+        ));
     }
-    output::note("times are derived from the counts; no board was timed");
+    output::note("times are derived from the counts, or simulated; no board was timed");
     if json {
-        let config = appliance.appliance.is_none().then(|| appliance.emulator.config(header));
-        let report = Report { workload: workload.name, config, correct: outcome.correct, stats: &outcome.stats };
+        let config = appliance.appliance.is_none().then(|| appliance.emulator.config());
+        let Outcome { correct, stats, request_ms, per_second, constant_time, .. } = outcome.clone();
+        let curve = (!matches!(task, Task::Compute(_))).then(|| curve.name().into());
+        let summary = Summary { stats, request_ms, curve, constant_time };
+        let report = Report { workload: workload.name, config, correct, summary, per_second };
         output::print(serde_json::to_string(&report)?)?;
     } else {
         output::print(describe(workload, &outcome))?;
@@ -82,5 +92,13 @@ fn describe(workload: Workload, outcome: &Outcome) -> String {
     let mut lines = vec![costs::line("results", results, "")];
     lines.extend(costs::lines(&outcome.stats, workload.paper_ms));
     lines.extend(workload.target_ms.map(|ms| costs::line("target", &format!("{} ms", figure(ms)), "")));
+    let target = workload.request_target;
+    let beside =
+        |target: Option<f64>| target.map(|target| format!("; the target is {}", figure(target))).unwrap_or_default();
+    lines.extend(outcome.request_ms.map(|ms| costs::request(ms) + &beside(target.map(|target| target.request_ms))));
+    lines.extend(outcome.per_second.map(|rate| {
+        costs::line("requests a second", &figure(rate), "from four clients")
+            + &beside(target.map(|target| target.per_second))
+    }));
     lines.join("\n")
 }

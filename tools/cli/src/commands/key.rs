@@ -13,7 +13,8 @@ use zeroize::Zeroizing;
 use crate::appliance::ApplianceArgs;
 use crate::arguments::{self, name};
 use crate::schemes::paillier::operands;
-use crate::{files, output};
+use crate::schemes::quadratic::operands::note_variable_time;
+use crate::{files, output, tables};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -23,10 +24,10 @@ pub enum Command {
         name: String,
         /// A key of any scheme, binary or JSON
         file: PathBuf,
-        /// Store a function key with the policy that every request with it runs in constant time
+        /// Store a function key with the constant-time policy, even if its file lacks it
         #[arg(long)]
         constant_time: bool,
-        /// The result bound to show in constant time; a key that was made with neither bound needs it
+        /// The result bound to show in constant time; a variable-time key that was made with neither bound needs it
         #[arg(long, value_name = "BOUND", value_parser = arguments::bound, requires = "constant_time")]
         result_bound: Option<u64>,
         /// Print the counts as the last line of standard error
@@ -52,10 +53,18 @@ pub fn run(command: Command) -> Result<()> {
         Command::Put { name, file, constant_time, result_bound, stats, appliance } => {
             let key = files::parse(&file, |bytes| to_binary(bytes, constant_time, result_bound))?;
             let session = appliance.connect_for(KeyView::parse(&key).ok().map(|key| key.header()))?;
-            let reply = session.call(|client| client.put_key(&name, &key))?;
+            let reply = session.call(|client| tables::with_progress(client, || client.put_key(&name, &key)))?;
+            let (curve, is_constant) = reply.key.function.map(|key| (key.curve, key.constant_time)).unzip();
+            let summary = stats
+                .then(|| session.summary(Some(reply.stats), curve.as_deref(), is_constant == Some(true)))
+                .transpose()?;
             session.note_if_private();
+            if KeyView::parse(&key).is_ok_and(|key| !key.constant_time()) {
+                note_variable_time();
+            }
             drop(session);
-            if stats { output::print_stats(&reply.stats) } else { Ok(()) }
+            summary.inspect(|summary| output::note(summary));
+            Ok(())
         }
         Command::List(appliance) => appliance.connect()?.call(|client| client.keys())?.iter().try_for_each(print),
         Command::Delete { name, appliance } => appliance.connect()?.call(|client| client.delete_key(&name)),

@@ -8,7 +8,7 @@ use scotopic_protocol::admin::Settings;
 
 use crate::fleet::{Fleet, One};
 use crate::secrets::{self, UnlockArgs};
-use crate::{arguments, output};
+use crate::{arguments, output, tables};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -52,7 +52,7 @@ pub fn run(command: Command) -> Result<()> {
         Command::Status(fleet) => fleet.clients()?.each(status),
         Command::Unlock { passphrase, fleet } => {
             let (clients, passphrase) = (fleet.clients()?, passphrase.read()?);
-            clients.each(|client| match client.unlock(&passphrase) {
+            clients.each(|client| match tables::with_progress(client, || client.unlock(&passphrase)) {
                 Err(scotopic_client::Error::Refused { code, .. }) if code == "not_locked" => {
                     output::note(format_args!(
                         "note: {} was not locked, and did not check the passphrase",

@@ -33,7 +33,8 @@ pub struct Args {
 pub fn run(Args { workload, timeline, force, mut emulator }: Args) -> Result<()> {
     let file = timeline.map(|path| Output::new(&path, force)).transpose()?;
     let (curve, header) = (workload.curve, Some(workload.curve.header(SetupId::UNKNOWN)));
-    let config = emulator.config(header);
+    emulator.prefer(workload.config());
+    let config = emulator.config();
     let config = Config::named(&config).with_context(|| format!("unknown configuration {config:?}"))?;
     ensure!(emulator.table.len() <= 1, "a workload takes one table");
     let task = workload.task()?;
@@ -41,6 +42,11 @@ pub fn run(Args { workload, timeline, force, mut emulator }: Args) -> Result<()>
         scotopic_packs::find(curve.name(), Purpose::Decryption).context("the workload's curve has no microcode")?;
     let projects = matches!(&task, Task::Decrypt(inputs) if inputs.set.projection.is_some());
     ensure!(!projects, "the profiler follows one pack, and a projection runs on a second");
+    let gives_labels = matches!(&task, Task::Decrypt(inputs) if inputs.output == scotopic_protocol::api::Output::Label);
+    ensure!(
+        !gives_labels || emulator.engine != Engine::Rtl,
+        "a set that gives a label gives no timeline, so only the model engine can profile it"
+    );
     ensure!(!matches!(task, Task::Compute(_)), NOT_ON_A_CURVE);
     let table = match (emulator.table.pop(), workload.table_bits) {
         (Some(path), _) => Some(tables::read(curve, &path)?),
@@ -68,7 +74,7 @@ pub fn run(Args { workload, timeline, force, mut emulator }: Args) -> Result<()>
 /// Gives its timeline. `ready` runs once the keys are loaded.
 fn first_request<D: Device>(device: &mut D, task: &Task, ready: fn(&D)) -> Result<Vec<Counts>> {
     if let Task::Decrypt(inputs) = task {
-        device.load_keys(&inputs.set)?;
+        device.load_keys(&inputs.set, inputs.output)?;
     }
     ready(device);
     match task {

@@ -4,6 +4,7 @@ mod integers;
 pub mod lattice;
 pub mod paillier;
 pub mod quadratic;
+mod timing;
 
 use anyhow::Result;
 

@@ -22,7 +22,7 @@ impl Authority {
     }
 
     pub fn key(&self, function: &Function, result_bound: u64) -> Vec<u8> {
-        self.master.function_key(function, Some(result_bound)).unwrap().as_bytes().to_vec()
+        self.master.variable_time_key(function, Some(result_bound)).unwrap().as_bytes().to_vec()
     }
 
     pub fn diagonal_key(&self, weights: &[i32], result_bound: u64) -> Vec<u8> {

@@ -3,25 +3,25 @@
 use std::os::unix::fs::PermissionsExt;
 
 use scotopic_bench::predict::{self, Mode};
-use scotopic_learn::Reference;
-use scotopic_schemes::Curve;
+use scotopic_learn::{Reading, Reference, Samples};
 use serde_json::json;
 
 use crate::rig::{Folder, in_repository};
 use crate::samples::V1;
 
 const TABLE_BITS: u32 = 23;
+const PAPER: &str = "bn254-beuchat";
 
 /// Classifies the first test images from their full ciphertexts, and gives the last one's cycles.
 fn encrypted_scores_equal_the_plaintext(reference: Reference, count: usize, flags: &str) -> f64 {
     let (name, model, images, folder) =
         (reference.name(), reference.model(), reference.test_set().unwrap(), Folder::new());
-    folder.run(&format!("table build --bits {TABLE_BITS} -o table")).ok();
-    let file = in_repository(&format!(".tools/data/{name}/t10k-images-idx3-ubyte"));
-    let outcome = folder.run(&format!(
-        "classify --model {name} {} --limit {count} --table table --format json --stats {flags}",
-        file.display()
-    ));
+    if flags.contains("--table") {
+        folder.run(&format!("table build --curve {PAPER} --bits {TABLE_BITS} -o table")).ok();
+    }
+    let file = in_repository(&format!(".tools/data/{}/t10k-images-idx3-ubyte", reference.data_set()));
+    let outcome = folder
+        .run(&format!("classify --model {name} {} --limit {count} --format json --stats {flags}", file.display()));
     let found: Vec<_> =
         outcome.json().as_array().unwrap().iter().map(|prediction| prediction["scores"].clone()).collect();
     assert_eq!(
@@ -31,16 +31,20 @@ fn encrypted_scores_equal_the_plaintext(reference: Reference, count: usize, flag
     outcome.stats()["fabric_cycles"].as_f64().unwrap()
 }
 
+fn as_in_the_paper(timing: &str) -> String {
+    format!("--curve {PAPER} --table table {timing}")
+}
+
 #[test]
 #[ignore = "needs make data"]
 fn both_models_give_the_plaintexts_scores_in_about_the_predicted_cycles() {
     for (reference, mode, flags) in [
-        (Reference::Mnist, Mode::Variable(2e9), ""),
+        (Reference::Mnist, Mode::Variable(2e9), "--variable-time"),
         (Reference::Mnist, Mode::Constant, "--constant-time"),
-        (Reference::Fashion, Mode::Variable(2e11), ""),
+        (Reference::Fashion, Mode::Variable(2e11), "--variable-time"),
     ] {
-        let cycles = encrypted_scores_equal_the_plaintext(reference, 1, flags);
-        let predicted = predict::counts(&reference.model(), Curve::default(), mode, TABLE_BITS).unwrap();
+        let cycles = encrypted_scores_equal_the_plaintext(reference, 1, &as_in_the_paper(flags));
+        let predicted = predict::counts(&reference.model(), PAPER.parse().unwrap(), mode, TABLE_BITS).unwrap();
         let ratio = predicted.fabric_cycles as f64 / cycles;
         assert!((0.8..1.25).contains(&ratio), "{reference:?}, {mode:?}: {ratio}");
     }
@@ -49,20 +53,80 @@ fn both_models_give_the_plaintexts_scores_in_about_the_predicted_cycles() {
 #[test]
 #[ignore = "run it with make test-long"]
 fn long_run_200_mnist_images_give_the_plaintexts_scores() {
-    encrypted_scores_equal_the_plaintext(Reference::Mnist, 200, "");
+    encrypted_scores_equal_the_plaintext(Reference::Mnist, 200, &as_in_the_paper("--variable-time"));
 }
 
 #[test]
 #[ignore = "run it with make test-long"]
 fn long_run_200_fashion_images_give_the_plaintexts_scores() {
-    encrypted_scores_equal_the_plaintext(Reference::Fashion, 200, "");
+    encrypted_scores_equal_the_plaintext(Reference::Fashion, 200, &as_in_the_paper("--variable-time"));
+}
+
+#[test]
+#[ignore = "run it with make test-long"]
+fn long_run_200_digits_give_the_plaintexts_scores_with_every_default() {
+    encrypted_scores_equal_the_plaintext(Reference::Digits, 200, "");
+}
+
+#[test]
+fn keys_are_on_bls12_381_and_constant_time_unless_asked_otherwise() {
+    let folder = Folder::new();
+    folder.copy(V1, "");
+    let keygen = |flags: &str| folder.run(&format!("model keygen model.json --public-key p --keys k --force {flags}"));
+    for (flags, curve, is_constant) in [
+        ("", "bls12-381", true),
+        ("--constant-time", "bls12-381", true),
+        ("--variable-time", "bls12-381", false),
+        ("--curve bn254-beuchat --master-key kept", PAPER, true),
+        ("--master-key kept", PAPER, true),
+    ] {
+        let outcome = keygen(flags);
+        assert!(outcome.ok().is_empty() && outcome.stderr.contains("100 bits") == (curve == PAPER), "{outcome:?}");
+        let set = folder.run("inspect k --json").json();
+        assert!(set["curve"] == curve && set["constant_time"] == is_constant, "{flags}: {set}");
+        let proven = folder.run("inspect model.json --json").json()["score_bound"].as_u64().unwrap();
+        assert_eq!(set["result_bound"], proven.next_power_of_two());
+    }
+    keygen("--constant-time --variable-time").refused("cannot be used with");
+    folder.run("classify --keys k model.ct --variable-time").refused("cannot be used with");
+}
+
+#[test]
+fn a_public_projection_gives_the_same_scores_from_a_value_for_each_hidden_unit() {
+    let folder = Folder::new();
+    folder.copy("tools/cli/tests/pictures", "");
+    folder.run("model keygen digits --public-projection --public-key public --keys keys").ok();
+    folder.run("encrypt --public-key public one.png -o one.ct").ok();
+    let [public, keys, ciphertext] =
+        ["public", "keys", "one.ct"].map(|file| folder.run(&format!("inspect {file} --json")).json());
+    assert!(public["public_projection"] == true && public["features"] == 784, "{public}");
+    assert!(keys["projected_to"].is_null() && ciphertext["dimension"] == 40, "{keys} {ciphertext}");
+    assert!(folder.read("one.ct").len() < 24_000);
+
+    let model = Reference::Digits.model();
+    let mut reading = Reading::default();
+    reading.schema = Some(model.schema());
+    let picture = Samples::read(&folder.read("one.png"), reading).unwrap();
+    let scores = json!(model.scores(picture.iter().next().unwrap()).unwrap());
+    let found = folder.run("classify --keys keys --public-key public one.ct one.png --format json").json();
+    assert!(found[0]["class"] == 1 && found[0]["scores"] == scores && found[1]["scores"] == scores, "{found}");
+}
+
+#[test]
+fn a_stored_public_projection_still_works() {
+    let folder = Folder::new();
+    folder.copy("tools/cli/tests/samples/v2/model", "");
+    let picture = |mark: usize| Vec::from_iter((0..64).map(|place| if place == mark { "255" } else { "0" })).join(",");
+    folder.write("pictures", format!("{}\n{}\n", picture(27), picture(28)));
+    assert_eq!(folder.run("classify --keys open.keys --public-key open.public pictures").results(), [0, 1]);
+    folder.run("classify --keys open.keys --public-key model.public pictures").refused("another set-up");
 }
 
 #[test]
 fn pictures_are_read_at_any_size_and_either_way_round() {
     let folder = Folder::new();
     folder.copy("tools/cli/tests/pictures", "");
-    folder.run("model keygen mnist --public-key public --keys keys").ok();
+    folder.run("model keygen digits --public-projection --public-key public --keys keys").ok();
     folder.run("encrypt --public-key public one.png -o png.ct").ok();
     let outcome = folder.run("classify --keys keys --public-key public png.ct one.jpg --invert");
     assert!(
@@ -78,13 +142,9 @@ fn pictures_are_read_at_any_size_and_either_way_round() {
 fn keys_are_private_whole_and_never_replaced_unasked() {
     let folder = Folder::new();
     folder.copy(V1, "v1");
-    let keygen = "model keygen v1/model.json --public-key public --keys keys --master-key master";
+    let keygen = "model keygen v1/model.json --public-key public --keys keys --master-key master --curve bn254-beuchat";
     let outcome = folder.run(keygen);
-    assert!(
-        outcome.ok().is_empty()
-            && outcome.stderr.contains("reveal much of the input")
-            && outcome.stderr.contains("bls12-381")
-    );
+    assert!(outcome.ok().is_empty() && outcome.stderr.contains("reveal much of the input"), "{outcome:?}");
     let mode = |name| folder.path(name).metadata().unwrap().permissions().mode() & 0o777;
     assert_eq!(["keys", "master"].map(mode), [0o600; 2]);
     let keys = folder.read("keys");

@@ -51,7 +51,7 @@ fn extreme_weights(rig: &Rig) {
         Function::sparse(2, [(0, 1, i32::MIN), (1, 1, i32::MAX)]),
         Function::sparse(2, [(0, 0, i32::MAX), (1, 0, -i32::MAX)]),
     ];
-    check(rig, &mut Authority::new(Curve::default(), 2, 3), &functions.map(Result::unwrap), [&[3, 3], &[5, 5]], 100);
+    check(rig, &mut Authority::new(Curve::PAPER, 2, 3), &functions.map(Result::unwrap), [&[3, 3], &[5, 5]], 100);
 }
 
 /// Projection makes the special cases: a row of zeros gives infinity, and equal or opposite rows
@@ -89,13 +89,13 @@ fn infinity_in_keys_and_ciphertexts(rig: &Rig) {
 
 fn the_most_keys_in_one_request(rig: &Rig) {
     let results: Vec<_> = (0..=MAX_KEYS as i64).map(|i| 37 * i - 2000).collect();
-    let (keys, ciphertext) = with_results(Curve::default(), &results, 4000);
+    let (keys, ciphertext) = with_results(Curve::PAPER, &results, 4000);
     rig.decrypt(&keys, &ciphertext).refused("the number of keys is 129");
     assert_eq!(rig.decrypt(&keys[1..], &ciphertext).results(), results[1..]);
 }
 
 fn stored_keys(rig: &Rig) {
-    let (keys, ciphertext) = with_results(Curve::default(), &[10, -20, 30], 50);
+    let (keys, ciphertext) = with_results(Curve::PAPER, &[10, -20, 30], 50);
     ["0.key", "1.key", "2.key"].iter().zip(&keys).for_each(|(name, key)| rig.write(name, key));
     rig.write("data.ct", ciphertext);
     rig.ask("key put first 0.key").ok();
@@ -116,13 +116,15 @@ fn stored_keys(rig: &Rig) {
 }
 
 fn stats_are_the_last_line(rig: &Rig) {
-    let (keys, ciphertext) = with_results(Curve::default(), &[-7], 50);
+    let (keys, ciphertext) = with_results(Curve::PAPER, &[-7], 50);
     rig.write("a.key", &keys[0]);
     rig.write("a.ct", ciphertext);
     let outcome = rig.ask("qf decrypt --key a.key a.ct --stats");
     assert_eq!(outcome.results(), [-7]);
     let stats = outcome.stats();
-    assert_eq!((stats["engine"].as_str(), stats.as_object().unwrap().len()), (Some(&*rig.engine.to_string()), 5));
+    assert_eq!((stats["engine"].as_str(), stats.as_object().unwrap().len()), (Some(&*rig.engine.to_string()), 8));
+    assert_eq!((&stats["curve"], &stats["constant_time"]), (&Curve::PAPER.name().into(), &false.into()));
+    assert_eq!(stats["request_ms"].is_number(), stats["engine"] == "rtl");
     let [cycles, probes] = ["fabric_cycles", "table_probes"].map(|name| stats[name].as_f64().unwrap());
     assert!(cycles > 1000.0 && probes > 0.0, "{stats}");
     let derived = stats["firmware_instructions"].as_f64().map(|count| cycles / 210e3 + count / 1.2e6 + probes * 150e-6);

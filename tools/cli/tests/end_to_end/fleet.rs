@@ -34,7 +34,7 @@ fn status(folder: &Folder, server: &str) -> String {
 }
 
 fn every_request_gets_its_answer_when_one_of_two_is_killed(engine: Engine, requests: usize) {
-    let (folder, mut authority) = (Folder::new(), Authority::new(Curve::default(), 1, 1));
+    let (folder, mut authority) = (Folder::new(), Authority::new(Curve::PAPER, 1, 1));
     folder.write("passphrase", "a passphrase for the fleet");
     folder.write("plus.key", authority.diagonal_key(&[1], 1000));
     folder.write("minus.key", authority.diagonal_key(&[-1], 1000));
@@ -71,7 +71,7 @@ fn every_request_gets_its_answer_when_one_of_two_is_killed(engine: Engine, reque
     run("unlock --passphrase-file passphrase", &[&one, &two]).ok();
     run(&format!("{set} --quota 100000"), &[&one, &two]).ok();
     run("credential put app --role client --set signs --holder-token app.token", &[&one, &two]).ok();
-    folder.run("table build --bits 8 -o small.table").ok();
+    folder.run("table build --curve bn254-beuchat --bits 8 -o small.table").ok();
     [&one, &two].iter().for_each(|url| _ = run("table load small.table", &[url]).ok());
     becomes("scotopic2", "UP 200");
 

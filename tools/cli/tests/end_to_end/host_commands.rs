@@ -52,7 +52,7 @@ fn each_encryption_and_each_set_up_is_fresh() {
         assert!(oracle::decrypts_to(&key, &ciphertext, 45).unwrap());
         ciphertext.view().points().to_vec()
     });
-    assert!(first.chunks(32).all(|word| second.chunks(32).all(|other| other != word)));
+    assert!(first.chunks(48).all(|word| second.chunks(48).all(|other| other != word)));
     let secrets = |folder: &Folder| folder.read("master")[128..][..192].to_vec();
     assert!(secrets(&folder).chunks(32).zip(secrets(&set_up()).chunks(32)).all(|(one, other)| one != other));
 }
@@ -90,7 +90,7 @@ fn conversion_loses_nothing() {
     folder.write("f", "[[1, 0, -2.0], [0, 0, 0], [3, 4, 5]]");
     folder.run(&format!("{ENCRYPT} x y -o ciphertext")).ok();
     folder.run(&format!("{KEYGEN} --diagonal y -o diagonal")).ok();
-    folder.run(&format!("{KEYGEN} --matrix f -o general")).ok();
+    folder.run(&format!("{KEYGEN} --matrix f --variable-time -o general")).ok();
     folder.run(&format!("{KEYGEN} --matrix f --constant-time --weight-bound 5 -o dense")).ok();
     for name in ["ciphertext", "diagonal", "general", "dense"] {
         folder.run(&format!("convert {name} -o {name}.json")).ok();
@@ -121,7 +121,7 @@ fn mistakes_are_named() {
         ("qf keygen --master-key master --diagonal narrow -o out", "dimension is 2, but must be 3"),
         ("qf keygen --master-key master --diagonal x --result-bound 2^55 -o out", "limit of 2^54"),
         ("qf keygen --master-key master --diagonal x --weight-bound 9 -o out", "exceeds the file's weight bound of 9"),
-        ("qf keygen --master-key master --diagonal x --constant-time -o out", "needs a weight bound or a result bound"),
+        ("qf keygen --master-key master --diagonal x --constant-time --variable-time -o out", "cannot be used with"),
         ("qf project --projection narrow ciphertext -o out", "columns is 2, but must be 3"),
         ("qf setup -n 1025 --bound 1 --master-key a --public-key b", "1 to 1024"),
         ("qf decrypt --key absent ciphertext", "cannot read absent"),

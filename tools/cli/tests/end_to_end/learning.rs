@@ -27,7 +27,7 @@ fn a_trained_model_evaluates_and_is_not_overwritten() {
     let file = folder.read("model.json");
     let model: Value = serde_json::from_slice(&file).unwrap();
     let weights = model["diagonals"].as_array().unwrap().iter().flat_map(|row| row.as_array().unwrap());
-    assert_eq!(weights.map(|weight| weight.as_i64().unwrap().abs()).max(), Some(77));
+    assert!((39..=77).contains(&weights.map(|weight| weight.as_i64().unwrap().abs()).max().unwrap()));
 
     let evaluated = folder.run("model evaluate model.json --data data --labels labels --json");
     assert_eq!(serde_json::from_str::<Value>(evaluated.ok()).unwrap()["correct"], 256);

@@ -28,7 +28,7 @@ fn admitted(target: &Target) -> Wire {
 
 /// Every connection but one sends the largest body, while that one decrypts.
 pub fn fill_every_connection(target: &Target) {
-    let (keys, ciphertext) = with_results(Curve::default(), &[-(1 << 33)], 1 << 34);
+    let (keys, ciphertext) = with_results(Curve::PAPER, &[-(1 << 33)], 1 << 34);
     let (client, body, barrier) = (target.client(), vec![0; MAX_BODY_BYTES], Barrier::new(MAX_CONNECTIONS));
     let decrypt = || client.decrypt(&[Key::File(&keys[0])], &ciphertext).map(|reply| reply.results);
     let send = |mut wire: Wire| {

@@ -46,6 +46,10 @@ pub fn run(folder: &Folder, urls: &[String], line: &str, shown: &str) {
 }
 
 fn the_walk_in_the_manual_prints_what_it_shows(rig: &Rig) {
+    walk(&rig.wide());
+}
+
+fn walk(rig: &Rig) {
     steps("docs/cli.md").iter().for_each(|(line, shown)| run(rig, &[rig.client.url().into()], line, shown));
 }
 
@@ -72,7 +76,7 @@ fn the_operators_guide_prints_what_it_shows(rig: &Rig) {
     for (line, shown) in ["docs/start/operator.md", "docs/operations.md"].map(steps).concat() {
         if let Some(rest) = line.strip_prefix("scotopic serve --card ") {
             let card = rest.split(' ').next().unwrap();
-            let (server, url) = rig.serve(&format!("--card {card} --engine {} --config small", rig.engine));
+            let (server, url) = rig.serve(&format!("--card {card} --engine {} --config zcu102-384", rig.engine));
             servers.push(server);
             urls.push(url);
         } else if line.starts_with("export ") {
@@ -84,7 +88,7 @@ fn the_operators_guide_prints_what_it_shows(rig: &Rig) {
 
     // What it stored survives a power cut.
     servers.clear();
-    let (_server, url) = rig.serve(&format!("--card one.img --engine {} --config small", rig.engine));
+    let (_server, url) = rig.serve(&format!("--card one.img --engine {} --config zcu102-384", rig.engine));
     let check = |line: &str, shown| {
         run(rig, std::slice::from_ref(&url), &format!("{exports}scotopic {line} --appliance $one"), shown)
     };
@@ -138,10 +142,8 @@ fn the_self_test_prints_what_the_bring_up_page_shows() {
 #[test]
 #[ignore = "needs make data"]
 fn the_readme_shows_the_demos_own_picture() {
-    let (readme, rig) = (fs::read_to_string(in_repository("README.md")).unwrap(), Rig::on(Engine::Model));
+    let (readme, rig) = (fs::read_to_string(in_repository("README.md")).unwrap(), Rig::on(Engine::Model).wide());
     let picture = readme.split_once("```text\n").unwrap().1.split_once("```").unwrap().0;
-    rig.run("table build --bits 18 -o table").ok();
-    rig.ask("table load table").ok();
     assert!(picture.lines().count() > 15 && rig.ask("demo").ok().contains(picture));
 }
 
@@ -149,8 +151,8 @@ fn the_readme_shows_the_demos_own_picture() {
 #[test]
 #[ignore = "needs curl"]
 fn the_apis_examples_succeed() {
-    let (page, rig) = (fs::read_to_string(in_repository("docs/api.md")).unwrap(), Rig::on(Engine::Model));
-    the_walk_in_the_manual_prints_what_it_shows(&rig);
+    let (page, rig) = (fs::read_to_string(in_repository("docs/api.md")).unwrap(), Rig::on(Engine::Model).wide());
+    walk(&rig);
     let script: String = page.split("```sh\n").skip(1).map(|rest| rest.split_once("```").unwrap().0).collect();
     assert!(script.matches("curl ").count() > 10);
     let script = script
@@ -160,7 +162,7 @@ fn the_apis_examples_succeed() {
         .replace("curl --cacert", "curl --disable --fail-with-body --noproxy 127.0.0.1 --cacert");
     let mut shell = rig.program("sh");
     shell.args(["-exc", &script]);
-    assert!(Outcome::of(shell).ok().contains(r#""results":["169","-300"]"#));
+    assert!(Outcome::of(shell).ok().contains(r#""results":["+00000000000000169","-00000000000000300"]"#));
 }
 
 fn every_alert_has_its_metrics(rig: &Rig) {

@@ -66,7 +66,7 @@ fn the_published_model(rig: &Rig) {
         9755
     );
 
-    rig.run("model keygen model.json --public-key public --keys keys").ok();
+    rig.run("model keygen model.json --curve bn254-beuchat --variable-time --public-key public --keys keys").ok();
     rig.run(&format!("encrypt --public-key public {images} --limit 1 -o full.ct")).ok();
     assert_eq!(rig.run("inspect full.ct --json").json()["dimension"], 785);
     rig.client.build_table("bn254-beuchat", 16, 34).unwrap();

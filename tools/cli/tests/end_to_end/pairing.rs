@@ -39,21 +39,23 @@ fn bls12_381_decrypts_projects_and_refuses_points_outside_its_groups(rig: &Rig) 
         );
     }
 
+    rig.write("whole", authority.diagonal_key(&[1, 1, 0], 20_000));
     rig.write("p", "1,2,0");
     authority.master = authority.master.project(&Matrix::from_rows(&[[1, 2, 0]]).unwrap()).unwrap();
     rig.write("key", authority.diagonal_key(&[1], 20_000));
-    rig.ask("set put s key --projection p --reveal scores").ok();
+    rig.ask("set put s key --projection p --reveal scores --variable-time").ok();
     assert_eq!(rig.ask("qf decrypt --set s request.ct").results(), [-77 * 15]);
     let (view, outside) = (
         CiphertextView::parse(&ciphertext).unwrap(),
         [oracle::outside_g1(curve).unwrap(), oracle::outside_subgroup(curve)],
     );
     for (point, name) in outside.iter().zip(["a", "b"]) {
-        // Its weight is zero.
+        // Its weight is zero. Only a projection lets it pass.
         let mut coordinates: Vec<_> = view.coordinates().collect();
         (if name == "a" { &mut coordinates[2].a } else { &mut coordinates[2].b })[1] = point;
         rig.write("bad", CiphertextView::write(view.header(), view.g1_gamma(), &coordinates).unwrap());
-        rig.ask("qf decrypt --set s bad").refused(&format!("{name}[2][1] is outside the subgroup"));
+        assert_eq!(rig.ask("qf decrypt --set s bad").results(), [-77 * 15]);
+        rig.ask("qf decrypt --key whole bad").refused(&format!("{name}[2][1] is outside the subgroup"));
     }
 }
 

@@ -31,7 +31,7 @@ fn processes(folder: &Folder) -> usize {
 }
 
 fn write_request(folder: &Folder) {
-    let (keys, ciphertext) = with_results(Curve::default(), &[77], 100);
+    let (keys, ciphertext) = with_results(Curve::PAPER, &[77], 100);
     folder.write("a.key", &keys[0]);
     folder.write("a.ct", ciphertext);
 }
@@ -62,7 +62,8 @@ fn a_stopped_server_leaves_nothing(rig: &Rig) {
 #[test]
 fn an_interrupted_table_build_leaves_nothing() {
     let folder = Folder::new();
-    let mut build = Running(folder.command("table build --bits 23 -o big.table").spawn().unwrap());
+    let mut build =
+        Running(folder.command("table build --curve bn254-beuchat --bits 23 -o big.table").spawn().unwrap());
     let written = |name: &String| fs::metadata(folder.path(name)).is_ok_and(|file| file.len() > 0);
     eventually("the file is being written", || folder.list().iter().any(written));
     build.stop(&folder, SIGINT);

@@ -18,7 +18,7 @@ fn row<'a>(table: &'a str, name: &str) -> Vec<&'a str> {
 /// The names of the slices on the firmware's track.
 fn profile(engine: &str) -> Vec<String> {
     let folder = Folder::new();
-    folder.run("table build --bits 16 -o table").ok();
+    folder.run("table build --curve bn254-beuchat --bits 16 -o table").ok();
     let outcome = folder.run(&format!("profile general --engine {engine} --table table --timeline trace.json"));
     assert_eq!(row(outcome.ok(), "miller_loop")[1], "40");
     folder.run("profile general --table table --timeline trace.json").refused("--force");

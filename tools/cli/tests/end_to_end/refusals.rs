@@ -106,7 +106,7 @@ fn invalid_points(rig: &Rig) {
 
 /// At zero weight, and opposite infinity, a point does not affect the result. It is checked anyway.
 fn invalid_points_that_no_key_needs(rig: &Rig) {
-    let curve = Curve::default();
+    let curve = Curve::PAPER;
     let request = Request::new(rig, curve);
     let Request { ciphertext, authority, .. } = &request;
     let stray = patched(ciphertext, b(1, 0), &oracle::outside_subgroup(curve));
@@ -119,7 +119,7 @@ fn invalid_points_that_no_key_needs(rig: &Rig) {
 }
 
 fn invalid_points_in_pairings(rig: &Rig) {
-    let curve = Curve::default();
+    let curve = Curve::PAPER;
     let pairs = oracle::random_pairs(curve, 2, &mut Authority::new(curve, 1, 6).rng).unwrap();
     let (g1, g2) = (pairs.len() - 192, pairs.len() - 128);
     let stray = patched(&pairs, g2, &oracle::outside_subgroup(curve));
@@ -139,9 +139,9 @@ fn invalid_points_in_pairings(rig: &Rig) {
 
 /// Only the range check can catch x + p, and (p, 0), which is infinity modulo p.
 fn a_coordinate_that_is_right_modulo_p(rig: &Rig) {
-    let request = Request::new(rig, Curve::default());
+    let request = Request::new(rig, Curve::PAPER);
     let Request { key, ciphertext, .. } = &request;
-    let p = prime(Curve::default());
+    let p = prime(Curve::PAPER);
     for offset in [a(0, 0) + 32, b(1, 1) + 96] {
         let mut carry = 0;
         let add = |(&x, &p): (&u8, &u8)| {
@@ -156,10 +156,10 @@ fn a_coordinate_that_is_right_modulo_p(rig: &Rig) {
 
 /// The files have no set-up id, like another library's, so that only the named fault differs.
 fn wrong_dimension_and_wrong_curve(rig: &Rig) {
-    let request = Request::new(rig, Curve::default());
+    let request = Request::new(rig, Curve::PAPER);
     let anonymous = |file: Vec<u8>| patched(&file, SETUP_ID, &SetupId::UNKNOWN.0);
     for n in [1, 3] {
-        let key = anonymous(Authority::new(Curve::default(), n, 7).diagonal_key(&vec![1; n], 100));
+        let key = anonymous(Authority::new(Curve::PAPER, n, 7).diagonal_key(&vec![1; n], 100));
         request.refused(&key, &request.ciphertext, "dimension");
     }
     let gofe_key = anonymous(Authority::new("gofe-bn256".parse().unwrap(), 2, 7).diagonal_key(&[1, 1], 100));
@@ -171,7 +171,7 @@ fn wrong_dimension_and_wrong_curve(rig: &Rig) {
 }
 
 fn truncated_bodies(rig: &Rig) {
-    let request = Request::new(rig, Curve::default());
+    let request = Request::new(rig, Curve::PAPER);
     let Request { key, ciphertext, .. } = &request;
     request.refused(key, &ciphertext[..500], "truncated");
     request.refused(&key[..100], ciphertext, "truncated");
@@ -191,8 +191,8 @@ fn truncated_bodies(rig: &Rig) {
 }
 
 fn wrong_keys(rig: &Rig) {
-    let request = Request::new(rig, Curve::default());
-    let foreign = Authority::new(Curve::default(), 2, 8);
+    let request = Request::new(rig, Curve::PAPER);
+    let foreign = Authority::new(Curve::PAPER, 2, 8);
     // A search to this bound would take minutes, and end in another message.
     request.refused(&foreign.diagonal_key(&[-2, 0], 1 << 54), &request.ciphertext, "set-up");
 

@@ -8,6 +8,8 @@ use serde_json::json;
 
 use crate::rig::{Folder, Rig};
 
+const BOTH_WIDTHS: [&str; 2] = ["small", "zcu102-384"];
+
 pub const V1: &str = "tools/cli/tests/samples/v1";
 
 on_both_engines!(
@@ -17,9 +19,13 @@ on_both_engines!(
 );
 
 fn a_version_1_card_and_backup_still_open(rig: &Rig) {
+    BOTH_WIDTHS.iter().for_each(|config| open_card_and_backup(rig, config));
+}
+
+fn open_card_and_backup(rig: &Rig, config: &str) {
     rig.copy(V1, "");
     write_card(rig);
-    let (_server, url) = rig.serve(&format!("--card card --engine {} --config small", rig.engine));
+    let (_server, url) = rig.serve(&format!("--card card --engine {} --config {config}", rig.engine));
     let ask = |command: &str, token: &str| {
         rig.run(&format!("{command} --ca card.pem --token-file {token}.token --appliance {url}"))
     };
@@ -39,9 +45,13 @@ fn a_version_1_card_and_backup_still_open(rig: &Rig) {
 }
 
 fn a_version_1_backup_of_other_keys_packs_and_grants_still_restores(rig: &Rig) {
+    BOTH_WIDTHS.iter().for_each(|config| restore_other_schemes(rig, config));
+}
+
+fn restore_other_schemes(rig: &Rig, config: &str) {
     rig.copy(V1, "");
     rig.copy(&format!("{V1}/paillier"), "paillier");
-    let (_server, url) = rig.serve(&format!("--engine {} --config small", rig.engine));
+    let (_server, url) = rig.serve(&format!("--engine {} --config {config}", rig.engine));
     let ask = |command: &str| rig.run(&format!("{command} --appliance {url}"));
     ask("restore schemes.backup --backup-passphrase-file passphrase").ok();
     let grants = "decrypt,own_keys,pairings,modular,paillier,paillier_decrypt,masked_distances,read_database,\

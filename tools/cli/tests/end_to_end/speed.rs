@@ -1,4 +1,4 @@
-//! The headline figure, and the limits beside the table that it needs. `make bench` holds the other
+//! The main paper's figure, and the limits beside the table that it needs. `make bench` holds the other
 //! workloads to their figures.
 
 use std::path::Path;
@@ -37,11 +37,11 @@ fn mnist_beside_the_largest_bodies(table: &Path, filled: &[Engine]) -> f64 {
 
 #[test]
 #[ignore = "needs make build and make data"]
-fn mnist_keeps_its_speed_with_the_demos_table() {
+fn mnist_keeps_its_speed_with_a_small_table() {
     /// A few per cent above the figure in `docs/performance.md`.
     const MOST_MS: f64 = 1.12;
     let folder = Folder::new();
-    folder.run("table build --bits 24 -o table").ok();
+    folder.run("table build --curve bn254-beuchat --bits 24 -o table").ok();
     let derived = mnist_beside_the_largest_bodies(&folder.path("table"), &[Engine::Model]);
     assert!(derived <= MOST_MS, "{derived}");
 }

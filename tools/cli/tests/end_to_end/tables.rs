@@ -37,7 +37,7 @@ fn a_table_file_serves_its_whole_range(rig: &Rig) {
 
 fn short_fingerprints_give_no_wrong_answer(rig: &Rig) {
     const BOUND: i64 = 1 << 18;
-    let curve = Curve::default();
+    let curve = Curve::PAPER;
     let mut rng = ChaCha20Rng::seed_from_u64(9);
     let mut results: Vec<_> = (0..6).map(|_| rng.gen_range(-BOUND..=BOUND)).collect();
     results.extend([0, BOUND, -BOUND, BOUND + 1, 1 << 40]);
@@ -54,7 +54,7 @@ fn short_fingerprints_give_no_wrong_answer(rig: &Rig) {
     // A bucket holds about six entries, so with four bits each, a third of the probes match one.
     rig.client.build_table(curve.name(), 12, 4).unwrap();
     assert!(cycles() > without_collisions, "no false match was put to the cores");
-    rig.run("table build --bits 12 --fingerprint-bits 4 -o short.table").ok();
+    rig.run("table build --curve bn254-beuchat --bits 12 --fingerprint-bits 4 -o short.table").ok();
     rig.ask("table load short.table").ok();
     assert!(cycles() > without_collisions, "no false match was put to the cores");
     assert_eq!(rig.ask("table list").ok(), "bn254-beuchat\t12\t4\n");
@@ -62,9 +62,9 @@ fn short_fingerprints_give_no_wrong_answer(rig: &Rig) {
 
 fn bad_table_files_are_refused(rig: &Rig) {
     // Large enough that a refusal can come in mid-upload.
-    rig.run("table build --bits 18 -o good.table").ok();
+    rig.run("table build --curve bn254-beuchat --bits 18 -o good.table").ok();
     let good = rig.read("good.table");
-    let (keys, ciphertext) = with_results(Curve::default(), &[-123_456], 1 << 20);
+    let (keys, ciphertext) = with_results(Curve::PAPER, &[-123_456], 1 << 20);
     let succeeds = || assert_eq!(rig.decrypt(&keys, &ciphertext).results(), [-123_456]);
     let flipped = |at: usize| [&good[..at], &[good[at] ^ 4], &good[at + 1..]].concat();
     for (file, cause) in [
@@ -92,8 +92,8 @@ fn bad_table_files_are_refused(rig: &Rig) {
 }
 
 fn a_result_beyond_the_tables_reach_is_refused(rig: &Rig) {
-    rig.client.build_table(Curve::default().name(), 8, MAX_FINGERPRINT_BITS).unwrap();
-    let (keys, ciphertext) = with_results(Curve::default(), &[-1 << 16, (1 << 16) + 1], 1 << 54);
+    rig.client.build_table(Curve::PAPER.name(), 8, MAX_FINGERPRINT_BITS).unwrap();
+    let (keys, ciphertext) = with_results(Curve::PAPER, &[-1 << 16, (1 << 16) + 1], 1 << 54);
     rig.decrypt(&keys, &ciphertext).refused("needs a table of 2^27 entries");
     assert_eq!(rig.decrypt(&keys[..1], &ciphertext).results(), [-1 << 16]);
 }

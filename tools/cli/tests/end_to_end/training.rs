@@ -1,5 +1,7 @@
 //! A model keeps its data's labels and its accuracy, or is not written.
 
+use scotopic_learn::Model;
+
 use crate::rig::{Folder, Outcome};
 
 const TRAIN: &str = "model train --data data --label-column last -o model.json --force";
@@ -48,6 +50,19 @@ fn a_table_with_a_255_is_no_picture() {
 }
 
 #[test]
+fn weights_are_within_8_unless_the_accuracy_needs_more() {
+    let heaviest = |folder: Folder, flags: &str| {
+        let outcome = folder.run(&format!("{TRAIN} {flags}"));
+        assert!(percent(&outcome, "accuracy") >= 98.0, "{outcome:?}");
+        let model = Model::from_json(&folder.read("model.json")).unwrap();
+        model.projection().iter().chain(model.diagonals()).flatten().map(|weight| weight.abs()).max().unwrap()
+    };
+    let bands = |count: usize| table("x,kind", (0..360).map(|n| format!("{},{}", n % count * 10 + n % 5, n % count)));
+    assert!(heaviest(bands(3), "") <= 8);
+    assert!(heaviest(bands(12), "--hidden 2") > 8);
+}
+
+#[test]
 fn a_long_tail_keeps_its_accuracy_or_the_model_is_not_written() {
     let income =
         |n: i32| [900.0 + f64::from(n) * 9.0, 6000.0 + f64::from(n) * 30.0, 6e4 * 1.06f64.powi(n)][n as usize % 3];
@@ -85,7 +100,7 @@ fn a_single_score_decides_by_its_sign() {
 fn another_models_public_key_names_no_class() {
     let folder = Folder::new();
     folder.copy(crate::samples::V1, "");
-    folder.run("model keygen model.json --public-key other --keys other.keys").ok();
+    folder.run("model keygen model.json --curve bn254-beuchat --public-key other --keys other.keys").ok();
     folder.run("classify --keys model.keys --public-key other model.ct").refused("another set-up");
     let (_server, url) = folder.serve("--config small");
     folder.run(&format!("set put s model.keys --reveal scores --appliance {url}")).ok();
@@ -105,5 +120,6 @@ fn a_digit_is_read_in_any_ink_on_any_paper() {
         let picture = image::RgbaImage::from_fn(28, 28, |x, y| image::Rgba(if is_seven(x, y) { ink } else { paper }));
         picture.save(folder.path(&format!("{index}.png"))).unwrap();
     }
-    assert_eq!(folder.run("classify --model mnist 0.png 1.png 2.png 3.png 4.png").results(), [7; 5]);
+    folder.run("model keygen digits --public-projection --public-key public --keys keys").ok();
+    assert_eq!(folder.run("classify --keys keys --public-key public 0.png 1.png 2.png 3.png 4.png").results(), [7; 5]);
 }

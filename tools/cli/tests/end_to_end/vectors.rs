@@ -100,11 +100,12 @@ fn gofe_projections(rig: &Rig) {
         let key = |class: &Value| json!({"curve": CURVE, "key": class["key"], "diag": class["diag"], "result_bound": 1 << 24});
         let keys: Vec<_> = classes.iter().map(|class| key(class).to_string()).collect();
         let expected: Vec<_> = classes.iter().map(|class| integer(&class["expected"])).collect();
-        for (flags, bound) in [("", ""), ("--constant-time", "--result-bound 2^24")] {
+        for (flags, of_set) in [("", "--variable-time"), ("--constant-time", "--result-bound 2^24")] {
             assert_eq!(rig.decrypt_with(flags, &keys, rig.read("projected.ct")).results(), expected);
             // That left the keys in files. Now the cores project.
             let files: Vec<_> = (0..keys.len()).map(|i| format!("request-{i}.key")).collect();
-            rig.ask(&format!("set put s {} --projection p.json --reveal scores {flags} {bound}", files.join(" "))).ok();
+            rig.ask(&format!("set put s {} --projection p.json --reveal scores {flags} {of_set}", files.join(" ")))
+                .ok();
             assert_eq!(rig.ask("qf decrypt --set s full.json").results(), expected);
         }
     }
@@ -116,7 +117,7 @@ fn pairings_match_arkworks(rig: &Rig) {
     const T: u128 = (1 << 62) - (1 << 54) + (1 << 44);
     let factor = 6 * T * T + 3 * T + 1;
     // More than the cores take at once, and not a multiple of any batch.
-    let file = oracle::random_pairs(Curve::default(), 37, &mut ChaCha20Rng::seed_from_u64(1)).unwrap();
+    let file = oracle::random_pairs(Curve::PAPER, 37, &mut ChaCha20Rng::seed_from_u64(1)).unwrap();
     let results = rig.client.pairings(&file).unwrap().results;
     assert_eq!(results, oracle::pairings(&file).unwrap());
     for (pair, result) in PairsView::parse(&file).unwrap().pairs().zip(results) {

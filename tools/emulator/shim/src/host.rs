@@ -36,7 +36,8 @@ struct Request {
 pub struct Reply {
     pub data: u32,
     flags: u32,
-    cycles: u64,
+    /// Since the process started.
+    pub cycles: u64,
 }
 
 impl Reply {

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::io::{self, ErrorKind, Read, Write};
-use std::net::{IpAddr, Shutdown, TcpListener, TcpStream};
+use std::net::{Shutdown, SocketAddr, TcpListener, TcpStream};
 use std::ops::Range;
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd, RawFd};
 
@@ -50,12 +50,12 @@ fn nothing_yet(error: io::Error) -> Result<usize, Closed> {
 impl Network for Sockets {
     type Socket = RawFd;
 
-    fn accept(&mut self) -> Option<(RawFd, IpAddr)> {
+    fn accept(&mut self) -> Option<(RawFd, SocketAddr)> {
         let (tcp, peer) = self.listener.accept().ok()?;
         tcp.set_nonblocking(true).and_then(|()| tcp.set_nodelay(true)).ok()?;
         let (socket, buffer) = (tcp.as_raw_fd(), vec![0; BUFFER_BYTES]);
         self.streams.insert(socket, Stream { tcp, buffer, unread: 0..0, awaited: PollFlags::IN });
-        Some((socket, peer.ip()))
+        Some((socket, peer))
     }
 
     fn receive(&mut self, socket: &mut RawFd, take: impl FnOnce(&[u8]) -> usize) -> Result<usize, Closed> {

@@ -82,9 +82,10 @@ impl<S: Subject> Matrix<S> {
         let mut restore = body(json!({ "backup_passphrase": BACKUP_PASSPHRASE, "entropy": ENTROPY }));
         restore.extend(self.call(Administrator, "POST /v1/backup", &backup).body);
         let table = ["POST", "PUT", "DELETE"].map(|method| format!("{method} {TABLE}"));
-        let pairs = oracle::random_pairs(Curve::default(), 1, &mut rng()).unwrap();
+        let pairs = oracle::random_pairs(Curve::PAPER, 1, &mut rng()).unwrap();
         let requests = [
             ("GET /v1/metrics", none()),
+            ("GET /v1/timing", none()),
             (&format!("{}?bits=8&fingerprint_bits=30&timeline=true", table[0]), none()),
             (&table[1], table_file(8)),
             ("GET /v1/tables", none()),
@@ -173,7 +174,7 @@ impl<S: Subject> Matrix<S> {
                 };
                 assert!(expected.contains(&answer.status), "{who:?}, {state}: {request} gave {}", answer.text());
                 assert!(answer.status != 503 || answer.code() == state);
-                if (who, answer.status) == (Newcomer, 200) {
+                if (who, answer.status) == (Newcomer, 200) && request != "GET /v1/timing" {
                     assert!(answer.text().ends_with(":[]}\n"), "{}", answer.text());
                 }
             }
@@ -188,7 +189,7 @@ impl<S: Subject> Matrix<S> {
         matrix.check("operational");
         matrix.check("locked");
         matrix.call(Stranger, "POST /v1/unlock", &unlock_body(&matrix.passphrase)).with(204);
-        let pairs = oracle::random_pairs(Curve::default(), 1, &mut rng()).unwrap();
+        let pairs = oracle::random_pairs(Curve::PAPER, 1, &mut rng()).unwrap();
         matrix.subject.wreck(&matrix.administrator, "POST /v1/pairings", &pairs);
         matrix.check("failed");
     }

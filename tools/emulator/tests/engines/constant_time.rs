@@ -17,7 +17,7 @@ pub struct Authority(MasterKey);
 
 impl Authority {
     pub fn new() -> Self {
-        Self(MasterKey::generate_with(Curve::default(), 2, Bounds { x: 1 << 30, y: 1 }, &mut rng()).unwrap())
+        Self(MasterKey::generate_with(Curve::PAPER, 2, Bounds { x: 1 << 30, y: 1 }, &mut rng()).unwrap())
     }
 
     pub fn key(&self, function: &Function, constant_time: bool) -> Vec<u8> {
@@ -71,8 +71,8 @@ fn one_key_makes_the_whole_request_constant_time(engine: Engine) {
         let [deadline, wait] = ["deadline_ms", "wait_ms"].map(|name| reply["hold"][name].as_f64().unwrap());
         assert!(0.0 < wait && wait < deadline, "{reply}");
         if let Some(work) = reply["stats"]["device_ms"].as_f64() {
-            assert!(work < deadline && deadline <= 2.0 * work, "{reply}");
-            assert!((work + wait - deadline).abs() < 1e-5, "{reply}");
+            assert!(deadline < work / 2.0, "it must cover only the search: {reply}");
+            assert!((0.25..0.6).contains(&(wait / deadline)), "the prediction must be close: {reply}");
         }
     }
     assert_eq!(metric(&call("GET /v1/metrics", b"").text(), "overruns_total"), 0);

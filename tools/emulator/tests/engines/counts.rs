@@ -15,12 +15,14 @@ fn count(stats: &Value, name: &str) -> u64 {
 
 fn keys_and_tables_count_as_set_up(engine: Engine) {
     let (appliance, Sample { ciphertext, keys, results }) = (start(engine), Sample::new(2, 1));
+    let early =
+        curl(&appliance, "POST /v1/qf/decrypt?keys=-", &[keys[0].clone(), ciphertext.clone()].concat()).with(200);
     let loading = curl(&appliance, "PUT /v1/keys/a", &keys[0]).with(201)["stats"].clone();
     let decrypt = |name, body: &[u8]| curl(&appliance, &format!("POST /v1/qf/decrypt?keys={name}"), body).with(200);
     let (first, second) = (decrypt("a", &ciphertext), decrypt("a", &ciphertext));
     let inline = decrypt("-", &[keys[0].clone(), ciphertext].concat());
 
-    assert!(count(&first["setup"], "table_probes") >= 1 << 12);
+    assert!(count(&early["setup"], "table_probes") >= 1 << 12);
     assert_eq!((count(&second["setup"], "fabric_cycles"), count(&second["setup"], "table_probes")), (0, 0));
     assert!(count(&inline["setup"], "fabric_cycles").abs_diff(count(&loading, "fabric_cycles")) < 100);
     for reply in [&first, &second, &inline] {
@@ -49,7 +51,7 @@ fn a_timeline_lies_within_its_request(engine: Engine) {
     let (appliance, Sample { ciphertext, keys, .. }) = (start(engine), Sample::new(1, 1));
     for (request, body) in [
         (format!("POST {TABLE}?bits=8&"), Vec::new()),
-        ("POST /v1/pairings?".into(), oracle::random_pairs(Curve::default(), 1, &mut rng()).unwrap()),
+        ("POST /v1/pairings?".into(), oracle::random_pairs(Curve::PAPER, 1, &mut rng()).unwrap()),
         ("POST /v1/qf/decrypt?keys=-&".into(), [keys[0].clone(), ciphertext].concat()),
     ] {
         let reply = curl(&appliance, &format!("{request}timeline=true"), &body).with(200);
@@ -70,7 +72,7 @@ fn a_timeline_lies_within_its_request(engine: Engine) {
 fn a_pairing_costs_few_instructions() {
     let appliance = start(Engine::Rtl);
     let instructions = |pairs| {
-        let pairs = oracle::random_pairs(Curve::default(), pairs, &mut rng()).unwrap();
+        let pairs = oracle::random_pairs(Curve::PAPER, pairs, &mut rng()).unwrap();
         count(&curl(&appliance, "POST /v1/pairings", &pairs).with(200)["stats"], "firmware_instructions")
     };
     let each = (instructions(20) - instructions(4)) / 16;

@@ -22,7 +22,7 @@ const TABLE_BITS: u32 = 14;
 /// Keys, and a ciphertext whose result is the last that a search to their bound comes to.
 fn long_search(keys: usize, constant_time: bool) -> (String, Vec<u8>) {
     let bound = 1 << (2 * TABLE_BITS);
-    let master = MasterKey::generate_with(Curve::default(), 1, Bounds { x: bound, y: 1 }, &mut rng()).unwrap();
+    let master = MasterKey::generate_with(Curve::PAPER, 1, Bounds { x: bound, y: 1 }, &mut rng()).unwrap();
     let options = KeyOptions { result_bound: Some(bound), weight_bound: Some(1), constant_time };
     let key = master.function_key_with(&Function::diagonal(&[1]).unwrap(), options).unwrap();
     let ciphertext = master.public_key().encrypt_with(&[bound as i64], &[1], &mut rng()).unwrap();

@@ -8,7 +8,7 @@ use std::{env, fs, thread};
 
 use rustix::process::Pid;
 use scotopic_client::Access;
-use scotopic_emulator::{Appliance, Engine};
+use scotopic_emulator::{Appliance, Engine, Options};
 use scotopic_testing::Target;
 use stats_alloc::{INSTRUMENTED_SYSTEM, StatsAlloc};
 
@@ -16,6 +16,9 @@ use crate::rig::options;
 
 /// Names the engine.
 pub const AS_HOST: &str = "SCOTOPIC_TEST_HOST";
+
+/// Names the configuration, if it is not the small one.
+pub const CONFIG: &str = "SCOTOPIC_TEST_CONFIG";
 
 #[global_allocator]
 static ALLOCATOR: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
@@ -29,7 +32,8 @@ fn starts_an_appliance() {
         let mut host = Host::start(&[]);
         return assert_eq!(host.target().call("GET /v1/keys", b"").status, 200);
     };
-    match Appliance::start(options(engine.parse().unwrap())) {
+    let options = options(engine.parse().unwrap());
+    match Appliance::start(Options { config: env::var(CONFIG).unwrap_or(options.config), ..options }) {
         Ok(appliance) => {
             let Target { address, access } = Target::of(&appliance);
             println!("\nhost: {}", serde_json::json!([address, access.certificates, access.token]));

@@ -94,7 +94,7 @@ fn a_port_is_held_until_the_appliance_is_dropped(engine: Engine) {
 fn bad_options_are_named() {
     let model = || options(Engine::Model);
     for (options, text) in [
-        (Options { config: "zcu104".into(), ..model() }, "kv260, small, zcu102"),
+        (Options { config: "zcu104".into(), ..model() }, "kv260-384, small, zcu102"),
         (Options { listen: "0.0.0.0:0".parse().unwrap(), ..model() }, "not a loopback address"),
         (Options { firmware_log: Some(LogDestination::Stderr), ..model() }, "log needs the rtl engine"),
         (Options { waveform: Some("waves.fst".into()), ..model() }, "waveform needs the rtl engine"),

@@ -21,6 +21,7 @@ macro_rules! on_both_engines {
 }
 
 mod access;
+mod clock;
 mod connections;
 mod constant_time;
 mod counts;
@@ -37,10 +38,13 @@ mod power_cuts;
 mod rig;
 mod rounds;
 mod routes;
+mod safe_defaults;
 mod schemes;
 mod sets;
 mod soak;
 mod storage;
+mod streaming;
+mod tables;
 mod tls;
 mod tracer;
 mod traces;

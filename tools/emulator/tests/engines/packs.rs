@@ -9,7 +9,7 @@ const ATE: &[u8] = include_bytes!("../../../cli/tests/samples/v1/ate.pack");
 
 #[test]
 fn a_pack_outlasts_a_restart_and_never_stands_in_for_a_built_in_one() {
-    let (card, pairs) = (provisioned(LARGE_CARD), oracle::random_pairs(Curve::default(), 1, &mut rng()).unwrap());
+    let (card, pairs) = (provisioned(LARGE_CARD), oracle::random_pairs(Curve::PAPER, 1, &mut rng()).unwrap());
     let mut direct = Direct::unlocked(&card);
     let optimal = direct.call("POST /v1/pairings", &pairs).with(200)["results"].clone();
     direct.call("PUT /v1/packs/bn254-beuchat", ATE).with(201);

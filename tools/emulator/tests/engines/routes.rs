@@ -59,7 +59,7 @@ fn tables_come_and_go(engine: Engine) {
 fn pairings_match_arkworks(engine: Engine) {
     let appliance = start(engine);
     for count in [1, 3] {
-        let pairs = oracle::random_pairs(Curve::default(), count, &mut rng()).unwrap();
+        let pairs = oracle::random_pairs(Curve::PAPER, count, &mut rng()).unwrap();
         let hex = |bytes: &Vec<u8>| bytes.iter().map(|byte| format!("{byte:02x}")).collect::<String>();
         let expected: Vec<_> = oracle::pairings(&pairs).unwrap().iter().map(hex).collect();
         assert_eq!(curl(&appliance, "POST /v1/pairings", &pairs).with(200)["results"], json!(expected));

@@ -1,7 +1,7 @@
 //! Output policies and quotas.
 
 use scotopic_emulator::Engine;
-use scotopic_testing::direct::{LARGE_CARD, provisioned};
+use scotopic_testing::direct::{LARGE_CARD, PASSPHRASE, provisioned};
 use scotopic_testing::{Answer, Direct, Sample};
 use serde_json::json;
 
@@ -60,7 +60,9 @@ fn a_label_and_a_score_out_of_bounds_leave_at_the_same_moment_and_no_metric_tell
         let start = direct.now();
         (direct.call("POST /v1/qf/decrypt?set=s", &authority.ciphertext(result)).status, direct.now() - start)
     });
-    assert_eq!(outcomes, [200, 200, 200, 422].map(|status| (status, outcomes[0].1)));
+    assert_eq!(outcomes.map(|(status, _)| status), [200, 200, 200, 422]);
+    // The clock rounds to a nanosecond.
+    assert!(outcomes.iter().all(|(_, time)| time.abs_diff(outcomes[0].1).as_nanos() <= 2), "{outcomes:?}");
     assert!(!direct.call("GET /v1/metrics", b"").text().contains("refusals_total{"));
     assert_eq!(direct.metric("quota_left{set=\"s\"}"), 5);
 }
@@ -73,12 +75,34 @@ fn a_set_of_scores_spends_only_on_work_and_remembers_it() {
     direct.call(request, b"nonsense").refused(400, "malformed", "not a Scotopic");
     assert_eq!(direct.call(request, &ciphertext).with(200)["results"], json!(results));
 
-    // Two requests race for the last of the quota, while the table is built again.
+    // Two requests race for the last of the quota.
     let mut direct = Direct::unlocked(&card);
     let clients = [(); 2].map(|()| direct.send(Some(scotopic_testing::direct::ADMINISTRATOR), request, &ciphertext));
     let mut statuses = clients.map(|client| direct.reply(client).status);
     statuses.sort();
     assert_eq!(statuses, [200, 403]);
+}
+
+#[test]
+fn a_power_cut_loses_at_most_a_block_of_quota_and_a_lock_or_a_backup_none() {
+    let (card, Sample { ciphertext, keys, .. }) = (provisioned(LARGE_CARD), Sample::new(1, 1));
+    let spent = |direct: &mut Direct| direct.call("GET /v1/sets", b"").with(200)["sets"][0]["spent"].as_u64().unwrap();
+    let after_a_cut = || spent(&mut Direct::unlocked(&card.duplicate()));
+    let mut direct = Direct::unlocked(&card);
+    assert_eq!(direct.call("PUT /v1/sets/s?output=scores&quota=64", &keys[0]).with(201)["set"]["spent"], 0);
+    let recorded = Vec::from_iter((1..=6).map(|requests| {
+        direct.call("POST /v1/qf/decrypt?set=s", &ciphertext).with(200);
+        assert_eq!(spent(&mut direct), requests);
+        after_a_cut()
+    }));
+    assert_eq!(recorded, [4, 4, 4, 4, 9, 9]);
+
+    let request = json!({ "passphrase": PASSPHRASE, "backup_passphrase": PASSPHRASE }).to_string();
+    let backup = direct.call("POST /v1/backup", request.as_bytes()).body;
+    let (mut other, request) = (Direct::start(), json!({ "backup_passphrase": PASSPHRASE, "entropy": "e".repeat(32) }));
+    other.call("POST /v1/restore", &[request.to_string().as_bytes(), &backup].concat()).with(204);
+    direct.call("POST /v1/lock", b"").with(204);
+    assert_eq!([spent(&mut other), after_a_cut()], [6, 6]);
 }
 
 #[test]

@@ -46,7 +46,7 @@ fn prepare(target: &Target) -> Vec<Case> {
         .call("PUT /v1/credentials/c", &body(json!({ "role": "client", "grants": grants, "token": client })))
         .with(201);
 
-    let pairs = oracle::random_pairs(Curve::default(), 1, &mut rng()).unwrap();
+    let pairs = oracle::random_pairs(Curve::PAPER, 1, &mut rng()).unwrap();
     let element: String = oracle::pairings(&pairs).unwrap()[0].iter().map(|byte| format!("{byte:02x}")).collect();
     let (text, none, code) = (|result| authority.ciphertext(result), Vec::new, "/error/code");
     let mut bad_point = text(1);

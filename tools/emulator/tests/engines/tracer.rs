@@ -1,7 +1,7 @@
 //! Records the instructions of a request on the rtl engine.
 //!
 //! QEMU's monitor logs each instruction of a request. A script that stands in for QEMU adds a
-//! monitor that the test can reach.
+//! monitor that the test can reach, and keeps the shim out of the log.
 
 use std::fs::{self, File, Permissions};
 use std::io::{BufRead, BufReader, Write};
@@ -10,13 +10,10 @@ use std::os::unix::net::UnixStream;
 use std::path::PathBuf;
 use std::{env, process};
 
-use scotopic_testing::{Answer, Target};
+use scotopic_testing::{Answer, Target, Wire};
 use serde_json::Value;
 
-use crate::host::Host;
-
-/// The shim lies below this address.
-const FIRMWARE_START: u64 = 2 << 20;
+use crate::host::{CONFIG, Host};
 
 /// All that a request shows, but for its results.
 #[derive(PartialEq)]
@@ -47,13 +44,17 @@ pub struct Tracer {
 
 impl Tracer {
     pub fn start(name: &str, prepare: impl FnOnce(&Target)) -> Tracer {
+        Tracer::start_on("small", name, prepare)
+    }
+
+    pub fn start_on(config: &str, name: &str, prepare: impl FnOnce(&Target)) -> Tracer {
         let folder = env::temp_dir().join(format!("scotopic-{name}-{}", process::id()));
         let (script, path) = (folder.join("qemu-system-aarch64"), env::var("PATH").unwrap());
         fs::create_dir(&folder).unwrap();
         let text = "#!/bin/sh\nPATH=${PATH#*:}\n\
-                    exec qemu-system-aarch64 \"$@\" -monitor \"unix:${0%/*}/monitor,server=on,wait=off\"\n";
+                    exec qemu-system-aarch64 \"$@\" -dfilter 0x200000+0x400000 -monitor \"unix:${0%/*}/monitor,server=on,wait=off\"\n";
         fs::write(&script, text).and_then(|()| fs::set_permissions(&script, Permissions::from_mode(0o700))).unwrap();
-        let mut host = Host::start(&[("PATH", &format!("{}:{path}", folder.display()))]);
+        let mut host = Host::start(&[("PATH", &format!("{}:{path}", folder.display())), (CONFIG, config)]);
         let target = host.target();
         let monitor = BufReader::new(UnixStream::connect(folder.join("monitor")).unwrap());
         let mut tracer = Tracer { _host: host, target, monitor, folder, calls: 0 };
@@ -78,19 +79,25 @@ impl Tracer {
     }
 
     pub fn trace(&mut self, request: &str, body: &[u8]) -> (Answer, Vec<(u64, String)>) {
+        self.calls += 1;
+        // Each request is cut differently, since that must not show either.
+        let segment = [1460, 70, 333, 512, 1000][self.calls % 5];
+        self.trace_with(|wire| wire.call_in_segments(request, body, segment)).1
+    }
+
+    /// Gives the connection too.
+    pub fn trace_with(&mut self, call: impl FnOnce(&mut Wire) -> Answer) -> (Wire, (Answer, Vec<(u64, String)>)) {
         let log = self.folder.join("log");
         self.command(&format!("logfile \"{}\"", log.display()));
         // The handshake would only make the log long.
         let mut wire = self.target.connect();
         wire.call("GET /v1/health", b"").with(200);
         self.command("log exec,nochain");
-        self.calls += 1;
-        // Each request is cut differently, since that must not show either.
-        let answer = wire.call_in_segments(request, body, [1460, 70, 333, 512, 1000][self.calls % 5]);
+        let answer = call(&mut wire);
         self.command("log none");
         let trace = request_trace(File::open(&log).unwrap());
         fs::remove_file(log).unwrap();
-        (answer, trace)
+        (wire, (answer, trace))
     }
 }
 
@@ -104,7 +111,7 @@ impl Drop for Tracer {
 fn request_trace(log: File) -> Vec<(u64, String)> {
     let step = |line: String| {
         let address = u64::from_str_radix(line.strip_prefix("Trace ")?.split('/').nth(1)?, 16).ok()?;
-        (address >= FIRMWARE_START).then_some((address, line.split_once("] ")?.1.to_owned()))
+        Some((address, line.split_once("] ")?.1.to_owned()))
     };
     let mut trace: Vec<_> = BufReader::new(log).lines().map(Result::unwrap).filter_map(step).collect();
     // QEMU logs an instruction again when it restarts it, as it does for a device access.

@@ -81,7 +81,7 @@ fn a_label_and_its_refusal_run_the_same_instructions() {
         let (answer, trace) = tracer.trace("POST /v1/qf/decrypt?set=s", &authority.ciphertext(result));
         assert!(answer.status == status && trace.len() > 10_000, "{}", answer.text());
         // Writing the card comes first, and depends on how full its log is.
-        let start = trace.iter().position(|(_, function)| function.contains("start_constant_time")).unwrap();
+        let start = trace.iter().position(|(_, function)| function.contains("Stager")).unwrap();
         let reply_bytes = answer.head.len() + answer.body.len();
         Observation { trace: trace[start..].into(), accounts: Default::default(), reply_bytes }
     });
@@ -94,7 +94,7 @@ fn a_projections_weights_change_no_instruction() {
     let (mut tracer, authority) = start("projection");
     // Rows of zeros give points at infinity. Only the projection has the policy.
     let observations =
-        [([[3, -2], [1, 1]], -133), ([[0, 0], [0, 2]], 0), ([[2, 0], [0, 0]], 28)].map(|(rows, result)| {
+        [([[3, -2], [1, 1]], -133), ([[0, 0], [0, 3]], 0), ([[3, 0], [0, 0]], 63)].map(|(rows, result)| {
             let key = authority.projected(rows).key(&diagonal([1, 0]), false);
             let set = [authority.projection(rows, true), key].concat();
             assert_eq!(tracer.target.call("PUT /v1/sets/s?output=scores", &set).status / 100, 2);

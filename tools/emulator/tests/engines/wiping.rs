@@ -109,7 +109,7 @@ fn no_request_goes_deeper_than_the_stack_is_wiped() {
     let mut requests = vec![
         (format!("PUT {TABLE}"), table_file(8)),
         (format!("POST {TABLE}?bits=8"), Vec::new()),
-        ("POST /v1/pairings".into(), oracle::random_pairs(Curve::default(), 1, &mut rng()).unwrap()),
+        ("POST /v1/pairings".into(), oracle::random_pairs(Curve::PAPER, 1, &mut rng()).unwrap()),
     ];
     for constant_time in [false, true] {
         let keys =

@@ -53,7 +53,7 @@ class Client:
     ) -> None:
         """A set that gives only a label needs a quota, and runs in constant time.
 
-        Its keys then need a bound that shows nothing of them: `result_bound`, if they were made with none.
+        Variable-time keys that were made with no bound then need `result_bound`, since their own shows their weights.
         """
         if reveal not in ("scores", "label"):
             raise ValueError('reveal must be "scores" or "label"')
@@ -63,7 +63,7 @@ class Client:
         self._client.delete_set(name)
 
     def load_table(self, curve: str, path: str | os.PathLike[str]) -> None:
-        """Takes a file from `scotopic table build`. Results above 2**40 need one."""
+        """Takes a file from `scotopic table build`."""
         self._client.load_table(curve, path)
 
     def decrypt(
@@ -93,8 +93,8 @@ class Client:
 class Appliance(Client):
     """An emulated appliance on a loopback port, and its administrator's client. It forgets everything when closed."""
 
-    def __init__(self, *, config: str = "zcu102", engine: Literal["model", "rtl"] = "model") -> None:
-        """`bls12-381` needs the configuration `zcu102-384`, and the rtl engine a checkout's `make build`."""
+    def __init__(self, *, config: str = "zcu102-384", engine: Literal["model", "rtl"] = "model") -> None:
+        """The default configuration serves every curve. The rtl engine needs a checkout's `make build`."""
         self._appliance = _native.Appliance(engine, config)
         self.url, self.certificates, self.token = self._appliance.access()
         self._client = _native.Client(self.url, self.certificates, self.token, None)

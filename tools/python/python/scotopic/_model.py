@@ -7,11 +7,11 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _arrays, _native
 from ._file import Wrapper
-from ._scheme import DEFAULT_CURVE, Ciphertext, KeySet
+from ._scheme import Ciphertext, KeySet
 
 
 class Encryptor(Wrapper[_native.Encryptor]):
-    """A model's public key. It holds no weight."""
+    """A model's public key. It holds no weight, unless it was made with `public_projection`."""
 
     _NATIVE = _native.Encryptor
 
@@ -30,7 +30,7 @@ class Model(Wrapper[_native.Model]):
 
     @classmethod
     def built_in(cls, name: str) -> Self:
-        """`mnist` or `fashion`."""
+        """`digits`, `mnist` or `fashion`."""
         return cls(_native.Model.built_in(name))
 
     def scores(self, sample: ArrayLike) -> NDArray[np.int64]:
@@ -38,8 +38,17 @@ class Model(Wrapper[_native.Model]):
         return np.array(self._inner.scores(_arrays.sample(sample, self._inner.feature_names())), dtype=np.int64)
 
     def keygen(
-        self, *, curve: str = DEFAULT_CURVE, constant_time: bool = False, result_bound: int | None = None
+        self,
+        *,
+        curve: str | None = None,
+        constant_time: bool = True,
+        result_bound: int | None = None,
+        public_projection: bool = False,
     ) -> tuple[Encryptor, KeySet]:
-        """The public key and the appliance's set, from a new master key that is then forgotten."""
-        encryptor, keys = self._inner.issue(curve, constant_time, result_bound)
+        """The public key and the appliance's set, from a new master key that is then forgotten.
+
+        The default curve is `bls12-381`. With `public_projection` the public key holds the first layer, and a
+        ciphertext has only one value for each hidden unit.
+        """
+        encryptor, keys = self._inner.issue(curve, constant_time, result_bound, public_projection)
         return Encryptor(encryptor), KeySet.from_bytes(keys)

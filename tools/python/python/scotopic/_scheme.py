@@ -10,7 +10,7 @@ from ._arrays import integers
 from ._file import File, Wrapper
 
 CURVES = tuple(_native.curves())
-DEFAULT_CURVE = "bn254-beuchat"
+DEFAULT_CURVE = "bls12-381"
 
 
 class Ciphertext(Wrapper[_native.Ciphertext]):
@@ -83,9 +83,14 @@ class MasterKey(Wrapper[_native.MasterKey]):
         *,
         result_bound: int | None = None,
         weight_bound: int | None = None,
-        constant_time: bool = False,
+        constant_time: bool = True,
     ) -> FunctionKey:
-        """For a square matrix, or for a vector that is its diagonal. Constant time needs one of the bounds."""
+        """For a square matrix, or for a vector that is its diagonal.
+
+        A request's time shows only the key's form and its two bounds. `weight_bound` defaults to the largest magnitude,
+        rounded up to a power of two, and `result_bound` to the largest result of any function within that.
+        `constant_time=False` is faster, and lets the time show something of the function and of its results.
+        """
         weights = integers("the function", function, 1, 2)
         diagonal = weights.ndim == 1
         rows = [weights.tolist()] if diagonal else weights.tolist()
@@ -95,6 +100,6 @@ class MasterKey(Wrapper[_native.MasterKey]):
         """The master key for ciphertexts that have been projected by this matrix."""
         return MasterKey(self._inner.project(integers("the matrix", matrix, 2).tolist()))
 
-    def projected_set(self, matrix: ArrayLike, keys: Iterable[FunctionKey], *, constant_time: bool = False) -> KeySet:
+    def projected_set(self, matrix: ArrayLike, keys: Iterable[FunctionKey], *, constant_time: bool = True) -> KeySet:
         """A set with which the appliance projects. The keys come from `self.project(matrix)`."""
         return KeySet([self._inner.projection(integers("the matrix", matrix, 2).tolist(), constant_time), *keys])

@@ -44,11 +44,12 @@ class Database(Checked):
         rows: ArrayLike,
         *,
         decimals: int | None = None,
-        constant_time: bool = False,
+        constant_time: bool = True,
         recipients: Sequence[PublicKey] = (),
     ) -> Self:
         """`decimals` rounds the values. Only `recipients` may get masked distances.
 
+        `constant_time=False` is faster, and lets a query's time show how sparse the values are.
         A DataFrame's column names are kept, and a query's are matched with them.
         """
         array, keys = _decimal(rows, 2), [key._inner for key in recipients]

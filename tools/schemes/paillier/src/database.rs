@@ -20,16 +20,22 @@ const MAX_DECIMALS: usize = 18;
 /// A query may lie this far outside the database's range.
 const QUERY_BITS: u64 = 64;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Options {
     /// Round to this many. Without it every value is exact.
     pub decimals: Option<usize>,
-    /// Whether every query must run in constant time.
+    /// Whether every query must run in constant time, as it must by default.
     pub constant_time: bool,
     /// The keys that may get masked distances.
     pub recipients: Vec<PublicKey>,
     /// One for each column, or none. Every client that may use the database can list them.
     pub names: Vec<String>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Options { decimals: None, constant_time: true, recipients: Vec::new(), names: Vec::new() }
+    }
 }
 
 /// The most that any value has.

@@ -15,10 +15,12 @@ use crate::names::NAMES;
 pub struct Curve(&'static str);
 
 impl Curve {
-    /// The paper's.
-    pub const DEFAULT: Curve = Curve(<crate::ark::Bn254Beuchat as crate::ark::Engine>::NAME);
-    /// The one to deploy. It needs the 384-bit build.
+    /// The paper's, of about 100 bits. It is for comparisons.
+    pub const PAPER: Curve = Curve(<crate::ark::Bn254Beuchat as crate::ark::Engine>::NAME);
+    /// The one to deploy, of about 126 bits.
     pub const RECOMMENDED: Curve = Curve(<crate::ark::Bls12381 as crate::ark::Engine>::NAME);
+    /// That of a new set-up.
+    pub const DEFAULT: Curve = Curve::RECOMMENDED;
 
     pub fn all() -> impl Iterator<Item = Curve> {
         NAMES.iter().copied().map(Curve)

@@ -29,8 +29,6 @@ pub enum Error {
     ResultTooLarge,
     #[error("a weight does not fit in 32 bits")]
     Weight,
-    #[error("a constant-time key needs a weight bound or a result bound, since a bound taken from F would leak it")]
-    Undeclared,
     #[error(
         "the key declares no weight bound, so its result bound may come from F and would leak it in constant time; \
          give --result-bound, or make the key with a weight bound"

@@ -49,6 +49,43 @@ pub fn outside_g1(curve: Curve) -> Option<Vec<u8>> {
     with_engine!(curve, E => outside(<E as Pairing>::G1Affine::generator()))
 }
 
+/// For each prime below 2^14 that divides the cofactor of G1, or of G2: that prime, and `point` with a point of that
+/// order added.
+pub fn with_torsion(curve: Curve, point: &[u8]) -> Result<Vec<(u32, Vec<u8>)>, Error> {
+    fn each<P: SWCurveConfig>(point: Affine<P>) -> Vec<(u32, Vec<u8>)> {
+        // Gives the quotient, if nothing remains.
+        let divide = |limbs: &[u64], by: u32| {
+            let (mut quotient, mut rest) = (limbs.to_vec(), 0);
+            for limb in quotient.iter_mut().rev() {
+                let wide = rest << 64 | u128::from(*limb);
+                (*limb, rest) = ((wide / u128::from(by)) as u64, wide % u128::from(by));
+            }
+            (rest == 0).then_some(quotient)
+        };
+        let with = |order: u32| {
+            let others = std::iter::successors(divide(P::COFACTOR, order), |rest| divide(rest, order)).last()?;
+            let points = (1..99u64).filter_map(|x| Affine::<P>::get_point_from_x_unchecked(x.into(), false));
+            let times =
+                |point: Affine<P>, by: &[u64]| ark_ec::scalar_mul::sw_double_and_add_affine(&point, by).into_affine();
+            let mut parts = points.map(|any| times(times(any, P::ScalarField::MODULUS.as_ref()), &others));
+            let multiples =
+                std::iter::successors(parts.find(|part| !part.is_zero()), |&part| Some(times(part, &[order.into()])));
+            Some((order, (point + multiples.take_while(|part| !part.is_zero()).last()?).into_affine().encode()))
+        };
+        let is_prime = |&number: &u32| (2..=number.isqrt()).all(|factor| !number.is_multiple_of(factor));
+        (2..SMALL_ORDER)
+            .filter(|&order| divide(P::COFACTOR, order).is_some())
+            .filter(is_prime)
+            .filter_map(with)
+            .collect()
+    }
+    const SMALL_ORDER: u32 = 1 << 14;
+    with_engine!(curve, E => match point.len() == curve.header(SetupId::UNKNOWN).g1_bytes() {
+        true => Ok(each(<E as Pairing>::G1Affine::decode(point).map_err(|fault| fault.at("in G1"))?)),
+        false => Ok(each(<E as Pairing>::G2Affine::decode(point).map_err(|fault| fault.at("in G2"))?)),
+    })
+}
+
 /// The bytes of each pairing of a pairs file, with the exact final exponent.
 pub fn pairings(file: &[u8]) -> Result<Vec<Vec<u8>>, Error> {
     let view = PairsView::parse(file)?;

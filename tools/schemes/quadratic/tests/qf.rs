@@ -2,6 +2,8 @@
 
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha20Rng;
+use scotopic_protocol::Policy;
+use scotopic_protocol::limits::{MAX_DIMENSION, MAX_RESULT_BOUND};
 use scotopic_schemes::qf::{Bounds, Ciphertext, Function, FunctionKey, KeyOptions, MasterKey, Matrix, PublicKey};
 use scotopic_schemes::{Curve, Error, PointFault, oracle};
 use serde_json::{Value, json};
@@ -45,11 +47,11 @@ fn a_key_reveals_its_function_before_and_after_projection() {
 }
 
 #[test]
-fn the_default_result_bound_holds_at_every_corner() {
+fn a_variable_time_result_bound_holds_at_every_corner() {
     let (master, _) = master(Curve::default(), 2, Bounds { x: 3, y: 5 });
     let (p, f) = ([vec![2, -7], vec![0, 4]], [vec![6, 0], vec![0, 1]]);
     let function = Function::dense(&Matrix::from_rows(&f).unwrap()).unwrap();
-    let key = master.project(&Matrix::from_rows(&p).unwrap()).unwrap().function_key(&function, None).unwrap();
+    let key = master.project(&Matrix::from_rows(&p).unwrap()).unwrap().variable_time_key(&function, None).unwrap();
     let corners = |b: i64| [[b, b], [b, -b], [-b, b], [-b, -b]].map(|corner| times(&p, &corner));
     let results = corners(3).map(|x| corners(5).map(|y| dot(&x, &times(&f, &y)).unsigned_abs()));
     // One corner makes every term positive here, so the bound is also tight.
@@ -112,7 +114,7 @@ fn gofes_json_is_read_and_written_back() {
 #[test]
 fn a_constant_time_key_shows_nothing_of_its_function() {
     let (master, _) = master(Curve::default(), 2, Bounds { x: 3, y: 5 });
-    let options = KeyOptions { weight_bound: Some(7), constant_time: true, ..KeyOptions::default() };
+    let options = KeyOptions { weight_bound: Some(7), ..KeyOptions::default() };
     let shape = |function: Function| {
         let key = master.function_key_with(&function, options).unwrap();
         let entries = key.view().entries().map(|entry| (entry.row.into(), entry.column.into(), entry.weight));
@@ -125,6 +127,48 @@ fn a_constant_time_key_shows_nothing_of_its_function() {
     assert!(shapes.iter().all(|shape| *shape == shapes[0]));
     assert_eq!(shapes[0].0, 4 * 7 * 3 * 5);
     assert_eq!(shape(Function::diagonal(&[0, 1]).unwrap()).0, 2 * 7 * 3 * 5);
+}
+
+#[test]
+fn by_default_a_key_shows_only_its_rounded_weight_bound() {
+    let (master, _) = master(Curve::default(), 2, Bounds { x: 3, y: 5 });
+    assert_eq!(master.header().curve, "bls12-381");
+    for (weights, rounded) in
+        [([0, 0], 1), ([-1, 1], 1), ([5, 0], 8), ([-8, 8], 8), ([2, 9], 16), ([i32::MIN, i32::MAX], 1 << 31)]
+    {
+        let sparse = Function::sparse(2, [(0, 1, weights[0]), (1, 1, weights[1])]);
+        for (function, places) in [(Function::diagonal(&weights).unwrap(), 2), (sparse.unwrap(), 4)] {
+            let policy = |result_bound| master.function_key(&function, result_bound).unwrap().view().policy();
+            let result_bound = places * 3 * 5 * u64::from(rounded);
+            let expected = Policy { result_bound, weight_bound: Some(rounded), constant_time: true };
+            assert_eq!([policy(None), policy(Some(7))], [expected, Policy { result_bound: 7, ..expected }]);
+        }
+    }
+}
+
+#[test]
+fn a_default_key_shows_only_its_projections_rounded_weight_bound() {
+    let (master, _) = master(Curve::default(), 3, Bounds { x: 3, y: 5 });
+    for rows in [[[5, 0, 0], [0, 0, 0]], [[8, -8, 8], [1, 7, -2]]] {
+        let matrix = Matrix::from_rows(&rows).unwrap();
+        assert_eq!(master.projection(&matrix, true).unwrap().view().shape.weight_bound, 8);
+        let projected = master.project(&matrix).unwrap();
+        for master in [MasterKey::from_bytes(&projected.to_bytes()).unwrap(), projected] {
+            let key = master.function_key(&Function::diagonal(&[3, 1]).unwrap(), None).unwrap();
+            assert_eq!(key.view().result_bound(), 2 * 4 * (3 * 8 * 3) * (3 * 8 * 5));
+        }
+    }
+}
+
+#[test]
+fn the_largest_function_has_a_default_key() {
+    let (master, _) = master(Curve::default(), MAX_DIMENSION, Bounds { x: 1 << 20, y: 1 << 20 });
+    let function = Function::sparse(MAX_DIMENSION, [(MAX_DIMENSION - 1, 0, -3)]).unwrap();
+    let key = master.function_key(&function, None).unwrap();
+    assert_eq!(key.view().dense().unwrap().iter().len(), MAX_DIMENSION * MAX_DIMENSION);
+    // Another F of this shape could give more, but no search goes further.
+    assert_eq!(key.view().result_bound(), MAX_RESULT_BOUND);
+    assert!(FunctionKey::from_bytes(key.to_json().into()).unwrap().as_bytes() == key.as_bytes());
 }
 
 #[test]
@@ -141,7 +185,7 @@ fn a_misspelt_policy_is_not_ignored() {
 /// How a point is written in JSON depends on its curve, so a name that is nearly right must not pass.
 #[test]
 fn a_binary_file_on_no_built_in_curve_is_refused() {
-    let (master, mut rng) = master(Curve::default(), 1, Bounds { x: 3, y: 5 });
+    let (master, mut rng) = master(Curve::PAPER, 1, Bounds { x: 3, y: 5 });
     let key = master.function_key(&Function::diagonal(&[1]).unwrap(), None).unwrap();
     let ciphertext = master.public_key().encrypt_with(&[1], &[1], &mut rng).unwrap();
     for (name, cause) in [("bn254-Beuchat", "unknown curve"), ("bls12-381\0\0\0\0", "not of its curve's size")] {

@@ -5,8 +5,8 @@ use rand::seq::SliceRandom;
 use scotopic_fabric_tests::random::{self, Program, seeded};
 use scotopic_fabric_tests::{Outcome, PAYLOAD_BEATS, Twins};
 use scotopic_isa::{
-    Arithmetic, Call, Command, DATA_WORDS, Destination, Finish, Instruction, MODULUS_ROWS, Operand, Operation,
-    PROGRAM_INSTRUCTIONS, Profile, Source,
+    Arithmetic, Call, Command, DATA_WORDS, Destination, Finish, Index, Instruction, LANES, MODULUS_ROWS, Operand,
+    Operation, PROGRAM_INSTRUCTIONS, Profile, Source,
 };
 
 const RETURN: Instruction = Instruction::Ret { strides: [0; 3] };
@@ -174,4 +174,47 @@ fn a_copy_of_many_pages_fills_exactly_its_beats() {
     let length = (PAYLOAD_BEATS as usize / twins.config.width.beats() - 1) as u16;
     assert_within_two_percent(twins.run(&[Command::Copy { from: Source::Zero, to: Destination::Ddr(1), length }]));
     twins.assert_same_ddr();
+}
+
+#[test]
+#[ignore = "needs make build"]
+fn secret_offsets_move_the_same_operands_and_change_no_cycle() {
+    // Each base has a range of its own, of elements of this many words.
+    const ELEMENT: usize = 4;
+    const BASES: [usize; 3] = [64, 384, 704];
+    for (config, seed) in [("small", 0), ("small", 1), ("small", 2), ("zcu102-384", 3)] {
+        let (mut twins, rng) = (Twins::new(config, None), &mut seeded(seed));
+        let width = twins.config.width;
+        let mut program = Vec::new();
+        for _ in 0..200 {
+            let (a, lane) = (Operand::at(rng.gen_range(0..8)), rng.gen_range(0..LANES as u8));
+            program.push(Instruction::Index(Index { a, lane, bases: rng.r#gen() }));
+            for _ in 0..rng.gen_range(0..8) {
+                let mac = Operation::Mac { scale: rng.gen_range(-9..9), finish: Finish::Reduce };
+                let operation = *[Operation::Add, Operation::Sub, mac].choose(rng).unwrap();
+                let bases = [Operand::at(8), Operand::X, Operand::Y, Operand::Z];
+                let [dst, a, b] = [(); 3].map(|()| *bases.choose(rng).unwrap() + rng.gen_range(0..ELEMENT));
+                program.push(Instruction::Arithmetic(Arithmetic { operation, dst, a, b }));
+            }
+        }
+        program.push(RETURN);
+        twins.load_program(1, 0, &program);
+        let p = &random::moduli(rng, width)[2];
+        twins.load_words(Destination::Modulus { cores: 1, address: 0 }, &random::modulus_rows(width, p));
+        let cycles = [1, 2, 64].map(|elements| {
+            let mut words = random::words(rng, width, p, DATA_WORDS);
+            for limb in words[..8].iter_mut().flatten() {
+                // The bits of a lane above an address do not count.
+                let mut lane = || (ELEMENT * rng.gen_range(0..elements) + DATA_WORDS * rng.gen_range(0..64)) as u64;
+                *limb = (0..4).fold(0, |limb, _| limb << 16 | lane());
+            }
+            twins.load_words(Destination::Data { cores: 1, address: 0 }, &words);
+            let call = Call { target: 0, bases: BASES.map(Operand::at), count: 1 };
+            let Outcome { rtl, model_cycles, .. } = twins.run(&[Command::Run { cores: 1, call }]);
+            twins.assert_same_memories();
+            assert_eq!(rtl.cycles, model_cycles);
+            rtl.cycles
+        });
+        assert_eq!(cycles, [cycles[0]; 3]);
+    }
 }

@@ -83,6 +83,11 @@ impl TableBuild {
         steps.advance(job, powers, |index, fingerprint| self.table.insert(index, fingerprint))
     }
 
+    /// The table's bits, and the entries that it has so far.
+    pub fn progress(&self) -> (u32, u64) {
+        (self.table.bits(), self.steps.as_ref().map_or(0, |steps| steps.next_window * SPAN) as u64)
+    }
+
     pub fn into_table(self) -> (Table, Share) {
         (self.table, self.memory)
     }

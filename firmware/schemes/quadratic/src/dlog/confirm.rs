@@ -1,29 +1,31 @@
-//! Confirms secret matches on the cores, with a mask for each bit of a giant step and of an index.
+//! Confirms secret matches on the cores, with one product for each bit of a giant step and of an index.
+//!
+//! Each factor is one or a power, as `index` chooses.
 
 use alloc::vec::Vec;
 
-use scotopic_check::words::{FP12, MASK};
-use scotopic_check::{FIRST_ARGUMENT, Kernel};
+use scotopic_check::words::FP12;
+use scotopic_check::{CheckedPack, FIRST_ARGUMENT, Kernel};
 use scotopic_compute::Place;
-use scotopic_isa::DATA_WORDS;
+use scotopic_isa::{DATA_WORDS, Index, LANE_BITS, LANES, Operand};
 use subtle::{Choice, ConditionallySelectable};
 
 use super::Solver;
 use super::solver::equal;
-use crate::lists::run_all;
-use crate::masks::fill_masks;
+use super::sweep::Room;
+use crate::lists::List;
 use crate::{Error, Job, table};
 
-/// An index and a giant step each have at most as many bits as the table.
-const MOST_BITS: usize = 2 * table::MAX_BITS as usize;
+/// An index has at most as many bits as the table, and a giant step one more.
+const MOST_BITS: usize = 2 * table::MAX_BITS as usize + 1;
 
-/// A core's data memory: a power for each bit, the element, g^j, their two quotients, and the masks.
-const BIT_POWERS: usize = FIRST_ARGUMENT;
-const ELEMENT: usize = BIT_POWERS + MOST_BITS * FP12;
+/// A core's data memory: one and a power for each bit, the element, g^j, their two quotients, and the offsets.
+const ONE: usize = FIRST_ARGUMENT;
+const ELEMENT: usize = ONE + (1 + MOST_BITS) * FP12;
 const POWER: usize = ELEMENT + FP12;
 const QUOTIENTS: usize = POWER + FP12;
-const MASKS: usize = QUOTIENTS + 2 * FP12;
-const _: () = assert!(MASKS + MOST_BITS * MASK <= DATA_WORDS);
+const OFFSETS: usize = QUOTIENTS + 2 * FP12;
+const _: () = assert!(OFFSETS + MOST_BITS.div_ceil(LANES) <= DATA_WORDS);
 
 /// A secret result. Code that handles it must not branch on either field.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -42,35 +44,30 @@ pub struct Candidates {
 
 impl Solver {
     /// For each element, the logarithm that one of its matches gives.
-    pub(super) fn confirm_masked(&self, job: &mut Job, all: &[Candidates]) -> Result<Vec<Masked>, Error> {
-        let largest = all.iter().map(|candidates| candidates.bound).max().unwrap_or(0);
-        let index_bits = self.table.bits();
-        let step_bits = self.last_step(largest).max(1).ilog2() + 1;
-        let (indices, steps) = (index_bits as usize, step_bits as usize);
-        let one = job.microcode.identity();
-        let powers = &self.bit_powers[..(indices + steps) * one.len()];
-        job.schedule.broadcast(job.memory.stage(powers)?, BIT_POWERS, (indices + steps) * FP12);
-        let identity = job.memory.stage(one)?;
-        let loops = [
-            (indices, Kernel::MaskedMultiply, [MASKS, BIT_POWERS, POWER]),
-            (steps, Kernel::MaskedMultiply, [MASKS + indices * MASK, BIT_POWERS + indices * FP12, ELEMENT]),
-            (1, Kernel::MultiplyConjugate, [ELEMENT, POWER, QUOTIENTS]),
-            (1, Kernel::Multiply, [ELEMENT, POWER, QUOTIENTS + FP12]),
-        ];
+    pub(super) fn confirm_masked(&self, job: &mut Job, room: Room, all: &[Candidates]) -> Result<Vec<Masked>, Error> {
+        let (index_bits, bits) = (self.table.bits(), room.bits);
+        // Adding 2^`bias` makes every giant step positive.
+        let (indices, bias) = (index_bits as usize, bits as u32 - index_bits - 1);
+        let (pack, one) = (job.microcode, job.microcode.identity());
+        job.schedule.broadcast(room.bit_powers, ONE, (1 + bits) * FP12);
+        let list = quotients(pack, indices, bits).stage(&mut job.memory)?;
+        let words = bits.div_ceil(LANES);
 
         let mut places = Vec::with_capacity(all.len());
         for Candidates { element, matches, .. } in all {
             let quotients = job.memory.output(matches.len() * 2 * FP12)?;
             for (slot, &(step, j)) in matches.iter().enumerate() {
-                let (masks, limbs) = job.memory.input((indices + steps) * MASK)?;
-                let (of_index, of_step) = limbs.split_at_mut(indices * MASK * job.microcode.width.limbs());
-                fill_masks(job.microcode, of_index, (0..index_bits).map(|bit| (j.into(), bit)));
-                fill_masks(job.microcode, of_step, (0..step_bits).map(|bit| (step, bit)));
+                let secret = ((step + (1 << bias)) as u64) << index_bits | u64::from(j) & ((1 << index_bits) - 1);
+                let (offsets, limbs) = job.memory.zeroed(words)?;
+                for bit in 0..bits {
+                    let (limb, shift) =
+                        (bit / LANES * pack.width.limbs() + bit % LANES * LANE_BITS / 64, bit * LANE_BITS % 64);
+                    limbs[limb] |= ((secret >> bit & 1) * ((1 + bit) * FP12) as u64) << shift;
+                }
                 let mut task = job.schedule.task();
                 task.load(*element, ELEMENT, FP12);
-                task.load(identity, POWER, FP12);
-                task.load(masks, MASKS, (indices + steps) * MASK);
-                run_all(&mut task, &mut job.memory, &loops)?;
+                task.load(offsets, OFFSETS, words);
+                list.run(&mut task);
                 task.store(QUOTIENTS, quotients + slot * 2 * FP12, 2 * FP12);
             }
             places.push(quotients);
@@ -91,4 +88,22 @@ impl Solver {
         };
         Ok(all.iter().zip(places).map(result).collect())
     }
+}
+
+/// Takes the element through the giant steps, and divides it by g^j and by g^-j. The first `indices` bits are j's.
+fn quotients(pack: &CheckedPack, indices: usize, bits: usize) -> List {
+    let mut list = List::of(pack, [(Kernel::MultiplyConjugate, [ELEMENT, ONE + bits * FP12, ELEMENT])]);
+    for bit in 0..bits {
+        list.index(Index {
+            a: Operand::at(OFFSETS + bit / LANES),
+            lane: (bit % LANES) as u8,
+            bases: [false, true, false],
+        });
+        let product = if bit < indices { POWER } else { ELEMENT };
+        list.call(pack, (Kernel::Multiply, [if bit == 0 { ONE } else { product }, ONE, product]));
+    }
+    list.index(Index { a: Operand::at(OFFSETS), lane: 0, bases: [false; 3] });
+    list.call(pack, (Kernel::MultiplyConjugate, [ELEMENT, POWER, QUOTIENTS]));
+    list.call(pack, (Kernel::Multiply, [ELEMENT, POWER, QUOTIENTS + FP12]));
+    list
 }

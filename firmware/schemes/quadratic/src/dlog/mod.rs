@@ -15,6 +15,7 @@ pub use confirm::Masked;
 pub use powers::Powers;
 use scotopic_check::{FIRST_ARGUMENT, words};
 pub use solver::Solver;
+pub use steps::SPAN;
 
 /// A core's data memory while it takes steps.
 mod layout {

@@ -15,7 +15,7 @@ pub struct Solver {
     pub(super) table: Table,
     pub(super) powers: Rc<Powers>,
     pub(super) giant: Steps,
-    /// g^(2^k) for each bit of an index, then the giant step to the same powers.
+    /// One; g^(2^k) for each bit of an index; then the giant step to the same powers, and to the next.
     pub(super) bit_powers: Vec<u64>,
     _memory: Share,
 }
@@ -24,8 +24,9 @@ impl Solver {
     pub(crate) fn new(job: &mut Job, powers: Rc<Powers>, (table, memory): (Table, Share)) -> Result<Solver, Error> {
         // A table of N entries recognises g^j for |j| < N.
         let stride = (2 << table.bits()) - 1;
+        let doublings = |(base, count): (i64, u32)| (0..count).map(move |bit| base << bit);
         let exponents: Vec<_> =
-            [1, stride].into_iter().flat_map(|base| (0..table.bits()).map(move |bit| base << bit)).collect();
+            [(0, 1), (1, table.bits()), (stride, table.bits() + 1)].into_iter().flat_map(doublings).collect();
         let (giant, bit_powers) = (Steps::compute(job, &powers, stride)?, powers.of(job, &exponents)?);
         Ok(Solver { table, powers, giant, bit_powers, _memory: memory })
     }

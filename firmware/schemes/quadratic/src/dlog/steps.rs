@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 use core::ops::Range;
 
-use scotopic_check::words::{FP12, WINDOW};
+use scotopic_check::words::{self, FP12, WINDOW};
 use scotopic_check::{Kernel, Pack};
 use scotopic_compute::Place;
 use scotopic_isa::DATA_WORDS;
@@ -76,7 +76,7 @@ pub fn last_window(step: i64) -> i64 {
 
 pub struct Steps {
     pub stride: i64,
-    powers: Vec<u64>,
+    pub powers: Vec<u64>,
 }
 
 /// Consecutive windows. Window c is centred on `start` g^`offset` s^(c [`SPAN`]).
@@ -96,7 +96,9 @@ impl Steps {
 
     /// Must come before the first walk.
     pub fn load(&self, job: &mut Job) -> Result<(), Error> {
-        Ok(job.broadcast(&self.powers, STEP_POWERS)?)
+        let powers = job.memory.stage_public(&self.powers)?;
+        job.broadcast_from(powers, STEP_POWERS, words::STEP_POWERS);
+        Ok(())
     }
 
     /// Schedules a walk, and returns where its windows will be.

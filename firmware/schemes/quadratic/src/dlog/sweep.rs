@@ -7,13 +7,14 @@
 use alloc::vec::Vec;
 use core::ops::Range;
 
-use scotopic_check::words::{FP12, WINDOW};
-use scotopic_compute::Place;
+use scotopic_check::words::{self, FP12, WINDOW};
+use scotopic_compute::{Cores, Place, WindowFull};
 
 use super::Solver;
 use super::confirm::{Candidates, Masked};
+use super::layout::STEP_POWERS;
 use super::shortlist::{MAX_MATCHES, Shortlist, places_for_matches, places_for_trials};
-use super::steps::{ASCENDING_SLOTS, JOB_WINDOWS, RADIUS, SPAN, Walk, Window};
+use super::steps::{ASCENDING_SLOTS, JOB_WINDOWS, RADIUS, SPAN, Walk, Window, last_window};
 use crate::table::CANDIDATES;
 use crate::{Error, Job};
 
@@ -25,10 +26,20 @@ struct Sweep {
 }
 
 impl Sweep {
-    /// The first window starts at the lowest step.
-    fn windows(&self) -> i64 {
-        2 * self.last_step / SPAN + 1
+    /// Those of its windows that have these ranks, from the lowest.
+    fn windows(&self, ranks: Range<i64>) -> Range<i64> {
+        let last = last_window(self.last_step);
+        ranks.start - last..(ranks.end - last).min(last + 1)
     }
+}
+
+/// Where the powers that a sweep uses are staged.
+#[derive(Clone, Copy)]
+pub struct Room {
+    steps: Place,
+    pub(super) bit_powers: Place,
+    /// Of an index and a giant step together.
+    pub(super) bits: usize,
 }
 
 impl Solver {
@@ -45,10 +56,27 @@ impl Solver {
         )
     }
 
+    /// For a sweep up to this bound.
+    pub(crate) fn room(&self, job: &mut Job, bound: u64) -> Result<Room, WindowFull> {
+        // A giant step has a sign.
+        let bits = (self.table.bits() + self.last_step(bound as i64).max(1).ilog2() + 2) as usize;
+        let (steps, bit_powers) = (job.memory.public(words::STEP_POWERS)?, job.memory.public((1 + bits) * FP12)?);
+        Ok(Room { steps, bit_powers, bits })
+    }
+
+    /// Fills the room, which is best done while the cores are busy.
+    pub(crate) fn furnish(&self, job: &mut Job, Room { steps, bit_powers, bits }: Room) {
+        job.memory.fill(steps, words::STEP_POWERS).copy_from_slice(&self.giant.powers);
+        let limbs = job.memory.fill(bit_powers, (1 + bits) * FP12);
+        limbs.copy_from_slice(&self.bit_powers[..limbs.len()]);
+    }
+
     /// The logarithm of each element of an array, if it is within that element's bound.
     pub(crate) async fn sweep(
         &self,
+        cores: &Cores,
         job: &mut Job<'_>,
+        room: Room,
         elements: Place,
         bounds: impl Iterator<Item = u64>,
     ) -> Result<Vec<Masked>, Error> {
@@ -57,33 +85,36 @@ impl Solver {
             Sweep { bound, last_step, hits: Shortlist::new(self.places_for_matches(last_step)) }
         };
         let mut sweeps = Vec::from_iter(bounds.map(sweep));
-        self.giant.load(job)?;
-        let (most, per_job) = (sweeps.iter().map(Sweep::windows).max().unwrap_or(0), JOB_WINDOWS / sweeps.len());
+        job.broadcast_from(room.steps, STEP_POWERS, words::STEP_POWERS);
+        let most = sweeps.iter().map(|sweep| 2 * last_window(sweep.last_step) + 1).max().unwrap_or(0);
+        let per_job = JOB_WINDOWS / sweeps.len();
         for first in (0..most).step_by(per_job) {
             job.checkpoint().await?;
-            self.take_all_steps(job, elements, &mut sweeps, first..most.min(first + per_job as i64))?;
+            self.take_all_steps(cores, job, elements, &mut sweeps, first..most.min(first + per_job as i64))?;
         }
         let candidates = |(index, sweep)| self.candidates(job, sweep, elements + index * FP12);
         let candidates: Vec<_> = sweeps.iter().enumerate().map(candidates).collect();
-        self.confirm_masked(job, &candidates)
+        self.confirm_masked(job, room, &candidates)
     }
 
     fn take_all_steps(
         &self,
+        cores: &Cores,
         job: &mut Job,
         elements: Place,
         sweeps: &mut [Sweep],
-        Range { start: first, end }: Range<i64>,
+        ranks: Range<i64>,
     ) -> Result<(), Error> {
         let mark = job.memory.mark();
-        let share = (sweeps.len() * (end - first) as usize).div_ceil(job.schedule.cores());
+        let share = (sweeps.len() * ranks.clone().count()).div_ceil(job.schedule.cores());
         let mut walks = Vec::with_capacity(sweeps.len());
         for (index, sweep) in sweeps.iter().enumerate() {
-            let (windows, offset) = (first..end.min(sweep.windows()), (RADIUS - sweep.last_step) * self.giant.stride);
-            let walk = Walk { start: elements + index * FP12, offset, windows: windows.clone(), share };
+            let windows = sweep.windows(ranks.clone());
+            let walk = Walk { start: elements + index * FP12, offset: 0, windows: windows.clone(), share };
             walks.push((windows, self.giant.walk(job, &self.powers, walk)?));
         }
         job.run()?;
+        cores.start_deadline(job);
         for (sweep, (windows, place)) in sweeps.iter_mut().zip(walks) {
             self.probe_all(job, sweep, windows, place);
         }
@@ -93,12 +124,14 @@ impl Solver {
 
     /// Probes each step's first bucket, and then enough second buckets for all that have spilled.
     fn probe_all(&self, job: &mut Job, sweep: &mut Sweep, windows: Range<i64>, place: Place) {
-        let (first, end) = (windows.start * SPAN - sweep.last_step, sweep.last_step + 1);
-        let steps = (end.min(windows.end * SPAN - sweep.last_step) - first).max(0) as usize;
+        let lowest = windows.start * SPAN - RADIUS;
+        let (first, end) = (lowest.max(-sweep.last_step), (windows.end * SPAN - RADIUS).min(sweep.last_step + 1));
+        let steps = (end - first).max(0) as usize;
         let mut spills = Shortlist::new(places_for_trials(steps, self.table.expected_spills(steps)));
         let words = job.memory.read(place, windows.count() * WINDOW);
-        for (first, window) in (first..).step_by(SPAN as usize).zip(Window::split(job.microcode, words)) {
-            for (step, &slot) in (first..end).zip(&ASCENDING_SLOTS) {
+        for (lowest, window) in (lowest..).step_by(SPAN as usize).zip(Window::split(job.microcode, words)) {
+            let skipped = (first - lowest).max(0);
+            for (step, &slot) in (lowest + skipped..end).zip(&ASCENDING_SLOTS[skipped as usize..]) {
                 let fingerprint = window.fingerprint(slot.into());
                 let (matched, spilled) = self.table.probe_first(fingerprint);
                 sweep.hits.offer((step, fingerprint), matched);

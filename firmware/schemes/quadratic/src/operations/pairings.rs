@@ -27,10 +27,10 @@ pub fn load_pack(cores: &Cores, file: &[u8]) -> Result<LoadedPack, Error> {
     check_curve_name(&pack.curve)?;
     if pack.purpose != Purpose::Pairing {
         return Err(Error::PackPurpose(pack.purpose));
-    } else if pack.width != cores.geometry().width {
+    } else if pack.width > cores.geometry().width {
         return Err(Error::OtherWidth { curve: pack.curve, bits: pack.width.bits() });
     }
-    let pack = CheckedPack::new(pack)?;
+    let pack = CheckedPack::widened(pack, cores.geometry().width)?;
     let tested = pairing::self_test(&mut cores.job(&pack)?);
     match tested {
         Err(Error::SelfTest(_)) => Err(Error::PackTest),
@@ -53,7 +53,7 @@ fn pack_for<'a>(
     if header.curve != pack.curve {
         return Err(Error::WrongPack { expected: pack.curve.clone(), found: header.curve.into() });
     }
-    (header.element_bytes == pack.width.bytes()).then_some(pack).ok_or(Error::ElementSize)
+    (header.element_bytes == pack.element_bytes()).then_some(pack).ok_or(Error::ElementSize)
 }
 
 /// The bytes of each pair's element of GT, one after another.

@@ -1,18 +1,16 @@
 //! Building, installing and removing the curves' tables.
 
-use alloc::rc::Rc;
+use alloc::rc::{Rc, Weak};
 use alloc::vec::Vec;
 
 use scotopic_compute::Cores;
 use scotopic_http::Share;
+use scotopic_protocol::api::Building;
 
 use crate::curves::{Curve, Curves};
 use crate::dlog::{Powers, TableBuild, spot_check};
 use crate::table::{self, Table};
-use crate::{Error, Job, Solver};
-
-/// The least size of a table that [`cover`] builds.
-const MIN_AUTOMATIC_BITS: u32 = 12;
+use crate::{Error, FunctionKey, Job, Solver};
 
 /// Those of the curves that have one.
 pub fn tables(cores: &Cores) -> Result<Vec<Rc<Solver>>, Error> {
@@ -34,7 +32,6 @@ fn adopt(
 ) -> Result<(), Error> {
     curve.solver.replace(Some(Solver::new(job, powers, table)?.into()));
     curve.is_chosen.set(is_chosen);
-    curve.covering.set(None);
     Ok(())
 }
 
@@ -64,20 +61,54 @@ pub async fn build_table(cores: &Cores, name: &str, bits: u32, fingerprint_bits:
     Ok(())
 }
 
-/// Builds the smallest table that reaches this bound, up to 2^20 entries, unless the curve has one as large or one
-/// that a user chose.
-pub async fn cover(cores: &Cores, name: &str, bound: u64) -> Result<(), Error> {
-    let (curves, bits) =
-        (Curves::of(cores)?, table::bits_for(bound).clamp(MIN_AUTOMATIC_BITS, table::MAX_AUTOMATIC_BITS));
+/// Builds a table of 2^`bits` entries, unless the curve has one as large or one that a user chose.
+pub async fn cover(cores: &Cores, name: &str, bits: u32) -> Result<(), Error> {
+    let (curves, bits) = (Curves::of(cores)?, bits.clamp(table::MIN_AUTOMATIC_BITS, table::MAX_BITS));
     let curve = curves.named(name)?;
     let is_covered =
         || curve.is_chosen.get() || curve.solver.borrow().iter().any(|solver| solver.table().bits() >= bits);
+    if is_covered() {
+        return Ok(());
+    }
+    let shared = curve.covering.borrow().upgrade().unwrap_or_default();
+    curve.covering.replace(Rc::downgrade(&shared));
     while !is_covered() {
         let start = || start_build(&curves, name, bits, table::MAX_FINGERPRINT_BITS);
-        curve.covering.set(build_on(cores, curve, curve.covering.take().map_or_else(start, Ok)?, false)?);
+        shared.replace(build_on(cores, curve, shared.take().map_or_else(start, Ok)?, false)?);
         cores.pause().await;
     }
     Ok(())
+}
+
+/// As [`cover`], with a smaller table where memory is short. No lack of one may keep a card from being unlocked.
+async fn cover_at_most(cores: &Cores, name: &str, most: u32) -> Result<(), Error> {
+    for bits in (table::MIN_AUTOMATIC_BITS..=most).rev() {
+        match cover(cores, name, bits).await {
+            Err(Error::Table(table::Error::OutOfMemory { .. })) => {}
+            outcome => return outcome,
+        }
+    }
+    Ok(())
+}
+
+/// Sees that keys of one curve, which are to be stored, have a table for as long as they are.
+pub async fn provide_table(cores: &Cores, keys: &mut [FunctionKey]) -> Result<(), Error> {
+    let bits = Rc::new(table::bits_for_stored(keys.iter().map(FunctionKey::result_bound)));
+    let Some(first) = keys.first_mut() else { return Ok(()) };
+    let curves = Curves::of(cores)?;
+    let wanted = &curves.named(first.curve())?.wanted;
+    wanted.borrow_mut().retain(|bits| bits.strong_count() > 0);
+    wanted.borrow_mut().push(Rc::downgrade(&bits));
+    first.table_bits = Some(bits.clone());
+    cores.set_up(cover_at_most(cores, first.curve(), *bits)).await
+}
+
+/// The automatic table that some request is waiting for.
+pub fn building(cores: &Cores) -> Result<Option<Building>, Error> {
+    Ok(Curves::of(cores)?.all.iter().find_map(|curve| {
+        let (bits, entries) = curve.covering.borrow().upgrade()?.borrow().as_ref()?.progress();
+        Some(Building { curve: curve.pack.curve.clone(), bits, entries })
+    }))
 }
 
 /// Replaces the table of this one's curve, if its first entries are that curve's.
@@ -89,9 +120,12 @@ pub fn install_table(cores: &Cores, table: Table) -> Result<(), Error> {
     adopt(&mut job, curve, powers, (table, memory), true)
 }
 
-pub fn remove_table(cores: &Cores, name: &str) -> Result<(), Error> {
+/// Stored keys get an automatic table in its place.
+pub async fn remove_table(cores: &Cores, name: &str) -> Result<(), Error> {
     let curves = Curves::of(cores)?;
     let curve = curves.named(name)?;
     curve.is_chosen.set(false);
-    curve.solver.take().map(drop).ok_or_else(|| Error::NoTable(name.into()))
+    curve.solver.take().ok_or_else(|| Error::NoTable(name.into()))?;
+    let wanted = curve.wanted.borrow().iter().filter_map(Weak::upgrade).map(|bits| *bits).max();
+    cover_at_most(cores, name, wanted.unwrap_or(0)).await
 }

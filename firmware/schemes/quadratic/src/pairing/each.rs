@@ -4,6 +4,7 @@ use alloc::vec::Vec;
 
 use scotopic_check::words::{FP12, G1, G2, G2_VERDICT, PAIRING};
 use scotopic_check::{FIRST_ARGUMENT, Kernel, Pack};
+use scotopic_compute::limbs;
 use scotopic_isa::DATA_WORDS;
 use scotopic_protocol::PairsView;
 
@@ -38,10 +39,14 @@ pub fn each(job: &mut Job, view: &PairsView) -> Result<Vec<u8>, Error> {
     }
     job.run()?;
 
-    let (limbs, mut bytes) = (pack.width.limbs(), Vec::with_capacity(count * FP12 * pack.width.bytes()));
+    let (limbs, mut bytes) = (pack.width.limbs(), Vec::with_capacity(count * FP12 * pack.element_bytes()));
     for (i, record) in job.memory.read(output, count * PAIRING).chunks_exact(PAIRING * limbs).enumerate() {
         let element = element(pack, record, i)?;
-        scotopic_compute::limbs::append(&mut bytes, element, size_of_val(element));
+        if pack.element_bytes() == pack.width.bytes() {
+            limbs::append(&mut bytes, element, size_of_val(element));
+        } else {
+            element.chunks(limbs).for_each(|word| limbs::append(&mut bytes, word, pack.element_bytes()));
+        }
     }
     Ok(bytes)
 }

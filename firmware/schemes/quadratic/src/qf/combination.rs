@@ -1,4 +1,4 @@
-//! A weighted sum of points, or a weighted product in Fp12, compiled to lists of calls.
+//! A weighted sum of points, or a weighted product in Fp12, compiled to lists of calls. It takes variable time.
 
 use alloc::vec::Vec;
 
@@ -40,7 +40,7 @@ impl Combination {
             let address = |term: usize| REST + group.words() * if in_place { terms[term].0.into() } else { term };
             let call = |Link { to, from, subtract }| {
                 let to = to.map_or(TOTAL, address);
-                (1, if subtract { group.subtract() } else { group.add() }, [to, address(from), to])
+                (if subtract { group.subtract() } else { group.add() }, [to, address(from), to])
             };
             let weights: Vec<_> = terms.iter().map(|&(_, weight)| weight).collect();
             Chunk { runs, lists: List::split(pack, &Vec::from_iter(chain(&weights).into_iter().map(call))) }
@@ -72,7 +72,7 @@ impl Combination {
                     next += words;
                 }
             }
-            chunk.lists.iter().try_for_each(|list| list.run(task, memory))?;
+            chunk.lists.iter().try_for_each(|list| list.stage(memory).map(|list| list.run(task)))?;
         }
         Ok(())
     }

@@ -1,12 +1,15 @@
 //! The groups in which weights are applied, written additively.
 
-use scotopic_check::{Kernel, words};
+use alloc::vec::Vec;
+
+use scotopic_check::{CheckedPack, Kernel, words};
 
 #[derive(Clone, Copy)]
 pub enum Group {
     /// Both G1 points of a coordinate.
     G1Pair,
-    G2Pair,
+    /// All four of its points.
+    Column,
     Fp12,
 }
 
@@ -14,7 +17,7 @@ impl Group {
     pub const fn words(self) -> usize {
         match self {
             Group::G1Pair => 2 * words::G1,
-            Group::G2Pair => 2 * words::PROJECTIVE_G2,
+            Group::Column => words::COLUMN,
             Group::Fp12 => words::FP12,
         }
     }
@@ -22,7 +25,7 @@ impl Group {
     pub const fn add(self) -> Kernel {
         match self {
             Group::G1Pair => Kernel::G1Add,
-            Group::G2Pair => Kernel::G2Add,
+            Group::Column => Kernel::ColumnAdd,
             Group::Fp12 => Kernel::Multiply,
         }
     }
@@ -30,16 +33,20 @@ impl Group {
     pub const fn subtract(self) -> Kernel {
         match self {
             Group::G1Pair => Kernel::G1Subtract,
-            Group::G2Pair => Kernel::G2Subtract,
+            Group::Column => Kernel::ColumnSubtract,
             Group::Fp12 => Kernel::MultiplyConjugate,
         }
     }
 
-    pub const fn masked_add(self) -> Kernel {
-        match self {
-            Group::G1Pair => Kernel::G1MaskedAdd,
-            Group::G2Pair => Kernel::G2MaskedAdd,
-            Group::Fp12 => Kernel::MaskedMultiply,
-        }
+    pub fn identity(self, pack: &CheckedPack) -> Vec<u64> {
+        // Infinity is (0, 1, 0).
+        let ones: &[usize] = match self {
+            Group::G1Pair => &[1, 4],
+            Group::Column => &[1, 4, 8, 14],
+            Group::Fp12 => return pack.identity().into(),
+        };
+        let mut limbs = alloc::vec![0; self.words() * pack.width.limbs()];
+        ones.iter().for_each(|word| limbs[word * pack.width.limbs()] = 1);
+        limbs
     }
 }

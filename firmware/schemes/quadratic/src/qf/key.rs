@@ -1,15 +1,17 @@
 //! A function key, with all that can be computed before a ciphertext arrives.
 
+use alloc::rc::Rc;
 use alloc::string::String;
+use alloc::vec;
 use alloc::vec::Vec;
 
 use scotopic_check::words::{G2, G2_VERDICT, LINE};
 use scotopic_check::{CheckedPack, FIRST_ARGUMENT, Kernel};
+use scotopic_protocol::limits::{ANY_WEIGHT, MAX_ENTRIES};
 use scotopic_protocol::{CiphertextView, KeyView, SetupId};
 
 use super::combination::Combination;
 use super::group::Group;
-use super::masked::Weights;
 use crate::{Error, Job, PointName, points};
 
 /// A key whose point the cores have checked. It serves only the accelerator that loaded it.
@@ -25,6 +27,37 @@ pub struct FunctionKey {
     pub(super) chains: Option<Chains>,
     /// For constant time, unless F is too large.
     pub(super) weights: Option<Weights>,
+    /// Keeps a stored key's claim on a table alive.
+    pub(crate) table_bits: Option<Rc<u32>>,
+}
+
+/// All of F, zeros included.
+pub struct Weights {
+    /// The diagonal, or each column in turn.
+    pub values: Vec<i32>,
+    /// Declared, and so public.
+    pub bound: u32,
+}
+
+impl Weights {
+    /// `None` if there are too many.
+    fn new(view: &KeyView, diagonal: bool) -> Option<Weights> {
+        let n = view.n();
+        let values = match view.diagonal().or(view.dense()) {
+            Some(stored) if diagonal == view.diagonal().is_some() => stored.iter().collect(),
+            _ if !diagonal && n * n > MAX_ENTRIES => return None,
+            // Only a key without the policy comes this way.
+            _ => {
+                let (stride, length) = if diagonal { (0, n) } else { (n, n * n) };
+                let mut values = vec![0; length];
+                for entry in view.entries() {
+                    values[usize::from(entry.column) * stride + usize::from(entry.row)] = entry.weight;
+                }
+                values
+            }
+        };
+        Some(Weights { values, bound: view.weight_bound().unwrap_or(ANY_WEIGHT) })
+    }
 }
 
 pub struct Chains {
@@ -70,7 +103,8 @@ impl FunctionKey {
             lines,
             diagonal,
             chains: (!view.constant_time()).then(|| Chains::new(job.microcode, view, diagonal)),
-            weights: Weights::new(job.microcode, view, diagonal),
+            weights: Weights::new(view, diagonal),
+            table_bits: None,
         })
     }
 
@@ -81,6 +115,10 @@ impl FunctionKey {
     /// Whether the key may only be used in constant time.
     pub fn constant_time(&self) -> bool {
         self.chains.is_none()
+    }
+
+    pub(crate) fn is_diagonal(&self) -> bool {
+        self.diagonal
     }
 
     /// Whether F is small enough for constant time.
@@ -96,7 +134,7 @@ impl FunctionKey {
     /// An upper estimate of the memory that the key holds.
     pub fn bytes(&self) -> usize {
         let chains = self.chains.as_ref().map_or(0, |chains| chains.bytes);
-        let weights = self.weights.as_ref().map_or(0, Weights::bytes);
+        let weights = self.weights.as_ref().map_or(0, |weights| size_of_val(weights.values.as_slice()));
         size_of_val(self.lines.as_slice()) + chains + weights
     }
 

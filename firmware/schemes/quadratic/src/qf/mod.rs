@@ -5,21 +5,31 @@
 //! loop, and each key one final exponentiation. Diagonal keys share their loops and apply their
 //! weights in Fp12; other keys apply them in G1, before loops of their own.
 
+mod buckets;
 mod chain;
+mod columns;
 mod combination;
-mod decrypt;
+pub mod constant;
+mod element;
 mod group;
 mod input;
 mod key;
-mod masked;
 mod project;
 mod projection;
+pub mod variable;
 
-pub use decrypt::{Timing, evaluate};
+pub use element::BATCH_LOOPS;
+pub use input::Input;
 pub use key::FunctionKey;
 pub use project::project;
 pub use projection::Projection;
 use scotopic_check::{FIRST_ARGUMENT, words};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Timing {
+    Variable,
+    Constant,
+}
 
 /// A core's data memory during a decryption.
 mod layout {

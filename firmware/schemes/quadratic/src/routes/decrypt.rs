@@ -14,19 +14,21 @@ use scotopic_protocol::{CiphertextView, KeyView, Kind, file, within};
 use super::results::{self, Accounts};
 use super::sets::{SETS, Set};
 use super::{label, sealed};
-use crate::{Error, FunctionKey, Projection, Solver, Timing};
+use crate::curves::Curves;
+use crate::{Error, FunctionKey, Operand, Projection, Solver, Timing, qf, table};
 
 pub async fn load(cores: Cores, file: Bytes) -> Result<Key, Refusal> {
-    load_file(&cores, &file)
+    let view = KeyView::parse(&file)?;
+    let mut function = crate::load_key(&cores, &view)?;
+    crate::provide_table(&cores, core::slice::from_mut(&mut function)).await?;
+    Ok(key(function, &view))
 }
 
-fn load_file(cores: &Cores, file: &[u8]) -> Result<Key, Refusal> {
-    let view = KeyView::parse(file)?;
-    let function = crate::load_key(cores, &view)?;
+fn key(function: FunctionKey, view: &KeyView) -> Key {
     let bytes = function.bytes();
     let mut key = Key::new(function, bytes, []);
-    key.info = KeyInfo::new("", &view);
-    Ok(key)
+    key.info = KeyInfo::new("", view);
+    key
 }
 
 pub fn grant(parameters: &Parameters) -> Result<Operation, Refusal> {
@@ -40,17 +42,24 @@ pub fn grant(parameters: &Parameters) -> Result<Operation, Refusal> {
 }
 
 pub async fn run(call: Call) -> Result<Reply, Refusal> {
-    let Call { cores, parameters, .. } = &call;
+    let Call { cores, parameters, inflow, .. } = &call;
     let (asks_constant_time, wants_timeline) = (parameters.flag("constant_time")?, parameters.flag("timeline")?);
     let set = parameters.get("set").map(|name| call.get::<Set>(&SETS, name)).transpose()?;
     let set = set.as_deref();
     set.map_or(Ok(()), Set::check_quota)?;
-    let (named, brought) = named_keys(&call).await?;
+    let projection = set.and_then(|set| set.projection.as_ref());
+    let admit =
+        |projection: &Projection| split_body(&inflow.peek(), 0).and_then(|(_, text)| Ok(projection.admit(&text)?));
+    // Only a projection has enough to do before the body's end.
+    if projection.is_none_or(|projection| admit(projection).is_err()) {
+        cores.receive(inflow).await;
+    }
+    let body = if projection.is_none() { inflow.take() } else { Vec::new().into() };
+    let (named, brought) = named_keys(&call, &body).await?;
     let keys: Vec<&FunctionKey> = match set {
         Some(set) => set.keys.iter().collect(),
         None => named.iter().map(|key| key.value()).collect::<Result<_, _>>()?,
     };
-    let projection = set.and_then(|set| set.projection.as_ref());
     let is_label = set.is_some_and(|set| set.info.output == Output::Label);
     if is_label && wants_timeline {
         return Err(Refusal::bad_parameter("a set that gives a label gives no timeline"));
@@ -59,44 +68,65 @@ pub async fn run(call: Call) -> Result<Reply, Refusal> {
     let timing = if has_policy || asks_constant_time { Timing::Constant } else { Timing::Variable };
 
     // A request that is bound to fail must not wait for a table first, unless it has to pay.
-    let ciphertext = split_body(&call.body, brought).and_then(|(_, ciphertext)| {
-        projection
-            .map_or_else(|| crate::admit(cores, &keys, &ciphertext), |projection| projection.admit(&ciphertext))?;
-        Ok(ciphertext)
-    });
-    if let (false, Err(refusal)) = (is_label, &ciphertext) {
+    let operand = match projection {
+        Some(projection) => admit(projection).map(|()| Operand::Projected(projection, inflow)),
+        None => split_body(&body, brought).and_then(|(_, text)| {
+            crate::admit(cores, &keys, &text)?;
+            Ok(if is_label { Operand::Lenient(text) } else { Operand::Strict(text) })
+        }),
+    };
+    if let (false, Err(refusal)) = (is_label, &operand) {
         return Err(refusal.clone());
     }
-    cores.reserve(ciphertext.as_ref().map_or(0, |ciphertext| paused_bytes(ciphertext, projection)))?;
-    let solver = solver(&call, &keys, timing).await?;
+    cores.reserve(
+        operand.as_ref().map_or(0, |operand| paused_words(operand, keys.len())) * cores.geometry().width.bytes(),
+    )?;
+    let reach = table::bits_for(keys.iter().map(|key| key.result_bound()).max().unwrap_or_default());
+    // A result is usually far below its bound, so in variable time a small table is tried first.
+    let solver =
+        solver(&call, &keys, timing, if timing == Timing::Variable { reach.min(table::QUICK_BITS) } else { reach })
+            .await?;
     // The quota is spent last, so that only a refusal which depends on the ciphertext costs any.
-    set.map_or(Ok(()), |set| set.spend(&call))?;
-    let Ok(ciphertext) = ciphertext else { return Ok(label::refusal()) };
+    let _spending = set.map(|set| set.spend(&call)).transpose()?;
+    let Ok(operand) = operand else { return Ok(label::refusal()) };
 
     let accounts = Accounts::start(cores, wants_timeline)?;
-    if timing == Timing::Constant {
-        cores.start_constant_time()?;
+    if timing == Timing::Variable {
+        let results = search(&call, solver, &keys, operand).await?;
+        return Ok(results::reply(&results, accounts.with_setup(cores)));
     }
-    let decrypt = async {
-        let projected = match projection {
-            Some(projection) => Some(crate::project(cores, projection, &ciphertext, timing).await?),
-            None => None,
-        };
-        let ciphertext = projected.as_ref().map_or(Ok(ciphertext), |file| CiphertextView::parse(file))?;
-        if timing == Timing::Variable {
-            return Ok(results::reply(&crate::decrypt(cores, &solver, &keys, &ciphertext).await?, accounts));
-        }
-        let results = crate::decrypt_constant_time(cores, &solver, &keys, &ciphertext).await?;
-        Ok(if is_label { label::reply(&results) } else { sealed::reply(&results, cores.prediction()?.1, accounts) })
-    };
-    match decrypt.await {
+    let results = crate::decrypt_constant_time(cores, &solver, &keys, operand).await;
+    cores.receive(inflow).await;
+    match results {
         Err(Error::Point { .. }) if is_label => Ok(label::refusal()),
-        outcome => Ok(outcome?),
+        Ok(results) if is_label => Ok(label::reply(&results)),
+        results => Ok(sealed::reply(&results?, cores.deadline()?, accounts)),
+    }
+}
+
+/// Decrypts in variable time, with a larger automatic table each time that a result is beyond its reach.
+async fn search(
+    call: &Call,
+    mut table: Rc<Solver>,
+    keys: &[&FunctionKey],
+    operand: Operand<'_>,
+) -> Result<Vec<i64>, Refusal> {
+    loop {
+        let outcome = crate::decrypt(&call.cores, &table, keys, operand).await;
+        call.cores.receive(&call.inflow).await;
+        match outcome {
+            Err(Error::TableTooSmall { bits, needed, .. })
+                if !Curves::of(&call.cores)?.named(table.table().curve())?.is_chosen.get() =>
+            {
+                table = solver(call, keys, Timing::Variable, needed.min(bits + 2)).await?;
+            }
+            outcome => return Ok(outcome?),
+        }
     }
 }
 
 /// The keys of the parameter `keys`, and how many of them the body brought.
-async fn named_keys(call: &Call) -> Result<(Vec<Rc<Key>>, usize), Refusal> {
+async fn named_keys(call: &Call, body: &[u8]) -> Result<(Vec<Rc<Key>>, usize), Refusal> {
     let Some(names) = call.parameters.get("keys") else { return Ok((Vec::new(), 0)) };
     let names: Vec<_> = names.split(',').collect();
     within("the number of keys", names.len(), 1, MAX_KEYS)?;
@@ -104,9 +134,10 @@ async fn named_keys(call: &Call) -> Result<(Vec<Rc<Key>>, usize), Refusal> {
     if count > 0 {
         let load_all = async {
             let mut bytes = 0;
-            for file in split_body(&call.body, count)?.0 {
+            for file in split_body(body, count)?.0 {
                 call.cores.pause_if_due().await;
-                let key = load_file(&call.cores, file)?;
+                let view = KeyView::parse(file)?;
+                let key = key(crate::load_key(&call.cores, &view)?, &view);
                 bytes += key.bytes;
                 check_key_memory(bytes).and(call.cores.reserve(key.bytes))?;
                 brought.push(Rc::new(key));
@@ -122,11 +153,11 @@ async fn named_keys(call: &Call) -> Result<(Vec<Rc<Key>>, usize), Refusal> {
     Ok((keys, count))
 }
 
-/// Builds a table if the keys need one, and refuses a search that would be too long.
-async fn solver(call: &Call, keys: &[&FunctionKey], timing: Timing) -> Result<Rc<Solver>, Refusal> {
+/// Builds a table of 2^`bits` entries if there is none as large, as there is for stored keys, and refuses a search that would be too long.
+async fn solver(call: &Call, keys: &[&FunctionKey], timing: Timing, bits: u32) -> Result<Rc<Solver>, Refusal> {
     let bounds = keys.iter().map(|key| key.result_bound());
     let curve = keys.first().map(|key| key.curve()).unwrap_or_default();
-    call.cores.set_up(crate::cover(&call.cores, curve, bounds.clone().max().unwrap_or_default())).await?;
+    call.cores.set_up(crate::cover(&call.cores, curve, bits)).await?;
     let solver = crate::solver(&call.cores, keys, timing)?;
     let (steps, limit) =
         (bounds.map(|bound| solver.steps(bound)).sum::<u64>(), call.appliance.settings()?.search_steps);
@@ -139,12 +170,14 @@ async fn solver(call: &Call, keys: &[&FunctionKey], timing: Timing) -> Result<Rc
     Err(Refusal::unprocessable("search_too_long", message))
 }
 
-/// The most that a paused decryption holds: its microcode and the keys' elements, and for each coordinate its points,
-/// their verdicts and a Miller function.
-fn paused_bytes(ciphertext: &CiphertextView, projection: Option<&Projection>) -> usize {
-    const WORDS_PER_COORDINATE: usize = 60;
-    let coordinates = ciphertext.n().max(projection.map_or(0, |projection| projection.shape().rows));
-    (160 << 10) + coordinates * WORDS_PER_COORDINATE * ciphertext.header().element_bytes
+/// The most that a paused decryption holds: its microcode and the keys' elements; for each coordinate its points, their
+/// verdicts and a Miller function; and a batch's loops and lines.
+fn paused_words(operand: &Operand, keys: usize) -> usize {
+    let coordinates = match operand {
+        Operand::Strict(text) | Operand::Lenient(text) => text.n(),
+        Operand::Projected(projection, _) => projection.shape().columns.max(projection.shape().rows),
+    };
+    5120 + 60 * coordinates + 18 * (keys * coordinates).min(qf::BATCH_LOOPS) + 540 * keys.min(qf::constant::BATCH_KEYS)
 }
 
 /// The key files, of which there must be `expected`, and the one ciphertext.

@@ -4,6 +4,7 @@ mod decrypt;
 mod label;
 mod packs;
 mod pairings;
+mod quota;
 mod results;
 mod sealed;
 mod sets;
@@ -23,33 +24,35 @@ const ADMINISTRATOR: Access = Access::ADMINISTRATOR;
 const CLIENT: Access = Access::Role(Role::Client);
 const PAIRING: Access = Access::Grant(|_| Ok(Operation::Pairings));
 
-pub static SCHEME: Scheme =
-    Scheme {
-        keys: &[key_kind!(FUNCTION_KEY, decrypt::load)],
-        routes: &[
-            public(route!("POST", "qf/decrypt", Access::Grant(decrypt::grant), MAX_BODY_BYTES, decrypt::run))
-                .taking(&["keys", "set", "constant_time", "timeline"]),
-            route!("GET", "sets", CLIENT, 0, sets::list),
-            route!("PUT", "sets/{name}", ADMINISTRATOR, MAX_BODY_BYTES, sets::put).taking(&["output", "quota"]),
-            route!("DELETE", "sets/{name}", ADMINISTRATOR, 0, sets::delete),
-            route!("GET", "tables", ADMINISTRATOR, 0, tables::list),
-            Route {
-                body: Body::Streamed,
-                ..route!("PUT", "tables/{curve}", ADMINISTRATOR, tables::MAX_FILE_BYTES, tables::put)
-            },
-            route!("POST", "tables/{curve}", ADMINISTRATOR, 0, tables::build).taking(&[
-                "bits",
-                "fingerprint_bits",
-                "timeline",
-            ]),
-            route!("DELETE", "tables/{curve}", ADMINISTRATOR, 0, tables::delete),
-        ],
-        collections: &[&sets::SETS],
-        start: |accelerator, packs| Ok(crate::start(accelerator, packs)?),
-        self_test: |cores| Ok(crate::self_test(cores)?),
-        add_health,
-        add_metrics,
-    };
+pub static SCHEME: Scheme = Scheme {
+    keys: &[key_kind!(FUNCTION_KEY, decrypt::load)],
+    routes: &[
+        Route {
+            body: Body::Arriving,
+            ..route!("POST", "qf/decrypt", Access::Grant(decrypt::grant), MAX_BODY_BYTES, decrypt::run)
+        }
+        .taking(&["keys", "set", "constant_time", "timeline"]),
+        route!("GET", "sets", CLIENT, 0, sets::list),
+        route!("PUT", "sets/{name}", ADMINISTRATOR, MAX_BODY_BYTES, sets::put).taking(&["output", "quota"]),
+        route!("DELETE", "sets/{name}", ADMINISTRATOR, 0, sets::delete),
+        route!("GET", "tables", ADMINISTRATOR, 0, tables::list),
+        Route {
+            body: Body::Streamed,
+            ..route!("PUT", "tables/{curve}", ADMINISTRATOR, tables::MAX_FILE_BYTES, tables::put)
+        },
+        route!("POST", "tables/{curve}", ADMINISTRATOR, 0, tables::build).taking(&[
+            "bits",
+            "fingerprint_bits",
+            "timeline",
+        ]),
+        route!("DELETE", "tables/{curve}", ADMINISTRATOR, 0, tables::delete),
+    ],
+    collections: &[&sets::SETS],
+    start: |accelerator, packs| Ok(crate::start(accelerator, packs)?),
+    self_test: |cores| Ok(crate::self_test(cores)?),
+    add_health,
+    add_metrics,
+};
 
 /// It uses the curves that [`SCHEME`] starts.
 pub static PAIRINGS: Scheme = Scheme {
@@ -70,6 +73,7 @@ const fn public(route: Route) -> Route {
 
 fn add_health(call: &Call, health: &mut Health) -> Result<(), Error> {
     health.curves.extend(Curves::of(&call.cores)?.all.iter().map(|curve| curve.pack.curve.clone()));
+    health.building = crate::building(&call.cores)?;
     Ok(())
 }
 

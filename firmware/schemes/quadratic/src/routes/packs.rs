@@ -15,6 +15,7 @@ pub const MAX_PACKS: usize = 16;
 pub static PACKS: Collection = Collection {
     noun: "pack",
     state: None,
+    exact_state: |_| None,
     unknown: "unknown_pack",
     most: Some((MAX_PACKS, "too_many_packs")),
     granted: None,

@@ -32,6 +32,11 @@ impl Accounts {
         Ok(Accounts { engine: cores.accelerator().engine(), setup: cores.setup(), timeline })
     }
 
+    /// With any set-up since then.
+    pub fn with_setup(self, cores: &Cores) -> Accounts {
+        Accounts { setup: cores.setup(), ..self }
+    }
+
     pub fn stats(&self, cost: Cost) -> Stats {
         Stats::new(self.engine, cost.work - self.setup)
     }

@@ -4,7 +4,8 @@
 use alloc::vec::Vec;
 use core::time::Duration;
 
-use scotopic_http::{Hold, Reply, Status, unseen_time};
+use scotopic_compute::Deadline;
+use scotopic_http::{Hold, Reply, Status};
 use scotopic_protocol::api::{self, DecryptReply};
 use scotopic_protocol::limits::MAX_RESULT_BOUND;
 use subtle::{Choice, ConditionallySelectable};
@@ -20,8 +21,7 @@ const NULL: [u8; WIDTH] = *b"null                ";
 const BEFORE_NETWORK: &[u8] = br#"],"network_instructions":"#;
 const SKIPPED_BYTES: usize = OPENING.len() + BEFORE_NETWORK.len() + b"null".len();
 
-/// For work whose slices are held for `period` in all.
-pub fn reply(results: &[Masked], period: Duration, accounts: Accounts) -> Reply {
+pub fn reply(results: &[Masked], deadline: Deadline, accounts: Accounts) -> Reply {
     let mut body = Vec::with_capacity(results.len() * (WIDTH + 1) + ENDING_BYTES);
     body.extend_from_slice(OPENING);
     for &result in results {
@@ -31,22 +31,16 @@ pub fn reply(results: &[Masked], period: Duration, accounts: Accounts) -> Reply 
     body.pop();
     body.extend_from_slice(BEFORE_NETWORK);
 
-    let hold = Hold { start: Duration::ZERO, period };
+    // The wait is derived from the counts. The true one would tell how long the probes took.
+    let (hold, used) = (Hold { start: Duration::ZERO, period: deadline.period() }, deadline.used());
+    let hold = api::Hold { deadline_ms: milliseconds(hold.period), wait_ms: milliseconds(hold.release(used) - used) };
     let ending = move |body: &mut Vec<u8>, cost| {
         let reply = accounts.reply(cost);
-        // The wait is derived from the counts. The true one would tell how long the probes took.
-        let work = reply.stats.device_ms.map_or_else(|| unseen_time(reply.stats.counts()), duration);
-        let hold =
-            api::Hold { deadline_ms: milliseconds(hold.period), wait_ms: milliseconds(hold.release(work) - work) };
         body.extend(reply.network_instructions.map_or(NULL, count_text));
         let rest = Reply::encode(&DecryptReply { network_instructions: None, hold: Some(hold), ..reply });
         body.extend_from_slice(&rest[SKIPPED_BYTES..]);
     };
     Reply::with_cost(Status::OK, body, ending)
-}
-
-fn duration(milliseconds: f64) -> Duration {
-    Duration::from_nanos((milliseconds * 1e6) as u64)
 }
 
 fn milliseconds(time: Duration) -> f64 {

@@ -5,21 +5,23 @@ use alloc::format;
 use alloc::rc::Rc;
 use alloc::string::String;
 use alloc::vec::Vec;
-use core::cell::Cell;
+use core::any::Any;
 
-use scotopic_compute::{Call, Collection, Cores, Entry, Object, check_key_memory, pending};
+use scotopic_compute::{Call, Collection, Cores, Entry, Inflow, Object, check_key_memory, pending};
 use scotopic_http::{Refusal, Reply, Status, json};
 use scotopic_protocol::api::{Output, SetInfo, SetList, SetReply};
 use scotopic_protocol::limits::MAX_KEYS;
 use scotopic_protocol::{KeyView, Kind, ProjectionView, Stats, file, within};
 use serde::{Deserialize, Serialize};
 
+use super::quota::Quota;
 use crate::{Error, FunctionKey, Projection};
 
 /// A set's file is its projection, if it has one, and then its keys.
 pub static SETS: Collection = Collection {
     noun: "set",
     state: Some("policy"),
+    exact_state,
     unknown: "unknown_set",
     most: None,
     granted: Some(|grants| &grants.sets),
@@ -32,7 +34,7 @@ pub struct Set {
     pub keys: Vec<FunctionKey>,
     /// As when it was loaded.
     pub info: SetInfo,
-    spent: Cell<u32>,
+    quota: Option<Quota>,
 }
 
 /// A set's state on the card.
@@ -42,6 +44,10 @@ struct Policy {
     output: Output,
     quota: Option<u32>,
     spent: u32,
+}
+
+fn exact_state(set: &dyn Any) -> Option<Vec<u8>> {
+    set.downcast_ref::<Set>().and_then(|set| Some(set.policy(set.quota.as_ref()?.spent())))
 }
 
 fn bad_set(message: impl Into<String>) -> Refusal {
@@ -91,15 +97,25 @@ async fn load(cores: Cores, Entry { name, file: files, state, .. }: Entry) -> Re
         check_key_memory(bytes)?;
         keys.push(key);
     }
+    crate::provide_table(&cores, &mut keys).await?;
     let (n, projected_n) = (shape.map_or(first.n(), |shape| shape.columns), shape.map(|shape| shape.rows));
     let (curve, count) = (first.header().curve.into(), keys.len());
     let info = SetInfo { name, keys: count, curve, n, projected_n, output, constant_time, quota, spent };
-    Ok(Object { value: Rc::new(Set { projection, keys, info, spent: spent.into() }), keys: count, bytes })
+    let quota = quota.map(|limit| Quota::new(limit, spent));
+    Ok(Object { value: Rc::new(Set { projection, keys, info, quota }), keys: count, bytes })
 }
 
 impl Set {
+    fn policy(&self, spent: u32) -> Vec<u8> {
+        Reply::encode(&Policy { output: self.info.output, quota: self.info.quota, spent })
+    }
+
+    fn describe(&self) -> SetInfo {
+        SetInfo { spent: self.quota.as_ref().map_or(0, Quota::spent), ..self.info.clone() }
+    }
+
     pub fn quota_left(&self) -> Option<u32> {
-        self.info.quota.map(|quota| quota.saturating_sub(self.spent.get()))
+        self.quota.as_ref().map(Quota::left)
     }
 
     pub fn check_quota(&self) -> Result<(), Refusal> {
@@ -108,19 +124,26 @@ impl Set {
         Err(Refusal::new(Status::FORBIDDEN, "quota_spent", message))
     }
 
-    /// Counts a request on the card, so that no power cut can give it back.
-    pub fn spend(&self, call: &Call) -> Result<(), Refusal> {
-        let SetInfo { output, quota: quota @ Some(_), .. } = self.info else { return Ok(()) };
+    /// Counts a request, so that no power cut can give it back.
+    pub fn spend<'a>(&'a self, call: &'a Call) -> Result<Option<Spending<'a>>, Refusal> {
+        let Some(quota) = &self.quota else { return Ok(None) };
         call.appliance.keep_place().and(self.check_quota())?;
-        let spent = self.spent.get().saturating_add(1);
-        call.appliance.put_state(&SETS, &self.info.name, &Reply::encode(&Policy { output, quota, spent }))?;
-        self.spent.set(spent);
-        Ok(())
+        quota.spend(|ahead| call.appliance.put_state(&SETS, &self.info.name, &self.policy(ahead)))?;
+        Ok(Some(Spending(quota, &call.inflow)))
+    }
+}
+
+/// A request that has been counted. It is refunded if it ends before its body has come, since it then gets no reply.
+pub struct Spending<'a>(&'a Quota, &'a Inflow);
+
+impl Drop for Spending<'_> {
+    fn drop(&mut self) {
+        self.0.refund((!self.1.is_whole()).into());
     }
 }
 
 pub async fn list(call: Call) -> Result<Reply, Refusal> {
-    let sets = call.list::<Set>(&SETS)?.into_iter().map(|set| SetInfo { spent: set.spent.get(), ..set.info.clone() });
+    let sets = call.list::<Set>(&SETS)?.into_iter().map(|set| set.describe());
     Ok(Reply::json(Status::OK, &SetList { sets: sets.collect() }))
 }
 
@@ -133,9 +156,14 @@ pub async fn put(call: Call) -> Result<Reply, Refusal> {
     let quota = call.parameters.number::<u32>("quota")?;
     let subject =
         format!("{}, {}, {}", call.name(), output.name(), quota.map_or("no quota".into(), |n| format!("quota {n}")));
-    let (set, status) = call.put::<Set>(&SETS, &Reply::encode(&Policy { output, quota, spent: 0 }), &subject).await?;
-    let (set, engine) = (set.info.clone(), call.cores.accelerator().engine());
-    Ok(Reply::json_with_cost(status, move |cost| SetReply { set: set.clone(), stats: Stats::new(engine, cost.work) }))
+    let spent = quota.map_or(0, |limit| Quota::ahead_of(limit, 0));
+    let (set, status) = call.put::<Set>(&SETS, &Reply::encode(&Policy { output, quota, spent }), &subject).await?;
+    set.quota.iter().for_each(|quota| quota.refund(spent));
+    let (set, engine, table) = (set.describe(), call.cores.accelerator().engine(), call.cores.setup());
+    Ok(Reply::json_with_cost(status, move |cost| SetReply {
+        set: set.clone(),
+        stats: Stats::new(engine, cost.work - table),
+    }))
 }
 
 pub async fn delete(call: Call) -> Result<Reply, Refusal> {

@@ -54,7 +54,7 @@ pub async fn build(call: Call) -> Result<Reply, Refusal> {
 }
 
 pub async fn delete(call: Call) -> Result<Reply, Refusal> {
-    crate::remove_table(&call.cores, curve(&call))?;
+    crate::remove_table(&call.cores, curve(&call)).await?;
     call.appliance.log("table.delete", curve(&call)).map(|()| Reply::empty())
 }
 

@@ -6,18 +6,18 @@
 //! lookup takes at most two probes.
 
 mod file;
+mod sizing;
 
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::hint::select_unpredictable;
 
 pub use file::{Header, Loader};
+pub use sizing::{MIN_AUTOMATIC_BITS, QUICK_BITS, bits_for_stored};
 
 /// The least and the most bits of an index.
 pub const MIN_BITS: u32 = 8;
 pub const MAX_BITS: u32 = 27;
-/// Of a table that an appliance builds unasked.
-pub const MAX_AUTOMATIC_BITS: u32 = 20;
 /// The least and the most bits of a fingerprint that an entry keeps, beside those that choose its
 /// bucket. Fewer than the most serve only to provoke collisions. Fewer than the least would leave
 /// a bucket too few others to spill into.

@@ -12,7 +12,7 @@ fn check(config: &str, curve: Curve, functions: &[Function]) {
     let master = MasterKey::generate_with(curve, n, Bounds { x: 2, y: 2 }, rng).unwrap();
     let [x, y] = [(); 2].map(|()| Vec::from_iter((0..n).map(|_| rng.gen_range(-2..=2))));
     let text = master.public_key().encrypt_with(&x, &y, rng).unwrap();
-    let keys: Vec<_> = functions.iter().map(|function| master.function_key(function, None).unwrap()).collect();
+    let keys: Vec<_> = functions.iter().map(|function| master.variable_time_key(function, None).unwrap()).collect();
     let value = |function: &Function| function.terms().map(|(i, j, weight)| i64::from(weight) * x[i] * y[j]).sum();
     let accelerator = accelerator(serving(curve, config));
     accelerator.cover(curve.name(), keys.iter().map(|key| key.view().result_bound()).max().unwrap()).unwrap();
@@ -44,28 +44,24 @@ fn keys_of_every_shape_decrypt_together_and_alone() {
 #[test]
 fn weights_may_fill_32_bits() {
     let extreme = |weight: i32| [i32::MIN, i32::MAX, weight, 1][weight as usize % 4];
-    check("kv260", Curve::default(), &[random(3, 1, |_, _| true, extreme), random(3, 2, |i, j| i == j, extreme)]);
+    check("kv260", Curve::PAPER, &[random(3, 1, |_, _| true, extreme), random(3, 2, |i, j| i == j, extreme)]);
 }
 
 #[test]
 fn a_ciphertext_may_exceed_local_and_global_memory() {
     let small = |weight| weight % 9;
-    check(
-        "small",
-        Curve::default(),
-        &[random(150, 1, |i, j| i == j, small), random(150, 2, |_, j| j % 70 == 0, small)],
-    );
+    check("small", Curve::PAPER, &[random(150, 1, |i, j| i == j, small), random(150, 2, |_, j| j % 70 == 0, small)]);
 }
 
 #[test]
 fn points_that_no_weight_uses_are_checked_too() {
-    let (curve, accelerator) = (Curve::default(), accelerator("small"));
+    let (curve, accelerator) = (Curve::PAPER, accelerator("small"));
     accelerator.cover(curve.name(), 1).unwrap();
     let master = MasterKey::generate_with(curve, 3, Bounds { x: 1, y: 1 }, &mut rng(1)).unwrap();
     let text = master.public_key().encrypt_with(&[1; 3], &[1; 3], &mut rng(2)).unwrap();
     let (view, outside, off_curve) = (text.view(), oracle::outside_subgroup(curve), [1; 64]);
     for terms in [vec![], vec![(0, 0, 5)], vec![(0, 1, 5)]] {
-        let key = [master.function_key(&Function::sparse(3, terms.clone()).unwrap(), None).unwrap()];
+        let key = [master.variable_time_key(&Function::sparse(3, terms.clone()).unwrap(), None).unwrap()];
         for point in [PointName::Gamma, PointName::A(2, 1), PointName::B(2, 1)] {
             let (mut gamma, mut coordinates) = (view.g1_gamma(), Vec::from_iter(view.coordinates()));
             let (slot, bytes, fault) = match point {
@@ -82,15 +78,14 @@ fn points_that_no_weight_uses_are_checked_too() {
 }
 
 #[test]
-fn a_curve_of_the_other_width_is_refused_with_the_build_that_it_needs() {
-    for (curve, config, bits) in [(Curve::RECOMMENDED, "small", 384), (Curve::default(), "zcu102-384", 256)] {
-        let master = MasterKey::generate_with(curve, 1, Bounds { x: 1, y: 1 }, &mut rng(1)).unwrap();
-        let key = master.function_key(&Function::diagonal(&[1]).unwrap(), None).unwrap();
-        assert_eq!(
-            accelerator(config).load_key(&key.view()).err(),
-            Some(Error::OtherWidth { curve: curve.name().into(), bits })
-        );
+fn the_wide_build_serves_every_curve_and_the_narrow_one_names_what_it_lacks() {
+    for curve in Curve::all() {
+        check("kv260-384", curve, &[random(3, 1, |_, _| true, |weight| weight % 200)]);
     }
+    let master = MasterKey::generate_with(Curve::DEFAULT, 1, Bounds { x: 1, y: 1 }, &mut rng(1)).unwrap();
+    let key = master.function_key(&Function::diagonal(&[1]).unwrap(), None).unwrap();
+    let refusal = Error::OtherWidth { curve: Curve::DEFAULT.name().into(), bits: 384 };
+    assert_eq!(accelerator("small").load_key(&key.view()).err(), Some(refusal));
 }
 
 #[test]
@@ -99,7 +94,7 @@ fn a_point_outside_g1_is_refused_wherever_it_stands() {
     accelerator.cover(curve.name(), 1).unwrap();
     let master = MasterKey::generate_with(curve, 2, Bounds { x: 1, y: 1 }, &mut rng(1)).unwrap();
     let text = master.public_key().encrypt_with(&[1; 2], &[1; 2], &mut rng(2)).unwrap();
-    let (view, key) = (text.view(), [master.function_key(&Function::diagonal(&[0, 0]).unwrap(), None).unwrap()]);
+    let (view, key) = (text.view(), [master.variable_time_key(&Function::diagonal(&[0, 0]).unwrap(), None).unwrap()]);
     // (0, 2) has order three.
     let small = [&[0; 48][..], &[2], &[0; 47]].concat();
     for outside in [oracle::outside_g1(curve).unwrap(), small] {

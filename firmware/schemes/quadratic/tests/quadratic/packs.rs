@@ -21,7 +21,7 @@ use scotopic_simulated::{Simulated, Tap, Tapped};
 use crate::{Rig, accelerator, rng};
 
 fn parameters() -> Parameters {
-    Parameters::named(Curve::default().name()).unwrap()
+    Parameters::named(Curve::PAPER.name()).unwrap()
 }
 
 fn compiled(curve: &Parameters, relation: fn(&Parameters) -> Relation) -> Pack {
@@ -41,7 +41,7 @@ fn the_ate_pairing_is_the_power_of_the_optimal_one_that_theory_gives() {
     let power = over(ate.clone(), m - (ate + 1) * (1 - 2 * &p + 3 * p.pow(2))).modpow(&1.into(), &r);
 
     let pack = accelerator.load_pack(&compiled(&curve, Relation::ate).to_bytes()).unwrap();
-    let file = oracle::random_pairs(Curve::default(), 3, &mut rng(1)).unwrap();
+    let file = oracle::random_pairs(Curve::PAPER, 3, &mut rng(1)).unwrap();
     let (view, optimal) = (PairsView::parse(&file).unwrap(), oracle::pairings(&file).unwrap());
     let raise = |bytes: &Vec<u8>| {
         encode_gt(
@@ -51,7 +51,7 @@ fn the_ate_pairing_is_the_power_of_the_optimal_one_that_theory_gives() {
     assert!(accelerator.pairings(Some(&pack), &view).unwrap() == Vec::from_iter(optimal.iter().flat_map(raise)));
     assert!(accelerator.pairings(None, &view).unwrap() == optimal.concat(), "the built-in kernels must stay");
 
-    let outside = Pair { g2: &oracle::outside_subgroup(Curve::default()), ..view.pairs().next().unwrap() };
+    let outside = Pair { g2: &oracle::outside_subgroup(Curve::PAPER), ..view.pairs().next().unwrap() };
     let refusal = accelerator
         .pairings(Some(&pack), &PairsView::parse(&PairsView::write(view.header(), &[outside]).unwrap()).unwrap());
     assert_eq!(refusal, Err(Error::Point { point: PointName::PairG2(0), fault: PointFault::OutsideSubgroup }));
@@ -83,8 +83,10 @@ fn a_parameter_file_alone_gives_a_bilinear_pairing() {
         let header = Header { curve: &curve.name, element_bytes: 32, setup: SetupId::UNKNOWN };
         PairsView::write(header, &Vec::from_iter(pairs.iter().map(|&(g1, g2)| Pair { g1, g2 }))).unwrap()
     };
-    let accelerator = accelerator("small");
-    for relation in [Relation::optimal_ate, Relation::ate] {
+    for (config, relation) in
+        [("small", Relation::optimal_ate as fn(&_) -> _), ("small", Relation::ate), ("kv260-384", Relation::ate)]
+    {
+        let accelerator = accelerator(config);
         let pack = accelerator.load_pack(&compiled(&curve, relation).to_bytes()).unwrap();
         let three = file(&[(&twice_p, &q), (&p, &twice_q), (&p, &q)]);
         let values = accelerator.pairings(Some(&pack), &PairsView::parse(&three).unwrap()).unwrap();
@@ -192,7 +194,7 @@ fn run_unchecked(code: fn(usize) -> Vec<Instruction>, history: fn(&Rig)) -> (Res
     history(&accelerator);
     let swap = |program| accelerator.fabric(|tap: &mut Tapped<Swapped>| tap.program = program);
     swap(Some(rewritten(code).program));
-    let file = oracle::random_pairs(Curve::default(), 2, &mut rng(1)).unwrap();
+    let file = oracle::random_pairs(Curve::PAPER, 2, &mut rng(1)).unwrap();
     let outcome = accelerator.pairings(Some(&pack), &PairsView::parse(&file).unwrap());
     swap(None);
     assert_eq!(accelerator.self_test(), Ok(()));
@@ -202,12 +204,12 @@ fn run_unchecked(code: fn(usize) -> Vec<Instruction>, history: fn(&Rig)) -> (Res
 #[test]
 fn code_that_dumps_memory_sees_the_same_whatever_came_before() {
     let after_a_key = run_unchecked(dump, |accelerator| {
-        let master = MasterKey::generate_with(Curve::default(), 2, Bounds { x: 3, y: 3 }, &mut rng(1)).unwrap();
+        let master = MasterKey::generate_with(Curve::PAPER, 2, Bounds { x: 3, y: 3 }, &mut rng(1)).unwrap();
         let text = master.public_key().encrypt_with(&[1, 2], &[3, 3], &mut rng(2)).unwrap();
         let key = accelerator
-            .load_key(&master.function_key(&Function::diagonal(&[5, -1]).unwrap(), None).unwrap().view())
+            .load_key(&master.variable_time_key(&Function::diagonal(&[5, -1]).unwrap(), None).unwrap().view())
             .unwrap();
-        accelerator.cover(Curve::default().name(), 100).unwrap();
+        accelerator.cover(Curve::PAPER.name(), 100).unwrap();
         assert_eq!(accelerator.decrypt(&[&key], &text.view()), Ok(vec![9]));
     });
     let after_no_wipe = run_unchecked(dump, |accelerator| {

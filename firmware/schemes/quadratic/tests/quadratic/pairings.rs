@@ -18,6 +18,16 @@ fn pairings_match_arkworks_in_batches_of_any_size() {
 }
 
 #[test]
+fn the_wide_build_gives_the_narrow_curves_pairings_in_their_own_size() {
+    let accelerator = accelerator("kv260-384");
+    for curve in Curve::all() {
+        let file = oracle::random_pairs(curve, 4, &mut rng(1)).unwrap();
+        let results = accelerator.pairings(None, &PairsView::parse(&file).unwrap()).unwrap();
+        assert!(results == oracle::pairings(&file).unwrap().concat(), "{curve}");
+    }
+}
+
+#[test]
 fn a_bad_point_is_named_even_opposite_infinity() {
     for curve in Curve::all() {
         let accelerator = accelerator(serving(curve, "small"));
@@ -78,7 +88,7 @@ fn a_product_is_one_only_when_its_pairings_cancel() {
         assert_eq!([check(&[&nothing]), check(&[&pairs[..1]])], [Ok(true), Ok(false)]);
         assert_eq!(check(&[&pairs[..1], &nothing, &inverses[..1]]), Ok(true));
         assert_eq!(check(&[&pairs[..2], &inverses[..1]]), Ok(false));
-        if curve == Curve::default() {
+        if curve == Curve::PAPER {
             assert_eq!([check(&[&pairs, &inverses]), check(&[&pairs, &inverses[..69]])], [Ok(true), Ok(false)]);
         }
         let fault = |point, fault| Err(Error::Point { point, fault });

@@ -1,87 +1,91 @@
-//! Projection on the cores, against the host's in arkworks.
+//! Projection on the cores, against plaintext arithmetic.
+//!
+//! A column's points are random whatever it encrypts, so one wrong weight spoils the result even where x is zero.
 
 use rand::Rng;
-use scotopic_protocol::CiphertextView;
+use scotopic_protocol::{CiphertextView, Coordinate, SetupId};
 use scotopic_quadratic::{Error, PointFault, PointName, Timing};
-use scotopic_schemes::qf::{Bounds, Ciphertext, MasterKey, Matrix};
-use scotopic_schemes::{Curve, oracle};
+use scotopic_schemes::Curve;
+use scotopic_schemes::qf::{Bounds, Function, FunctionKey, MasterKey, Matrix, Projection};
 
-use crate::{Rig, accelerator, filled, rng, serving};
+use crate::{accelerator, filled, rng, serving};
 
 const TIMINGS: [Timing; 2] = [Timing::Variable, Timing::Constant];
+const BOUND: u64 = 1 << 16;
 
-fn encrypted(curve: Curve, n: usize) -> (MasterKey, Ciphertext) {
-    let master = MasterKey::generate_with(curve, n, Bounds { x: 9, y: 9 }, &mut rng(1)).unwrap();
-    let ciphertext = master.public_key().encrypt_with(&vec![3; n], &vec![-4; n], &mut rng(2)).unwrap();
-    (master, ciphertext)
-}
-
-fn project(
-    accelerator: &Rig,
-    master: &MasterKey,
-    matrix: &Matrix,
-    text: &[u8],
-    timing: Timing,
-) -> Result<Vec<u8>, Error> {
-    let projection = accelerator.load_projection(&master.projection(matrix, false).unwrap().view())?;
-    accelerator.project(&projection, &CiphertextView::parse(text).unwrap(), timing)
+/// A key that sums the products of all rows.
+fn key(master: &MasterKey, rows: &[Vec<i32>]) -> FunctionKey {
+    let projected = master.project(&Matrix::from_rows(rows).unwrap()).unwrap();
+    projected.variable_time_key(&Function::diagonal(&vec![1; rows.len()]).unwrap(), Some(BOUND)).unwrap()
 }
 
 #[test]
-fn projections_of_any_shape_match_arkworks() {
+fn projections_of_any_shape_give_the_plaintexts_result() {
     let rng = &mut rng(3);
-    // Past a core's capacity in each group, past global memory, and past one batch of rows.
+    // Past a chunk, a block and global memory; each size of digit; and past a pass and a slice.
     let shapes = [
         ("small", 1, 1, 5),
-        ("small", 3, 70, 3),
-        ("kv260", 2, 140, 100),
-        ("kv260", 360, 3, i32::MAX),
+        ("small", 5, 70, 2),
+        ("kv260", 2, 141, 100),
+        ("small", 30, 3, i32::MAX),
         ("zcu102", 2, 1024, 1),
+        ("small", 3, 81, 16),
+        ("small", 9, 600, 4000),
     ];
     for ((config, rows, columns, bound), curve) in
-        shapes.into_iter().zip(Curve::all().collect::<Vec<_>>().into_iter().cycle())
+        shapes.into_iter().zip(Vec::from_iter(Curve::all()).into_iter().cycle())
     {
-        let rows: Vec<Vec<_>> =
-            (0..rows).map(|_| (0..columns).map(|_| rng.gen_range(-bound..=bound)).collect()).collect();
-        let ((master, text), matrix) = (encrypted(curve, columns), Matrix::from_rows(&rows).unwrap());
+        let row = |row| Vec::from_iter((1..columns).map(|_| rng.gen_range(-bound..=bound)).chain([1 - 2 * (row % 2)]));
+        let weights: Vec<_> = (0..rows).map(row).collect();
+        let master = MasterKey::generate_with(curve, columns, Bounds { x: 9, y: 9 }, &mut crate::rng(1)).unwrap();
+        let [x, y] = [3, -4].map(|last| [vec![0; columns - 1], vec![last]].concat());
+        let text = master.public_key().encrypt_with(&x, &y, &mut crate::rng(2)).unwrap();
+        let (projection, key) =
+            (master.projection(&Matrix::from_rows(&weights).unwrap(), false).unwrap(), key(&master, &weights));
+        let accelerator = accelerator(serving(curve, config));
+        accelerator.cover(curve.name(), BOUND).unwrap();
         for timing in TIMINGS {
-            let projected =
-                project(&accelerator(serving(curve, config)), &master, &matrix, text.as_bytes(), timing).unwrap();
-            assert!(projected == text.project(&matrix).unwrap().as_bytes(), "{curve}, {columns} columns, {timing:?}");
+            let result = accelerator.project(&projection.view(), &key.view(), text.as_bytes(), timing);
+            assert_eq!(result, Ok(Some(-12 * i64::from(rows))), "{curve}, {columns} columns, {timing:?}");
         }
     }
 }
 
 #[test]
 fn equal_opposite_and_infinite_points_are_summed_rightly_and_bad_ones_refused_at_zero_weight() {
-    let matrix = Matrix::from_rows(&[[1, 1, 0], [1, -1, 0], [0, 0, 0], [i32::MIN, 7, 0]]).unwrap();
+    // Every column is the one true column, half of it, or nothing. So these rows weigh that by 2, 0, 0 and 4.
+    let rows = [[1, 1, 1, 0], [1, -1, -1, 0], [0, 0, 0, 0], [i32::MIN + 5, i32::MAX, i32::MAX, 0]];
+    let matrix = Matrix::from_rows(&rows).unwrap();
     for curve in Curve::all() {
         let accelerator = accelerator(serving(curve, "small"));
-        let ([zeros, ones, highest], outside_g1) =
-            ([0, 1, 0xff].map(|byte| filled(curve, byte)), oracle::outside_g1(curve));
-        let ((master, text), outside) = (encrypted(curve, 3), oracle::outside_subgroup(curve));
-        let (view, first) = (text.view(), text.view().coordinates().next().unwrap());
-        let with = |a: &[u8], b: &[u8], second| {
-            let last = scotopic_protocol::Coordinate { a: [first.a[0], a], b: [first.b[0], b] };
-            CiphertextView::write(view.header(), view.g1_gamma(), &[first, second, last]).unwrap()
-        };
-        let infinite = scotopic_protocol::Coordinate { a: [&zeros.0; 2], b: [&zeros.1; 2] };
+        accelerator.cover(curve.name(), BOUND).unwrap();
+        let master = MasterKey::generate_with(curve, 1, Bounds { x: 9, y: 9 }, &mut rng(1)).unwrap();
+        let text = master.public_key().encrypt_with(&[3], &[-4], &mut rng(2)).unwrap();
+        let key = key(&master, &rows.map(|row| vec![row[0] + row[1]]));
+        let projection = Projection::new(curve, SetupId::UNKNOWN, &matrix, false).unwrap();
+        let (view, own) = (text.view(), text.view().coordinates().next().unwrap());
+        let [zeros, ones, highest] = [0, 1, 0xff].map(|byte| filled(curve, byte));
+        let nothing = Coordinate { a: [&zeros.0; 2], b: [&zeros.1; 2] };
         for timing in TIMINGS {
-            for file in [with(first.a[1], first.b[1], first), with(infinite.a[0], infinite.b[0], infinite)] {
-                let expected = Ciphertext::from_bytes(file.clone()).unwrap().project(&matrix).unwrap();
-                assert!(project(&accelerator, &master, &matrix, &file, timing).unwrap() == expected.as_bytes());
+            let run = |gamma: &[u8], columns: [Coordinate; 4]| {
+                let file = CiphertextView::write(view.header(), gamma, &columns).unwrap();
+                accelerator.project(&projection.view(), &key.view(), &file, timing)
+            };
+            let halves = [Coordinate { a: nothing.a, ..own }, Coordinate { b: nothing.b, ..own }];
+            for columns in [[own, own, nothing, own], [own, halves[0], halves[1], nothing]] {
+                assert_eq!(run(view.g1_gamma(), columns), Ok(Some(-12 * (4 + 16))), "{curve}");
             }
-            for (a, b, point, fault) in [
-                (first.a[1], &outside[..], PointName::B(2, 1), PointFault::OutsideSubgroup),
-                (first.a[1], &ones.1, PointName::B(2, 1), PointFault::OffCurve),
-                (first.a[1], &highest.1, PointName::B(2, 1), PointFault::NotCanonical),
-                (&ones.0, first.b[1], PointName::A(2, 1), PointFault::OffCurve),
-            ]
-            .into_iter()
-            .chain(outside_g1.iter().map(|a| (&a[..], first.b[1], PointName::A(2, 1), PointFault::OutsideSubgroup)))
-            {
-                let outcome = project(&accelerator, &master, &matrix, &with(a, b, first), timing);
-                assert_eq!(outcome, Err(Error::Point { point, fault }));
+            let fault = |point, fault| Err(Error::Point { point, fault });
+            assert_eq!(run(&ones.0, [own; 4]), fault(PointName::Gamma, PointFault::OffCurve));
+            for (a, b, expected) in [
+                (own.a[1], &ones.1[..], fault(PointName::B(3, 1), PointFault::OffCurve)),
+                (own.a[1], &highest.1, fault(PointName::B(3, 1), PointFault::NotCanonical)),
+                (&ones.0, own.b[1], fault(PointName::A(3, 1), PointFault::OffCurve)),
+            ] {
+                assert_eq!(
+                    run(view.g1_gamma(), [own, own, own, Coordinate { a: [own.a[0], a], b: [own.b[0], b] }]),
+                    expected
+                );
             }
         }
     }

@@ -1,10 +1,12 @@
 //! The scheme's operations, each run to its end on one fabric.
 
+use std::rc::Rc;
+
 use scotopic_compute::fabric::Fabric;
-use scotopic_compute::{Accelerator, Cores};
+use scotopic_compute::{Accelerator, Cores, Deadline};
 use scotopic_protocol::{CiphertextView, Counts, KeyView, PairsView, ProjectionView};
 use scotopic_quadratic::table::Table;
-use scotopic_quadratic::{self as quadratic, Error, FunctionKey, LoadedPack, Masked, Projection, Timing};
+use scotopic_quadratic::{self as quadratic, Error, FunctionKey, LoadedPack, Masked, Operand, Projection, Timing};
 
 pub struct Rig(Accelerator);
 
@@ -40,8 +42,25 @@ impl Rig {
         self.run(async |cores| quadratic::load_projection(cores, view))
     }
 
-    pub fn project(&self, projection: &Projection, text: &CiphertextView, timing: Timing) -> Result<Vec<u8>, Error> {
-        self.run(async |cores| Ok(quadratic::project(cores, projection, text, timing).await?.to_vec()))
+    /// One key's result, through a projection.
+    pub fn project(
+        &self,
+        projection: &ProjectionView,
+        key: &KeyView,
+        text: &[u8],
+        timing: Timing,
+    ) -> Result<Option<i64>, Error> {
+        let (projection, key, body) =
+            (self.load_projection(projection)?, self.load_key(key)?, Rc::new(Vec::from(text).into()));
+        let (operand, keys) = (Operand::Projected(&projection, &body), &[&key]);
+        self.run(async |cores| {
+            let solver = quadratic::solver(cores, keys, timing)?;
+            if timing == Timing::Variable {
+                return Ok(quadratic::decrypt(cores, &solver, keys, operand).await?.pop());
+            }
+            let Masked { value, found } = quadratic::decrypt_constant_time(cores, &solver, keys, operand).await?[0];
+            Ok(found.then_some(value))
+        })
     }
 
     pub fn decrypt(&self, keys: &[&FunctionKey], text: &CiphertextView) -> Result<Vec<i64>, Error> {
@@ -51,21 +70,19 @@ impl Rig {
         })
     }
 
-    /// With the counts that were predicted.
     pub fn decrypt_constant_time(
         &self,
         keys: &[&FunctionKey],
         text: &CiphertextView,
-    ) -> Result<(Vec<Masked>, Counts), Error> {
+    ) -> Result<(Vec<Masked>, Deadline), Error> {
         self.run(async |cores| {
             let solver = quadratic::solver(cores, keys, Timing::Constant)?;
-            cores.start_constant_time()?;
-            Ok((quadratic::decrypt_constant_time(cores, &solver, keys, text).await?, cores.prediction()?.0))
+            Ok((quadratic::decrypt_constant_time(cores, &solver, keys, text).await?, cores.deadline()?))
         })
     }
 
     pub fn cover(&self, curve: &str, bound: u64) -> Result<(), Error> {
-        self.run(async |cores| quadratic::cover(cores, curve, bound).await)
+        self.run(async |cores| quadratic::cover(cores, curve, quadratic::table::bits_for(bound)).await)
     }
 
     pub fn build_table(&self, curve: &str, bits: u32, fingerprint_bits: u32) -> Result<(), Error> {

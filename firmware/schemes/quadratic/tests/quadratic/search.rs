@@ -9,9 +9,9 @@ const CURVE: &str = "bn254-beuchat";
 
 /// Decrypts these values, each under its bound.
 fn find(accelerator: &Rig, cases: &[(i64, u64)]) -> Result<Vec<i64>, Error> {
-    let master = MasterKey::generate_with(Curve::default(), 1, Bounds { x: 1, y: 1 }, &mut rng(1)).unwrap();
+    let master = MasterKey::generate_with(Curve::PAPER, 1, Bounds { x: 1, y: 1 }, &mut rng(1)).unwrap();
     let text = master.public_key().encrypt_with(&[1], &[1], &mut rng(2)).unwrap();
-    let key = |&(value, bound)| master.function_key(&Function::diagonal(&[value]).unwrap(), Some(bound)).unwrap();
+    let key = |&(value, bound)| master.variable_time_key(&Function::diagonal(&[value]).unwrap(), Some(bound)).unwrap();
     decrypt(accelerator, &Vec::from_iter(cases.iter().map(key)), &text)
 }
 
@@ -68,6 +68,6 @@ fn an_automatic_table_grows_but_never_replaces_a_chosen_one() {
     assert_eq!([1, 1 << 26, 5].map(|bound| cover(&accelerator, bound)), [[12], [13], [13]]);
     accelerator.build_table(CURVE, 9, MAX_FINGERPRINT_BITS).unwrap();
     assert_eq!(cover(&accelerator, 1 << 26), [9]);
-    accelerator.run(async |cores| scotopic_quadratic::remove_table(cores, CURVE)).unwrap();
+    accelerator.run(async |cores| scotopic_quadratic::remove_table(cores, CURVE).await).unwrap();
     assert_eq!(cover(&accelerator, 1), [12]);
 }

@@ -3,7 +3,7 @@
 
 use std::{env, fs};
 
-use scotopic_check::{CheckedPack, Purpose};
+use scotopic_check::CheckedPack;
 
 const RECORD: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/cycles.tsv");
 
@@ -11,8 +11,7 @@ const RECORD: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/cycles.tsv");
 fn no_kernel_has_changed_its_cycles() {
     let mut counts = String::from("curve\tkernel\tcycles\tmultiplier_slots\n");
     for pack in scotopic_packs::all().map(|pack| CheckedPack::new(pack).unwrap()) {
-        let is_new = |kernel: &_| pack.purpose == Purpose::Decryption || !Purpose::Decryption.has(*kernel);
-        for kernel in pack.purpose.kernels().filter(is_new) {
+        for kernel in pack.purpose.kernels() {
             let profile = pack.profile(kernel);
             counts +=
                 &format!("{}\t{}\t{}\t{}\n", pack.curve, kernel.name(), profile.cycles(), profile.multiplier_slots());

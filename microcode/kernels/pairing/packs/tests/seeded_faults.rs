@@ -1,7 +1,7 @@
 //! Each static check refuses a pack with the fault that it looks for.
 
 use scotopic_check::{CheckedPack, Error, Fault, Kernel, Pack, Purpose};
-use scotopic_isa::{Arithmetic, Call, Finish, Instruction, Operand, Operation, Status};
+use scotopic_isa::{Arithmetic, Call, Finish, Index, Instruction, Operand, Operation, Status};
 
 fn pack() -> Pack {
     scotopic_packs::find("bn254-beuchat", Purpose::Decryption).unwrap()
@@ -57,6 +57,7 @@ fn each_fault_is_found() {
         (vec![good, write(z + 4), RET], Some(Fault::StrayWrite)),
         (vec![good, write(Operand::at(Pack::ONE)), RET], Some(Fault::StrayWrite)),
         (vec![good, keep(1), RET], Some(Fault::OpenSum)),
+        (vec![Instruction::Index(Index { a: x, lane: 0, bases: [true; 3] }), good, RET], Some(Fault::Index)),
         (vec![RET], Some(Fault::MissingResult)),
         (vec![good, Instruction::Ret { strides: [0; 3] }], Some(Fault::Strides)),
         (vec![good], Some(Fault::Stops(Status::BadInstruction))),

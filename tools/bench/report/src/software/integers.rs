@@ -13,8 +13,8 @@ use scotopic_store::Random;
 use super::work::{Baseline, Work};
 
 pub const BASELINES: &[Baseline] = &[
-    (Variant::Cmnt.route(), |computation| encrypt(Variant::Cmnt, computation)),
-    (Variant::Cnt.route(), |computation| encrypt(Variant::Cnt, computation)),
+    (Variant::Cmnt.route(), "GMP", |computation| encrypt(Variant::Cmnt, computation)),
+    (Variant::Cnt.route(), "GMP", |computation| encrypt(Variant::Cnt, computation)),
 ];
 
 fn encrypt(variant: Variant, computation: &Computation) -> Result<Work<'_>> {

@@ -1,24 +1,24 @@
-//! BFV in the `fhe` crate, on one core, from its own files of the ciphertexts to its own file of the product.
+//! BFV in SEAL, which a script runs through TenSEAL's bindings.
 
-use anyhow::{Context as _, Result};
-use fhe::bfv::{Ciphertext, Multiplicator, RelinearizationKey};
-use fhe_traits::{DeserializeParametrized, Serialize};
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
 use scotopic_bench::Computation;
-use scotopic_lattice_host::bfv::Context;
-use scotopic_lattice_host::{File, Kind, routes};
+use scotopic_lattice_host::{File, Kind};
 
-use super::work::{Baseline, Work};
+use super::loading::peer;
+use super::{Timed, clock};
 
-pub const BASELINES: &[Baseline] = &[(routes::BFV_MULTIPLY, multiply)];
-
-fn multiply(computation: &Computation) -> Result<Work<'_>> {
+/// With the workload's parameters. SEAL reads none of our files, so it draws its own keys and plaintexts.
+pub fn multiply(computation: &Computation) -> Result<Timed> {
     let key = computation.key.as_deref().context("the workload has no key")?;
-    let context = Context::new(File::parse(key, Kind::BfvRelinearisationKey)?.label.parameters)?;
-    let multiplicator =
-        Multiplicator::default(&RelinearizationKey::from_bytes(&context.export_key(key)?, &context.library)?)?;
-    let [a, b] = [context.export_ciphertext(&computation.files[0])?, context.export_ciphertext(&computation.files[1])?];
-    Ok(Box::new(move || {
-        let [a, b] = [Ciphertext::from_bytes(&a, &context.library)?, Ciphertext::from_bytes(&b, &context.library)?];
-        Ok(multiplicator.multiply(&a, &b)?.to_bytes())
-    }))
+    let parameters = File::parse(key, Kind::BfvRelinearisationKey)?.label.parameters;
+    let numbers = [clock::RUNS as u64, parameters.degree() as u64, parameters.plaintext_modulus()];
+    let output = Command::new(peer("seal/bin/python"))
+        .args(["-c", include_str!("../../peers/seal.py")])
+        .args(numbers.iter().chain(parameters.factors()).map(u64::to_string))
+        .output()
+        .context("SEAL is missing; `make bench` gets it")?;
+    ensure!(output.status.success(), "SEAL failed: {}", String::from_utf8_lossy(&output.stderr));
+    Ok(Timed { library: "SEAL", ms: String::from_utf8(output.stdout)?.trim().parse()? })
 }

@@ -1,33 +1,67 @@
-//! Software baselines for the schemes that have no curve: one module for each. They are here so that only the
-//! report links the libraries that they use.
+//! Software baselines: each workload's job on one core, in the best library for it, with its results checked. They are
+//! here so that only the report links those libraries.
 
+mod clock;
+mod curves;
 mod integers;
 mod lattice;
+mod loading;
+mod modulus;
+mod openssl;
 mod paillier;
 mod work;
 
-use anyhow::Result;
-use scotopic_bench::{Computation, baseline};
+use anyhow::{Result, ensure};
+use scotopic_bench::figures::figure;
+use scotopic_bench::{Computation, Task, Workload};
+use scotopic_lattice_host::routes::BFV_MULTIPLY;
 use work::Baseline;
 
-const BASELINES: &[&[Baseline]] = &[paillier::BASELINES, integers::BASELINES, lattice::BASELINES];
+const BASELINES: &[&[Baseline]] = &[paillier::BASELINES, integers::BASELINES];
 
-/// The milliseconds that one item takes, if its route has a baseline.
-pub fn time(computation: &Computation) -> Result<Option<f64>> {
-    let found = BASELINES.iter().copied().flatten().find(|(route, _)| *route == computation.route);
-    let Some((_, prepare)) = found else { return Ok(None) };
-    let (reply, ms) = baseline::fastest(prepare(computation)?)?;
-    anyhow::ensure!((computation.is_correct)(&reply), "the software baseline's result is wrong");
-    Ok(Some(ms / computation.items as f64))
+/// What one item of a task takes in one library.
+#[derive(Clone, Copy, Debug)]
+pub struct Timed {
+    pub library: &'static str,
+    /// Of processor time.
+    pub ms: f64,
+}
+
+/// In every library that serves the task. Decryptions search a table of 2^`table_bits` entries.
+pub fn each(task: &Task, table_bits: Option<u32>) -> Result<Vec<Timed>> {
+    match task {
+        Task::Compute(computation) if computation.route == BFV_MULTIPLY => Ok(vec![lattice::multiply(computation)?]),
+        Task::Compute(computation) => from_files(computation),
+        _ => curves::time(task, table_bits),
+    }
+}
+
+/// Prints each library's time for each workload. Without `table_bits`, a workload has its own size of table.
+pub fn print(workloads: &[Workload], table_bits: Option<u32>) -> Result<()> {
+    for workload in workloads {
+        for Timed { library, ms } in each(&workload.task()?, table_bits.or(workload.table_bits))? {
+            println!("{workload}\t{library}\t{} ms", figure(ms));
+        }
+    }
+    Ok(())
+}
+
+fn from_files(computation: &Computation) -> Result<Vec<Timed>> {
+    let time = |&(_, library, prepare): &Baseline| {
+        let (reply, ms) = clock::fastest(prepare(computation)?)?;
+        ensure!((computation.is_correct)(&reply), "the result of {library} is wrong");
+        Ok(Timed { library, ms: ms / computation.items as f64 })
+    };
+    BASELINES.iter().copied().flatten().filter(|(route, ..)| *route == computation.route).map(time).collect()
 }
 
 #[test]
 #[ignore = "run it with make test-long"]
-fn long_run_every_baseline_gives_its_workloads_results() {
+fn long_run_every_baseline_on_integers_gives_its_workloads_results() {
     let mut timed = 0;
-    for workload in scotopic_bench::Workload::all().filter(|workload| workload.table_bits.is_none()) {
-        if let scotopic_bench::Task::Compute(computation) = workload.task().unwrap() {
-            timed += time(&computation).unwrap().inspect(|ms| println!("{workload}: {ms:.2} ms")).iter().count();
+    for workload in Workload::all().filter(|workload| workload.table_bits.is_none()) {
+        if let Task::Compute(computation) = workload.task().unwrap() {
+            timed += from_files(&computation).unwrap().len();
         }
     }
     assert!(timed >= BASELINES.concat().len());

@@ -1,4 +1,7 @@
-//! The Paillier paper's workloads in GMP, on one core. No input is checked.
+//! The Paillier paper's workloads in GMP and in OpenSSL. GMP serves both for what is not a product or a power modulo
+//! a square. No input is checked.
+
+use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, anyhow};
 use rug::Integer as Big;
@@ -12,13 +15,19 @@ use scotopic_paillier::files::{
 use scotopic_paillier::mife_masks::UserMasks;
 use scotopic_paillier::routes as paths;
 
+use super::modulus::{Gmp, Modulus};
+use super::openssl::OpenSsl;
 use super::work::{Baseline, Work};
 
 pub const BASELINES: &[Baseline] = &[
-    (paths::DECRYPT, decrypt),
-    (paths::DISTANCES, distances),
-    (paths::MIFE_ENCRYPT, mife_encrypt),
-    (paths::MIFE_DECRYPT, mife_decrypt),
+    (paths::DECRYPT, "GMP", decrypt::<Gmp>),
+    (paths::DECRYPT, "OpenSSL", decrypt::<OpenSsl>),
+    (paths::DISTANCES, "GMP", distances::<Gmp>),
+    (paths::DISTANCES, "OpenSSL", distances::<OpenSsl>),
+    (paths::MIFE_ENCRYPT, "GMP", mife_encrypt::<Gmp>),
+    (paths::MIFE_ENCRYPT, "OpenSSL", mife_encrypt::<OpenSsl>),
+    (paths::MIFE_DECRYPT, "GMP", mife_decrypt::<Gmp>),
+    (paths::MIFE_DECRYPT, "OpenSSL", mife_decrypt::<OpenSsl>),
 ];
 
 fn big(integer: Integer) -> Big {
@@ -45,44 +54,18 @@ fn inverse(value: &Big, modulus: &Big) -> Result<Big> {
     value.clone().invert(modulus).map_err(|_| anyhow!("a value has no inverse"))
 }
 
-/// Arithmetic modulo N^2.
-struct Ring {
-    n: Big,
-    square: Big,
-}
-
-impl Ring {
-    fn new(n: Integer) -> Ring {
-        Ring { n: big(n), square: big(n).square() }
-    }
-
-    fn multiply(&self, a: &mut Big, b: &Big) {
-        *a *= b;
-        *a %= &self.square;
-    }
-
-    fn square(&self, a: &mut Big) {
-        a.square_mut();
-        *a %= &self.square;
-    }
-
-    /// The first `count` powers, from the zeroth.
-    fn powers(&self, base: &Big, count: usize) -> Vec<Big> {
-        std::iter::successors(Some(Big::from(1)), |power| Some(Big::from(power * base) % &self.square))
-            .take(count)
-            .collect()
-    }
-}
-
-/// By the Chinese remainder theorem, with `mpz_powm_sec`.
-fn decrypt(computation: &Computation) -> Result<Work<'_>> {
+/// By the Chinese remainder theorem, in constant time.
+fn decrypt<M: Modulus>(computation: &Computation) -> Result<Work<'_>> {
     let PrivateKey { n, p, q } = PrivateKey::parse(key(computation)?)?;
-    let half = |p: Big, q: Big| -> Result<_> { Ok((inverse(&q, &p)?, p.clone().square(), p, q)) };
+    let half = |p: Big, q: Big| -> Result<_> {
+        let square = p.clone().square();
+        Ok((inverse(&q, &p)?, M::new(&square)?, square, p, q))
+    };
     let (halves, modulus) = ([half(big(p), big(q))?, half(big(q), big(p))?], big(n));
     Ok(Box::new(move || {
         let plaintext = |c: Big| {
-            let parts = halves.iter().map(|(inverse, square, p, q)| {
-                let power = Big::from(&c % square).secure_pow_mod(&Big::from(p - 1u8), square);
+            let parts = halves.iter().map(|(inverse, ring, square, p, q)| {
+                let power = ring.secret_power(&Big::from(&c % square), &Big::from(p - 1u8));
                 (p - power / p) * inverse % p * inverse % p * q
             });
             parts.sum::<Big>() % &modulus
@@ -94,37 +77,39 @@ fn decrypt(computation: &Computation) -> Result<Work<'_>> {
 }
 
 /// The paper's Algorithm 1(b): every power of each column's ciphertext is made once.
-fn distances(computation: &Computation) -> Result<Work<'_>> {
+fn distances<M: Modulus>(computation: &Computation) -> Result<Work<'_>> {
     let database = Database::parse(key(computation)?)?;
     let values: Vec<_> = database.values.iter().map(|&value| u32::from_le_bytes(value) as usize).collect();
     let norms: Vec<usize> = values.chunks(database.columns).map(|row| row.iter().map(|y| y * y).sum()).collect();
     Ok(Box::new(move || {
         let Residues { modulus: n, values: query, .. } = Residues::parse(&computation.files[0], Content::Ciphertexts)?;
-        let (ring, last) = (Ring::new(n), big(query.get(database.columns)));
-        let mut sums: Vec<_> =
-            norms.iter().map(|&norm| (Big::from(norm) * &ring.n + 1u8) * &last % &ring.square).collect();
+        let (modulus, square) = (big(n), big(n).square());
+        let ring = M::new(&square)?;
+        let element = |column| ring.enter(&big(query.get(column)));
+        let last = element(database.columns);
+        let start = |&norm: &usize| ring.product(&ring.enter(&(Big::from(norm) * &modulus + 1u8)), &last);
+        let mut sums: Vec<_> = norms.iter().map(start).collect();
         for column in 0..database.columns {
-            let powers = ring.powers(&big(query.get(column)), 1 << database.bits);
+            let powers = ring.powers(&element(column), 1 << database.bits);
             let values = values[column..].iter().step_by(database.columns);
             sums.iter_mut().zip(values).for_each(|(sum, &y)| ring.multiply(sum, &powers[y]));
         }
-        let rows = sums.len();
-        reply(&sums, &ring.square, |ciphertexts| {
-            DistanceReply { rows, slot_bits: 0, nonce: None, n, ciphertexts }.write()
+        reply(&Vec::from_iter(sums.iter().map(|sum| ring.leave(sum))), &square, |ciphertexts| {
+            DistanceReply { rows: sums.len(), slot_bits: 0, nonce: None, n, ciphertexts }.write()
         })
     }))
 }
 
 /// With a comb for each of the key's bases.
-fn mife_encrypt(computation: &Computation) -> Result<Work<'_>> {
+fn mife_encrypt<M: Modulus>(computation: &Computation) -> Result<Work<'_>> {
     const TEETH: u32 = 8;
     let key @ EncryptionKey { setup, user, n, .. } = EncryptionKey::parse(key(computation)?)?;
-    let (ring, l) = (Ring::new(n), big(key.mask_modulus));
-    let gap = ring.n.significant_bits().div_ceil(TEETH);
-    let comb = |mut base: Big| {
-        let mut table = vec![Big::from(1)];
+    let (modulus, square, l) = (big(n), big(n).square(), big(key.mask_modulus));
+    let (ring, gap) = (M::new(&square)?, modulus.significant_bits().div_ceil(TEETH));
+    let comb = |base: Big| {
+        let (mut base, mut table) = (ring.enter(&base), vec![ring.one()]);
         for _ in 0..TEETH {
-            table.extend(Vec::from_iter(table.iter().map(|entry| Big::from(entry * &base) % &ring.square)));
+            table.extend(Vec::from_iter(table.iter().map(|entry| ring.product(entry, &base))));
             (0..gap).for_each(|_| ring.square(&mut base));
         }
         table
@@ -132,8 +117,8 @@ fn mife_encrypt(computation: &Computation) -> Result<Work<'_>> {
     let combs: Vec<_> = key.bases.iter().map(big).map(comb).collect();
     Ok(Box::new(move || {
         let r = Big::from_digits(&Vec::from_iter(n.0.iter().map(|_| rand::random::<u8>())), Order::Lsf)
-            % Big::from(&ring.n >> 2u32);
-        let mut elements = vec![Big::from(1); combs.len()];
+            % Big::from(&modulus >> 2u32);
+        let mut elements = vec![ring.one(); combs.len()];
         for (element, table) in elements.iter_mut().zip(&combs) {
             for bit in (0..gap).rev() {
                 let entry: usize = (0..TEETH).map(|tooth| usize::from(r.get_bit(tooth * gap + bit)) << tooth).sum();
@@ -145,34 +130,38 @@ fn mife_encrypt(computation: &Computation) -> Result<Work<'_>> {
         let masks = UserMasks::new(key.masks, key.length(), key.mask_modulus.bits()).of_round(0)?;
         let masks = masks.chunks(masks.len() / key.length()).map(Integer);
         for ((element, x), u) in elements[1..].iter_mut().zip(x.iter()).zip(masks) {
-            ring.multiply(element, &((big(x) + big(u)) % &l * &ring.n + 1u8));
+            ring.multiply(element, &ring.enter(&((big(x) + big(u)) % &l * &modulus + 1u8)));
         }
-        reply(&elements, &ring.square, |elements| UserCiphertext { setup, user, round: 0, n, elements }.write())
+        let elements = Vec::from_iter(elements.iter().map(|element| ring.leave(element)));
+        reply(&elements, &square, |elements| UserCiphertext { setup, user, round: 0, n, elements }.write())
     }))
 }
 
-/// One product of powers, whose terms share their squarings.
-fn mife_decrypt(computation: &Computation) -> Result<Work<'_>> {
+/// One product of powers, whose terms share their squarings. Bases with the same exponent are multiplied first.
+fn mife_decrypt<M: Modulus>(computation: &Computation) -> Result<Work<'_>> {
     let key = FunctionKey::parse(key(computation)?)?;
-    let (ring, l, exponents) = (Ring::new(key.n), big(key.mask_modulus), key.exponents);
+    let (modulus, square, l, exponents) = (big(key.n), big(key.n).square(), big(key.mask_modulus), key.exponents);
+    let ring = M::new(&square)?;
     let minus_d = |user| {
         (Big::from(exponents.sign(user) & 1) << (8 * exponents.values.size as u32)) - big(exponents.values.get(user))
     };
     let minus_d: Vec<_> = (0..key.users()).map(minus_d).collect();
     Ok(Box::new(move || {
-        let mut terms = Vec::new();
+        let mut bases = BTreeMap::<Big, M::Residue>::new();
         for file in &computation.files {
             let UserCiphertext { user, elements, .. } = UserCiphertext::parse(file)?;
             let weights = key.weights[user * key.length()..].iter().map(|&y| i32::from_le_bytes(y).into());
             for (base, exponent) in elements.iter().map(big).zip([minus_d[user].clone()].into_iter().chain(weights)) {
-                let base = if exponent < 0 { inverse(&base, &ring.square)? } else { base };
-                // A table of powers pays only for a long exponent.
-                let window = if exponent.significant_bits() > 32 { 7 } else { 1 };
-                terms.push((ring.powers(&base, 1 << window), window, exponent.abs()));
+                let base = ring.enter(&if exponent < 0 { inverse(&base, &square)? } else { base });
+                bases.entry(exponent.abs()).and_modify(|product| ring.multiply(product, &base)).or_insert(base);
             }
         }
-        terms.sort_by_key(|(.., exponent)| std::cmp::Reverse(exponent.significant_bits()));
-        let mut product = Big::from(1);
+        let term = |(exponent, base): (Big, M::Residue)| {
+            // A table of powers pays only for a long exponent.
+            let window = if exponent.significant_bits() > 32 { 7 } else { 1 };
+            (ring.powers(&base, 1 << window), window, exponent)
+        };
+        let (terms, mut product) = (Vec::from_iter(bases.into_iter().rev().map(term)), ring.one());
         for bit in (0..exponents.bits as u32).rev() {
             ring.square(&mut product);
             let live = terms.iter().take_while(|(.., exponent)| exponent.significant_bits() > bit);
@@ -183,11 +172,10 @@ fn mife_decrypt(computation: &Computation) -> Result<Work<'_>> {
                 }
             }
         }
-        let sum = product / &ring.n;
-        let sum = if sum > Big::from(&ring.n >> 1u32) { sum - &ring.n } else { sum };
-        let modulus = key.mask_modulus;
+        let sum = ring.leave(&product) / &modulus;
+        let sum = if sum > Big::from(&modulus >> 1u32) { sum - &modulus } else { sum };
         reply(&[(sum - big(key.mask)).rem_euc(&l)], &l, |values| {
-            Residues { content: Content::Integers, modulus, values }.write()
+            Residues { content: Content::Integers, modulus: key.mask_modulus, values }.write()
         })
     }))
 }

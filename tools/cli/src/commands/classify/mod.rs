@@ -9,7 +9,7 @@ use anyhow::{Context, Result, ensure};
 use input::Input;
 use report::{Format, Prediction, Report};
 use scotopic_client::Revealed;
-use scotopic_learn::{Encryptor, Model};
+use scotopic_learn::{Encryptor, Keygen, Model};
 use scotopic_protocol::Header;
 use scotopic_protocol::api::{Output, SetPolicy};
 use scotopic_schemes::Curve;
@@ -17,7 +17,7 @@ use scotopic_schemes::qf::{Ciphertext, KeySet};
 
 use crate::appliance::{ApplianceArgs, Session};
 use crate::samples::{SampleArgs, read_model};
-use crate::{arguments, files, output};
+use crate::{arguments, files, output, tables};
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("classifier").required(true))]
@@ -31,12 +31,15 @@ pub struct Args {
     /// A set's file from `scotopic model keygen`, for a private appliance
     #[arg(long, value_name = "FILE", group = "classifier", conflicts_with = "appliance")]
     keys: Option<PathBuf>,
-    /// To try a model out on a private appliance, with keys made for this run: its file, mnist or fashion
+    /// To try a model out on a private appliance, with keys made for this run: its file, digits, mnist or fashion
     #[arg(long, value_name = "MODEL", group = "classifier", conflicts_with_all = ["appliance", "public_key"])]
     model: Option<PathBuf>,
     /// The curve for --model
-    #[arg(long, default_value_t, value_parser = arguments::curve(), conflicts_with_all = ["set", "keys"])]
+    #[arg(long, default_value_t = Keygen::default().curve, value_parser = arguments::curve(), conflicts_with_all = ["set", "keys"])]
     curve: Curve,
+    /// Make variable-time keys for --model
+    #[arg(long, conflicts_with_all = ["set", "keys", "constant_time"])]
+    variable_time: bool,
     /// Encrypts the inputs that are not ciphertexts, and names the classes
     #[arg(long, value_name = "FILE")]
     public_key: Option<PathBuf>,
@@ -57,7 +60,8 @@ pub struct Args {
 impl Args {
     fn read_keys(&self) -> Result<(Option<Encryptor>, Option<KeySet>)> {
         if let Some(model) = &self.model {
-            let issued = read_model(model)?.issue(self.curve, self.constant_time, None)?;
+            let choices = Keygen { curve: self.curve, constant_time: !self.variable_time, ..Keygen::default() };
+            let issued = read_model(model)?.issue(choices)?;
             return Ok((Some(issued.encryptor), Some(issued.set)));
         }
         let key = self.public_key.as_ref().map(|path| files::parse(path, Encryptor::from_bytes)).transpose()?;
@@ -91,7 +95,8 @@ pub fn run(args: Args) -> Result<()> {
     let session = args.appliance.connect_for(set.as_ref().and_then(KeySet::header))?;
     if let Some(set) = &set {
         session.call(|client| {
-            client.put_set(args.name(), &set.files(), SetPolicy { output: Output::Scores, quota: None })
+            let policy = SetPolicy { output: Output::Scores, quota: None };
+            tables::with_progress(client, || client.put_set(args.name(), &set.files(), policy))
         })?;
     }
 
@@ -107,27 +112,26 @@ pub fn run(args: Args) -> Result<()> {
         let classify = || -> Result<_> {
             let ciphertext = ciphertext?;
             check_setup(key.as_ref(), ciphertext.view().header(), "this ciphertext")?;
-            Ok(match args.ask(&session, &ciphertext)? {
+            let (class, reply) = match args.ask(&session, &ciphertext)? {
                 Revealed::Label(class) => (class, None),
                 Revealed::Scores(reply) => {
                     let reply = reply.complete()?;
                     (Model::prediction(&reply.results), Some(reply))
                 }
-            })
+            };
+            let (curve, is_constant) =
+                (ciphertext.view().header().curve, reply.as_ref().is_none_or(|reply| reply.hold.is_some()));
+            let (scores, own) = reply.map(|reply| (reply.results, reply.stats)).unzip();
+            Ok((class, scores, args.stats.then(|| session.summary(own, Some(curve), is_constant)).transpose()?))
         };
-        let (class, reply) = classify().with_context(|| format!("{}, at index {index}", files::name(path)))?;
-        let scores;
-        (scores, stats) = reply.map(|reply| (reply.results, reply.stats)).unzip();
+        let (class, scores);
+        (class, scores, stats) = classify().with_context(|| format!("{}, at index {index}", files::name(path)))?;
         let (file, name) = (path.to_string_lossy().into(), names.get(class).map(String::as_str));
         bar.inc(1);
         bar.suspend(|| report.add(&Prediction { file, index, class, name, scores }))
     });
     drop((bar, session));
     outcome.and(report.finish())?;
-    match stats {
-        Some(stats) if args.stats => output::print_stats(&stats)?,
-        None if args.stats => output::note("note: a set that gives a label gives no counts"),
-        _ => {}
-    }
+    stats.inspect(|summary| output::note(summary));
     Ok(())
 }

@@ -1,21 +1,21 @@
-//! `scotopic demo`: an MNIST test image, from its encryption to its class.
+//! `scotopic demo`: an MNIST test image, from its encryption to its label, with every default.
 
 mod picture;
 
 use std::time::Instant;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use console::style;
 use scotopic_bench::figures::count;
-use scotopic_bench::inputs::{Timing, class_keys};
-use scotopic_bench::{Device, FULL_TABLE_BITS, QUICK_TABLE_BITS, Remote, Workload};
-use scotopic_learn::{Model, Reference};
-use scotopic_protocol::{SetupId, Stats};
-use scotopic_schemes::Curve;
-use scotopic_schemes::qf::{Bounds, KeySet, MasterKey, Matrix};
+use scotopic_client::{Client, Revealed};
+use scotopic_learn::{Keygen, Model, Reference};
+use scotopic_protocol::SetupId;
+use scotopic_protocol::api::{Output, SetPolicy};
 
 use crate::appliance::ApplianceArgs;
 use crate::{costs, output, tables};
+
+const QUOTA: u32 = 100;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -35,11 +35,19 @@ fn step<T>(party: &str, work: impl FnOnce() -> Result<(T, String)>) -> Result<T>
     Ok(result)
 }
 
-pub fn run(args: Args) -> Result<()> {
-    let (model, images, curve) = (Reference::Mnist.model(), Reference::Mnist.test_set()?, Curve::default());
-    let (image, label) = images.samples().nth(args.image.into()).context("the test set has no such image")?;
-    let (x, projection) = (model.schema().encode(image)?, Matrix::from_rows(model.projection())?);
+/// Takes the demo's set off an appliance that outlasts it.
+struct Stored<'a>(&'a Client, String);
 
+impl Drop for Stored<'_> {
+    fn drop(&mut self) {
+        // It fails if the set never arrived or the appliance has gone; nothing is left to undo then.
+        let _ = self.0.delete_set(&self.1);
+    }
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let (model, images, curve) = (Reference::Digits.model(), Reference::Digits.test_set()?, Keygen::default().curve);
+    let (image, label) = images.samples().nth(args.image.into()).context("the test set has no such image")?;
     let session = step("appliance", || {
         let session = args.appliance.connect_for(Some(curve.header(SetupId::UNKNOWN)))?;
         let health = session.call(|client| client.health())?;
@@ -49,61 +57,41 @@ pub fn run(args: Args) -> Result<()> {
         };
         Ok((session, format!("is up with {} cores: {engine}", health.cores)))
     })?;
-    let (public, keys) = step("key authority", || {
-        let bound = model.input().bound.into();
-        let master = MasterKey::generate(curve, x.len(), Bounds { x: bound, y: bound })?;
-        let keys = class_keys(&model, &master.project(&projection)?, Timing::Variable)?;
-        Ok((
-            (master.public_key(), KeySet { projection: None, keys }),
-            "made a public key, and a function key for each digit".into(),
-        ))
+    let issued = step("key authority", || {
+        Ok((model.issue(Keygen::default())?, format!("made keys for the model digits on {curve}")))
     })?;
-    let mut device = session.call(Remote::new)?;
-    let (bits, _loan) = step("operator", || {
-        let (bits, loan) = tables::provide(&session, curve, QUICK_TABLE_BITS)?;
-        session.call(|_| device.load_keys(&keys))?;
-        Ok(((bits, loan), format!("loaded the keys beside a table of 2^{bits} logarithms")))
+    let stored = Stored(&session, format!("demo-{:08x}", rand::random::<u32>()));
+    step("operator", || {
+        let policy = SetPolicy { output: Output::Label, quota: Some(QUOTA) };
+        session.call(|client| client.put_set(&stored.1, &issued.set.files(), policy))?;
+        let bits = tables::present(&session, curve)?.context("the appliance has no table")?;
+        Ok(((), format!("stored them, to give only labels; its table has 2^{bits} entries")))
     })?;
     let ciphertext = step("data owner", || {
-        let ciphertext = public.encrypt(&x, &x)?;
-        let bytes = count(ciphertext.as_bytes().len() as f64);
-        Ok((ciphertext, format!("encrypted the image: {} coordinates, {bytes} bytes", x.len())))
+        let ciphertext = issued.encryptor.encrypt(image)?;
+        let (n, bytes) = (ciphertext.view().n(), count(ciphertext.as_bytes().len() as f64));
+        Ok((ciphertext, format!("encrypted the image: {n} coordinates, {bytes} bytes")))
     })?;
-    let projected = step("host", || {
-        let projected = ciphertext.project(&projection)?;
-        let done = format!("projected it, still encrypted, to {} coordinates", projected.view().n());
-        Ok((projected, done))
+    let (class, summary) = step("appliance", || {
+        // A long encryption may have outlasted the connection, whose handshake is no part of a request.
+        session.call(|client| client.health())?;
+        let reply = session.call(|client| client.decrypt_set(&stored.1, ciphertext.as_bytes()))?;
+        let Revealed::Label(class) = reply else { bail!("the appliance gave more than a label") };
+        Ok(((class, session.summary(None, None, true)?), "found its label in constant time, without seeing it".into()))
     })?;
-    let (scores, cost) = step("appliance", || {
-        let reply = session.call(|_| device.decrypt(&projected))?;
-        Ok((reply, "decrypted the ten scores without seeing the image".into()))
-    })?;
+    let scores = model.scores(image)?;
+    let expected = Model::prediction(&scores);
+    ensure!(class == expected, "the appliance gave the label {class}, but the plaintext gives {expected}");
 
-    let expected = model.scores(image)?;
-    ensure!(scores == expected, "the appliance gave the scores {scores:?}, but the plaintext gives {expected:?}");
-    let class = Model::prediction(&scores);
     let verdict = style(format!("The appliance reads {class}"));
     let verdict = if class == label { verdict.green() } else { verdict.red() }.bold();
-    let stats = Stats::new(device.engine(), cost.counts).per(1);
-
     let mut lines = vec![String::new()];
     lines.extend(picture::draw(&Vec::from_iter(image.iter().map(|&level| level as u8)), &scores, class));
     lines.push(format!("\n{verdict}; test image {} is labelled {label}.", args.image));
-    lines.push("All ten scores equal those computed in the clear.\n".into());
-    lines.extend(costs::lines(&stats, Workload::MNIST.paper_ms));
-    lines.push("\nThe counts are measured in emulation. The time is derived from them at the".into());
-    lines.push("paper's clocks; no board was timed.".into());
-    if let Some(instructions) = cost.network_instructions {
-        lines.push(format!(
-            "It leaves out {} instructions of TCP and TLS, as the paper has no network.",
-            count(instructions as f64)
-        ));
-    }
-    if bits < FULL_TABLE_BITS {
-        lines.push(format!(
-            "This table has 2^{bits} entries. The paper's has 2^{FULL_TABLE_BITS}, which shortens the search;"
-        ));
-        lines.push("`scotopic bench mnist --engine rtl` uses that size.".into());
-    }
+    lines.push("The scores are computed here, in the clear: the appliance gives only the label.\n".into());
+    lines.extend(costs::lines(&summary.stats.per(1), None));
+    lines.extend(summary.request_ms.map(costs::request));
+    lines.push("\nThe counts are measured in emulation. The derived time adds them up. The whole".into());
+    lines.push("request is read from the rtl engine's simulated clock. No board was timed.".into());
     output::print_styled(lines.join("\n"))
 }

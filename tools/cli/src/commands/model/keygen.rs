@@ -4,9 +4,7 @@ use std::fs;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use scotopic_learn::{Authority, Encryptor};
-use scotopic_protocol::limits::MAX_RESULT_BOUND;
-use scotopic_quadratic::table;
+use scotopic_learn::{Authority, Encryptor, Keygen};
 use scotopic_schemes::Curve;
 
 use crate::files::{self, Output};
@@ -15,12 +13,12 @@ use crate::{arguments, output};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A model's file, mnist or fashion
+    /// A model's file, digits, mnist or fashion
     model: PathBuf,
-    /// The curve of a new set-up [default: bn254-beuchat]
+    /// The curve of a new set-up [default: bls12-381]
     #[arg(long, value_parser = arguments::curve())]
     curve: Option<Curve>,
-    /// The file to write for data owners; it says how to encode a sample, and holds no weight
+    /// The file to write for data owners; it says how to encode a sample
     #[arg(long, value_name = "FILE")]
     public_key: PathBuf,
     /// The file to write for `set put`; it holds the weights, and reveals every ciphertext's scores
@@ -29,10 +27,16 @@ pub struct Args {
     /// The secret that decrypts everything: it is used if the file exists, and else written [default: forget it]
     #[arg(long, value_name = "FILE")]
     master_key: Option<PathBuf>,
-    /// Make every request run in constant time, which hides the weights of both layers too
+    /// Put the first layer in the public key: data owners see it, and encrypt only one value for each hidden unit
     #[arg(long)]
+    public_projection: bool,
+    /// Let a request's time depend on the weights and the scores, which shows them in part
+    #[arg(long)]
+    variable_time: bool,
+    /// Make every request run in constant time, as is the default
+    #[arg(long, conflicts_with = "variable_time")]
     constant_time: bool,
-    /// The largest magnitude of a score [default: one that no sample can pass]
+    /// The largest magnitude of a score [default: the model's proven bound, rounded up to a power of two]
     #[arg(long, value_name = "BOUND", value_parser = arguments::bound)]
     result_bound: Option<u64>,
     /// Replace the public key and the keys if they exist
@@ -63,14 +67,16 @@ pub fn run(args: Args) -> Result<()> {
     let master = args.master_key.as_ref().filter(|_| authority.is_none());
     let master = master.map(|path| Output::new(path, false).map(Output::secret)).transpose()?;
     let model = read_model(&args.model)?;
-    let bound = args.result_bound.unwrap_or(model.result_bound());
-    ensure!(
-        bound <= MAX_RESULT_BOUND,
-        "a score may be at most 2^54; give a --result-bound that the real scores keep to"
-    );
+    let bound = args.result_bound.unwrap_or_else(|| model.result_bound());
+    let choices = Keygen {
+        curve: args.curve.unwrap_or(Keygen::default().curve),
+        constant_time: args.constant_time || !args.variable_time,
+        result_bound: Some(bound),
+        public_projection: args.public_projection,
+    };
     let issued = match authority {
-        Some(authority) => model.issue_under(authority, args.constant_time, Some(bound))?,
-        None => model.issue(args.curve.unwrap_or_default(), args.constant_time, Some(bound))?,
+        Some(authority) => model.issue_under(authority, choices)?,
+        None => model.issue(choices)?,
     };
     let (public_bytes, curve) = (issued.encryptor.to_bytes()?, Curve::of(issued.master_key.header())?);
     let (is_unchanged, name) = (public_bytes == old_public, files::name(&args.public_key));
@@ -84,17 +90,9 @@ pub fn run(args: Args) -> Result<()> {
     }
 
     model.exposure().inspect(output::warn);
-    if table::bits_for(bound) > table::MAX_AUTOMATIC_BITS {
-        let bits = table::bits_for(bound);
-        output::note(format_args!(
-            "note: constant time, and the largest scores, need a table from `table build --bits {bits}`"
-        ));
-    }
-    if curve != Curve::RECOMMENDED {
-        output::note(format_args!(
-            "note: {curve} gives about 100 bits of security; deploy with --curve {}",
-            Curve::RECOMMENDED
-        ));
+    let safe = Keygen::default().curve;
+    if curve != safe {
+        output::note(format_args!("note: {curve} gives about 100 bits of security; deploy a new set-up on {safe}"));
     }
     Ok(())
 }

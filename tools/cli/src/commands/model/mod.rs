@@ -22,7 +22,7 @@ pub enum Command {
     Import(import::Args),
     /// Give a model's bound on its scores and its predicted time, and with data its accuracy
     Evaluate {
-        /// A model's file, mnist or fashion
+        /// A model's file, digits, mnist or fashion
         model: PathBuf,
         #[command(flatten)]
         data: DataArgs,

@@ -3,11 +3,11 @@
 use std::fmt::{self, Display, Formatter};
 
 use anyhow::Result;
-use scotopic_bench::FULL_TABLE_BITS;
 use scotopic_bench::figures::figure;
 use scotopic_bench::predict::{self, Mode};
 use scotopic_learn::{Dataset, Evaluation, Model, Network};
 use scotopic_protocol::limits::MAX_RESULT_BOUND;
+use scotopic_quadratic::table;
 use scotopic_schemes::Curve;
 use serde::Serialize;
 
@@ -34,10 +34,11 @@ struct Predicted {
 impl Report {
     pub fn new(model: &Model, data: Option<&Dataset>, unquantised: Option<&Network>) -> Result<Report> {
         let (evaluation, score_bound) = (data.map(|data| model.evaluate(data)).transpose()?, model.score_bound());
+        let table_bits = table::bits_for_stored(model.diagonals().iter().map(|_| model.result_bound()));
         let predict = |curve: Curve| {
             let mean = evaluation.map_or(score_bound as f64, |evaluation| evaluation.mean_score);
             let [variable, constant] = [Mode::Variable(mean), Mode::Constant]
-                .map(|mode| predict::counts(model, curve, mode, FULL_TABLE_BITS)?.device_ms());
+                .map(|mode| predict::counts(model, curve, mode, table_bits)?.device_ms());
             Some(Predicted { curve: curve.name(), variable_time_ms: variable?, constant_time_ms: constant? })
         };
         let too_wide = (score_bound > MAX_RESULT_BOUND)
@@ -46,7 +47,7 @@ impl Report {
             evaluation,
             correct_unquantised: unquantised.zip(data).map(|(network, data)| network.correct(data)),
             score_bound,
-            predicted: [Curve::DEFAULT, Curve::RECOMMENDED]
+            predicted: [Curve::PAPER, Curve::RECOMMENDED]
                 .into_iter()
                 .filter(|_| model.excess().is_none())
                 .filter_map(predict)
@@ -78,13 +79,13 @@ impl Display for Report {
         write!(f, "score bound    {}", size(self.score_bound))?;
         for Predicted { curve, variable_time_ms, constant_time_ms } in &self.predicted {
             let [variable, constant] = [*variable_time_ms, *constant_time_ms].map(figure);
-            write!(f, "\n{curve:<15}about {variable} ms a sample, or {constant} ms in constant time")?;
+            write!(f, "\n{curve:<15}about {constant} ms a sample, or {variable} ms in variable time")?;
         }
         if !self.predicted.is_empty() {
             let scores = if self.evaluation.is_some() { "" } else { ", for scores at their bound" };
             write!(
                 f,
-                "\nThe times are predicted for a ZCU102 with a table of 2^{FULL_TABLE_BITS} entries{scores}; no board was timed."
+                "\nThe times are predicted for a ZCU102 with its own table{scores}, and leave out the network; no board was timed."
             )?;
         }
         Ok(())

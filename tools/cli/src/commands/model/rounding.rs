@@ -10,10 +10,10 @@ pub struct Rounding {
     /// The values of every feature that become 0 and the input bound, such as -1:1
     #[arg(long, value_name = "LOW:HIGH", value_parser = range, allow_hyphen_values = true)]
     pub range: Option<[f32; 2]>,
-    /// The largest weight of the first layer [default: 200, or more if the accuracy needs it]
+    /// The largest weight of the first layer [default: 8 in train and 200 in import, or more if the accuracy needs it]
     #[arg(long, value_name = "BOUND", value_parser = value_parser!(u16).range(1..))]
     projection_bound: Option<u16>,
-    /// The largest weight of the second layer [default: 40, or more if the accuracy needs it]
+    /// The largest weight of the second layer [default: 8 in train and 40 in import, or more if the accuracy needs it]
     #[arg(long, value_name = "BOUND", value_parser = value_parser!(u16).range(1..))]
     diagonal_bound: Option<u16>,
     /// Write the model even if quantising has cost it more than 3 points of accuracy

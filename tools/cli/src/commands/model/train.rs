@@ -30,12 +30,12 @@ pub struct Args {
     /// The number of hidden units, which is the dimension of a projected ciphertext [default: 40, 16]
     #[arg(long, value_name = "N")]
     hidden: Option<usize>,
-    /// The largest value of a quantised feature [default: 4, 31, or more if the accuracy needs it]
+    /// The largest value of a quantised feature [default: 3, 31, or more if the accuracy needs it]
     #[arg(long, value_name = "BOUND")]
     input_bound: Option<u8>,
     #[command(flatten)]
     rounding: Rounding,
-    /// The number of passes over the samples [default: 30, or enough for 2,000 steps]
+    /// The number of passes over the samples, in floating point and again under rounding [default: 30, or enough for 2,000 steps]
     #[arg(long, value_name = "N")]
     epochs: Option<usize>,
     /// AdamW's first step size, which falls to zero along a cosine [default: 0.003, 0.02]
@@ -60,7 +60,6 @@ pub fn run(args: Args) -> Result<()> {
     let held_out = args.hold_out.map(|count| data.hold_out(count as usize, args.seed)).transpose()?;
     let mut settings = Training::for_data(&data);
     settings.hidden = args.hidden.unwrap_or(settings.hidden);
-    settings.input_bound = args.input_bound.unwrap_or(settings.input_bound);
     settings.epochs = args.epochs.unwrap_or(settings.epochs);
     settings.learning_rate = args.learning_rate.unwrap_or(settings.learning_rate);
     settings.weight_decay = args.weight_decay.unwrap_or(settings.weight_decay);

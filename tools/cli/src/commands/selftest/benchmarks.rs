@@ -33,7 +33,7 @@ impl<'a> Runner<'a> {
     pub fn run(&mut self, workload: Workload) -> Result<Verdict> {
         let (session, curve) = (self.session, workload.curve);
         if !workload.runs_with(self.curves) {
-            return Ok(Verdict::Skipped("it is for the build of the other width".into()));
+            return Ok(Verdict::Skipped("it needs the 384-bit build".into()));
         }
         let task = match workload.task() {
             Err(missing) if missing.is::<scotopic_learn::Error>() => return Ok(Verdict::Skipped(missing.to_string())),
@@ -63,6 +63,7 @@ impl<'a> Runner<'a> {
         ensure!(outcome.correct, "a result differs from the expected one");
         remarks.extend(outcome.stats.device_ms.map(|ms| format!("{} ms derived", figure(ms))));
         remarks.extend(outcome.stats.device_ms.and(workload.target_ms).map(|ms| format!("target {} ms", figure(ms))));
+        remarks.extend(outcome.request_ms.map(|ms| format!("{} ms a request, simulated", figure(ms))));
         remarks.push(format!("{} s by the clock in all", figure(start.elapsed().as_secs_f64())));
         Ok(Verdict::Passed(remarks.join(", ")))
     }

@@ -11,6 +11,7 @@ use crate::arguments::OutputArgs;
 use crate::csv::CsvArgs;
 use crate::files;
 use crate::schemes::paillier::operands::{parse_table, read_large, warn_if_weak};
+use crate::schemes::timing::TimingArgs;
 
 /// How to read a database's CSV.
 #[derive(clap::Args)]
@@ -40,9 +41,8 @@ pub struct Build {
     csv: PathBuf,
     #[command(flatten)]
     table: TableArgs,
-    /// Have every query run in constant time
-    #[arg(long)]
-    constant_time: bool,
+    #[command(flatten)]
+    timing: TimingArgs,
     /// A public key that may get masked distances; take only one that you know was made honestly
     #[arg(long = "recipient", value_name = "FILE")]
     recipients: Vec<PathBuf>,
@@ -58,7 +58,7 @@ impl Build {
         recipients.iter().for_each(warn_if_weak);
         let options = database::Options {
             decimals: self.table.decimals,
-            constant_time: self.constant_time,
+            constant_time: self.timing.is_constant(),
             recipients,
             names: table.names,
         };

@@ -32,6 +32,9 @@ pub struct Query {
     /// Run in constant time, even if the database lacks that policy
     #[arg(long)]
     constant_time: bool,
+    /// Let a database in CSV run faster, in a time that shows how sparse it is
+    #[arg(long, conflicts_with = "constant_time")]
+    variable_time: bool,
     /// Do not re-randomise the reply
     #[arg(long)]
     deterministic: bool,
@@ -71,13 +74,15 @@ impl Query {
                     let query = self.read_query(&names, self.table.csv.dialect())?;
                     let decimals =
                         self.table.decimals.or_else(|| Some(database::decimals(values.iter().chain(&query))));
-                    let options = database::Options { decimals, ..Default::default() };
+                    let options =
+                        database::Options { decimals, constant_time: !self.variable_time, ..Default::default() };
                     let file = database::build(&values, columns, &options, &mut OsRng)?;
                     return Ok((KeySource::File(file), labels, Some(query)));
                 }
             },
         };
         ensure!(self.table.label_column.is_none(), "--label-column is for a database in CSV; no other holds labels");
+        ensure!(!self.variable_time, "--variable-time is for a database in CSV; any other keeps its own policy");
         files::claim_input(&self.query)?;
         Ok((source, Vec::new(), None))
     }

@@ -57,7 +57,8 @@ pub fn binary(bytes: &[u8]) -> Result<Facts> {
         (Kind::PublicKey, _, []) => public_key(&PublicKey::from_bytes(bytes)?, "public key"),
         (Kind::PublicKey, ..) => {
             let encryptor = Encryptor::from_bytes(bytes)?;
-            [public_key(encryptor.key(), "public key of a model"), schema(encryptor.schema())].concat()
+            let projection = vec![("public_projection", json!(encryptor.has_projection()))];
+            [public_key(encryptor.key(), "public key of a model"), schema(encryptor.schema()), projection].concat()
         }
         (Kind::Pairs, ..) => {
             PairsView::parse(bytes).map(|pairs| start("pairs", pairs.header(), [("count", json!(pairs.count()))]))?

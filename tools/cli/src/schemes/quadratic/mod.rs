@@ -2,7 +2,7 @@
 
 mod convert;
 pub mod describe;
-mod operands;
+pub mod operands;
 mod pack;
 mod pairing;
 mod qf;

@@ -50,7 +50,10 @@ pub fn run(args: Args) -> Result<()> {
             .pairings(&file)
             .map(|reply| (reply.results.iter().map(|element| pairs::gt_hex(element)).collect(), reply.stats)),
     })?;
+    // Its points are public, and it makes no promise of its time.
+    let summary = args.stats.then(|| session.summary(Some(stats), Some(header.curve), false)).transpose()?;
     drop(session);
     lines.iter().try_for_each(output::print)?;
-    if args.stats { output::print_stats(&stats) } else { Ok(()) }
+    summary.inspect(|summary| output::note(summary));
+    Ok(())
 }

@@ -11,8 +11,8 @@ use scotopic_schemes::qf::{KeySet, Projection};
 use crate::arguments::{self, name, one_of};
 use crate::csv::CsvArgs;
 use crate::fleet::{Fleet, Named, One};
-use crate::schemes::quadratic::operands::read_matrix;
-use crate::{files, output};
+use crate::schemes::quadratic::operands::{note_variable_time, read_matrix};
+use crate::{files, output, tables};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -32,10 +32,13 @@ pub enum Command {
         /// How many requests the set answers on each appliance
         #[arg(long, value_name = "REQUESTS", required_if_eq("reveal", "label"))]
         quota: Option<u32>,
-        /// Give scores in constant time
+        /// Give scores in constant time, even if a key lacks that policy
         #[arg(long)]
         constant_time: bool,
-        /// The result bound to show in constant time; a key that was made with neither bound needs it
+        /// Give --projection no policy, so that variable-time keys stay so
+        #[arg(long, requires = "projection", conflicts_with = "constant_time")]
+        variable_time: bool,
+        /// The result bound to show in constant time; a variable-time key that was made with neither bound needs it
         #[arg(long, value_name = "BOUND", value_parser = arguments::bound)]
         result_bound: Option<u64>,
         #[command(flatten)]
@@ -51,7 +54,19 @@ pub enum Command {
 
 pub fn run(command: Command) -> Result<()> {
     match command {
-        Command::Put { name, files: paths, projection, reveal, quota, constant_time, result_bound, csv, fleet } => {
+        Command::Put {
+            name,
+            files: paths,
+            projection,
+            reveal,
+            quota,
+            constant_time,
+            variable_time,
+            result_bound,
+            csv,
+            fleet,
+        } => {
+            ensure!(!variable_time || reveal == Output::Scores, "a set that gives a label runs in constant time");
             let mut set = KeySet::default();
             paths.iter().try_for_each(|path| files::parse(path, |bytes| set.add(bytes)))?;
             if let Some(path) = projection {
@@ -61,16 +76,23 @@ pub fn run(command: Command) -> Result<()> {
                     curve,
                     SetupId::UNKNOWN,
                     &read_matrix(&path, &csv, set.keys.first().map(|key| key.view().n()))?,
-                    false,
+                    !variable_time,
                 )?);
             }
             match reveal {
                 Output::Label => set = set.for_label(result_bound)?,
                 _ if constant_time => set = set.to_constant_time_within(result_bound)?,
-                _ => ensure!(result_bound.is_none(), "--result-bound is for a set that runs in constant time"),
+                _ => ensure!(result_bound.is_none(), "--result-bound is for --constant-time or --reveal label"),
+            }
+            if !variable_time && set.keys.iter().any(|key| !key.view().constant_time()) {
+                note_variable_time();
             }
             set.exposure().filter(|_| reveal == Output::Scores).inspect(output::warn);
-            fleet.clients()?.each(|client| client.put_set(&name, &set.files(), SetPolicy { output: reveal, quota }))
+            fleet.clients()?.each(|client| {
+                tables::with_progress(client, || {
+                    client.put_set(&name, &set.files(), SetPolicy { output: reveal, quota })
+                })
+            })
         }
         Command::List(appliance) => appliance.client()?.sets()?.iter().try_for_each(print),
         Command::Delete(named) => named.each(|client, name| client.delete_set(name)),

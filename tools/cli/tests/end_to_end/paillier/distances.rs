@@ -11,8 +11,8 @@ fn distances_equal_the_plaintexts_at_the_papers_sizes() {
     for (rows, columns, density, flags) in [
         (32, 16, 1.0, "--unpacked"),
         (32, 16, 0.25, "--constant-time"),
-        (128, 32, 0.25, ""),
-        (512, 64, 1.0, "--deterministic"),
+        (128, 32, 0.25, "--variable-time"),
+        (512, 64, 1.0, "--deterministic --variable-time"),
     ] {
         let mut draw = |count, density| {
             Vec::from_iter((0..count).map(|_| if random.gen_bool(density) { random.gen_range(1..256i64) } else { 0 }))

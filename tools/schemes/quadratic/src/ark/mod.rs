@@ -1,4 +1,4 @@
-//! The built-in curves as arkworks types, for oracles and software baselines.
+//! The built-in curves as arkworks types, for oracles, tables and the BN curves' keys.
 
 #[macro_use]
 mod bn;

@@ -2,43 +2,58 @@
 
 use std::collections::HashSet;
 
-use scotopic_protocol::limits::MAX_ENTRIES;
-use scotopic_protocol::{Entry, Function as Stored, Header, KeyView, Policy, within};
+use scotopic_protocol::{Entry, Function as Stored, Header, KeyView, Policy};
 use zeroize::Zeroizing;
 
 use super::matrix::{Matrix, check_dimension, narrow};
 use crate::Error;
 use crate::error::same_dimension;
 
+const DIMENSION: &str = "the function's dimension";
+
 /// The matrix F of a key: `F[i][j]` multiplies `x[i] * y[j]`.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub struct Function {
     n: usize,
-    /// Present if F is stored as a diagonal.
-    diagonal: Option<Vec<i32>>,
-    /// Non-zero, by column and then by row.
-    entries: Vec<Entry>,
+    form: Form,
 }
+
+/// The first two keep their zeros, so that making a key takes the same steps for any weights.
+#[derive(Clone, Debug)]
+enum Form {
+    Diagonal(Zeroizing<Vec<i32>>),
+    /// Column by column.
+    Dense(Zeroizing<Vec<i32>>),
+    /// Non-zero, by column and then by row.
+    Sparse(Vec<Entry>),
+}
+
+impl PartialEq for Function {
+    fn eq(&self, other: &Function) -> bool {
+        (self.n, self.is_diagonal()) == (other.n, other.is_diagonal()) && self.terms().eq(other.terms())
+    }
+}
+
+impl Eq for Function {}
 
 impl Function {
     pub fn diagonal<W: Copy + Into<i64>>(weights: &[W]) -> Result<Function, Error> {
-        let weights = narrow(weights)?;
-        let entries = weights.iter().enumerate();
-        let function = Self::sparse(weights.len(), entries.map(|(i, &weight)| (i, i, weight)))?;
-        Ok(Function { diagonal: Some(weights), ..function })
+        let weights = Zeroizing::new(narrow(weights)?);
+        check_dimension(DIMENSION, weights.len())?;
+        Ok(Function { n: weights.len(), form: Form::Diagonal(weights) })
     }
 
     /// A square matrix. A key's form is public, so this stays general even if it is diagonal.
     pub fn dense(matrix: &Matrix) -> Result<Function, Error> {
         let (n, rows) = (matrix.columns(), matrix.rows());
         same_dimension("the number of rows of a square matrix", n, rows.len())?;
-        Self::sparse(n, (0..n).flat_map(|j| (0..n).map(move |i| (i, j, rows[i][j]))))
+        Ok(Function { n, form: Form::Dense(Zeroizing::new((0..n * n).map(|k| rows[k % n][k / n]).collect())) })
     }
 
     /// An n x n matrix from (row, column, weight), in any order. A key refuses a place that is
-    /// given twice.
+    /// given twice. Unlike with the other forms, the time that this takes shows where the weights are.
     pub fn sparse(n: usize, terms: impl IntoIterator<Item = (usize, usize, i32)>) -> Result<Function, Error> {
-        check_dimension("the function's dimension", n)?;
+        check_dimension(DIMENSION, n)?;
         let mut entries = Vec::new();
         for (index, (row, column, weight)) in terms.into_iter().enumerate() {
             if row.max(column) >= n {
@@ -50,7 +65,7 @@ impl Function {
             }
         }
         entries.sort_unstable_by_key(|entry| (entry.column, entry.row));
-        Ok(Function { n, diagonal: None, entries })
+        Ok(Function { n, form: Form::Sparse(entries) })
     }
 
     /// An n x n matrix from a user's rows of (row, column, weight).
@@ -74,22 +89,39 @@ impl Function {
 
     /// The non-zero (row, column, weight).
     pub fn terms(&self) -> impl Iterator<Item = (usize, usize, i32)> {
-        let term = |entry: &Entry| (entry.row.into(), entry.column.into(), entry.weight);
-        self.entries.iter().map(term)
+        self.stored().filter(|&(.., weight)| weight != 0)
+    }
+
+    /// The (row, column, weight) that its form holds, by column and then by row.
+    pub(super) fn stored(&self) -> impl Iterator<Item = (usize, usize, i32)> {
+        let count = match &self.form {
+            Form::Diagonal(weights) | Form::Dense(weights) => weights.len(),
+            Form::Sparse(entries) => entries.len(),
+        };
+        (0..count).map(|k| match &self.form {
+            Form::Diagonal(weights) => (k, k, weights[k]),
+            Form::Dense(weights) => (k % self.n, k / self.n, weights[k]),
+            Form::Sparse(entries) => (entries[k].row.into(), entries[k].column.into(), entries[k].weight),
+        })
+    }
+
+    fn is_diagonal(&self) -> bool {
+        matches!(self.form, Form::Diagonal(_))
     }
 
     /// The function of a key.
     pub(super) fn of(key: &KeyView<'_>) -> Function {
-        Function {
-            n: key.n(),
-            diagonal: key.diagonal().map(|weights| weights.iter().collect()),
-            entries: key.entries().collect(),
-        }
+        let form = match (key.diagonal(), key.dense()) {
+            (Some(weights), _) => Form::Diagonal(Zeroizing::new(weights.iter().collect())),
+            (_, Some(weights)) => Form::Dense(Zeroizing::new(weights.iter().collect())),
+            _ => Form::Sparse(key.entries().collect()),
+        };
+        Function { n: key.n(), form }
     }
 
     /// Each (row, column) where a function of this form may have a weight.
     pub(super) fn places(&self) -> impl Iterator<Item = (usize, usize)> {
-        let rows = move |j: usize| if self.diagonal.is_some() { j..j + 1 } else { 0..self.n };
+        let rows = move |j: usize| if self.is_diagonal() { j..j + 1 } else { 0..self.n };
         (0..self.n).flat_map(move |j| rows(j).map(move |i| (i, j)))
     }
 
@@ -97,17 +129,22 @@ impl Function {
     pub(super) fn write_key(&self, header: Header<'_>, policy: Policy, point: &[u8]) -> Result<Vec<u8>, Error> {
         let write = |stored| Ok(KeyView::write(header, policy, point, stored)?);
         let n = self.n;
-        if let Some(weights) = &self.diagonal {
-            return write(Stored::Diagonal(weights));
-        } else if !policy.constant_time {
-            return write(Stored::Entries { n, entries: &self.entries });
+        match &self.form {
+            Form::Diagonal(weights) => write(Stored::Diagonal(weights)),
+            _ if !policy.constant_time => {
+                let entry = |(i, j, weight)| Entry { row: i as u16, column: j as u16, weight };
+                write(Stored::Entries { n, entries: &Vec::from_iter(self.terms().map(entry)) })
+            }
+            Form::Dense(weights) => write(Stored::Dense { n, weights }),
+            Form::Sparse(entries) => {
+                if let Some(index) = entries.windows(2).position(|e| (e[0].row, e[0].column) == (e[1].row, e[1].column))
+                {
+                    return Err(scotopic_protocol::Error::Entry { index: index + 1, fault: "is repeated" }.into());
+                }
+                let mut weights = Zeroizing::new(vec![0; n * n]);
+                self.terms().for_each(|(i, j, weight)| weights[j * n + i] = weight);
+                Ok(KeyView::write(header, policy, point, Stored::Dense { n, weights: &weights })?)
+            }
         }
-        within("the dimension of a general constant-time key", n, 1, MAX_ENTRIES.isqrt())?;
-        if let Some(index) = self.entries.windows(2).position(|e| (e[0].row, e[0].column) == (e[1].row, e[1].column)) {
-            return Err(scotopic_protocol::Error::Entry { index: index + 1, fault: "is repeated" }.into());
-        }
-        let mut weights = Zeroizing::new(vec![0; n * n]);
-        self.terms().for_each(|(i, j, weight)| weights[j * n + i] = weight);
-        Ok(KeyView::write(header, policy, point, Stored::Dense { n, weights: &weights })?)
     }
 }

@@ -16,6 +16,12 @@ pub(super) fn narrow<W: Copy + Into<i64>>(weights: &[W]) -> Result<Vec<i32>, Err
     weights.iter().map(|&weight| one(weight.into())).collect()
 }
 
+/// The least power of two that no weight's magnitude exceeds. No weight steers a branch.
+pub(super) fn rounded_bound(weights: impl Iterator<Item = i32>) -> u32 {
+    let below = weights.fold(0, |all, weight| all | weight.unsigned_abs().saturating_sub(1));
+    (below + 1).next_power_of_two()
+}
+
 /// A dense matrix of 32-bit weights.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Matrix {
@@ -41,5 +47,10 @@ impl Matrix {
 
     pub fn columns(&self) -> usize {
         self.rows[0].len()
+    }
+
+    /// Row by row.
+    pub(super) fn weights(&self) -> impl Iterator<Item = i32> {
+        self.rows.iter().flatten().copied()
     }
 }

@@ -14,11 +14,11 @@
 //! # Ok::<(), scotopic_schemes::Error>(())
 //! ```
 
-mod comb;
 mod exposure;
 mod files;
 mod function;
 mod json;
+mod key_options;
 mod key_set;
 mod master_key;
 mod matrix;
@@ -29,8 +29,9 @@ mod setup;
 pub use exposure::exposure;
 pub use files::{Ciphertext, File, FunctionKey};
 pub use function::Function;
+pub use key_options::KeyOptions;
 pub use key_set::KeySet;
-pub use master_key::{KeyOptions, MasterKey};
+pub use master_key::MasterKey;
 pub use matrix::Matrix;
 pub use projection::Projection;
 pub use public_key::PublicKey;

@@ -8,9 +8,11 @@ use scotopic_protocol::{ProjectionView, SetupId, Shape};
 use sha2::{Digest, Sha256};
 use zeroize::Zeroizing;
 
+use super::matrix::rounded_bound;
 use super::setup::Setup;
 use super::{Bounds, Ciphertext, MasterKey, Matrix};
 use crate::ark::{Engine, Point, decode_pairs, with_engine};
+use crate::cores::on_all_cores;
 use crate::error::same_dimension;
 use crate::{Curve, Error};
 
@@ -21,13 +23,12 @@ const COLUMNS: &str = "the number of the projection's columns";
 pub struct Projection(Zeroizing<Vec<u8>>);
 
 impl Projection {
-    /// For ciphertexts of this set-up. The declared weight bound shows only how many bits the largest has.
+    /// For ciphertexts of this set-up. Its weight bound is the largest magnitude, rounded up to a power of two.
     pub fn new(curve: Curve, setup: SetupId, matrix: &Matrix, constant_time: bool) -> Result<Projection, Error> {
-        let weights = || matrix.rows().iter().flatten().copied();
-        let weight_bound = u32::MAX >> weights().fold(1, |all, weight| all | weight.unsigned_abs()).leading_zeros();
+        let weight_bound = rounded_bound(matrix.weights());
         let (rows, columns, projected) = (matrix.rows().len(), matrix.columns(), projected_id(setup, matrix));
         let shape = Shape { rows, columns, weight_bound, constant_time, projected };
-        Ok(Projection(ProjectionView::write(curve.header(setup), shape, weights())?.into()))
+        Ok(Projection(ProjectionView::write(curve.header(setup), shape, matrix.weights())?.into()))
     }
 
     pub fn from_bytes(bytes: Vec<u8>) -> Result<Projection, Error> {
@@ -70,7 +71,7 @@ impl Ciphertext {
     /// Checks every point, at zero weight too, and projects.
     pub fn project(&self, matrix: &Matrix) -> Result<Ciphertext, Error> {
         same_dimension(COLUMNS, self.view().n(), matrix.columns())?;
-        with_engine!(Curve::of(self.view().header())?, E => self.project_on::<E>(matrix))
+        on_all_cores(|| with_engine!(Curve::of(self.view().header())?, E => self.project_on::<E>(matrix)))
     }
 
     fn project_on<E: Engine>(&self, matrix: &Matrix) -> Result<Ciphertext, Error> {
@@ -89,17 +90,23 @@ impl Ciphertext {
 impl Setup {
     pub(super) fn project(&self, matrix: &Matrix) -> Result<Setup, Error> {
         same_dimension(COLUMNS, self.n(), matrix.columns())?;
-        let bound = |row: &[i32], of: fn(&Bounds) -> u64| {
-            let terms = row.iter().zip(&self.bounds);
-            let terms = terms.map(|(w, bounds)| of(bounds).saturating_mul(w.unsigned_abs().into()));
-            terms.fold(0, u64::saturating_add)
-        };
-        let bounds = matrix
-            .rows()
-            .iter()
-            .map(|row| Bounds { x: bound(row, |bounds| bounds.x), y: bound(row, |bounds| bounds.y) });
+        let bounds = matrix.rows().iter().map(|row| weighted(&self.bounds, row.iter().map(|w| w.unsigned_abs())));
         Ok(Setup { curve: self.curve, id: projected_id(self.id, matrix), bounds: bounds.collect() })
     }
+
+    /// As [`Setup::project`], with bounds that hold for every matrix of the same shape and rounded weight bound.
+    pub(super) fn project_publicly(&self, matrix: &Matrix) -> Result<Setup, Error> {
+        let each = weighted(&self.bounds, std::iter::repeat(rounded_bound(matrix.weights())));
+        Ok(Setup { bounds: vec![each; matrix.rows().len()], ..self.project(matrix)? })
+    }
+}
+
+/// The bounds of a sum of coordinates whose weights have these magnitudes.
+fn weighted(bounds: &[Bounds], magnitudes: impl Iterator<Item = u32>) -> Bounds {
+    bounds.iter().zip(magnitudes.map(u64::from)).fold(Bounds { x: 0, y: 0 }, |sum, (bounds, magnitude)| Bounds {
+        x: sum.x.saturating_add(bounds.x.saturating_mul(magnitude)),
+        y: sum.y.saturating_add(bounds.y.saturating_mul(magnitude)),
+    })
 }
 
 /// Keys and ciphertexts that went through different projections get different ids.
@@ -110,7 +117,7 @@ fn projected_id(id: SetupId, matrix: &Matrix) -> SetupId {
     let mut hash = Sha256::new_with_prefix(b"scotopic qf projection");
     hash.update(id.0);
     hash.update((matrix.columns() as u32).to_le_bytes());
-    for weight in matrix.rows().iter().flatten() {
+    for weight in matrix.weights() {
         hash.update(weight.to_le_bytes());
     }
     let digest = hash.finalize();

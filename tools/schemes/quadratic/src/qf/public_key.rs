@@ -3,19 +3,17 @@
 use std::any::Any;
 use std::sync::{Arc, OnceLock};
 
-use ark_ec::{CurveGroup, PrimeGroup};
-use ark_ff::{Field, UniformRand};
 use rand_core::{CryptoRngCore, OsRng};
-use rayon::prelude::*;
 use scotopic_protocol::{Header, Kind, SetupId};
 use zeroize::Zeroizing;
 
-use super::comb::Combs;
 use super::setup::Setup;
-use super::{Bounds, Ciphertext};
-use crate::ark::{Engine, Point, with_engine};
+use super::{Bounds, Ciphertext, json};
+use crate::ark::with_engine;
+use crate::backend::{Backend, Bases, Factors, Scalar};
+use crate::cores::on_all_cores;
 use crate::error::same_dimension;
-use crate::{Curve, Error};
+use crate::{Curve, Error, PointFault};
 
 /// What anyone needs in order to encrypt.
 #[derive(Clone, Debug)]
@@ -27,9 +25,9 @@ pub struct PublicKey {
     prepared: OnceLock<Arc<dyn Any + Send + Sync>>,
 }
 
-struct Prepared<E: Engine> {
-    g1_s: Combs<E::G1>,
-    g2_t: Combs<E::G2>,
+struct Prepared<B: Backend> {
+    g1_s: B::G1,
+    g2_t: B::G2,
 }
 
 impl PartialEq for PublicKey {
@@ -92,49 +90,37 @@ impl PublicKey {
         with_engine!(self.setup.curve, E => self.encrypt_on::<E>(x, y, rng))
     }
 
-    fn prepared<E: Engine>(&self) -> Result<&Prepared<E>, Error> {
+    fn prepared<B: Backend>(&self) -> Result<&Prepared<B>, Error> {
         if self.prepared.get().is_none() {
-            let decode = |points: &[u8]| {
-                let (s, t) = points.split_at(self.setup.header().g1_bytes());
-                Ok((E::G1Affine::decode(s)?, E::G2Affine::decode(t)?))
-            };
-            let points: Result<_, crate::PointFault> =
-                self.points.par_chunks(coordinate_bytes(self.setup.curve)).map(decode).collect();
-            let (g1_s, g2_t): (Vec<_>, Vec<_>) = points.map_err(|fault| fault.at("of the public key"))?;
+            let (coordinates, g1_bytes) =
+                (self.points.chunks(coordinate_bytes(self.setup.curve)), self.header().g1_bytes());
+            let (s, t): (Vec<_>, Vec<_>) = coordinates.map(|points| points.split_at(g1_bytes)).unzip();
+            let (g1_s, g2_t) = rayon::join(|| B::G1::prepare(&s), || B::G2::prepare(&t));
+            let named = |fault: PointFault| fault.at("of the public key");
             // Another thread may have come first, with the same value.
-            let _ = self.prepared.set(Arc::new(Prepared::<E> { g1_s: Combs::new(&g1_s), g2_t: Combs::new(&g2_t) }));
+            let _ =
+                self.prepared.set(Arc::new(Prepared::<B> { g1_s: g1_s.map_err(named)?, g2_t: g2_t.map_err(named)? }));
         }
         Ok(self.prepared.get().and_then(|prepared| prepared.downcast_ref()).expect("a key has one curve"))
     }
 
     /// a_i = W^-T (x_i, gamma s_i) and b_i = W (y_i, -t_i), for a random invertible W.
-    fn encrypt_on<E: Engine>(&self, x: &[i64], y: &[i64], rng: &mut dyn CryptoRngCore) -> Result<Ciphertext, Error> {
-        let (header, Prepared { g1_s, g2_t }) = (self.setup.header(), self.prepared::<E>()?);
-        let gamma = Zeroizing::new(E::ScalarField::rand(rng));
+    fn encrypt_on<B: Backend>(&self, x: &[i64], y: &[i64], rng: &mut dyn CryptoRngCore) -> Result<Ciphertext, Error> {
+        let gamma = Zeroizing::new([B::Scalar::random(rng)]);
         let (w, scale) = loop {
-            let w = Zeroizing::new([(); 4].map(|()| E::ScalarField::rand(rng)));
-            if let Some(inverse) = (w[0] * w[3] - w[1] * w[2]).inverse() {
+            let w = Zeroizing::new([(); 4].map(|()| B::Scalar::random(rng)));
+            if let Some(inverse) = (w[0] * w[3] - w[1] * w[2]).invert() {
                 break (w, Zeroizing::new(inverse));
             }
         };
-        let a = [(w[3], -w[2]), (-w[1], w[0])]
-            .map(|(left, right)| mask::<E::G1>(x, left * *scale, g1_s, right * *scale * *gamma));
-        let b = [(w[0], w[1]), (w[2], w[3])].map(|(left, right)| mask::<E::G2>(y, left, g2_t, -right));
-        let g1_gamma = (E::G1::generator() * *gamma).into_affine();
-        Ciphertext::from_points::<E>(header, g1_gamma, &a, &b)
+        let in_g1 = |left, right| Factors { value: left * *scale, base: right * *scale * gamma[0] };
+        let a = Zeroizing::new([in_g1(w[3], -w[2]), in_g1(-w[1], w[0])]);
+        let b = Zeroizing::new([Factors { value: w[0], base: -w[1] }, Factors { value: w[2], base: -w[3] }]);
+        let bounds = self.setup.largest_bounds();
+        on_all_cores(|| {
+            let Prepared { g1_s, g2_t } = self.prepared::<B>()?;
+            let (a, b) = rayon::join(|| g1_s.mask(x, bounds.x, &a), || g2_t.mask(y, bounds.y, &b));
+            Ciphertext::from_bytes(json::binary_ciphertext(self.header(), &B::G1::multiples(&*gamma)[0], &a, &b)?)
+        })
     }
-}
-
-/// For each i, `value_factor * values[i] * generator + key_factor * keys[i]`.
-fn mask<G: CurveGroup>(
-    values: &[i64],
-    value_factor: G::ScalarField,
-    keys: &Combs<G>,
-    key_factor: G::ScalarField,
-) -> Vec<G::Affine> {
-    let (unit, mut masked) = (Zeroizing::new(G::generator() * value_factor), keys.times(key_factor));
-    masked.par_iter_mut().zip(values).for_each(|(point, value)| {
-        *point += (if *value < 0 { -*unit } else { *unit }).mul_bigint([value.unsigned_abs()]);
-    });
-    G::normalize_batch(&masked)
 }

@@ -32,6 +32,12 @@ impl Setup {
         self.curve.header(self.id)
     }
 
+    /// Those that hold for every coordinate.
+    pub fn largest_bounds(&self) -> Bounds {
+        let largest = |of: fn(&Bounds) -> u64| self.bounds.iter().map(of).fold(0, u64::max);
+        Bounds { x: largest(|bounds| bounds.x), y: largest(|bounds| bounds.y) }
+    }
+
     /// No sum of (row, column, magnitude) terms is larger than this, or else it is `u64::MAX`.
     pub fn result_bound(&self, terms: impl Iterator<Item = (usize, usize, u32)>) -> u64 {
         terms.fold(0, |sum: u64, (i, j, magnitude)| {

@@ -49,7 +49,7 @@ fn runs_and_batches_join_without_a_gap() {
     let count = BATCH + 5;
     let collect =
         |first: u32, batch: &[u64]| (first as usize == all.len()).then(|| all.extend_from_slice(batch)).ok_or(first);
-    fingerprints(Curve::default(), count as u32, collect).unwrap();
+    fingerprints(Curve::PAPER, count as u32, collect).unwrap();
     let mut in_one_run = vec![0; count];
     baby_steps::of::<crate::ark::Bn254Beuchat>().fill(0, &mut in_one_run);
     assert!(all == in_one_run);

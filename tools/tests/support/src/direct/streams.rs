@@ -1,7 +1,7 @@
 //! A network of byte queues.
 
 use std::collections::VecDeque;
-use std::net::IpAddr;
+use std::net::{IpAddr, SocketAddr};
 
 use scotopic_http::{Closed, Network};
 
@@ -22,8 +22,8 @@ pub struct Streams {
 impl Network for Streams {
     type Socket = usize;
 
-    fn accept(&mut self) -> Option<(usize, IpAddr)> {
-        self.waiting.pop_front()
+    fn accept(&mut self) -> Option<(usize, SocketAddr)> {
+        self.waiting.pop_front().map(|(socket, peer)| (socket, (peer, 0).into()))
     }
 
     fn receive(&mut self, socket: &mut usize, take: impl FnOnce(&[u8]) -> usize) -> Result<usize, Closed> {

@@ -8,6 +8,7 @@ use scotopic_schemes::qf::FunctionKey;
 
 use crate::appliance::ApplianceArgs;
 use crate::compute::KeySource;
+use crate::costs::Summary;
 use crate::schemes::quadratic::operands::read_ciphertext;
 use crate::{arguments, output};
 
@@ -52,16 +53,22 @@ pub fn run(args: Args) -> Result<()> {
             None => client.try_decrypt(&keys, ciphertext.as_bytes()).map(|reply| Revealed::Scores(reply.into())),
         }
     })?;
+    let (own, is_constant) = match &revealed {
+        Revealed::Scores(reply) => (Some(reply.stats.clone()), reply.hold.is_some()),
+        Revealed::Label(_) => (None, true),
+    };
+    let summary =
+        args.stats.then(|| session.summary(own, Some(ciphertext.view().header().curve), is_constant)).transpose()?;
     // Its log ends here, so that the counts come last.
     drop(session);
     let reply = match revealed {
         Revealed::Scores(reply) => *reply,
         Revealed::Label(label) => {
-            args.stats.then(|| output::note("note: a set that gives a label gives no counts"));
+            summary.inspect(|summary| output::note(summary));
             return output::print(label);
         }
     };
-    let stats = args.stats.then(|| stats_lines(&reply)).transpose()?;
+    let stats = summary.map(|summary| stats_lines(&reply, &summary)).transpose()?;
     match (reply.complete(), stats) {
         (Ok(reply), stats) => {
             reply.results.iter().try_for_each(output::print)?;
@@ -74,7 +81,7 @@ pub fn run(args: Args) -> Result<()> {
     }
 }
 
-fn stats_lines<T>(reply: &Decryption<T>) -> Result<String> {
+fn stats_lines<T>(reply: &Decryption<T>, summary: &Summary) -> Result<String> {
     let mut lines = vec![format!("counted apart, key files and table: {}", serde_json::to_string(&reply.setup)?)];
     lines.extend(reply.network_instructions.map(|count| format!("counted apart, TCP and TLS: {count} instructions")));
     lines.extend(reply.hold.map(|hold| {
@@ -83,6 +90,6 @@ fn stats_lines<T>(reply: &Decryption<T>) -> Result<String> {
             hold.wait_ms, hold.deadline_ms
         )
     }));
-    lines.push(output::stats_lines(&reply.stats)?);
+    lines.push(summary.to_string());
     Ok(lines.join("\n"))
 }

@@ -7,8 +7,12 @@ use scotopic_schemes::qf::{Function, KeyOptions, MasterKey};
 
 use crate::arguments::{self, OutputArgs};
 use crate::csv::CsvArgs;
-use crate::files;
 use crate::schemes::quadratic::operands::read_matrix;
+use crate::schemes::timing::TimingArgs;
+use crate::{files, output};
+
+/// Past this, a constant-time search takes most of a request.
+const LONG_SEARCH: u64 = 1 << 40;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -19,15 +23,14 @@ pub struct Args {
     /// Make the key for ciphertexts that `qf project`, or a set's projection, has taken through this matrix
     #[arg(long, value_name = "FILE")]
     projection: Option<PathBuf>,
-    /// The largest magnitude of a result [default: the largest that the set-up's bounds allow]
+    /// The largest magnitude of a result [default: the largest that any F within the weight bound could give]
     #[arg(long, value_name = "BOUND", value_parser = arguments::bound)]
     result_bound: Option<u64>,
-    /// Declare the largest magnitude of a weight; the default result bound then depends on it, not on F
+    /// The largest magnitude of a weight, which is public [default: F's, rounded up to a power of two]
     #[arg(long, value_name = "BOUND", value_parser = weight_bound)]
     weight_bound: Option<u32>,
-    /// Make every request with this key run in constant time; needs one of the two bounds
-    #[arg(long)]
-    constant_time: bool,
+    #[command(flatten)]
+    timing: TimingArgs,
     #[command(flatten)]
     csv: CsvArgs,
     #[command(flatten)]
@@ -69,8 +72,15 @@ pub fn run(args: Args) -> Result<()> {
     if let Some(path) = &args.projection {
         master = master.project(&read_matrix(path, &args.csv, None)?)?;
     }
-    let Args { result_bound, weight_bound, constant_time, .. } = args;
-    let options = KeyOptions { result_bound, weight_bound, constant_time };
+    let constant_time = args.timing.is_constant();
+    let options = KeyOptions { result_bound: args.result_bound, weight_bound: args.weight_bound, constant_time };
     let key = master.function_key_with(&args.function.read(master.n(), &args.csv)?, options)?;
+    let bound = key.view().result_bound();
+    if constant_time && args.result_bound.is_none() && bound > LONG_SEARCH {
+        output::note(format_args!(
+            "note: every request will search to the result bound, 2^{:.1}; a smaller --result-bound is faster",
+            (bound as f64).log2()
+        ));
+    }
     output.write(key.as_bytes())
 }

@@ -10,7 +10,7 @@ const TEETH: usize = 5;
 const GAP: usize = 256usize.div_ceil(TEETH);
 
 /// For each point P, every sum of some of the 2^(k `GAP`) P.
-pub(super) struct Combs<G: CurveGroup>(Vec<Vec<G::Affine>>);
+pub struct Combs<G: CurveGroup>(Vec<Vec<G::Affine>>);
 
 impl<G: CurveGroup> Combs<G> {
     pub fn new(points: &[G::Affine]) -> Self {
