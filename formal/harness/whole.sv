@@ -3,7 +3,8 @@
 `include "common.svh"
 
 module whole (input aclk, input [W-1:0] any_modulus, io_a, io_b, input [RADIX_BITS-1:0] any_inverse,
-  input [SCALE_BITS-1:0] io_issued_payload_scale, input io_issued_payload_negate);
+  input [SCALE_BITS-1:0] io_issued_payload_scale, input io_issued_payload_negate,
+  input io_issued_payload_movesDst, io_issued_payload_movesA, io_issued_payload_movesB);
   `POWER_ON
   `STATE(now, 6, now + 1)
   `LATCHED(io_modulus, any_modulus, reset)
@@ -14,7 +15,8 @@ module whole (input aclk, input [W-1:0] any_modulus, io_a, io_b, input [RADIX_BI
   wire io_start = now == 0;
   wire io_issued_valid = !reset && now >= FIRST && now <= LAST;
   Datapath dut (
-    .*, .io_issued_payload_isMac(1'b1), .io_issued_payload_finish(2'(now == LAST ? FINISH_REDUCE : FINISH_KEEP)),
+    .*, .io_issued_payload_isMac(1'b1), .io_issued_payload_isIndex(1'b0),
+    .io_issued_payload_finish(2'(now == LAST ? FINISH_REDUCE : FINISH_KEEP)),
     .io_issued_payload_dst('0), .io_issued_payload_a('0), .io_issued_payload_b('0), .io_result(), .io_multiplying()
   );
 

@@ -6,6 +6,14 @@ use rustix::time::{ClockId, clock_gettime};
 /// Each request is timed this often, and the fastest counts.
 pub const RUNS: usize = 5;
 
+/// What one item of a task takes in one library.
+#[derive(Clone, Copy, Debug)]
+pub struct Timed {
+    pub library: &'static str,
+    /// Of processor time.
+    pub ms: f64,
+}
+
 /// The result, and the milliseconds of the fastest run.
 pub fn fastest<T>(work: impl Fn() -> Result<T>) -> Result<(T, f64)> {
     let now = || {

@@ -6,8 +6,8 @@ use anyhow::{Context, Result, ensure};
 use scotopic_bench::Computation;
 use scotopic_lattice_host::{File, Kind};
 
+use super::clock::{self, Timed};
 use super::loading::peer;
-use super::{Timed, clock};
 
 /// With the workload's parameters. SEAL reads none of our files, so it draws its own keys and plaintexts.
 pub fn multiply(computation: &Computation) -> Result<Timed> {

@@ -12,20 +12,13 @@ mod paillier;
 mod work;
 
 use anyhow::{Result, ensure};
+pub use clock::Timed;
 use scotopic_bench::figures::figure;
 use scotopic_bench::{Computation, Task, Workload};
 use scotopic_lattice_host::routes::BFV_MULTIPLY;
 use work::Baseline;
 
 const BASELINES: &[&[Baseline]] = &[paillier::BASELINES, integers::BASELINES];
-
-/// What one item of a task takes in one library.
-#[derive(Clone, Copy, Debug)]
-pub struct Timed {
-    pub library: &'static str,
-    /// Of processor time.
-    pub ms: f64,
-}
 
 /// In every library that serves the task. Decryptions search a table of 2^`table_bits` entries.
 pub fn each(task: &Task, table_bits: Option<u32>) -> Result<Vec<Timed>> {

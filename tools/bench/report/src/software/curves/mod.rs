@@ -29,8 +29,7 @@ use scotopic_quadratic::table::Table;
 use scotopic_schemes::Curve;
 
 use self::blst::Blst;
-use super::Timed;
-use super::clock::fastest;
+use super::clock::{Timed, fastest};
 
 pub fn time(task: &Task, table_bits: Option<u32>) -> Result<Vec<Timed>> {
     let curve = Curve::of(match task {
