@@ -4,7 +4,7 @@ MILL := .tools/bin/mill --no-server --ticker false
 SCALA := $(shell find spinal -name '*.scala' -not -name '*Test.scala')
 HARNESS := $(wildcard tools/emulator/verilator/*)
 
-.PHONY: verilog pac test-pac test-blocks test-hardware lint-hardware synth $(CONFIGS:%=fabric-%) $(CONFIGS:%=traced-%)
+.PHONY: verilog pac test-pac test-blocks test-hardware lint-hardware synth timing test-synth $(CONFIGS:%=fabric-%) $(CONFIGS:%=traced-%)
 
 build: $(EMULATED_CONFIGS:%=fabric-%)
 demo-inputs: fabric-$(DEFAULT_CONFIG)
@@ -72,6 +72,18 @@ lint-hardware: verilog | .tools/bin/mill
 	set -e; for config in $(EMULATED_CONFIGS); do \
 		verilator --lint-only -Wall -Wno-DECLFILENAME -Wno-UNUSEDSIGNAL --top-module Fabric build/$$config/Fabric.v; done
 
-synth: $(BOARD_CONFIGS:%=build/%/Fabric.v) | rust .tools/bin/yosys
+SYNTH := cargo run --release --locked --quiet -p scotopic-synth --
+NETLISTS = $(BOARD_CONFIGS:%=build/%/synth/netlist.json)
+
+build/%/synth/netlist.json: build/%/Fabric.v | rust .tools/bin/yosys
+	$(SYNTH) map $*
+
+test-synth: | rust .tools/bin/yosys
 	cargo test --release --locked --quiet -p scotopic-synth --features yosys-tests --test yosys
-	cargo run --release --locked --quiet -p scotopic-synth -- $(BOARD_CONFIGS)
+
+# `make timing BOARD_CONFIGS=kv260` looks at one configuration.
+synth: test-synth $(NETLISTS)
+	$(SYNTH) budget $(BOARD_CONFIGS)
+
+timing: test-synth $(NETLISTS)
+	$(SYNTH) timing $(BOARD_CONFIGS)

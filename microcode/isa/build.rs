@@ -113,6 +113,8 @@ fn boards(out: &mut String, description: &Table) -> Result {
     let default = &description["default"];
     writeln!(out, "pub const DEFAULT_CONFIG: &str = {};", default["config"])?;
     writeln!(out, "pub const MEGAHERTZ: u32 = {};", default["megahertz"])?;
+    let [slowest, fastest] = ["slowest_megahertz", "fastest_megahertz"].map(|key| &default[key]);
+    writeln!(out, "pub const MEGAHERTZ_RANGE: core::ops::RangeInclusive<u32> = {slowest}..={fastest};")?;
     writeln!(out, "pub mod clock {{")?;
     constants(out, &description["clock"], "u64")?;
     writeln!(out, "}}")?;

@@ -872,11 +872,11 @@ pub mod fabric {
         id: Id,
         geometry: Geometry,
         global_words: GlobalWords,
-        _reserved3: [u8; 0x04],
+        megahertz: Megahertz,
         window_base_low: WindowBaseLow,
         window_base_high: WindowBaseHigh,
         window_beats: WindowBeats,
-        _reserved6: [u8; 0x04],
+        _reserved7: [u8; 0x04],
         job_first: JobFirst,
         job_commands: JobCommands,
         job_cycle_limit: JobCycleLimit,
@@ -888,7 +888,7 @@ pub mod fabric {
         completion_pop: CompletionPop,
         interrupt_enable: InterruptEnable,
         interrupt_level: InterruptLevel,
-        _reserved17: [u8; 0x34],
+        _reserved18: [u8; 0x34],
         busy_cycles_low: BusyCyclesLow,
         busy_cycles_high: BusyCyclesHigh,
         core_cycles_low: CoreCyclesLow,
@@ -917,6 +917,11 @@ pub mod fabric {
         #[inline(always)]
         pub const fn global_words(&self) -> &GlobalWords {
             &self.global_words
+        }
+        #[doc = "0x0c - The rate of the fabric's clock, rounded down"]
+        #[inline(always)]
+        pub const fn megahertz(&self) -> &Megahertz {
+            &self.megahertz
         }
         #[doc = "0x10 - Byte address of the DMA window; the low four bits are ignored"]
         #[inline(always)]
@@ -1140,6 +1145,32 @@ pub mod fabric {
         impl crate::Readable for GlobalWordsSpec {}
         #[doc = "`reset()` method sets global_words to value 0"]
         impl crate::Resettable for GlobalWordsSpec {}
+    }
+    #[doc = "megahertz (r) register accessor: The rate of the fabric's clock, rounded down\n\nYou can [`read`](crate::Reg::read) this register and get [`megahertz::R`]. See [API](https://docs.rs/svd2rust/#read--modify--write-api).\n\nFor information about available fields see [`mod@megahertz`] module"]
+    #[doc(alias = "megahertz")]
+    pub type Megahertz = crate::Reg<megahertz::MegahertzSpec>;
+    #[doc = "The rate of the fabric's clock, rounded down"]
+    pub mod megahertz {
+        #[doc = "Register `megahertz` reader"]
+        pub type R = crate::R<MegahertzSpec>;
+        #[doc = "Field `value` reader - The rate of the fabric's clock, rounded down"]
+        pub type ValueR = crate::FieldReader<u16>;
+        impl R {
+            #[doc = "Bits 0:8 - The rate of the fabric's clock, rounded down"]
+            #[inline(always)]
+            pub fn value(&self) -> ValueR {
+                ValueR::new((self.bits & 0x01ff) as u16)
+            }
+        }
+        #[doc = "The rate of the fabric's clock, rounded down\n\nYou can [`read`](crate::Reg::read) this register and get [`megahertz::R`](R). See [API](https://docs.rs/svd2rust/#read--modify--write-api)."]
+        pub struct MegahertzSpec;
+        impl crate::RegisterSpec for MegahertzSpec {
+            type Ux = u32;
+        }
+        #[doc = "`read()` method returns [`megahertz::R`](R) reader structure"]
+        impl crate::Readable for MegahertzSpec {}
+        #[doc = "`reset()` method sets megahertz to value 0"]
+        impl crate::Resettable for MegahertzSpec {}
     }
     #[doc = "window_base_low (rw) register accessor: Byte address of the DMA window; the low four bits are ignored\n\nYou can [`read`](crate::Reg::read) this register and get [`window_base_low::R`]. You can [`reset`](crate::Reg::reset), [`write`](crate::Reg::write), [`write_with_zero`](crate::Reg::write_with_zero) this register using [`window_base_low::W`]. You can also [`modify`](crate::Reg::modify) this register. See [API](https://docs.rs/svd2rust/#read--modify--write-api).\n\nFor information about available fields see [`mod@window_base_low`] module"]
     #[doc(alias = "window_base_low")]

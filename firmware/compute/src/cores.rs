@@ -210,11 +210,12 @@ impl Cores {
         Ok(Deadline { counted: self.own_counts() - before, ..self.with_slice(earlier)? })
     }
 
-    fn with_slice(&self, Deadline { predicted, counted, lines }: Deadline) -> Result<Deadline, Error> {
+    fn with_slice(&self, Deadline { predicted, counted, lines, .. }: Deadline) -> Result<Deadline, Error> {
         self.0.accelerator.with(|device| Deadline {
             predicted: predicted + device.expected.counts(),
             counted,
             lines: lines + device.expected.lines,
+            megahertz: self.geometry().megahertz,
         })
     }
 

@@ -2,6 +2,7 @@
 
 use core::time::Duration;
 
+use scotopic_isa::boards::MEGAHERTZ;
 use scotopic_isa::boards::clock::LINE_NANOS;
 use scotopic_protocol::Counts;
 
@@ -16,10 +17,13 @@ pub struct Deadline {
     pub counted: Counts,
     /// Cache lines of the DMA window that were cleaned or invalidated.
     pub lines: u64,
+    /// Of this fabric's clock.
+    pub megahertz: u32,
 }
 
 impl Deadline {
-    pub(crate) const NONE: Deadline = Deadline { predicted: Counts::ZERO, counted: Counts::ZERO, lines: 0 };
+    pub(crate) const NONE: Deadline =
+        Deadline { predicted: Counts::ZERO, counted: Counts::ZERO, lines: 0, megahertz: MEGAHERTZ };
 
     /// How long the work is held.
     pub fn period(&self) -> Duration {
@@ -32,7 +36,9 @@ impl Deadline {
     }
 
     fn time(&self, counts: Counts, factor: f64) -> Duration {
-        let nanos = counts.device_ms().unwrap_or_default() * 1e6 + (self.lines * LINE_NANOS) as f64;
+        let processor = Counts { fabric_cycles: 0, ..counts }.device_ms().unwrap_or_default() * 1e6;
+        let nanos =
+            processor + (self.lines * LINE_NANOS + counts.fabric_cycles * 1000 / u64::from(self.megahertz)) as f64;
         Duration::from_nanos((factor * nanos) as u64)
     }
 }

@@ -5,12 +5,13 @@ use core::ops::Range;
 
 use scotopic_isa::{Beat, Status, Width};
 
-/// The size of the fabric, as its registers report it.
+/// The size and the speed of the fabric, as its registers report it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Geometry {
     pub width: Width,
     pub cores: usize,
     pub global_words: usize,
+    pub megahertz: u32,
     /// The size of the DMA window in beats.
     pub window_beats: usize,
 }

@@ -60,10 +60,11 @@ fn main(_: u64, _: u64, _: u64, _: u64) -> ! {
     let cores = unsafe { fabric::Driver::new() }.unwrap_or_else(|error| fault::halt(&error));
     let geometry = cores.geometry();
     defmt::info!(
-        "the fabric has {} cores of {} bits and {} global words",
+        "the fabric has {} cores of {} bits and {} global words, at {} MHz",
         geometry.cores,
         geometry.width.bits(),
-        geometry.global_words
+        geometry.global_words,
+        geometry.megahertz
     );
     let accelerator = Accelerator::new(cores);
     let service = Service::new(accelerator.clone(), scotopic_packs::BUILT_IN, store, Some(heap::bytes_in_use));

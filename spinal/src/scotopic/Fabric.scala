@@ -13,6 +13,9 @@ import spinal.lib.bus.amba4.axilite.{AxiLite4, AxiLite4SpecRenamer}
 class Fabric(config: Config) extends Component {
   val io = new Bundle {
     val aclk, aresetn = in(Bool())
+
+    /** The rate of `aclk`, which whatever makes that clock ties to a constant. The firmware's deadlines follow it. */
+    val megahertz = in(UInt(Registers.megahertzBits bits))
     val s_axi = slave(AxiLite4(Registers.axi))
     val m_axi = master(Axi4(Dma.axi))
     val irq = out(Bool())
@@ -29,6 +32,7 @@ class Fabric(config: Config) extends Component {
     val registers = new Registers(config)
     val sequencer = new Sequencer(config)
     registers.io.bus << io.s_axi
+    registers.io.megahertz := io.megahertz
     io.m_axi << sequencer.io.ddr
     sequencer.io.window := registers.io.window
     sequencer.io.job << registers.io.job

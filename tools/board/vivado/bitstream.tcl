@@ -16,9 +16,10 @@ proc finish_run {run args} {
 
 proc build {config megahertz verilog svd output} {
     global here
-    # The firmware's watchdog assumes the lower limit, and the processing system's ports set the upper.
-    if {![string is double -strict $megahertz] || !($megahertz >= 100 && $megahertz <= 333)} {
-        error "the fabric's clock must be from 100 to 333 MHz, not \"$megahertz\""
+    set limits [dict get [read_tables $::boards_file] default]
+    lassign [list [dict get $limits slowest_megahertz] [dict get $limits fastest_megahertz]] least most
+    if {![string is double -strict $megahertz] || !($megahertz >= $least && $megahertz <= $most)} {
+        error "the fabric's clock must be from $least to $most MHz, not \"$megahertz\""
     }
     set board [board_of $config]
     check_ports [read_ports $verilog]

@@ -60,8 +60,10 @@ proc create_design {board map megahertz} {
     # The processing system only divides its PLLs by whole numbers, so an MMCM makes the rate. The
     # rate is then a part of the bitstream, whose timing is checked, and not of the first-stage loader.
     add_ip clock clk_wiz [list PRIM_SOURCE No_buffer USE_RESET false CLKOUT1_REQUESTED_OUT_FREQ $megahertz]
+    add_ip rate xlconstant [list CONST_WIDTH 9 CONST_VAL [expr {int($megahertz)}]]
     add_ip reset proc_sys_reset {}
     add_ip bridge smartconnect {NUM_SI 1 NUM_MI 1}
+    wire rate/dout fabric/megahertz
     wire system/pl_clk0 clock/clk_in1
     wire clock/clk_out1 fabric/aclk bridge/aclk reset/slowest_sync_clk system/maxihpm0_fpd_aclk system/saxihp0_fpd_aclk
 

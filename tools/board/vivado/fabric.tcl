@@ -21,7 +21,7 @@ proc read_ports {verilog} {
 
 # The ports that the design needs, with their directions. Vivado finds an AXI interface by these names.
 proc wanted_ports {} {
-    set ports {aclk input aresetn input irq output}
+    set ports {aclk input aresetn input megahertz input irq output}
     set from_master {awvalid awaddr awprot wvalid wdata wstrb bready arvalid araddr arprot rready}
     set from_slave {awready wready bvalid bresp arready rvalid rdata rresp}
     set bursts {awlen awsize awburst awcache wlast arlen arsize arburst arcache}

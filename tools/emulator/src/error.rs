@@ -3,6 +3,7 @@ use std::net::SocketAddr;
 use std::path::PathBuf;
 
 use scotopic_isa::CONFIGS;
+use scotopic_isa::boards::MEGAHERTZ_RANGE;
 
 /// Why an appliance did not start, or stopped.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -16,6 +17,8 @@ pub enum Error {
     NotLoopback(SocketAddr),
     #[error("{0} needs the rtl engine")]
     NeedsRtl(&'static str),
+    #[error("the fabric's clock must be from {least} to {most} MHz, not {0}", least = MEGAHERTZ_RANGE.start(), most = MEGAHERTZ_RANGE.end())]
+    Clock(u32),
     #[error("the rtl engine needs Linux")]
     NeedsLinux,
     #[error("the rtl engine listens only on IPv4, such as 127.0.0.1")]

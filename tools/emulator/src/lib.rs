@@ -18,6 +18,7 @@ pub use error::Error;
 pub use options::{Disturbance, Engine, LogDestination, Options};
 use scotopic_client::{Access, Client};
 use scotopic_isa::Config;
+use scotopic_isa::boards::{MEGAHERTZ, MEGAHERTZ_RANGE};
 use worker::Worker;
 
 /// A running appliance. Dropping it cuts its power.
@@ -46,11 +47,15 @@ impl Appliance {
             return Err(Error::NotLoopback(listen));
         }
         let provision = || card::provision(listen.ip(), options.insecure);
+        if !MEGAHERTZ_RANGE.contains(&options.megahertz) {
+            return Err(Error::Clock(options.megahertz));
+        }
         let (inserted, known) = options.card.as_deref().map_or_else(provision, card::open)?;
         let (worker, address) = match engine {
             Engine::Model if options.firmware_log.is_some() => return Err(Error::NeedsRtl("a firmware log")),
             Engine::Model if options.waveform.is_some() => return Err(Error::NeedsRtl("a waveform")),
             Engine::Model if options.check_caches => return Err(Error::NeedsRtl("the cache check")),
+            Engine::Model if options.megahertz != MEGAHERTZ => return Err(Error::NeedsRtl("another clock")),
             Engine::Model if options.firmware.is_some() => return Err(Error::NeedsRtl("another firmware")),
             Engine::Model => Worker::start(move |owner| model::run(config, listen, inserted.card, owner))?,
             #[cfg(target_os = "linux")]

@@ -79,6 +79,8 @@ pub struct Options {
     pub waveform: Option<PathBuf>,
     /// Stop if a DMA buffer changes hands without its cache maintenance; for the rtl engine only.
     pub check_caches: bool,
+    /// The fabric's clock; only the rtl engine takes another than the default.
+    pub megahertz: u32,
     /// An ELF file for the rtl engine to run, in place of the one that `make build` left.
     pub firmware: Option<PathBuf>,
 }
@@ -94,6 +96,7 @@ impl Default for Options {
             firmware_log: None,
             waveform: None,
             check_caches: false,
+            megahertz: scotopic_isa::boards::MEGAHERTZ,
             firmware: None,
         }
     }

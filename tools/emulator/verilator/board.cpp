@@ -22,6 +22,7 @@ Board::Board(const Options& options) : ddr_(options.ddr_path, options.stall_seed
     }
     context_.traceEverOn(options.trace_path.has_value());
     fabric_ = std::make_unique<VFabric>(&context_);
+    fabric_->megahertz = options.megahertz;
     if (options.trace_path) {
 #if VM_TRACE
         if (!std::ofstream(*options.trace_path)) throw std::runtime_error("cannot write " + *options.trace_path);

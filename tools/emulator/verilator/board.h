@@ -17,6 +17,8 @@
 struct Options {
     std::string ddr_path;
     std::optional<std::string> trace_path;
+    // It only goes to its register. The process counts cycles, and keeps no time.
+    uint16_t megahertz = 0;
     // Stalls the AXI channels at random, and starts every register and memory at a random value.
     std::optional<uint64_t> stall_seed;
 };

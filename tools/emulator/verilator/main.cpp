@@ -31,7 +31,7 @@ struct Reply {
 static_assert(sizeof(Request) == 16 && sizeof(Reply) == 16 && std::endian::native == std::endian::little);
 
 constexpr uint32_t register_bytes = 0x1000;
-constexpr const char* usage = "usage: fabric --ddr FILE [--trace FILE.fst] [--stall-seed N]";
+constexpr const char* usage = "usage: fabric --ddr FILE [--megahertz N] [--trace FILE.fst] [--stall-seed N]";
 
 // A signal ends the process by the ordinary path, which completes the waveform file.
 volatile std::sig_atomic_t stopping = 0;
@@ -50,11 +50,11 @@ void handle_signals() {
     for (const int signal : {SIGUSR1, SIGUSR2}) sigaction(signal, &action, nullptr);
 }
 
-uint64_t parse_seed(std::string_view text) {
-    uint64_t seed = 0;
-    const auto [end, error] = std::from_chars(text.begin(), text.end(), seed);
-    if (error != std::errc() || end != text.end()) throw std::runtime_error("--stall-seed takes a whole number");
-    return seed;
+uint64_t parse_number(std::string_view flag, std::string_view text) {
+    uint64_t number = 0;
+    const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+    if (error != std::errc() || end != text.end()) throw std::runtime_error(std::string(flag) + " takes a whole number");
+    return number;
 }
 
 Options parse_options(int count, char** arguments) {
@@ -68,7 +68,9 @@ Options parse_options(int count, char** arguments) {
         } else if (flag == "--trace") {
             options.trace_path = value;
         } else if (flag == "--stall-seed") {
-            options.stall_seed = parse_seed(value);
+            options.stall_seed = parse_number(flag, value);
+        } else if (flag == "--megahertz") {
+            options.megahertz = parse_number(flag, value) % (1 << 9);
         } else {
             throw std::runtime_error(usage);
         }

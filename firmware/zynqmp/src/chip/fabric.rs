@@ -4,18 +4,18 @@ use core::ops::Range;
 use core::time::Duration;
 
 use scotopic_compute::fabric::{Completion, Fabric, Geometry};
+use scotopic_isa::boards::MEGAHERTZ_RANGE;
 use scotopic_isa::boards::zynqmp::WINDOW;
 use scotopic_isa::{Beat, Status, Width};
 
 use super::{cache, interrupts, pmu, reset, timer};
 use crate::meter;
 
-/// "SCO1": the register map that the PAC describes.
-const ID: u32 = 0x5343_4f31;
+/// "SCO2": the register map that the PAC describes.
+const ID: u32 = 0x5343_4f32;
 const WINDOW_BEATS: usize = (WINDOW.end - WINDOW.start) / size_of::<Beat>();
-/// The watchdog lets a job have its cycle limit at 100 MHz, and this much more.
+/// The watchdog lets a job have its cycle limit, and this much more.
 const WATCHDOG_SLACK: Duration = Duration::from_millis(200);
-const SLOWEST_CYCLE_NANOS: u64 = 10;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -25,6 +25,8 @@ pub enum Error {
     Id(u32),
     #[error("the fabric's words have {0} bits, for which this firmware has no microcode")]
     Width(u16),
+    #[error("the fabric says that its clock has {0} MHz: its input `megahertz` is not tied to the rate")]
+    Clock(u32),
 }
 
 pub struct Driver {
@@ -49,12 +51,17 @@ impl Driver {
         if id != ID {
             return Err(Error::Id(id));
         }
+        let megahertz = registers.megahertz().read().bits();
+        if !MEGAHERTZ_RANGE.contains(&megahertz) {
+            return Err(Error::Clock(megahertz));
+        }
         let size = registers.geometry().read();
         let bits = size.width().bits();
         let geometry = Geometry {
             width: Width::from_bits(bits.into()).ok_or(Error::Width(bits))?,
             cores: size.cores().bits().into(),
             global_words: registers.global_words().read().bits() as usize,
+            megahertz,
             window_beats: WINDOW_BEATS,
         };
         let cores = Self {
@@ -127,7 +134,8 @@ impl Fabric for Driver {
         registers.job_cycle_limit().write(|w| w.value().set(cycle_limit));
         // Each `flush` ended with a barrier, so DDR already holds the job.
         registers.job_submit().write(|w| w.submit().set_bit());
-        let patience = WATCHDOG_SLACK.as_nanos() as u64 + u64::from(cycle_limit) * SLOWEST_CYCLE_NANOS;
+        let patience =
+            WATCHDOG_SLACK.as_nanos() as u64 + u64::from(cycle_limit) * 1000 / u64::from(self.geometry.megahertz);
         self.watchdog_nanos = timer::uptime_nanos() + patience;
     }
 

@@ -82,20 +82,16 @@ class FrontEnd extends Component {
   val isCall = valid && Isa.call.selectedBy(word)
   val isReturn = valid && Isa.ret.selectedBy(word)
   val keepsWithDestination = Isa.mac("finish").of(word) === Isa.finish("keep") && Isa.mac("dst").of(word) =/= 0
-  val isLegal = !address.msb && Seq(
-    Isa.mac.matches(word) && !keepsWithDestination,
-    Isa.add.matches(word),
-    Isa.sub.matches(word),
-    Isa.index.matches(word),
-    Call.isLegal(word),
-    Isa.ret.matches(word)
-  ).orR
+  val isLegalArithmetic = !address.msb &&
+    (Isa.mac.matches(word) && !keepsWithDestination || Seq(Isa.add, Isa.sub, Isa.index).map(_.matches(word)).orR)
+  val isLegal = isLegalArithmetic || !address.msb && (Call.isLegal(word) || Isa.ret.matches(word))
+
   // A fault stops the run a cycle late, so one more instruction may be decoded.
   io.badInstruction := RegNext(valid && !isLegal).init(False)
   io.callOverflow := RegNext(isCall && isLegal && depth === Isa.callDepth - 1).init(False)
 
   stalled := valid && isArithmetic && !io.hasRoom
-  io.decoded.valid := valid && isArithmetic && isLegal && io.hasRoom
+  io.decoded.valid := valid && isLegalArithmetic && io.hasRoom
   io.decoded.isMac := Isa.mac.selectedBy(word)
   io.decoded.negate := Isa.sub.selectedBy(word) || Isa.mac("negate").of(word).asBool
   io.decoded.scale := Isa.mac("scale").of(word).asUInt
@@ -107,7 +103,7 @@ class FrontEnd extends Component {
 
   /** The bases that the last `index` named. */
   val indexed = Reg(Bits(Call.bases.size bits))
-  when(io.decoded.valid && isIndex)(indexed := Isa.index("bases").of(word))
+  when(valid && io.hasRoom && isIndex)(indexed := Isa.index("bases").of(word))
   for ((moves, field) <- Seq(io.decoded.movesDst, io.decoded.movesA, io.decoded.movesB).zip(operandFields)) {
     val base = Isa.operandBase.of(field.of(word))
     moves := !isIndex && Call.bases.zip(indexed.asBools).map { case (name, is) => is && base === Isa.base(name) }.orR

@@ -12,8 +12,10 @@ import spinal.lib.bus.regif.{AccessType, AxiLite4BusInterface, ClassName, Symbol
 object Registers {
   val axi: AxiLite4Config = AxiLite4Config(addressWidth = 12, dataWidth = 32)
 
-  /** "SCO1". The last character changes when the map does. */
-  val id: Long = 0x53434f31L
+  /** "SCO2". The last character changes when the map or the instruction set does. */
+  val id: Long = 0x53434f32L
+
+  val megahertzBits: Int = 9
 
   /** Jobs that may be submitted and not yet popped. A completion therefore always finds room. */
   val queueDepth: Int = 4
@@ -25,6 +27,7 @@ class Registers(config: Config) extends Component {
 
   val io = new Bundle {
     val bus = slave(AxiLite4(axi))
+    val megahertz = in(UInt(megahertzBits bits))
     val window = out(Window())
 
     /** The oldest unfinished job. It stays until its completion arrives. */
@@ -53,6 +56,7 @@ class Registers(config: Config) extends Component {
   geometry.field(UInt(8 bits), RO, "Number of cores")(SymbolName("cores")) := config.cores
   geometry.field(UInt(8 bits), RO, "Jobs that fit in the queue")(SymbolName("queue_depth")) := queueDepth
   word(0x08, "global_words", RO, "Words of global memory") := config.globalWords
+  word(0x0c, "megahertz", RO, "The rate of the fabric's clock, rounded down", megahertzBits) := io.megahertz
 
   val baseLow = word(0x10, "window_base_low", RW, "Byte address of the DMA window; the low four bits are ignored")
   val baseHigh = word(0x14, "window_base_high", RW, "Bits 32 and up of that address", Dma.axi.addressWidth - 32)

@@ -4,25 +4,63 @@ use std::collections::HashMap;
 
 use anyhow::Result;
 
+use crate::delays::{self, Picoseconds};
 use crate::netlist::{Bit, Cell, Module, Netlist, Wire};
 use crate::primitive::Primitive;
 
 pub(crate) type Net = usize;
 
-/// What a signal passes through between two nets.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Step {
-    Port,
+/// What gives a net its value.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Driver {
+    /// An input of the design counts as one too.
+    #[default]
+    FlipFlop,
+    /// Another net, across a module's boundary.
+    Port(Net),
     Lut,
+    WideMux,
+    Sum,
+    Carry,
     Dsp,
-    /// Into a carry chain and over `bits` of it. A `propagate` input is the one that an adder's own LUT drives.
-    IntoCarry {
-        bits: u16,
-        propagate: bool,
-    },
-    AlongCarry {
-        bits: u16,
-    },
+    LutMemory,
+    BlockRam,
+}
+
+/// An input of a cell. All but the last can be reached without leaving a slice.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Pin {
+    MuxData,
+    /// The input of a carry chain that an adder's own LUT drives.
+    Propagate,
+    CarryIn,
+    FlipFlopData,
+    Other,
+}
+
+/// A way through a cell, to one of its outputs.
+#[derive(Clone, Copy)]
+pub(crate) struct Arc {
+    pub from: Net,
+    pub pin: Pin,
+    pub delay: Picoseconds,
+}
+
+/// An input of a register or a memory, or an output of the design.
+#[derive(Clone, Copy)]
+pub(crate) struct End {
+    pub net: Net,
+    pub pin: Pin,
+    /// It names the register or the memory.
+    pub taker: Net,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Node {
+    pub driver: Driver,
+    /// What it depends on within a cycle.
+    pub arcs: Vec<Arc>,
+    pub loads: u32,
 }
 
 /// One instance of a module. Its nets are numbered from `first` on.
@@ -35,10 +73,9 @@ struct Scope<'a> {
 #[derive(Default)]
 pub(crate) struct Graph<'a> {
     scopes: Vec<Scope<'a>>,
-    /// For each net, the nets that it depends on within a cycle.
-    pub sources: Vec<Vec<(Net, Step)>>,
-    /// The nets that a register, a memory or an output of the design takes, each with a net that names the taker.
-    pub ends: Vec<(Net, Net)>,
+    /// One for each net. No arc or end names a [port](Driver::Port): the net behind it has all their loads.
+    pub nodes: Vec<Node>,
+    pub ends: Vec<End>,
 }
 
 fn nets(first: Net, bits: &[Bit]) -> impl Iterator<Item = Option<Net>> {
@@ -50,17 +87,47 @@ impl<'a> Graph<'a> {
         let (mut graph, module) = (Graph::default(), netlist.module(top)?);
         let first = graph.instantiate(netlist, module, String::new())?;
         for port in module.ports.values().filter(|port| port.direction == "output") {
-            graph.ends.extend(nets(first, &port.bits).flatten().map(|net| (net, net)));
+            for net in nets(first, &port.bits).flatten() {
+                graph.nodes[net].loads += 1;
+                graph.ends.push(End { net, pin: Pin::Other, taker: net });
+            }
         }
+        graph.dissolve_ports();
+        graph.pack_output_registers();
         Ok(graph)
     }
 
+    fn dissolve_ports(&mut self) {
+        let behind = |mut net: Net| {
+            while let Driver::Port(inner) = self.nodes[net].driver {
+                net = inner;
+            }
+            net
+        };
+        let behind = Vec::from_iter((0..self.nodes.len()).map(behind));
+        for net in (0..behind.len()).filter(|&net| behind[net] != net) {
+            self.nodes[behind[net]].loads += self.nodes[net].loads;
+        }
+        self.nodes.iter_mut().flat_map(|node| &mut node.arcs).for_each(|arc| arc.from = behind[arc.from]);
+        self.ends.iter_mut().for_each(|end| end.net = behind[end.net]);
+    }
+
+    /// Vivado moves a flip-flop that alone takes a block RAM's output into that RAM, and Yosys does not.
+    fn pack_output_registers(&mut self) {
+        let is_packed = |end: &&End| {
+            let Node { driver, loads, .. } = self.nodes[end.net];
+            (driver, loads, end.pin) == (Driver::BlockRam, 1, Pin::FlipFlopData)
+        };
+        let packed = Vec::from_iter(self.ends.iter().filter(is_packed).map(|end| end.taker));
+        packed.into_iter().for_each(|net| self.nodes[net].driver = Driver::BlockRam);
+    }
+
     fn instantiate(&mut self, netlist: &'a Netlist, module: &'a Module, path: String) -> Result<Net> {
-        let first = self.sources.len();
+        let first = self.nodes.len();
         let connected = module.cells.values().flat_map(|cell| cell.connections.values());
         let bits = connected.chain(module.ports.values().map(|port| &port.bits));
         let last = bits.flat_map(|bits| nets(first, bits).flatten()).max().unwrap_or(first);
-        self.sources.resize(last + 1, Vec::new());
+        self.nodes.resize(last + 1, Node::default());
         self.scopes.push(Scope { path: path.clone(), module, first });
 
         for (name, cell) in &module.cells {
@@ -73,56 +140,64 @@ impl<'a> Graph<'a> {
                 let outside = cell.connections.get(name).into_iter().flat_map(|bits| nets(first, bits));
                 for (outer, inner) in outside.zip(nets(inner_first, &port.bits)) {
                     let (from, to) = if port.direction == "input" { (outer, inner) } else { (inner, outer) };
-                    self.connect(from, to, Step::Port);
+                    if let (Some(from), Some(to)) = (from, to) {
+                        self.nodes[to].driver = Driver::Port(from);
+                    }
                 }
             }
         }
         Ok(first)
     }
 
-    fn connect(&mut self, from: Option<Net>, to: Option<Net>, step: Step) {
-        if let (Some(from), Some(to)) = (from, to) {
-            self.sources[to].push((from, step));
-        }
-    }
-
     fn add_primitive(&mut self, primitive: Primitive, cell: &Cell, first: Net) {
-        let pins = |wanted: &dyn Fn(&str, bool) -> bool| -> Vec<Net> {
-            let is_output = |name: &str| cell.port_directions.get(name).is_some_and(|way| way == "output");
-            let ports = cell.connections.iter().filter(|(name, _)| wanted(name, is_output(name)));
-            ports.flat_map(|(_, bits)| nets(first, bits).flatten()).collect()
-        };
-        let (inputs, outputs) = (pins(&|_, output| !output), pins(&|_, output| output));
-        let (through, step, clocked) = match primitive {
-            Primitive::Carry => return self.add_carry(cell, first),
-            Primitive::Lut | Primitive::WideMux => (inputs, Step::Lut, false),
-            Primitive::Dsp => (inputs, Step::Dsp, false),
-            Primitive::LutMemory(_) => (pins(&|name, output| !output && name.starts_with('A')), Step::Lut, true),
-            Primitive::FlipFlop | Primitive::BlockRam(_) | Primitive::UltraRam => (Vec::new(), Step::Port, true),
-        };
-        for &output in &outputs {
-            self.sources[output].extend(through.iter().map(|&input| (input, step)));
+        let (mut inputs, mut outputs) = (Vec::new(), Vec::new());
+        for (name, bits) in cell.connections.iter().filter(|(name, _)| !primitive.is_clock(name)) {
+            let is_output = cell.port_directions.get(name).is_some_and(|way| way == "output");
+            let pins = nets(first, bits).flatten().map(|net| (name.as_str(), net));
+            if is_output { &mut outputs } else { &mut inputs }.extend(pins);
         }
-        if clocked {
-            self.ends.extend(pins(&|_, output| !output).into_iter().map(|net| (net, *outputs.first().unwrap_or(&net))));
+        inputs.iter().for_each(|&(_, net)| self.nodes[net].loads += 1);
+        let (driver, delay) = match primitive {
+            Primitive::Carry => return self.add_carry(cell, first),
+            Primitive::Lut => (Driver::Lut, Some(delays::LUT)),
+            Primitive::WideMux => (Driver::WideMux, Some(delays::WIDE_MUX)),
+            Primitive::Dsp => (Driver::Dsp, Some(delays::DSP)),
+            Primitive::LutMemory(_) => (Driver::LutMemory, None),
+            Primitive::FlipFlop => (Driver::FlipFlop, None),
+            Primitive::BlockRam(_) | Primitive::UltraRam => (Driver::BlockRam, None),
+        };
+        let mut arcs = Vec::new();
+        for (name, net) in inputs {
+            let pin = match (driver, name) {
+                (Driver::WideMux, "I0" | "I1") => Pin::MuxData,
+                (Driver::FlipFlop, "D") => Pin::FlipFlopData,
+                _ => Pin::Other,
+            };
+            let is_address = driver == Driver::LutMemory && name.starts_with('A');
+            let through = delay.or(is_address.then_some(delays::LUT_RAM_FROM_ADDRESS));
+            arcs.extend(through.map(|delay| Arc { from: net, pin, delay }));
+            if delay.is_none() {
+                self.ends.push(End { net, pin, taker: outputs.first().map_or(net, |&(_, output)| output) });
+            }
+        }
+        for (_, output) in outputs {
+            (self.nodes[output].driver, self.nodes[output].arcs) = (driver, arcs.clone());
         }
     }
 
     fn add_carry(&mut self, cell: &Cell, first: Net) {
-        let pin = |name: &str, index: u16| nets(first, cell.connections.get(name)?).nth(index.into())?;
-        for top in 0..4 {
-            let (sum, carry) = (pin("O", top), pin("CO", top));
-            for output in [sum, carry] {
-                self.connect(pin("CI", 0), output, Step::AlongCarry { bits: top + 1 });
-                self.connect(pin("CYINIT", 0), output, Step::IntoCarry { bits: top + 1, propagate: false });
-                for low in 0..=top {
-                    let bits = top - low + 1;
-                    self.connect(pin("S", low), output, Step::IntoCarry { bits, propagate: true });
-                    if low < top || output == carry {
-                        self.connect(pin("DI", low), output, Step::IntoCarry { bits, propagate: false });
-                    }
-                }
-            }
+        let net = |name: &str, index: u8| nets(first, cell.connections.get(name)?).nth(index.into())?;
+        for (top, driver) in (0..4).flat_map(|top| [(top, Driver::Sum), (top, Driver::Carry)]) {
+            let Some(output) = net(if driver == Driver::Sum { "O" } else { "CO" }, top) else { continue };
+            let arc = |name, low: u8, pin| {
+                let entry = if pin == Pin::CarryIn { 0.0 } else { delays::INTO_CARRY };
+                Some(Arc { from: net(name, low)?, pin, delay: entry + f32::from(top - low + 1) * delays::CARRY_BIT })
+            };
+            let propagated = (0..=top).map(|low| arc("S", low, Pin::Propagate));
+            let generated = (0..top + u8::from(driver == Driver::Carry)).map(|low| arc("DI", low, Pin::Other));
+            let carried = [arc("CI", 0, Pin::CarryIn), arc("CYINIT", 0, Pin::Other)];
+            self.nodes[output].driver = driver;
+            self.nodes[output].arcs = propagated.chain(generated).chain(carried).flatten().collect();
         }
     }
 

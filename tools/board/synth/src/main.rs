@@ -1,49 +1,77 @@
-//! `make synth`: synthesises each named configuration, reports it, and fails if one breaks a limit.
+//! `make synth` and `make timing`: each reports on the named configurations, and fails if one breaks its limit.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::{env, fs};
 
-use anyhow::{Context, Result, ensure};
-use scotopic_isa::Config;
+use anyhow::{Context, Result, bail, ensure};
+use scotopic_isa::boards::MEGAHERTZ;
 use scotopic_synth::budget::Resources;
-use scotopic_synth::depth;
+use scotopic_synth::delays::{Picoseconds, Routing};
 use scotopic_synth::netlist::Netlist;
+use scotopic_synth::timing::Design;
 
 const TOP: &str = "Fabric";
+const LISTED_PATHS: usize = 20;
 
-/// Prints one configuration's report, and returns whether it keeps every limit.
-fn check(config: &str) -> Result<bool> {
-    let chip = Resources::chip(config)?;
-    let width = Config::named(config).context("boards.toml lacks this configuration")?.width;
-    let directory = Path::new("build").join(config);
-    eprintln!("Synthesising {config}; this takes about a minute.");
-    let verilog = directory.join(format!("{TOP}.v"));
-    let netlist = Netlist::synthesise(Path::new(".tools/bin/yosys"), &verilog, TOP, &directory.join("synth"))?;
+fn folder(config: &str) -> PathBuf {
+    Path::new("build").join(config)
+}
 
-    let used = Resources::of(&netlist, TOP)?;
-    let columns = [Resources::of(&netlist, "Core")?, used, chip.budget(), chip].map(Resources::amounts);
-    println!("{config:<12}{:>10}{:>10}{:>10}{:>10}", "one core", "fabric", "budget", "chip");
-    for (row, (name, _)) in used.amounts().into_iter().enumerate() {
-        println!("  {name:<10}{}", columns.map(|column| format!("{:>10}", column[row].1)).concat());
+fn map(config: &str) -> Result<()> {
+    eprintln!("Synthesising {config}; this takes a few minutes.");
+    let verilog = folder(config).join(format!("{TOP}.v"));
+    Netlist::synthesise(Path::new(".tools/bin/yosys"), &verilog, TOP, &folder(config).join("synth")).map(drop)
+}
+
+fn mapped(config: &str) -> Result<Netlist> {
+    let path = folder(config).join("synth/netlist.json");
+    Netlist::parse(&fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?)
+}
+
+fn budget(configs: &[String]) -> Result<()> {
+    let mut excesses = Vec::new();
+    for config in configs {
+        let (chip, netlist) = (Resources::chip(config)?, mapped(config)?);
+        let used = Resources::of(&netlist, TOP)?;
+        let columns = [Resources::of(&netlist, "Core")?, used, chip.budget(), chip].map(Resources::amounts);
+        println!("{config:<12}{:>10}{:>10}{:>10}{:>10}", "one core", "fabric", "budget", "chip");
+        for (row, (name, _)) in used.amounts().into_iter().enumerate() {
+            println!("  {name:<10}{}", columns.map(|column| format!("{:>10}", column[row].1)).concat());
+        }
+        excesses.extend(used.beyond(chip.budget()).iter().map(|kind| format!("{config} is over its {kind} budget")));
     }
+    ensure!(excesses.is_empty(), "{}", excesses.join(", and "));
+    println!("Within the chip budget.");
+    Ok(())
+}
 
-    let paths = depth::measure(&netlist, TOP, width)?;
-    println!("Deepest paths:");
-    paths.deepest.iter().for_each(|path| println!("  {path}"));
-
-    let excesses = used.beyond(chip.budget());
-    excesses.iter().for_each(|kind| eprintln!("{config} is over its {kind} budget"));
-    paths.violations.iter().for_each(|path| eprintln!("{config} has too deep a path: {path}"));
-    Ok(excesses.is_empty() && paths.violations.is_empty())
+fn timing(configs: &[String]) -> Result<()> {
+    let (mut worst, allowed): (Picoseconds, _) = (0.0, 1e6 / MEGAHERTZ as Picoseconds);
+    let clock = |period: Picoseconds| format!("{:.2} ns, or {} MHz", period / 1e3, (1e6 / period).floor());
+    for config in configs {
+        let netlist = mapped(config)?;
+        let design = Design::new(&netlist, TOP)?;
+        let (plain, paths) =
+            (design.worst_paths(Routing::PLAIN, 1)?, design.worst_paths(Routing::CROWDED, LISTED_PATHS)?);
+        let (plain, crowded) = plain.first().zip(paths.first()).context("the netlist has no path")?;
+        println!("{config}: {} with plain wires. When crowded, {}:", clock(plain.period), clock(crowded.period));
+        paths.iter().for_each(|path| println!("  {path}"));
+        worst = worst.max(crowded.period);
+    }
+    let verdict = format!("the estimate for a crowded chip is {}, and the aim is {}", clock(worst), clock(allowed));
+    ensure!(worst <= allowed, "{verdict}");
+    println!("Nothing was placed or routed: {verdict}.");
+    Ok(())
 }
 
 fn run() -> Result<()> {
-    let configs: Vec<String> = std::env::args().skip(1).collect();
-    ensure!(!configs.is_empty(), "usage: scotopic-synth CONFIG...");
-    let verdicts = configs.iter().map(|config| check(config)).collect::<Result<Vec<_>>>()?;
-    ensure!(!verdicts.contains(&false), "the fabric breaks the chip budget or the depth rule");
-    println!("Within the chip budget and the depth rule. Yosys gives no clock rate.");
-    Ok(())
+    match Vec::from_iter(env::args().skip(1)).split_first() {
+        Some((verb, [config])) if verb == "map" => map(config),
+        Some((verb, configs @ [_, ..])) if verb == "budget" => budget(configs),
+        Some((verb, configs @ [_, ..])) if verb == "timing" => timing(configs),
+        _ => bail!("usage: scotopic-synth map CONFIG, and then budget CONFIG... or timing CONFIG..."),
+    }
 }
 
 fn main() -> ExitCode {

@@ -36,4 +36,8 @@ impl Primitive {
             _ => bail!("the netlist has a cell of the unknown type {kind}"),
         })
     }
+
+    pub fn is_clock(self, pin: &str) -> bool {
+        pin.contains("CLK") || (self, pin) == (Primitive::FlipFlop, "C")
+    }
 }

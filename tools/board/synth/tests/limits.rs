@@ -1,10 +1,10 @@
-//! Each limit holds at its value and fails one past it, on netlists that are single chains of cells.
+//! Budgets and delays, on netlists that are small enough to work out by hand.
 
-use scotopic_isa::Width::W256;
 use scotopic_synth::budget::Resources;
-use scotopic_synth::depth::measure;
+use scotopic_synth::delays::Routing;
 use scotopic_synth::netlist::Netlist;
-use serde_json::{Map, json};
+use scotopic_synth::timing::{Design, Path};
+use serde_json::{Map, Value, json};
 
 /// A cell's type, and the input and output that the chain runs through.
 type Link = (&'static str, &'static str, &'static str);
@@ -34,43 +34,63 @@ fn chain(links: &[Link], closed: bool) -> Netlist {
     Netlist::parse(json!({ "modules": { "Top": { "ports": ports, "cells": cells } } }).to_string().as_bytes()).unwrap()
 }
 
-fn passes(parts: &[&[Link]]) -> bool {
-    measure(&chain(&parts.concat(), false), "Top", W256).unwrap().violations.is_empty()
+fn worst(netlist: &Netlist, routing: Routing) -> anyhow::Result<Path> {
+    Ok(Design::new(netlist, "Top")?.worst_paths(routing, 1)?.remove(0))
+}
+
+fn period(parts: &[&[Link]]) -> f32 {
+    worst(&chain(&parts.concat(), false), Routing::PLAIN).unwrap().period
+}
+
+/// With one load.
+const WIRE: f32 = 215.0;
+/// From the clock to the first register's output, and the skew.
+const ENDS: f32 = 77.0 + 250.0;
+
+#[test]
+fn each_cell_and_each_wire_between_slices_adds_its_delay() {
+    assert_eq!(period(&[&[LUT; 3]]), ENDS + 3.0 * 100.0 + 4.0 * WIRE);
+    assert_eq!(period(&[&[LUT; 3], &[FLIP_FLOP], &[LUT]]), ENDS + 3.0 * (100.0 + WIRE));
+    assert_eq!(period(&[&[LUT, ("MUXF7", "I0", "O")]]), ENDS + 170.0 + 2.0 * WIRE);
+    assert_eq!(period(&[&[LUT, ("MUXF7", "S", "O")]]), ENDS + 170.0 + 3.0 * WIRE);
+    assert_eq!(period(&[&[DSP]]), ENDS + 1510.0 + 2.0 * WIRE);
+    assert_eq!(period(&[&addition(64), &[FLIP_FLOP]]), ENDS + WIRE + 100.0 + 200.0 + 8.0 * 49.0 + 116.0);
+    assert_eq!(worst(&chain(&[LUT], false), Routing::CROWDED).unwrap().period, 77.0 + 400.0 + 100.0 + 3.0 * WIRE);
 }
 
 #[test]
-fn eight_lut_levels_pass_and_nine_fail() {
-    assert!(passes(&[&[LUT; 8]]) && passes(&[&[LUT; 8], &[FLIP_FLOP], &[LUT; 8]]));
-    assert!(!passes(&[&[LUT; 9]]) && !passes(&[&[LUT; 9], &[FLIP_FLOP]]));
-    assert!(!passes(&[&[LUT; 4], &[LUT_RAM], &[LUT; 4]]));
+fn memories_are_slow_from_their_clock_and_a_block_rams_register_is_its_own() {
+    assert_eq!(period(&[&[LUT_RAM]]), ENDS + 150.0 + 2.0 * WIRE);
+    assert_eq!(period(&[&[("RAM32M16", "DIA", "DOA")]]), 250.0 + 400.0 + WIRE);
+    assert_eq!(period(&[&[("RAMB36E2", "A", "D"), FLIP_FLOP, LUT]]), 250.0 + 1000.0 + 100.0 + 2.0 * WIRE);
 }
 
 #[test]
-fn a_short_addition_counts_among_the_levels() {
-    assert!(passes(&[&addition(31), &[LUT; 6]]) && passes(&[&addition(10), &addition(10), &[LUT; 4]]));
-    assert!(!passes(&[&addition(32), &[LUT; 6]]) && !passes(&[&addition(10), &addition(10), &[LUT; 5]]));
-}
-
-#[test]
-fn a_field_wide_addition_leaves_room_for_two_levels() {
-    assert!(passes(&[&[LUT], &addition(271), &[LUT]]));
-    assert!(!passes(&[&[LUT], &addition(256), &[LUT; 2]]));
-    assert!(!passes(&[&addition(272)]));
-    assert!(!passes(&[&addition(128), &addition(128)]));
-}
-
-#[test]
-fn a_multiplication_leaves_room_for_its_addition_alone() {
-    assert!(passes(&[&[DSP], &addition(48)]));
-    assert!(!passes(&[&[DSP], &addition(49)]) && !passes(&[&[LUT, DSP], &addition(8)]) && !passes(&[&[DSP; 2]]));
+fn loads_add_up_across_modules_and_a_clock_has_none() {
+    let cells =
+        |count: usize, cell: &dyn Fn(usize) -> Value| Map::from_iter((0..count).map(|i| (i.to_string(), cell(i))));
+    let register = |i| {
+        let connections = json!({ "C": [0], "CE": [1], "Q": [2 + i] });
+        json!({ "type": "FDRE", "port_directions": { "Q": "output" }, "connections": connections })
+    };
+    let bank = |enable: Value| json!({ "type": "Bank", "connections": { "clock": [0], "enable": [enable] } });
+    let ports =
+        json!({ "clock": { "direction": "input", "bits": [0] }, "enable": { "direction": "input", "bits": [1] } });
+    let modules = json!({
+        "Bank": { "ports": ports, "cells": cells(64, &register) },
+        "Top": { "cells": cells(8, &|i| bank(if i < 4 { 1.into() } else { "1".into() })) },
+    });
+    let netlist = Netlist::parse(json!({ "modules": modules }).to_string().as_bytes()).unwrap();
+    let Path { period, loads, .. } = worst(&netlist, Routing::PLAIN).unwrap();
+    assert_eq!((period, loads), (ENDS + 180.0 + 30.0 * 8.0 + 35.0 * 16.0, 256));
 }
 
 #[test]
 fn a_loop_or_an_unknown_cell_is_an_error() {
-    assert!(measure(&chain(&[LUT; 3], true), "Top", W256).is_err_and(|error| error.to_string().contains("loop")));
-    assert!(measure(&chain(&[LUT, FLIP_FLOP], true), "Top", W256).is_ok());
+    assert!(worst(&chain(&[LUT; 3], true), Routing::PLAIN).is_err_and(|error| error.to_string().contains("loop")));
+    assert!(worst(&chain(&[LUT, FLIP_FLOP], true), Routing::PLAIN).is_ok());
     let latch = chain(&[("LDCE", "D", "Q")], false);
-    assert!(measure(&latch, "Top", W256).is_err() && Resources::of(&latch, "Top").is_err());
+    assert!(worst(&latch, Routing::PLAIN).is_err() && Resources::of(&latch, "Top").is_err());
 }
 
 #[test]

@@ -1,4 +1,4 @@
-// Small designs on either side of the depth rule. Their ports stand for registers.
+// Small designs with short and long paths. Their ports stand for registers.
 
 module Addition #(parameter BITS = 256) (input [BITS-1:0] a, b, output [BITS-1:0] y);
   assign y = a + b;
@@ -12,7 +12,7 @@ module DoubleWidthAddition (input [511:0] a, b, output [511:0] y);
   Addition #(512) addition (a, b, y);
 endmodule
 
-// Each half is sound. Only the path across their boundary is not.
+// The longest path crosses the boundary between the two.
 module TwoAdditions (input [255:0] a, b, c, output [255:0] y);
   wire [255:0] sum;
   (* keep_hierarchy *) OneAddition first (a, b, sum);

@@ -37,7 +37,7 @@ test wiring {every input and both interfaces of the fabric are connected} -body 
         lappend pins $pin
     }
     lsort $pins
-} -result {aclk aresetn irq m_axi s_axi}
+} -result {aclk aresetn irq m_axi megahertz s_axi}
 
 test address {the registers stand where the firmware's PAC looks for them} -body {
     regexp {Periph<fabric::RegisterBlock, (\w+)>} [read_text pac/src/lib.rs] -> base
@@ -51,6 +51,10 @@ test address-follows {the address comes from the SVD} -body {
 test clock {the default rate is the one behind the derived times} -body {
     regexp -line {^megahertz = (\d+)} [read_text boards.toml] -> megahertz
     regexp "CLKOUT1_REQUESTED_OUT_FREQ $megahertz\\M" [make]
+} -result 1
+
+test clock-setting {the firmware is told the rate that the clock is made at, and never a higher one} -body {
+    regexp {CLKOUT1_REQUESTED_OUT_FREQ 166.7\M.*CONST_VAL 166\M} [make MHZ=166.7]
 } -result 1
 
 foreach {replacements message} {

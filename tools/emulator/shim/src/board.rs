@@ -18,7 +18,7 @@ pub struct Board {
 
 impl Board {
     pub fn new() -> Board {
-        Board { clock: Clock::default(), fabric: Fabric::default(), ethernet: Ethernet::new() }
+        Board { clock: Clock::default(), fabric: Fabric::new(), ethernet: Ethernet::new() }
     }
 
     /// The time, to which the devices have then come too.

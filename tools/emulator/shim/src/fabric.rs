@@ -1,6 +1,5 @@
 //! The Verilator process on the one clock. It runs behind the processor, and catches up whenever that could notice.
 
-use scotopic_isa::boards::MEGAHERTZ;
 use scotopic_isa::boards::zynqmp::INTERRUPT;
 
 use crate::clock::{Clock, MICROSECOND, Time, of_cycles};
@@ -10,17 +9,25 @@ use crate::host::{self, Operation, Reply};
 /// Between slices of a job, QEMU serves its sockets and Verilator notices if QEMU has gone.
 const SLICE_CYCLES: u64 = 2048;
 
-#[derive(Default)]
+/// The register that gives the rate of its clock.
+const MEGAHERTZ: u32 = 0x0c;
+
 pub struct Fabric {
     /// How far it has been simulated.
     pub time: Time,
     pub last: Reply,
+    megahertz: u64,
 }
 
 impl Fabric {
+    pub fn new() -> Fabric {
+        let last = host::exchange(Operation::Read, MEGAHERTZ, 0);
+        Fabric { time: 0, megahertz: last.data.into(), last }
+    }
+
     /// Clocks a job for one slice at most, towards a later time.
     pub fn step(&mut self, until: Time) {
-        let cycles = ((until - self.time).min(1000 * MICROSECOND) * u64::from(MEGAHERTZ)).div_ceil(MICROSECOND);
+        let cycles = ((until - self.time).min(1000 * MICROSECOND) * self.megahertz).div_ceil(MICROSECOND);
         self.exchange(Operation::Wait, 0, cycles.min(SLICE_CYCLES));
         if !self.last.is_busy() {
             // The interrupt may follow a cycle after the job's end, and a wait clocks no idle fabric.
@@ -53,7 +60,7 @@ impl Fabric {
         let reply = host::exchange(operation, offset, value);
         assert!(!reply.is_error(), "the fabric answered an access to register {offset:#x} with an AXI error");
         gic::set(Flag::Pending, INTERRUPT, reply.is_interrupting());
-        self.time += of_cycles(reply.cycles - self.last.cycles, MEGAHERTZ.into());
+        self.time += of_cycles(reply.cycles - self.last.cycles, self.megahertz);
         self.last = reply;
     }
 }

@@ -48,7 +48,7 @@ impl Fabric for Simulated {
 
     fn geometry(&self) -> Geometry {
         let Config { width, cores, global_words, .. } = self.config;
-        Geometry { width, cores, global_words, window_beats: WINDOW_BEATS }
+        Geometry { width, cores, global_words, megahertz: scotopic_isa::boards::MEGAHERTZ, window_beats: WINDOW_BEATS }
     }
 
     fn window(&mut self, range: Range<usize>) -> &mut [Beat] {

@@ -82,7 +82,8 @@ impl Processes {
             plumbing().map_err(Error::while_trying("make the emulator's memory and pipes"))?;
 
         let mut command = Command::new(&products.fabric);
-        command.args(["--ddr", &path_of(&ddr)]).stdin(requests.0).stdout(replies.1).stderr(fabric_errors);
+        command.args(["--ddr", &path_of(&ddr), "--megahertz", &options.megahertz.to_string()]);
+        command.stdin(requests.0).stdout(replies.1).stderr(fabric_errors);
         if let Some(path) = &options.waveform {
             File::create(path).map_err(Error::while_trying(format!("write {}", path.display())))?;
             command.arg("--trace").arg(path);

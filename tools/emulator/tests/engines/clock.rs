@@ -1,10 +1,10 @@
 //! The rtl engine's one clock, against times that follow from its prices.
 
-use scotopic_emulator::Engine;
+use scotopic_emulator::{Appliance, Engine, Options};
 use scotopic_schemes::{Curve, oracle};
-use scotopic_testing::{Target, Wire, rng, table_file};
+use scotopic_testing::{Sample, Target, Wire, metric, rng, table_file};
 
-use crate::rig::{TABLE, start};
+use crate::rig::{TABLE, options, start};
 
 const ROUND_TRIP_MS: f64 = 0.1;
 
@@ -46,4 +46,21 @@ fn a_request_takes_its_wire_its_work_and_its_writes_but_none_of_the_hosts_time()
     let table = table_file(8);
     let work = wire.call(&format!("PUT {TABLE}"), &table).with(200)["stats"]["device_ms"].as_f64().unwrap();
     assert_within(request_ms(&mut wire), ROUND_TRIP_MS + work + 3.0, 0.9);
+}
+
+#[test]
+#[ignore = "needs make build"]
+fn requests_and_their_deadlines_follow_the_fabrics_clock() {
+    let Sample { ciphertext, keys, .. } = Sample::new(1, 1);
+    let [slow, fast] = [100, 333].map(|megahertz| {
+        let appliance = Appliance::start(Options { megahertz, ..options(Engine::Rtl) }).unwrap();
+        let mut wire = Target::of(&appliance).connect();
+        wire.call("PUT /v1/keys/k", &keys[0]).with(201);
+        let reply = wire.call("POST /v1/qf/decrypt?keys=k&constant_time=true", &ciphertext).with(200);
+        let fabric_ms = reply["stats"]["fabric_cycles"].as_f64().unwrap() / f64::from(megahertz) / 1e3;
+        assert_within(request_ms(&mut wire), ROUND_TRIP_MS + fabric_ms, 0.5);
+        assert_eq!(metric(&wire.call("GET /v1/metrics", b"").text(), "overruns_total"), 0);
+        reply["hold"]["deadline_ms"].as_f64().unwrap()
+    });
+    assert!(slow > 1.2 * fast, "{slow} ms against {fast}");
 }
