@@ -31,7 +31,7 @@ class Rewriting(Case):
         (self.directory / "m.v").write_text(f"module m({ports}); always @(posedge aclk) {body}; endmodule")
         yosys(self.directory, "read_verilog m.v; proc; opt_clean; write_json m.json")
         module = json.loads((self.directory / "m.json").read_text())["modules"]["m"]
-        return not (Evaluation(module, {("x", 0): X, ("y", 0): Y}).signals([("z", 1)]) - expected).terms
+        return not (Evaluation(module, {("x", 0): X, ("y", 0): Y}, {}).signals([("z", 1)]) - expected).terms
 
     def test_tiles_add_up(self) -> None:
         self.assertTrue(self.equals("z <= x[1:0] * y + {{2'b0, x[3:2]} * {2'b0, y}, 2'b0}", X.value * Y.value))

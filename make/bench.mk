@@ -1,6 +1,6 @@
 # Data sets and benchmarks.
 
-.PHONY: bench bench-software peers data data-mnist
+.PHONY: bench bench-quick bench-software peers data data-mnist
 
 demo-inputs: data-mnist
 test-inputs: data
@@ -16,6 +16,10 @@ BENCH_TABLES := $(patsubst %,build/tables/%.table,bn254-beuchat-24 bn254-beuchat
 # Rewrites the results in docs/performance.md, its chart and the README's table. WORKLOADS="a b" runs only those rows.
 bench: build data peers $(BENCH_TABLES)
 	cargo run --profile baseline --locked --package scotopic-report -- build/tables docs/performance.md README.md $(WORKLOADS)
+
+# Prints the same figures in a tenth of the time, with the simulator in Verilator's place. It needs WORKLOADS.
+bench-quick: build data $(BENCH_TABLES)
+	target/release/scotopic-report --quick build/tables $(WORKLOADS)
 
 # Prints only the software's times. TABLE_BITS=20 spares it the minute that its largest table takes.
 bench-software: rust data peers

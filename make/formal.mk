@@ -2,8 +2,8 @@
 
 FORMAL_CONFIG := $(DEFAULT_CONFIG)
 PROOFS :=
-# The last two need the native Yosys, which the set-up installs where it can.
-QUICK_PROOFS = issue index twins montgomery $(shell test -x .tools/bin/yosys && echo scaler multiplier)
+# The last three need the native Yosys, which the set-up installs where it can.
+QUICK_PROOFS = issue index twins montgomery $(shell test -x .tools/bin/yosys && echo dsp scaler multiplier)
 NARROW_WIDTH := 4
 FORMAL_PYTHON := cd formal && ../.tools/formal/bin/python
 

@@ -2,7 +2,10 @@
 
 MILL := .tools/bin/mill --no-server --ticker false
 SCALA := $(shell find spinal -name '*.scala' -not -name '*Test.scala')
-HARNESS := $(wildcard tools/emulator/verilator/*)
+DSP_MODEL := spinal/primitives/DSP48E2.v
+HARNESS := $(wildcard tools/emulator/verilator/*) $(DSP_MODEL)
+DDR_FLAGS := -DREAD_LATENCY=$(call described,ddr,read_latency) -DBEATS_PER_CYCLE=$(call described,ddr,beats_per_cycle) \
+	-DWRITE_RESPONSE_LATENCY=$(call described,ddr,write_response_latency)
 
 .PHONY: verilog pac test-pac test-blocks test-hardware lint-hardware synth timing test-synth $(CONFIGS:%=fabric-%) $(CONFIGS:%=traced-%)
 
@@ -43,8 +46,8 @@ test-pac: build/verilog/scotopic.svd
 define verilate
 	scripts/setup-hardware.sh verilator
 	verilator --cc --exe --build -j 0 -O3 -fno-dfg --x-assign fast --x-initial unique --top-module Fabric $(1) \
-		--Mdir $@.obj -o fabric -CFLAGS '-std=c++20' -MAKEFLAGS '-s OPT_FAST="$(2)"' \
-		$(filter %.vlt,$^) $< $(abspath $(filter %.cpp,$^)) >/dev/null
+		--Mdir $@.obj -o fabric -CFLAGS '-std=c++20 $(DDR_FLAGS)' -MAKEFLAGS '-s OPT_FAST="$(2)"' \
+		$(filter %.vlt %.v,$^) $(abspath $(filter %.cpp,$^)) >/dev/null
 	cp $@.obj/fabric $@.new
 	mv $@.new $@
 endef
@@ -70,7 +73,8 @@ lint-hardware: verilog | .tools/bin/mill
 	$(MILL) spinal.checkFormat
 	scripts/setup-hardware.sh verilator
 	set -e; for config in $(EMULATED_CONFIGS); do \
-		verilator --lint-only -Wall -Wno-DECLFILENAME -Wno-UNUSEDSIGNAL --top-module Fabric build/$$config/Fabric.v; done
+		verilator --lint-only -Wall -Wno-DECLFILENAME -Wno-UNUSEDSIGNAL --top-module Fabric \
+			build/$$config/Fabric.v $(DSP_MODEL); done
 
 SYNTH := cargo run --release --locked --quiet -p scotopic-synth --
 NETLISTS = $(BOARD_CONFIGS:%=build/%/synth/netlist.json)

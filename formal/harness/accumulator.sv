@@ -5,7 +5,8 @@
 module accumulator (`PORTS);
   `POWER_ON
   Accumulator dut (.*);
-  step_rules #(.ASSUMED(1)) rules (.aclk, .reset, .valid(io_step_valid), .shift(io_step_payload_shift));
+  step_rules #(.ASSUMED(1)) rules (.aclk, .reset, .valid(io_step_valid), .keep(io_step_payload_keep),
+      .shift(io_step_payload_shift));
 
   `HISTORY(step, io_step_valid, 3)
   `HISTORY(clear, io_clear, 2)
@@ -39,7 +40,9 @@ module accumulator (`PORTS);
   `ASSERT(high_half, summed -> io_high == last_sum[SUM_BITS-1:RADIX_BITS])
 
   // Bit k says that a step of age k continues the sum, or its shifted part.
-  wire [2:0] kept = {dut.keep_past, dut.previous_keep}, moved = {dut.shift_past, dut.previous_shift};
+  `HISTORY(kept, dut.previous_keep, 2)
+  `HISTORY(moved, dut.previous_shift, 2)
+  `HISTORY(flipped, dut.flip_past, 1)
   wire [2:0] continues = kept | moved;
   wire [2:0] cleared = {defined, defined || clear[2], defined || clear[2:1] != 0};
   wire [2:0] inverted = {dut.highInverted, dut.lowInverted, dut.previous_negate};
@@ -48,10 +51,12 @@ module accumulator (`PORTS);
       {kept[k-1], moved[k-1]} == (clear[k] ? 2'b0 : step[k] ? {keep[k], shift[k]} : {kept[k], moved[k]}))
     `INVARIANT(signs, step[k] ? inverted[k-1] == negate[k] :
       (summed || k == 1 && step[2] -> inverted[k-1] == inverted[k]))
-    `INVARIANT(flips, step[k] && cleared[k] -> dut.flip_past[k-1] == (negate[k] ^ (inverted[k] && continues[k])))
+    `INVARIANT(flips, step[k] && cleared[k] -> flipped[k-1] == (negate[k] ^ (inverted[k] && continues[k])))
   end
-  `INVARIANT(timelines, dut.valid_past == step[2:1] && dut.negate_past == negate[2:1])
+  `INVARIANT(timelines, dut.valid_past == step[2:1] && dut.negate_past == negate[2:1] &&
+      {dut.keep_past, dut.shift_past} == {kept[1], moved[1]})
   `INVARIANT(gap, rules.shifts[1] == (step[1] && shift[1]) && !(&step[2:1] && shift[2]))
+  `INVARIANT(one_mode, (kept & moved & cleared) == 0 && (keep & shift & step[2:0]) == 0)
   `INVARIANT(order, summed -> defined)
   `INVARIANT(low_sum, step[2] && defined -> {dut.carry, dut.low} == {1'b0, RADIX_BITS'(sign ^ t)} + {1'b0, product_low})
   `INVARIANT(low_holds, summed && !step[2] -> io_low == last_sum[RADIX_BITS-1:0])

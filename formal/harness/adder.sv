@@ -5,12 +5,14 @@ module adder (`PORTS);
   `POWER_ON
   ModularAdder dut (.*);
 
-  `HISTORY(valid, io_valid, 2)
-  `PREVIOUS(a, io_a)
-  `PREVIOUS(b, io_b)
-  `PREVIOUS(subtract, io_subtract)
+  `HISTORY(valid, io_valid, 3)
+  `PREVIOUS(given, {io_subtract, io_a, io_b})
+  `PREVIOUS(taken, given)
+  wire subtract;
+  wire [W-1:0] a, b;
+  assign {subtract, a, b} = taken;
 
-  // The adder reads the modulus a cycle after the operands.
+  // The adder reads the modulus two cycles after the operands.
   wire [W:0] p = {1'b0, io_modulus};
   wire [W:0] sum = {1'b0, a} + {1'b0, b};
   wire [W:0] difference = {1'b0, a} - {1'b0, b};
@@ -18,13 +20,15 @@ module adder (`PORTS);
   wire corrects = subtract ? difference[W] : !excess[W+1];
   wire [W-1:0] answer = subtract ? W'(corrects ? difference + p : difference) : W'(corrects ? excess : sum);
   `PREVIOUS(expected, answer)
+  `ASSERT(result, valid[3] -> io_result == expected)
 
-  `ASSERT(result, valid[2] -> io_result == expected)
-  `INVARIANT(enable, dut.valid_past == valid[1])
-  `INVARIANT(first_step, valid[1] ->
-    dut.added != subtract && dut.raw == (subtract ? {!difference[W], W'(difference)} : sum))
+  `INVARIANT(enable, dut.valid_past == valid[2:1])
+  `INVARIANT(operands, valid[1] -> {dut.subtract_past[0], dut.a, dut.b ^ {W{given[2*W]}}} == given)
+  `INVARIANT(first_step, valid[2] ->
+      dut.subtract_past[1] == subtract && dut.raw == (subtract ? {!difference[W], W'(difference)} : sum))
+  `INVARIANT(correction_sign, valid[2] -> dut.correction == (subtract ? io_modulus : ~io_modulus))
 
-  `COVER(sum_carries_out, valid[1] && !subtract && sum[W] && a < p && b < p)
-  `COVER(sum_equals_modulus, valid[1] && !subtract && sum == p && p[0])
+  `COVER(sum_carries_out, valid[2] && !subtract && sum[W] && a < p && b < p)
+  `COVER(sum_equals_modulus, valid[2] && !subtract && sum == p && p[0])
   `COVER(borrows_back_to_back, &valid && subtract && corrects)
 endmodule

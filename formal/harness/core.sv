@@ -5,9 +5,9 @@
 module core (`PORTS, input [ADDRESS_BITS-1:0] any_address);
   `POWER_ON
   Core dut (.*);
-  core_rules #(.REQUESTS_ASSUMED(1)) rules (
+  core_rules #(.REQUESTS_ASSUMED(1), .NOTICE(3)) rules (
     .aclk, .reset, .write(io_requests_write_to), .read(io_requests_read_to), .run(io_requests_run_to),
-    .finished(io_reports_events_0_finished)
+    .finished(io_reports_events_0_finished), .space(io_requests_write_message_space), .write_due(io_reports_writeDue)
   );
 
   // What `issue`, `index` and `datapath` assume.
@@ -37,19 +37,23 @@ module core (`PORTS, input [ADDRESS_BITS-1:0] any_address);
   `STATE(known, 1, known || stores || load[1])
 
   // `issue` shows that no instruction reads an address in the cycle in which it is written, under the same name.
-  wire reads = known && !stores && dut.issue.io_issued_valid;
+  // A word that is being filled is the caller's to leave alone.
+  wire reads = known && !stores && !load[1] && dut.issue.io_issued_valid;
   `HISTORY(read_a, reads && ADDRESS_BITS'(dut.issue.io_issued_payload_a + dut.index.io_a) == address, OPERANDS)
   `HISTORY(read_b, reads && ADDRESS_BITS'(dut.issue.io_issued_payload_b + dut.index.io_b) == address, OPERANDS)
   `HISTORY(asked, io_requests_read_to && io_requests_read_message == address, 1)
   `HISTORY(exported, asked[1] && known && !load[1], OPERANDS)
   logic [OPERANDS:1][W-1:0] values;
   always_ff @(posedge aclk) values <= {values[OPERANDS-1:1], value};
+  `HISTORY(loads, io_requests_write_to, 1)
+  `ASSERT(fills_lose_nothing, loads[1] -> !dut.issue.io_write_valid)
   `ASSERT(operand_a, read_a[OPERANDS] -> dut.datapath.io_a == values[OPERANDS])
   `ASSERT(operand_b, read_b[OPERANDS] -> dut.datapath.io_b == values[OPERANDS])
   `ASSERT(exported_row, exported[OPERANDS] -> io_reports_row_valid && io_reports_row_payload == values[OPERANDS])
 
   wire [$clog2(ISSUE_QUEUE)-1:0] queued = dut.issue.queue_pushed - dut.issue.queue_popped;
   `INVARIANT(memories, known -> dut.data_a_words[address] == value && dut.data_b_words[address] == value)
+  `INVARIANT(notice, dut.issue.scoreboard_pending[MAC_LATENCY-3-:3] == rules.due[3:1])
   `INVARIANT(counts, dut.issue.queue_held == queued + dut.issue.headValid && (dut.issue.headValid || queued <= 1))
   `INVARIANT(fetches_while_active, (dut.frontEnd.fetch_valid -> dut.frontEnd.active && dut.frontEnd.active_delay_1) &&
     (dut.frontEnd.valid -> dut.frontEnd.fetch_valid && dut.frontEnd.io_decoding))
@@ -63,5 +67,6 @@ module core (`PORTS, input [ADDRESS_BITS-1:0] any_address);
 
   `COVER(finishes, io_reports_events_0_finished && known)
   `COVER(reads_a_loaded_word, read_a[OPERANDS] && read_b[OPERANDS] && dut.datapath.io_a != 0)
+  `COVER(fills_while_it_runs, load[1] && dut.issue.io_issued_valid)
   `COVER(exports_a_word, exported[OPERANDS])
 endmodule

@@ -10,7 +10,7 @@ module datapath (`PORTS, input pick);
   Datapath dut (.*);
   issue_rules #(.ASSUMED(1)) issued (.*);
   step_rules steps (.aclk, .reset, .valid(dut.accumulator.io_step_valid),
-    .shift(dut.accumulator.io_step_payload_shift));
+    .keep(dut.accumulator.io_step_payload_keep), .shift(dut.accumulator.io_step_payload_shift));
 
   // `issue` shows that such a core is busy, and `core` that the modulus of a busy core stays.
   `PREVIOUS(earlier_modulus, {io_modulus, io_inverse})
@@ -21,11 +21,11 @@ module datapath (`PORTS, input pick);
   localparam SUM_LOW = STEP + 2;
   localparam SUM_HIGH = STEP + 3;
   localparam QUOTIENT = FACTORS + QUOTIENT_SLOT + MULTIPLIER_LATENCY;
-  localparam PUSH = SUM_HIGH + 1;
+  localparam PUSH = SUM_HIGH + 2;
 
   // No unit does anything that no instruction asked for, and none skips anything.
   `HISTORY(start, io_start, STEP + 1)
-  `ASSERT(multiplier_passes, dut.multiplier.io_valid ==
+  `ASSERT(multiplier_passes, io_multiplying ==
     (issued.mac[FACTORS] || issued.reduce[FACTORS+QUOTIENT_SLOT] || issued.reduce[FACTORS+PRODUCT_SLOT]))
   `ASSERT(accumulator_steps, dut.accumulator.io_step_valid == issued.mac[STEP] &&
     dut.accumulator.io_clear == start[STEP])
@@ -37,17 +37,20 @@ module datapath (`PORTS, input pick);
   wire picks = age == 0;
   `LATCHED(is_mac, io_issued_payload_isMac, picks)
   `LATCHED(negate, io_issued_payload_negate, picks)
+  `LATCHED(scale, io_issued_payload_scale, picks)
   `LATCHED(finish, io_issued_payload_finish, picks)
   wire writes = is_mac && finish != FINISH_KEEP;
   wire reduces = is_mac && finish == FINISH_REDUCE;
   wire shifts = is_mac && finish == FINISH_SHIFT;
 
   `LATCHED(a, io_a, age == OPERANDS)
-  `LATCHED(scaled_b, dut.scaledB, age == SCALED)
+  `LATCHED(scaled_b, dut.scaler.io_z, age == SCALED)
   `LATCHED(t_low, dut.accumulator.io_low, age == SUM_LOW)
   wire [W-1:0] t_high = W'(dut.accumulator.io_high);
   wire t_is_negative = dut.accumulator.io_high[SUM_BITS-RADIX_BITS-1];
-  `LATCHED(h, W'(t_high + (t_is_negative ? io_modulus : W'(0))), age == SUM_HIGH)
+  `LATCHED(unlifted, t_high, age == SUM_HIGH)
+  `LATCHED(lift, t_is_negative ? io_modulus : W'(0), age == SUM_HIGH)
+  `LATCHED(h, W'(unlifted + lift), age == SUM_HIGH + 1)
   `LATCHED(fix, SCALE_BITS'(t_low[W+:SCALE_BITS] * io_inverse[SCALE_BITS-1:0]), age == SUM_HIGH)
   `LATCHED(q, RADIX_BITS'(dut.multiplier.io_low + {fix, W'(0)}), age == QUOTIENT)
 
@@ -56,6 +59,7 @@ module datapath (`PORTS, input pick);
     dut.accumulator.io_step_payload_shift};
   wire [2*W:0] terms = {dut.adder.io_subtract, dut.adder.io_a, dut.adder.io_b};
   `ASSERT(addition, !is_mac && age == OPERANDS -> terms == {negate, io_a, io_b})
+  `ASSERT(scaling, is_mac && age == OPERANDS -> {dut.scaler.io_x, dut.scaler.io_y} == {scale, io_b})
   `ASSERT(first_pass, is_mac && age == FACTORS -> factors == {a, scaled_b})
   `ASSERT(accumulation, is_mac && age == STEP -> step == {negate, !writes, shifts})
   `ASSERT(second_pass, reduces && age == FACTORS + QUOTIENT_SLOT -> factors == {W'(t_low), io_inverse})
@@ -71,6 +75,9 @@ module datapath (`PORTS, input pick);
     {issued.add[age], issued.mac[age], issued.write[age], issued.reduce[age], issued.shift[age]} ==
       {!is_mac, is_mac, writes, reduces, shifts})
   `INVARIANT(sign, age != 0 && age <= STEP -> dut.negate_past[age-1] == negate)
+  `INVARIANT(passes, dut.passes ==
+      (issued.mac[SCALED] || issued.reduce[SCALED+QUOTIENT_SLOT] || issued.reduce[SCALED+PRODUCT_SLOT]))
+  `INVARIANT(scale_waits, age == 1 -> dut.io_issued_payload_scale_delay_1 == scale)
   `INVARIANT(gap, steps.shifts[1] == issued.shift[STEP+1])
 
   wire [SCALED:OPERANDS+1][W-1:0] held_a = `HELD_A;
@@ -84,6 +91,8 @@ module datapath (`PORTS, input pick);
   end
   `INVARIANT(sum_top, reduces && age == SUM_HIGH -> dut.sumTop == t_low[W+:SCALE_BITS])
   `INVARIANT(sum_word, writes && age == SUM_HIGH -> dut.minuend_lowWord == W'(t_low))
+  `INVARIANT(lifting, writes && age == SUM_HIGH + 1 ->
+      {dut.minuend_unlifted, dut.minuend_lift} == (reduces ? {unlifted, lift} : {W'(t_low), W'(0)}))
   `INVARIANT(entering, writes && age == PUSH -> dut.minuend_entering == minuend)
 
   // The ring holds one word for each writing instruction between PUSH and SUBTRAHEND. slots[k] is where the word

@@ -1,149 +1,150 @@
-// The bookkeeping that makes sequencer.sv inductive: every beat, row and command is somewhere.
-
-`define FIFO(name, of, depth) \
-  `INVARIANT(name, of.io_occupancy <= depth && \
-    of.logic_ptr_pop == $bits(of.logic_ptr_pop)'(of.logic_ptr_popOnIo + of.io_pop_valid) && \
-    of.io_occupancy >= of.io_pop_valid)
-`FIFO(kinds_fifo, dut.reader.kinds, READS)
-`FIFO(commands_fifo, dut.reader.prefetched, 32)
-`FIFO(rows_fifo, dut.writer.buffer, 16)
-`define UNASKED(of) (of.valid ? 32'(of.rest_more) + 1 : 0)
+// The bookkeeping that makes sequencer.sv inductive: every command, stripe and row is somewhere.
 
 // The job.
 `INVARIANT(phases, dut.phase_1 <= dut.Phase_reporting && jobs.running == (dut.phase_1 != dut.Phase_idle))
 `INVARIANT(job, jobs.running ->
-  {dut.job_first, dut.job_commands} == jobs.earlier_job && dut.jobEnd == 33'(dut.job_first) + dut.job_commands &&
-  {dut.window_base, dut.window_beats} == {job_base, job_beats} && job_beats <= 1 << BEAT_INDEX_BITS &&
+    {dut.job_first, dut.job_commands} == jobs.earlier_job && dut.jobEnd == 33'(dut.job_first) + dut.job_commands &&
+    {dut.window_base, dut.window_beats} == {job_base, job_beats} && job_beats <= 1 << BEAT_INDEX_BITS &&
     (opening -> dut.dispatched == 0))
 `INVARIANT(cores_in_use, dut.busyCores == occupied && (busy & io_requests_run_to) == 0 &&
-  (occupied != 0 -> dut.executing || draining))
+    (occupied != 0 -> dut.executing || draining))
+`INVARIANT(clearance, dut.dispatch_isCleared == cleared)
+`HISTORY(opened, takes_over, 1)
+wire is_empty = !{dut.fetcher.io_busy, dut.decoder.io_busy, dut.lookahead.io_busy, dut.reader.io_busy,
+    dut.mover.io_busy, dut.writer.io_busy};
+`INVARIANT(quiet, dut.isQuiet && !(opened[1] && dut.executing) -> is_empty && !dut.writer.io_written)
 
-// What the decoder has established of a copy.
-function automatic int row_beats(logic [2:0] to);
-  return to == SPACE_PROGRAM ? 1 : BEATS_PER_WORD;
+// What the decoder has established of a command.
+function automatic logic [27:0] more_beats(logic [15:0] more, logic is_narrow);
+  return is_narrow ? 28'(more) : 28'(more) * 28'(BEATS_PER_WORD) + 28'(BEATS_PER_WORD - 1);
 endfunction
-function automatic logic is_whole(logic [2:0] from, to, logic [15:0] length, logic [27:0] count);
-  return length != 0 && !(from == SPACE_DDR && to == SPACE_DDR) &&
-    count == (to == SPACE_PROGRAM ? length : length * BEATS_PER_WORD);
+
+function automatic logic is_copy(logic [2:0] from, to, logic is_fill);
+  return !(from == SPACE_DDR && to == SPACE_DDR) && (is_fill -> from == SPACE_DDR && to == SPACE_DATA);
 endfunction
-`define IS_WHOLE(of, count) is_whole(dut.decoder.of``_copy_from, dut.decoder.of``_copy_to, \
-  dut.decoder.of``_copy_length, count)
-`INVARIANT(parsed, dut.decoder.parsed_valid && dut.decoder.parsed_payload_isWellFormed &&
-  !dut.decoder.parsed_payload_isRun ->
-  `IS_WHOLE(parsed_payload, dut.decoder.parsed_payload_ddrBeats))
-`INVARIANT(checked, sound && !is_run -> `IS_WHOLE(io_commands_payload, dut.decoder.io_commands_payload_extent_more + 1))
-`INVARIANT(checked_inside, dut.executing && sound && !is_run &&
-  (dut.decoder.io_commands_payload_copy_from == SPACE_DDR || dut.decoder.io_commands_payload_copy_to == SPACE_DDR) ->
-  is_inside(dut.decoder.io_commands_payload_extent_first, dut.decoder.io_commands_payload_extent_more))
-`define EXTENT(name, of) \
-  `LATCHED(name``_last, 37'(of.io_extent_payload_first) + of.io_extent_payload_more, of.io_extent_valid) \
-  `INVARIANT(name``_end, of.valid -> 37'(of.rest_first) + of.rest_more == name``_last) \
-  `INVARIANT(name``_extent, of.valid -> of.rest_first >= base && name``_last < limit && limit <= 1 << 36)
-`EXTENT(unread_data, dut.reader.dataBursts)
-`EXTENT(unread_commands, dut.reader.commandBursts)
-`EXTENT(unwritten, dut.writer.bursts)
 
-// Read bursts, from the cycle in which they are chosen. Kind 0 is data, and kind 1 is commands.
-wire [3:0] pushed = dut.reader.kinds.logic_ptr_push, popped = dut.reader.kinds.logic_ptr_popOnIo, queued =
-  pushed - popped;
-wire [2:0] oldest = popped[2:0], newest = pushed[2:0] - 1;
-wire delivers = dut.reader.answer_valid, delivers_last = delivers && dut.reader.answer_payload_last;
-wire chooses = dut.reader.kinds.io_push_fire;
-wire [READS-1:0] kind;
-logic [READS-1:0][7:0] more;
-always_ff @(posedge aclk) if (chooses) more[pushed[2:0]] <= dut.reader.chosen_payload_more;
-`STATE(delivered, 8, delivers_last ? 0 : delivered + delivers)
-for (genvar k = 0; k < READS; k++) begin : bursts
-  assign kind[k] = dut.reader.kinds.logic_ram[k];
-  `INVARIANT(length, 3'(k - answered) < open_reads -> lengths[k] == more[k])
+function automatic logic is_checked(command_t command);
+  logic copies = command.status == STATUS_DONE && !command.is_run;
+  return (copies -> is_copy(command.from, command.to, command.is_fill)) && !(command.is_run && command.is_fill) &&
+      command.reads_ddr == (copies && command.from == SPACE_DDR) &&
+      command.writes_ddr == (copies && command.to == SPACE_DDR);
+endfunction
+
+function automatic logic keeps_inside(command_t command);
+  return dut.executing && (command.reads_ddr || command.writes_ddr) ->
+      is_inside(command.first, more_beats(command.more, command.to == SPACE_PROGRAM));
+endfunction
+
+`define PARSED(field) dut.decoder.parsed_payload_``field
+wire parses_copy = dut.decoder.parsed_valid && `PARSED(isWellFormed) && !`PARSED(isRun);
+`INVARIANT(parsed, (parses_copy -> is_copy(`PARSED(copy_from), `PARSED(copy_to), `PARSED(copy_isFill))) &&
+    !(dut.decoder.parsed_valid && `PARSED(isRun) && `PARSED(copy_isFill)))
+`INVARIANT(parsed_extent, parses_copy ->
+    `PARSED(ddrLast) == 29'(`PARSED(ddrFirst)) + more_beats(`PARSED(copy_more), `PARSED(copy_to) == SPACE_PROGRAM))
+
+`define DECODED(field) dut.decoder.io_commands_payload_``field
+wire command_t decoded = {`DECODED(span_last), `DECODED(span_first), `DECODED(writesDdr), `DECODED(readsDdr),
+    `DECODED(copy_destination), `DECODED(copy_source), `DECODED(copy_more), `DECODED(copy_cores),
+    `DECODED(copy_sourceCore), `DECODED(copy_isFill), `DECODED(copy_to), `DECODED(copy_from), 54'd0, `DECODED(isRun),
+    `DECODED(status)};
+`INVARIANT(checked, dut.decoder.io_commands_valid -> is_checked(decoded))
+`INVARIANT(decoded_inside, dut.decoder.io_commands_valid -> keeps_inside(decoded))
+
+// The queue of commands.
+`define QUEUE dut.lookahead.queue
+wire [$clog2(LOOKAHEAD)-1:0] queue_head = `QUEUE.logic_ptr_popOnIo;
+wire [LOOKAHEAD-1:0] queued_reads, queued_writes;
+for (genvar k = 0; k < LOOKAHEAD; k++) begin : queue
+  wire command_t command = `QUEUE.logic_ram[k];
+  wire is_queued = $clog2(LOOKAHEAD)'(k - queue_head) < `QUEUE.io_occupancy;
+  assign queued_reads[k] = is_queued && command.reads_ddr, queued_writes[k] = is_queued && command.writes_ddr;
+  `INVARIANT(checked, is_queued -> is_checked(command))
+  `INVARIANT(queued_inside, is_queued -> keeps_inside(command))
 end
+`INVARIANT(queue_pointers, `QUEUE.io_occupancy <= LOOKAHEAD && `QUEUE.io_occupancy >= `QUEUE.io_pop_valid &&
+    `QUEUE.logic_ptr_pop == $bits(`QUEUE.logic_ptr_pop)'(`QUEUE.logic_ptr_popOnIo + `QUEUE.io_pop_valid))
+`INVARIANT(queue_output, `QUEUE.io_pop_valid -> oldest == `QUEUE.logic_ram[queue_head])
+`INVARIANT(oldest_inside, `QUEUE.io_pop_valid -> keeps_inside(oldest))
 
-// The beats of each burst that are yet to be delivered.
-logic [READS-1:0][8:0] remaining;
-wire [8:0] chosen_beats = dut.reader.chosen_payload_more + 1;
-for (genvar k = 0; k < READS; k++) begin : undelivered
-  always_ff @(posedge aclk) remaining[k] <= chooses && pushed[2:0] == k ? chosen_beats :
-    remaining[k] - (delivers && oldest == k);
-  `INVARIANT(count, 3'(k - oldest) < queued ->
-    remaining[k] == 9'(more[k] + 1 - (oldest == k ? delivered : 0)) && remaining[k] != 0)
+// Commands on their way there.
+logic [PORT_STRIPES:0][7:0] fetched_rows;
+always_comb begin
+  fetched_rows[0] = 0;
+  for (int k = 0; k < PORT_STRIPES; k++)
+    fetched_rows[k+1] = fetched_rows[k] + (commands.is_held[k] ? commands.rows_more[k] + 8'd1 : 8'd0);
 end
-
-// owed[j] is their sum over the bursts of kind j, and onwards[k] that sum from burst k to the newest.
-logic [1:0][11:0] owed;
-for (genvar j = 0; j < 2; j++) begin : sums
-  logic [READS-1:0][11:0] onwards;
-  wire [8:0] added = chooses && dut.reader.kinds.io_push_payload == j ? chosen_beats : 0;
-  wire removed = delivers && kind[oldest] == j;
-  always_ff @(posedge aclk) owed[j] <= reset ? 0 : owed[j] + added - removed;
-  for (genvar k = 0; k < READS; k++) begin : bursts
-    always_ff @(posedge aclk) onwards[k] <= chooses && pushed[2:0] == k ? added :
-      onwards[k] + added - (removed && oldest == k);
-    wire is_queued = 3'(k - oldest) < queued;
-    `INVARIANT(chain, is_queued ->
-      onwards[k] == 13'(k == newest ? 0 : onwards[(k+1)%READS]) + (kind[k] == j ? remaining[k] : 0))
-    `INVARIANT(bounds, is_queued ->
-      onwards[k] <= {3'(newest - k), 8'd0} + PAGE && (kind[newest] == j -> onwards[k] != 0))
-  end
-  `INVARIANT(total, owed[j] == (queued == 0 ? 0 : onwards[oldest]))
-end
-`INVARIANT(pointers, pushed == 4'(accepted + io_ddr_ar_valid) && answered == 4'(popped + delivers_last) &&
-  queued == open_reads + io_ddr_ar_valid + delivers_last)
-`INVARIANT(offered_burst, io_ddr_ar_valid -> more[newest] == io_ddr_ar_payload_len)
-`INVARIANT(oldest_kind, (queued > io_ddr_ar_valid -> dut.reader.kinds.io_pop_valid) &&
-  (dut.reader.kinds.io_pop_valid -> dut.reader.kinds.io_pop_payload == kind[oldest]))
-`INVARIANT(delivery, r_beat == (delivers_last ? 0 : delivered + delivers) &&
-  (queued > io_ddr_ar_valid ? delivered <= more[oldest] : delivered == 0 && !delivers) &&
-  (delivers -> delivers_last == (delivered == more[oldest])))
-
-// Commands.
-wire [6:0] promised = dut.reader.promised + dut.reader.asked;
-wire [1:0] decoding = dut.decoder.fetched_valid + dut.decoder.parsed_valid + offered;
-`INVARIANT(promises, promised <= 32 && promised == 14'(owed[1]) + dut.reader.prefetched.io_occupancy &&
-  (dut.reader.asked != 0 -> io_ddr_ar_valid && kind[newest] && dut.reader.asked == more[newest] + 1))
+wire [7:0] decoding = dut.decoder.fetched_valid + dut.decoder.parsed_valid + dut.decoder.io_commands_valid;
+wire [7:0] fetching_rows = dut.fetcher.ports_0.io_stripes_fire ? dut.fetcher.stripe_rows_more + 8'd1 : 8'd0;
 `STATE(undispatched, 32, opening ? dut.job_commands : undispatched - dut.dispatch_fires)
+`STATE(fetching, 8, dut.executing ? fetching + fetching_rows - dut.dispatch_fires : 0)
 `INVARIANT(dispatches, dut.executing -> 32'(dut.dispatched + undispatched) == dut.job_commands)
-`STATE(fetching, 7, (dut.executing ? fetching : 0) + sums[1].added - dut.dispatch_fires)
-`INVARIANT(commands_on_their_way, dut.executing -> fetching == decoding + promised)
-`INVARIANT(commands_left, dut.executing -> undispatched == `UNASKED(dut.reader.commandBursts) + fetching)
-`INVARIANT(fetches_in_a_job, dut.reader.commandBursts.valid -> dut.executing || draining)
+`INVARIANT(commands_on_their_way, dut.executing ->
+    9'(fetching) + dut.fetcher.ports_0.drain_row == fetched_rows[PORT_STRIPES] + decoding + `QUEUE.io_occupancy)
+`INVARIANT(commands_left, dut.executing ->
+    undispatched == (dut.fetcher.valid ? 32'(dut.fetcher.rest_more) + 1 : 0) + fetching)
+`INVARIANT(commands_are_narrow, (dut.fetcher.valid -> dut.fetcher.rest_isNarrow) &&
+    (commands.is_held & ~commands.is_narrow) == 0 && {dut.fetcher.asking_port, dut.fetcher.giving_port} == 0)
+`INVARIANT(unfetched_inside, dut.fetcher.valid -> is_inside(dut.fetcher.rest_first, dut.fetcher.rest_more))
 
-// Rows.
-wire moving = dut.mover.writes_active;
-wire from_ddr = moving && dut.mover.copy_from == SPACE_DDR, to_ddr = moving && dut.mover.copy_to == SPACE_DDR;
-wire [3:0] rows_read = $countones({dut.mover.read_past, dut.mover.writes_step});
-wire [15:0] rows_awaited = dut.mover.writes_left - dut.mover.writes_step;
-`INVARIANT(mover, moving ? dut.mover.writes_left != 0 && !(from_ddr && to_ddr) &&
-  ((dut.mover.copy_cores | dut.mover.copy_sourceCore) & occupied) == 0 : !dut.mover.writes_step)
-`INVARIANT(rows_on_chip, moving && !from_ddr ?
-  (dut.mover.reads_active ? 17'(dut.mover.reads_left) : 0) + rows_read == dut.mover.writes_left &&
-    (dut.mover.reads_active -> dut.mover.reads_left != 0) :
-  !dut.mover.reads_active && dut.mover.read_past == 0)
-`INVARIANT(rows_from_ddr, dut.mover.beat_value < (from_ddr ? row_beats(dut.mover.copy_to) : 1) &&
-  `UNASKED(dut.reader.dataBursts) + owed[0] + dut.mover.beat_value ==
-  (!from_ddr ? 0 : dut.mover.copy_to == SPACE_PROGRAM ? rows_awaited : rows_awaited * BEATS_PER_WORD))
+// The mover. A copy on the chip ends with the one row that is marked as its last.
+`define MOVER(signal) dut.mover.signal
+wire to_ddr = `MOVER(gather_active) && `MOVER(gather_toDdr), expects_ddr = `MOVER(scatter_expectsDdr);
+wire from_ddr = `MOVER(scatter_active) && `MOVER(scatter_fromDdr), on_chip = `MOVER(scatter_active) && !from_ddr;
+wire scatter_ends = `MOVER(scatter_step) && `MOVER(scatter_isLast);
+localparam TRAVEL = $bits(`MOVER(staying_past)) + 1;
+wire [TRAVEL:0] staying = {on_chip && `MOVER(scatter_step), `MOVER(staying_past), `MOVER(gather_active) && !to_ddr};
+wire [TRAVEL:1] ending = {on_chip && scatter_ends, `MOVER(ending_past)};
+`INVARIANT(gathering, `MOVER(gather_active) ?
+    `MOVER(gather_isLast) == (`MOVER(gather_more) == 0) && (`MOVER(gather_cores) & occupied) == 0 :
+    {`MOVER(gather_cores), `MOVER(gather_isGlobal)} == 0)
+`INVARIANT(scattering, `MOVER(scatter_active) ?
+    ((`MOVER(scatter_cores) & occupied) != 0 -> from_ddr && `MOVER(scatter_space) == SPACE_DATA) :
+    {`MOVER(scatter_cores), `MOVER(scatter_isGlobal), `MOVER(scatter_step)} == 0)
+for (genvar k = 0; k < CORES; k++) begin : fills
+  `INVARIANT(between_results, io_requests_write_to[k] && from_ddr -> !cores[k].rules.due[1])
+end
+`INVARIANT(rows_from_ddr, from_ddr ? expects_ddr != scatter_ends : !expects_ddr)
+`INVARIANT(rows_on_chip, $countones({ending, staying[0]}) == on_chip && (staying != 0 -> on_chip))
+for (genvar k = 1; k <= TRAVEL; k++) begin : rows
+  `INVARIANT(last_is_last, ending[k] -> staying[k] && staying[k-1:0] == 0)
+end
 
-// Writes.
-function automatic logic [12:0] pages(logic [7:0] offset, logic [19:0] count);
-  return count == 0 ? 0 : (21'(count) + offset + (PAGE - 1)) >> 8;
-endfunction
-wire [8:0] aw_offered = io_ddr_aw_valid ? aw_beats : 0;
-wire [$clog2(BEATS_PER_WORD)-1:0] beats_cut = dut.writer.buffer_1_io_pop_widthAdapter_counter_value;
-wire [16:0] rows_unwritten = dut.writer.buffer.io_occupancy + (to_ddr ? dut.mover.writes_left : 0);
-`INVARIANT(addresses_left, aw_left == aw_offered + `UNASKED(dut.writer.bursts) &&
-  (dut.writer.bursts.valid -> dut.writer.bursts.rest_first == 36'(aw_next + aw_offered)))
-`INVARIANT(data_left, w_left + beats_cut == rows_unwritten * BEATS_PER_WORD + io_ddr_w_valid &&
-  beats_cut < (dut.writer.buffer.io_pop_valid ? BEATS_PER_WORD : 1))
-`INVARIANT(data_position, w_left != 0 -> dut.writer.pageOffset == 8'(w_next + io_ddr_w_valid) &&
-  28'(dut.writer.more + 1 + io_ddr_w_valid) == w_left)
-`INVARIANT(reservations, dut.writer.reserved <= 16 &&
-  dut.writer.reserved == 6'(dut.writer.buffer.io_occupancy) + (to_ddr ? rows_read : 0))
-wire [11:0] pages_written = pages(first_written[7:0], beats_written);
-`STATE(aw_bursts, 12, writes_begin ? pages_written : aw_bursts - aw.fire)
-`STATE(w_bursts, 12, writes_begin ? pages_written : w_bursts - (w.fire && io_ddr_w_payload_last))
-`STATE(b_bursts, 12, writes_begin ? pages_written : b_bursts - io_ddr_b_valid)
-`INVARIANT(address_bursts, aw_bursts == pages(aw_next[7:0], aw_left))
-`INVARIANT(data_bursts, w_bursts == pages(w_next, w_left))
-`INVARIANT(answers, b_bursts == 13'(open_addresses) + aw_bursts && b_bursts == 13'(open_data) + w_bursts)
-`INVARIANT(unanswered, dut.writer.unanswered == 13'(open_addresses) + dut.writer.response_valid &&
-  13'(b_bursts) + dut.writer.response_valid <= BEATS_PER_WORD * PAGE + 1)
+// Reads: the stripes are dealt in turn, and each transfer that is awaited has its end among them.
+wire [DATA_PORTS-1:0][SLOT_BITS:0] reading = `EACH_READER(held);
+wire [7:0] stripes_read = `SUM_OF_READERS(held), read_ends = `SUM_OF_READERS(transfer_ends) + dut.reader.valid;
+for (genvar k = 0; k < DATA_PORTS; k++) begin : read_turns
+  `INVARIANT(dealt_in_turn, reading[k] == dealt(stripes_read, dut.reader.giving_port, k))
+end
+`INVARIANT(read_turn, dut.reader.giving_port < DATA_PORTS &&
+    dut.reader.asking_port == port_after(dut.reader.giving_port, stripes_read))
+`INVARIANT(reads_awaited, dut.executing ? read_ends == $countones({queued_reads, expects_ddr}) : read_ends >= expects_ddr)
+`INVARIANT(unread_inside, dut.reader.valid ->
+    is_inside(dut.reader.rest_first, more_beats(dut.reader.rest_more, dut.reader.rest_isNarrow)))
 
+// Writes, likewise.
+wire [DATA_PORTS-1:0][SLOT_BITS:0] writing = `EACH_WRITER(held), unfilled = `EACH_WRITER(unfilled);
+wire [7:0] stripes_written = `SUM_OF_WRITERS(held), stripes_unfilled = $countones(dut.writer.opened_past);
+wire [DATA_PORTS-1:0] has_room;
+for (genvar k = 0; k < DATA_PORTS; k++) begin : write_turns
+  assign has_room[k] = writing[k] != PORT_STRIPES;
+  `INVARIANT(dealt_in_turn, writing[k] == dealt(stripes_written, dut.writer.retiring_port, k))
+  `INVARIANT(filled_in_turn, unfilled[k] == dealt(stripes_unfilled, dut.writer.filling_port, k))
+end
+`INVARIANT(write_turn, dut.writer.retiring_port < DATA_PORTS && dut.writer.filling_port < DATA_PORTS &&
+    dut.writer.opening_port == port_after(dut.writer.retiring_port, stripes_written) &&
+    dut.writer.opening_port == port_after(dut.writer.filling_port, stripes_unfilled))
+`INVARIANT(told_of_room, dut.writer.io_reserve_ready -> has_room[dut.writer.opening_port])
+`INVARIANT(reserving, dut.writer.more != 0 -> to_ddr && has_room[dut.writer.opening_port])
+for (genvar k = 0; k < $bits(dut.writer.opened_past); k++) begin : reservations
+  `INVARIANT(in_a_stripe, dut.writer.reserved_past[k] ? dut.writer.opened_past[k:0] != 0 || dut.writer.more != 0 :
+      !dut.writer.opened_past[k])
+end
+wire [16:0] rows_unwritten = `MOVER(gather_more) + dut.writer.more;
+`INVARIANT(unwritten_inside, to_ddr -> !rows_unwritten[16] && is_inside(dut.writer.first, more_beats(rows_unwritten, 0)))
+
+wire [7:0] pending = $countones({queued_writes, to_ddr, dut.writer.io_written}) + `SUM_OF_WRITERS(transfer_ends);
+wire [PENDING_WRITES-1:0] is_pending;
+for (genvar k = 0; k < PENDING_WRITES; k++)
+  assign is_pending[k] = $clog2(PENDING_WRITES)'(k - dut.lookahead.oldest) < pending;
+`INVARIANT(writes_pending, dut.executing -> pending <= PENDING_WRITES && dut.lookahead.pending == is_pending &&
+    dut.lookahead.next_1 == $clog2(PENDING_WRITES)'(dut.lookahead.oldest + pending))

@@ -4,8 +4,9 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 
-from . import twin
-from .design import Design, Fault
+from . import ports, twin
+from .design import DSP, Design, Fault
+from .dsp import DspModel
 from .kernels import Kernels
 from .lemmas import Lemmas
 from .model_check import BITWUZLA, YICES, ModelCheck
@@ -20,26 +21,35 @@ def listed(build: Callable[[Design], Proof]) -> None:
 
 
 @listed
+def dsp(design: Design) -> Proof:
+    faults = (
+        Fault("short-shift", DSP, r"\{17\{PCIN\[47\]\}\}, PCIN\[47:17\]", "{16{PCIN[47]}}, PCIN[47:16]"),
+        Fault("unsigned-factor", DSP, r"30\{B\[17\]\}", "30{1'b0}"),
+        Fault("wrong-register", DSP, r"if \(CEM\)", "if (CEP)"),
+    )
+    return DspModel("dsp", "the model of the DSP48E2 agrees with Yosys's DSP48E1", design, faults)
+
+
+@listed
 def scaler(design: Design) -> Proof:
     stage = design.parameters()
-    faults = (Fault("early-scale", "Datapath", r"(\n +scale <= )\w+", r"\1io_issued_payload_scale"),)
-    start = ("io_issued_valid", "io_issued_payload_isMac")
-    factors = (("io_b", stage["OPERANDS"]), ("io_issued_payload_scale", 0))
-    claim = "the tiles give b * scale"
-    return Product("scaler", claim, design, "Datapath", start, factors, (("scaledB", stage["SCALED"]),), faults)
+    faults = (Fault("late-tile", "Scaler", r"(?s)\A(.*?\.MREG +\()0", r"\g<1>1"),)
+    result = (("io_z", stage["SCALED"] - stage["OPERANDS"]),)
+    return Product("scaler", "the tiles give b * scale", design, "Scaler", result, faults)
 
 
 @listed
 def multiplier(design: Design) -> Proof:
     latency = design.parameters()["MULTIPLIER_LATENCY"]
+    tiles = next(name for name, text in design.modules.items() if re.search(r"\.OPMODE +\(9'h055", text))
     faults = (
         Fault("lost-carry", "Multiplier", r"(_io_high\w* = )lowSum\[\d+\]", r"\g<1>1'b0"),
-        Fault("wrong-sign", "Multiplier", r"\(z1 - ", "(z1 + "),
-        Fault("late-enable", "Multiplier", r"if\(\w+\)( begin\s+outerSum <=)", r"if(valid_past[0])\1"),
+        Fault("wrong-sign", "Multiplier", r"(_io_z) - ", r"\1 + "),
+        Fault("wrong-mode-bit", tiles, r"(?s)\A(.*?\.OPMODE +\(9'h0)55", r"\g<1>05"),
     )
-    factors, result = (("io_x", 0), ("io_y", 0)), (("io_low", latency), ("io_high", latency + 1))
+    result = (("io_low", latency), ("io_high", latency + 1))
     claim = "Karatsuba over the tiles gives x * y, at a fixed latency"
-    return Product("multiplier", claim, design, "Multiplier", ("io_valid",), factors, result, faults)
+    return Product("multiplier", claim, design, "Multiplier", result, faults)
 
 
 @listed
@@ -49,14 +59,14 @@ def accumulator(design: Design) -> Proof:
         Fault("kept-across-runs", "Accumulator", r"previous_keep <= 1'b0;", "", "low_half"),
     )
     claim = "T is the signed sum of the products"
-    return ModelCheck("accumulator", claim, design, "Accumulator", "accumulator", faults, reach=9, induction=1)
+    return ModelCheck("accumulator", claim, design, "Accumulator", "accumulator", faults, reach=9, induction=2)
 
 
 @listed
 def adder(design: Design) -> Proof:
     faults = (Fault("ignored-carry", "ModularAdder", r"raw\[\d+\] \|\| ", "", "result"),)
-    claim = "a + b and a - b mod p, two cycles later"
-    return ModelCheck("adder", claim, design, "ModularAdder", "adder", faults, reach=5)
+    claim = "a + b and a - b mod p, three cycles later"
+    return ModelCheck("adder", claim, design, "ModularAdder", "adder", faults, reach=6)
 
 
 NO_QUOTIENT_FIX = Fault("no-quotient-fix", "Datapath", r" \+ quotientFix", "", "third_pass")
@@ -66,7 +76,7 @@ NO_LIFT = Fault("no-lift", "Datapath", r" \+ minuend_lift", "", "subtraction")
 def carried(design: Design) -> str:
     """The registers that carry a and the quotient's fix from stage to stage, the last first."""
     text = ""
-    for macro, names in {"HELD_A": r"io_a_reg\w+|heldA", "HELD_FIX": r"topProduct_reg\w+|quotientFix"}.items():
+    for macro, names in {"HELD_A": "heldA", "HELD_FIX": r"topProduct_reg\w+|quotientFix"}.items():
         chain = re.findall(rf"^ +({names}) <=", design.modules["Datapath"], re.MULTILINE)
         text += f"`define {macro} {{{', '.join(f'dut.{name}' for name in reversed(chain))}}}\n"
     return text
@@ -75,7 +85,7 @@ def carried(design: Design) -> str:
 @listed
 def datapath(design: Design) -> Proof:
     faults = (NO_QUOTIENT_FIX, NO_LIFT)
-    units = ("scaledB", "multiplier.io_low", "multiplier.io_high", "accumulator.io_low", "accumulator.io_high")
+    units = ("scaler.io_z", "multiplier.io_low", "multiplier.io_high", "accumulator.io_low", "accumulator.io_high")
     cuts = tuple(f"dut.{signal}" for signal in (*units, "adder.io_result"))
     claim = "each unit gets the right words in the right cycle"
     reach = design.timing["mac_latency"] + 1
@@ -214,22 +224,15 @@ def registers(design: Design) -> Proof:
     return ModelCheck("registers", claim, design, "Registers", "registers", faults, reach=24, engine="abc pdr")
 
 
-def finished_cores(design: Design) -> str:
-    events = (f"io_reports_events_{core}_finished" for core in reversed(range(design.cores)))
-    return f"`define FINISHED {{{', '.join(events)}}}\n"
-
-
-#: With these cuts, the sequencer's queues give any rows and any commands at all.
-CONTENTS = ("dut.writer.buffer.io_pop_payload", "dut.reader.prefetched.io_pop_payload_data")
-
-
 @listed
 def sequencer(design: Design) -> Proof:
     faults = (
-        Fault("crosses-page", "Bursts", r"(assign moreToBoundary = )[^;]+", r"\g<1>8'hff", "write_bursts_are_legal"),
-        Fault("no-last-at-page", "DdrWriter", r" \|\| \(&pageOffset\)", "", "data_cut_at_pages"),
-        Fault("long-copy", "Decoder", r"io_window_beats <", "io_window_beats + 1 <", "writes_stay_inside"),
-        Fault("long-job", "Sequencer", r"(jobEnd <= )", r"\1-1 + ", "reads_stay_inside"),
+        Fault("crosses-page", "Bursts", r"(assign next_payload_more = )[^;]+", r"\1rest_more", "read_bursts_are_legal"),
+        Fault(
+            "no-last-at-page", "WritePort", r"(payload_last = \(send_endsStripe) \|\|", r"\1 &&", "data_cut_at_pages"
+        ),
+        Fault("long-copy", "Decoder", r"io_window_beats <=", "io_window_beats <", "writes_stay_inside"),
+        Fault("long-job", "Sequencer", r"(assign when_\w+ = \(\w+ < )jobEnd", r"\1jobEnd - 1", "reads_stay_inside"),
         Fault(
             "skips-a-core",
             "Sequencer",
@@ -237,8 +240,21 @@ def sequencer(design: Design) -> Proof:
             r"\g<1>1 & dispatch_started",
             "starts_every_named_core",
         ),
+        Fault("fills-at-any-time", "Mover", r"scatter_cores & io_writeDue", "0", "fills_between_results"),
     )
-    parts = ("sums?0*chain", "sums?1*chain", "un*_end", "un*_extent", "*_inside", "promises", "rows_from_ddr", "*_left")
+    parts = (
+        "*decoded_inside",
+        "*queued_inside",
+        "un*_inside",
+        "*_inside",
+        "commands_*",
+        "*_turn",
+        "*_places",
+        "*_answers",
+        "writer_*",
+        "reads_*",
+        "writes_*",
+    )
     claim = "AXI4, 4 KiB pages; DMA inside the window; cores served in turn"
     return ModelCheck(
         "sequencer",
@@ -247,18 +263,18 @@ def sequencer(design: Design) -> Proof:
         "Sequencer",
         "sequencer",
         faults,
-        reach=28,
+        reach=36,
         parts=parts,
-        cuts=CONTENTS,
-        generate=finished_cores,
+        cuts=ports.CONTENTS,
+        generate=ports.ports,
     )
 
 
 @listed
 def progress(design: Design) -> Proof:
-    faults = (Fault("never-room", "DdrWriter", r"(io_hasRoom = \(reserved) !=", r"\1 ==", "never_stalls"),)
+    faults = (Fault("never-room", "WritePort", r"(assign io_hasRoom = )[^;]+", r"\g<1>1'b0", "never_stalls"),)
     claim = "a job stalls only while DDR or a running core keeps it waiting"
-    cuts = tuple(f"given.{signal}" for signal in CONTENTS)
+    cuts = tuple(f"given.{signal}" for signal in ports.CONTENTS)
     return ModelCheck(
         "progress",
         claim,
@@ -266,11 +282,11 @@ def progress(design: Design) -> Proof:
         "Sequencer",
         "progress",
         faults,
-        reach=28,
+        reach=36,
         induction=9,
         cuts=cuts,
         given="given",
-        generate=finished_cores,
+        generate=ports.ports,
     )
 
 

@@ -10,7 +10,10 @@ from .proof import ROOT, Failure
 
 ISA: dict[str, Any] = tomllib.loads((ROOT / "microcode/isa/isa.toml").read_text())
 BOARDS: dict[str, Any] = tomllib.loads((ROOT / "boards.toml").read_text())
-INSTANCE = re.compile(r"^  (\w+) (\w+) \($", re.MULTILINE)
+PRIMITIVES = ROOT / "spinal/primitives"
+DSP = "DSP48E2"
+
+INSTANCE = re.compile(r"^  (?:\(\*.*\*\) )?(\w+) (\w+) \($", re.MULTILINE)
 PORT = re.compile(r"^  (input|output) +(?:wire|reg) +(\[\d+:0\])? *(\w+)", re.MULTILINE)
 
 
@@ -59,7 +62,7 @@ class Design:
         names = [top]
         for name in names:
             names += sorted({kind for kind, _ in self.instances(name)}.difference(names))
-        return "\n".join(self.modules[name] for name in names)
+        return "\n".join(self.modules[name] for name in [*names, DSP])
 
     def ports(self, module: str) -> list[tuple[str, str, str]]:
         """The direction, range and name of each port but the reset."""
@@ -68,7 +71,7 @@ class Design:
     def parameters(self) -> dict[str, int]:
         """Sizes, codes and stages. The stages follow from the timing that isa.toml promises, not from the RTL."""
         timing, core = self.timing, ISA["core"]
-        adder = 2
+        adder = 3
         multiplier = timing["product_slot"] - timing["quotient_slot"] - 1
         subtrahend = timing["mac_latency"] - adder - 1
         scaled = subtrahend - timing["product_slot"] - multiplier - 2
@@ -83,6 +86,7 @@ class Design:
             "issue_queue": core["issue_queue"],
             "beats_per_word": self.width // ISA["command"]["bits"],
             "beat_index_bits": ISA["command"]["ops"]["copy"]["fields"]["source"][1],
+            **ISA["dma"],
             "multiplier_latency": multiplier,
             "operands": timing["add_latency"] - adder - 1,
             "scaled": scaled,
@@ -94,9 +98,14 @@ class Design:
 
 
 def read_modules(path: Path) -> dict[str, str]:
-    """SpinalHDL numbers instances by configuration (`issue_16`). Dropping that number is the only change made."""
-    modules = re.finditer(r"^module (\w+) \(.*?^endmodule\n", path.read_text(), re.MULTILINE | re.DOTALL)
-    return {
-        module[1]: INSTANCE.sub(lambda m: f"  {m[1]} {re.sub(r'_[0-9]+$', '', m[2])} (", module[0])
-        for module in modules
-    }
+    """SpinalHDL numbers instances by configuration (`issue_16`). Only that, and the name of a core's clock, change."""
+    text = re.sub(r"\b(doze\w*_)?coreClock\b", "aclk", path.read_text())
+    modules = re.finditer(r"^module (\w+) \(.*?^endmodule\n", text, re.MULTILINE | re.DOTALL)
+    return {module[1]: unnumbered(module[0]) for module in modules} | {DSP: (PRIMITIVES / f"{DSP}.v").read_text()}
+
+
+def unnumbered(module: str) -> str:
+    """Instances that only their numbers tell apart keep them."""
+    stems = {name: re.sub(r"_[0-9]+$", "", name) for _, name in INSTANCE.findall(module)}
+    alone = {name: stem for name, stem in stems.items() if stem != "ports" and list(stems.values()).count(stem) == 1}
+    return INSTANCE.sub(lambda m: f"  {m[1]} {alone.get(m[2], m[2])} (", module)

@@ -6,14 +6,39 @@ import re
 from dataclasses import dataclass
 from math import prod
 from pathlib import Path
+from typing import Any
 
 from .design import Design, Fault
-from .polynomial import Polynomial
 from .proof import YOSYS, Failure, Outcome, execute, require_native_yosys
 from .rewriting import Evaluation, Word
 
 #: A signal's name and a cycle.
 Sample = tuple[str, int]
+
+
+FACTORS = ("io_x", "io_y")
+
+
+class Netlist:
+    """Shows each smaller product on its own, so that the next level of Karatsuba needs only its result."""
+
+    def __init__(self, modules: dict[str, Any]) -> None:
+        self.modules = modules
+        self.latencies: dict[str, int] = {}
+
+    def prove(self, name: str, result: tuple[Sample, ...] | None) -> None:
+        """Without a `result`, it is `io_z` in whichever cycle that follows from the factors alone."""
+        module = self.modules[name]
+        for cell in module["cells"].values():
+            if cell["type"] in self.modules and cell["type"] not in self.latencies:
+                self.prove(cell["type"], None)
+        x, y = (Word.variable(port, len(module["ports"][port]["bits"])) for port in FACTORS)
+        evaluation = Evaluation(module, {(x.name, 0): x, (y.name, 0): y}, self.latencies)
+        if not result:
+            self.latencies[name] = evaluation.latency("io_z")
+            result = (("io_z", self.latencies[name]),)
+        if excess := (evaluation.signals(list(result)) - x.value * y.value).terms:
+            raise Failure(f"the result of {name} differs from the product by {len(excess)} terms")
 
 
 @dataclass(frozen=True)
@@ -22,10 +47,7 @@ class Product:
     claim: str
     design: Design
     module: str
-    #: Inputs that are high in cycle 0. Reset stays low, and nothing is assumed of any other input.
-    start: tuple[str, ...]
-    factors: tuple[Sample, Sample]
-    #: The product's parts, lowest first.
+    #: The product's parts, lowest first. The factors are `io_x` and `io_y` in cycle 0.
     result: tuple[Sample, ...]
     faults: tuple[Fault, ...]
 
@@ -49,38 +71,32 @@ class Product:
     def _cycles(self) -> int:
         return max(cycle for _, cycle in self.result) + 1
 
-    def _bits(self, port: str) -> int:
-        return next(int(bits[1:].split(":")[0]) + 1 for _, bits, name in self.design.ports(self.module) if name == port)
-
     def _refute(self, design: Design, directory: Path) -> str | None:
         """Why the result is not the product, if it is not."""
         directory.mkdir()
         (directory / "rtl.v").write_text(design.verilog(self.module))
-        yosys(directory, f"read_verilog rtl.v; hierarchy -top {self.module}; proc; opt_clean; write_json rtl.json")
-        module = json.loads((directory / "rtl.json").read_text())["modules"][self.module]
-        words = {sample: Word.variable(sample[0], self._bits(sample[0])) for sample in self.factors}
-        inputs: dict[Sample, Word | int] = {("coreReset", cycle): 0 for cycle in range(self._cycles)}
-        inputs |= {(port, 0): 1 for port in self.start} | words
+        yosys(
+            directory,
+            f"read_verilog -defer rtl.v; hierarchy -top {self.module}; proc; "
+            "setattr -mod -set keep_hierarchy 1 Product*; flatten; opt_expr -keepdc; opt_clean; write_json rtl.json",
+        )
         try:
-            result = Evaluation(module, inputs).signals(list(self.result))
+            Netlist(json.loads((directory / "rtl.json").read_text())["modules"]).prove(self.module, self.result)
         except Failure as failure:
             return str(failure)
-        excess = (result - prod((word.value for word in words.values()), start=Polynomial.of(1))).terms
-        return f"the result differs from the product by {len(excess)} terms" if excess else None
+        return None
 
     def _simulate(self, design: Design, directory: Path) -> bool:
         """Whether extreme or random factors give a wrong product. As a cover, it shows that the premises can be met."""
         generator = random.Random(0)
-        widths = [self._bits(port) for port, _ in self.factors]
+        ranges = {name: bits for _, bits, name in design.ports(self.module)}
+        widths = [int(ranges[port][1:].split(":")[0]) + 1 for port in FACTORS]
         pairs = [[(1 << bits) - 1 for bits in widths]] + [[generator.getrandbits(b) for b in widths] for _ in range(7)]
         period = self._cycles
         lines = ["module bench (input aclk);", "int now = 0;", "always_ff @(posedge aclk) now <= now + 1;"]
-        drives = {name: "'0" for direction, _, name in design.ports(self.module) if direction == "input"}
-        drives |= {"aclk": "aclk", "coreReset": "now == 0"} | {port: f"now % {period} == 1" for port in self.start}
-        for side, (port, cycle) in enumerate(self.factors):
-            cases = (
-                f"now == {1 + n * period + cycle} ? {widths[side]}'d{pair[side]} : " for n, pair in enumerate(pairs)
-            )
+        drives = {"aclk": "aclk"}
+        for side, port in enumerate(FACTORS):
+            cases = (f"now == {1 + n * period} ? {widths[side]}'d{pair[side]} : " for n, pair in enumerate(pairs))
             drives[port] = "".join(cases) + "'0"
         lines.append(f"{self.module} dut ({', '.join(f'.{port}({value})' for port, value in drives.items())});")
         for n, pair in enumerate(pairs):

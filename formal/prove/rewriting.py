@@ -6,6 +6,7 @@ depends on anything unknown is an error. So a result holds whatever came before,
 
 import operator
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,6 +15,7 @@ from .proof import Failure
 
 #: A net's number, or "0" or "1".
 Net = int | str
+LONGEST_LATENCY = 16
 ARITHMETIC: dict[str, Callable[[Any, Any], Any]] = {"$add": operator.add, "$sub": operator.sub, "$mul": operator.mul}
 
 
@@ -44,13 +46,18 @@ Bit = int | tuple[Word, int] | None
 
 
 class Evaluation:
-    def __init__(self, module: dict[str, Any], inputs: dict[tuple[str, int], Word | int]) -> None:
-        """`module` comes from `write_json`. `inputs` gives some input ports' values in some cycles."""
-        self.module = module
+    def __init__(
+        self, module: dict[str, Any], inputs: dict[tuple[str, int], Word | int], products: dict[str, int]
+    ) -> None:
+        """`module` comes from `write_json`. `inputs` gives some input ports' values in some cycles.
+
+        `products` has the latency of each module that is already shown to multiply.
+        """
+        self.module, self.products = module, products
         self.drivers = {
             net: (name, index)
             for name, cell in module["cells"].items()
-            for port in ("Y", "Q")
+            for port in ("Y", "Q", "io_z")
             for index, net in enumerate(cell["connections"].get(port, []))
         }
         self.words: dict[tuple[str, int], Word] = {}
@@ -64,6 +71,14 @@ class Evaluation:
         """The concatenation of named signals, lowest first, each in its own cycle."""
         nets = [(net, cycle) for name, cycle in parts for net in self.module["netnames"][name]["bits"]]
         return self._settle("result", *self._number([self._bit(*net) for net in nets]), len(nets)).value
+
+    def latency(self, signal: str) -> int:
+        """The first cycle in which a signal is known."""
+        for cycle in range(LONGEST_LATENCY):
+            with suppress(Failure):
+                self.signals([(signal, cycle)])
+                return cycle
+        raise Failure(f"{signal} never follows from the inputs alone")
 
     def _bit(self, net: Net, cycle: int) -> Bit:
         if isinstance(net, str):
@@ -80,30 +95,21 @@ class Evaluation:
                 return None
             if ports["CLK"] != self.module["ports"]["aclk"]["bits"]:
                 return None
-            bit = self._bit(ports["D"][index], cycle - 1)
-            return (self._register(name, cycle), index) if isinstance(bit, tuple) else bit
-        if kind == "$mux":
-            select = self._bit(ports["S"][0], cycle)
-            return self._bit(ports["AB"[select]][index], cycle) if isinstance(select, int) else None
-        if kind == "$logic_and" and len(ports["A"]) == len(ports["B"]) == len(ports["Y"]) == 1:
-            left, right = (self._bit(ports[side][0], cycle) for side in "AB")
-            return 0 if 0 in (left, right) else 1 if left == right == 1 else None
+            return self._bit(ports["D"][index], cycle - 1)
+        if kind in self.products:
+            is_clocked = ports["aclk"] == self.module["ports"]["aclk"]["bits"]
+            return (self._operation(name, cycle - self.products[kind]), index) if is_clocked else None
         if kind in ARITHMETIC and not any(int(cell["parameters"][f"{side}_SIGNED"], 2) for side in "AB"):
             return self._operation(name, cycle), index
         return None
 
-    def _register(self, name: str, cycle: int) -> Word:
-        if (name, cycle) not in self.words:
-            bits = [self._bit(net, cycle - 1) for net in self.module["cells"][name]["connections"]["D"]]
-            self.words[name, cycle] = self._settle(f"{name}/{cycle}", *self._number(bits), len(bits))
-        return self.words[name, cycle]
-
     def _operation(self, name: str, cycle: int) -> Word:
         if (name, cycle) not in self.words:
             cell, label = self.module["cells"][name], f"{name}/{cycle}"
-            ports, apply = cell["connections"], ARITHMETIC[cell["type"]]
-            (a, a_most), (b, b_most) = (self._number([self._bit(net, cycle) for net in ports[side]]) for side in "AB")
-            value, maximum, width = apply(a, b), apply(a_most, b_most), len(ports["Y"])
+            ports, apply = cell["connections"], ARITHMETIC.get(cell["type"], operator.mul)
+            *sides, result = ("A", "B", "Y") if cell["type"] in ARITHMETIC else ("io_x", "io_y", "io_z")
+            (a, a_most), (b, b_most) = (self._number([self._bit(net, cycle) for net in ports[side]]) for side in sides)
+            value, maximum, width = apply(a, b), apply(a_most, b_most), len(ports[result])
             if cell["type"] == "$sub" or maximum >> width:
                 value, maximum = value + (Polynomial.of(Atom(label, -1, 0, is_wrap=True)) << width), (1 << width) - 1
             self.words[name, cycle] = self._settle(label, value, maximum, width)

@@ -11,11 +11,11 @@ from .proof import Failure
 
 DATA = {
     "Core": r"data_[ab]_word\w*|modulus_\d|io_requests_write_message_regNextWhen_content_row",
-    "Datapath": r"\w*(scaledB|io_a_|heldA|sumTop|topProduct|quotientFix)\w*|x|y|minuend_(lowWord|entering|value|ring)",
+    "Datapath": r"\w*(heldA|sumTop|topProduct|quotientFix)\w*|x|y|minuend_(lowWord|unlifted|entering|value|ring)",
     "Index": r"(_zz_)?offset|planes_\d+",
-    "Multiplier": r"(?!valid_past).*",
+    r"Multiplier|Scaler|Product\w+|Replica": r".*",
     "Accumulator": r"low|high|carry",
-    "ModularAdder": r"raw|_zz_io_result",
+    "ModularAdder": r"a|b|raw|outOfRange|either_\d",
 }
 ROW_IN, ROW_OUT = "io_requests_write_message_content_row", "io_reports_row_payload"
 DATA_MEMORIES = ("data_a_words", "data_b_words")
@@ -27,6 +27,10 @@ def hierarchy(design: Design, module: str, path: str) -> Iterator[tuple[str, str
     yield module, path
     for kind, name in design.instances(module):
         yield from hierarchy(design, kind, f"{path}.{name}")
+
+
+def is_data(module: str, register: str) -> bool:
+    return any(re.fullmatch(modules, module) and re.fullmatch(names, register) for modules, names in DATA.items())
 
 
 def addresses(text: str, memory: str) -> tuple[str, str]:
@@ -47,7 +51,7 @@ def second_core(design: Design) -> str:
         for name, last in REGISTER.findall(text):
             if last and name not in DATA_MEMORIES:
                 groups["ADDRESSES"] += [f"{path}.{index}" for index in re.findall(rf"\b{name}\[(\w+)\]", text)]
-            if name != PROGRAM and not re.fullmatch(DATA.get(module, ""), name):
+            if name != PROGRAM and not is_data(module, name):
                 entries = [f"[{index}]" for index in range(int(last) + 1)] if last else [""]
                 registers += [f"{path}.{name}{entry}".removeprefix("of.") for entry in entries]
     (read_a, written), (read_b, written_b) = (addresses(design.modules["Core"], memory) for memory in DATA_MEMORIES)

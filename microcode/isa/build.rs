@@ -100,6 +100,10 @@ fn generate(isa: &Table) -> std::result::Result<String, std::fmt::Error> {
 
     writeln!(out, "}} pub mod sequencer {{")?;
     constants(out, &isa["sequencer"], "u64")?;
+    writeln!(out, "}} pub mod fabric {{")?;
+    constants(out, &isa["fabric"], "u32")?;
+    writeln!(out, "}} pub mod dma {{")?;
+    constants(out, &isa["dma"], "usize")?;
     writeln!(out, "}}")?;
     Ok(std::mem::take(out))
 }
@@ -117,6 +121,8 @@ fn boards(out: &mut String, description: &Table) -> Result {
     writeln!(out, "pub const MEGAHERTZ_RANGE: core::ops::RangeInclusive<u32> = {slowest}..={fastest};")?;
     writeln!(out, "pub mod clock {{")?;
     constants(out, &description["clock"], "u64")?;
+    writeln!(out, "}} pub mod ddr {{")?;
+    constants(out, &description["ddr"], "u64")?;
     writeln!(out, "}}")?;
     writeln!(out, "pub const BOARDS: &[Board] = &[")?;
     for (name, board) in entries(&description["boards"]) {

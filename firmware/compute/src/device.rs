@@ -6,12 +6,13 @@ use alloc::vec::Vec;
 use core::mem;
 use core::ops::Range;
 
-use scotopic_isa::sequencer::DDR_READ;
+use scotopic_isa::sequencer::{JOB, ON_CHIP};
 use scotopic_isa::{Beat, Command, DATA_WORDS, Destination, Source, Status};
 use scotopic_protocol::Counts;
 
 use crate::fabric::Fabric;
 use crate::layout::LINE_BEATS;
+use crate::resident::Residents;
 use crate::{Error, Plan, Timeline};
 
 /// 10 ms: more than a whole image needs, and too little for a waiting client to mind. An operation pauses once it
@@ -71,6 +72,7 @@ pub struct Device {
     pub expected: Expected,
     /// `None` while all is wiped.
     pub used: Option<Used>,
+    pub residents: Residents,
     pub timeline: Option<Timeline>,
     /// Jobs that have failed, each of which reset the fabric.
     pub resets: u64,
@@ -84,8 +86,19 @@ pub struct Device {
 
 impl Device {
     pub fn new(fabric: Box<dyn Fabric>) -> Device {
-        let (expected, used, timeline, running) = Default::default();
-        Device { fabric, expected, used, timeline, resets: 0, has_deadline: false, running, cycles: 0, probes: 0 }
+        let (expected, used, residents, timeline, running) = Default::default();
+        Device {
+            fabric,
+            expected,
+            used,
+            residents,
+            timeline,
+            resets: 0,
+            has_deadline: false,
+            running,
+            cycles: 0,
+            probes: 0,
+        }
     }
 
     /// Running totals.
@@ -166,10 +179,10 @@ impl Device {
             (Destination::Program { cores, address: lists.start as u32 }, lists.len()),
             (Destination::Global(0), global_words),
         ];
-        let (mut commands, mut count, mut cycles) = ([Beat::default(); 3], 0, 0);
+        let (mut commands, mut count, mut cycles) = ([Beat::default(); 3], 0, JOB);
         for (to, rows) in areas.into_iter().filter(|&(_, rows)| rows > 0) {
             commands[count] = Command::Copy { from: Source::Zero, to, length: rows as u16 }.encode();
-            (count, cycles) = (count + 1, cycles + DDR_READ + (rows * geometry.width.beats()) as u64);
+            (count, cycles) = (count + 1, cycles + ON_CHIP + rows as u64);
         }
         let plan = Plan { commands: &commands[..count], cycles, cycle_limit: WIPE_CYCLES };
         let mut run = || {

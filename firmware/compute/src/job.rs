@@ -30,7 +30,6 @@ pub struct Recording {
     layout: Layout,
     contents: Vec<(usize, Rc<Limbs>)>,
     is_public: bool,
-    results: Vec<(Place, usize)>,
 }
 
 impl<'m, M: Microcode> Job<'m, M> {
@@ -87,12 +86,7 @@ impl<'m, M: Microcode> Job<'m, M> {
 
     /// Words for the cores to store. [`finish`](Self::finish) returns them, in the order of these calls.
     pub fn result(&mut self, words: usize) -> Result<Place, WindowFull> {
-        self.memory.output(words).inspect(|&place| self.collect(place, words))
-    }
-
-    /// As [`result`](Self::result), at a place that [`Layout::output`] gave.
-    pub fn collect(&mut self, place: Place, words: usize) {
-        self.results.push((place, words));
+        self.memory.output(words).inspect(|&place| self.results.push((place, words)))
     }
 
     /// Starts a task on this core, which still holds what its earlier tasks left.
@@ -103,15 +97,15 @@ impl<'m, M: Microcode> Job<'m, M> {
     /// Runs all that has been scheduled, and sleeps until it has ended.
     pub fn run(&mut self) -> Result<(), Error> {
         let mark = self.memory.mark();
-        let outcome = self.memory.device().finish().and_then(|()| self.submit());
+        let outcome = self.memory.finish().and_then(|()| self.submit());
         self.memory.layout.release(mark);
-        outcome.and_then(|()| self.memory.device().finish())
+        outcome.and_then(|()| self.memory.finish())
     }
 
     /// Starts all that has been scheduled, after a [wait](Self::wait) for what was started before. The caller can
     /// prepare the next run meanwhile.
     pub async fn start(&mut self) -> Result<(), Error> {
-        if self.schedule.finish().commands.is_empty() {
+        if self.schedule.is_empty() {
             return Ok(());
         }
         self.wait().await?;
@@ -126,7 +120,7 @@ impl<'m, M: Microcode> Job<'m, M> {
         if device.is_running() && !device.has_deadline {
             self.memory.park(Awaited::Run).await;
         }
-        self.memory.device().finish()
+        self.memory.finish()
     }
 
     /// Waits for the first `bytes` of a body. It gives up if another request wants the cores, so that no slow client
@@ -155,6 +149,9 @@ impl<'m, M: Microcode> Job<'m, M> {
             let rows = self.memory.device().used.get_or_insert_default().list_rows.get_or_insert(lists.clone());
             *rows = rows.start.min(lists.start)..rows.end.max(lists.end);
         }
+        if !self.schedule.is_empty() {
+            self.memory.spent(|place, words| self.schedule.wipe(place, words));
+        }
         let plan = self.schedule.finish();
         let outcome = if plan.commands.is_empty() { Ok(()) } else { self.memory.start(&plan) };
         self.schedule.clear();
@@ -163,8 +160,15 @@ impl<'m, M: Microcode> Job<'m, M> {
 
     /// Runs the job, and gives its [results](Self::result). The operation may pause here.
     pub async fn finish(mut self) -> Result<Vec<Limbs>, Error> {
+        let results = core::mem::take(&mut self.results);
+        self.finish_with(|memory| results.iter().map(|&(place, words)| memory.read(place, words).into()).collect())
+            .await
+    }
+
+    /// As [`finish`](Self::finish), for a caller that takes what it needs from the window itself.
+    pub async fn finish_with<T>(mut self, read: impl FnOnce(&mut Memory) -> T) -> Result<T, Error> {
         self.run()?;
-        let results = self.results.iter().map(|&(place, words)| self.memory.read(place, words).into()).collect();
+        let results = read(&mut self.memory);
         self.memory.suspend();
         self.memory.accelerator.pause_if_due().await;
         Ok(results)
@@ -220,16 +224,17 @@ impl Job<'static> {
     /// Closes a job that has not run.
     pub fn record(mut self) -> Recording {
         self.memory.share_staged();
-        let Job { microcode, schedule, memory, results, .. } = self;
+        let Job { microcode, schedule, mut memory, .. } = self;
         let (layout, contents) = (memory.layout.clone(), memory.shared.clone());
-        Recording { microcode, schedule, layout, contents, is_public: memory.is_public, results }
+        memory.write_shared();
+        Recording { microcode, schedule, layout, contents, is_public: memory.is_public }
     }
 
     pub(crate) fn reopen(accelerator: &Accelerator, recording: &Recording) -> Result<Self, Error> {
-        let Recording { microcode, schedule, layout, contents, is_public, results } = recording;
+        let Recording { microcode, schedule, layout, contents, is_public } = recording;
         let mut memory = Memory::new(accelerator, layout.clone())?;
         (memory.shared, memory.is_public) = (contents.clone(), *is_public);
-        let (schedule, results) = (schedule.clone(), results.clone());
-        Ok(Job { microcode, memory, schedule, loads: Vec::new(), results, list: Vec::new() })
+        let (schedule, loads, results, list) = (schedule.clone(), Vec::new(), Vec::new(), Vec::new());
+        Ok(Job { microcode, memory, schedule, loads, results, list })
     }
 }

@@ -8,6 +8,7 @@ use scotopic_http::{Refusal, Status};
 use scotopic_isa::{Beat, Destination, Source};
 
 use crate::fabric::Geometry;
+use crate::resident;
 
 /// Beats in a cache line. Allocations share none, so that cleaning one cannot undo DMA to another.
 pub(crate) const LINE_BEATS: usize = 4;
@@ -83,11 +84,13 @@ pub struct Layout {
     used: Mark,
     most: Mark,
     allocated: u64,
+    /// Whether it leaves the middle of the window to the residents.
+    has_residents: bool,
 }
 
 impl Layout {
     pub fn new(geometry: Geometry) -> Self {
-        Layout { geometry, used: Mark::default(), most: Mark::default(), allocated: 0 }
+        Layout { geometry, used: Mark::default(), most: Mark::default(), allocated: 0, has_residents: false }
     }
 
     pub fn geometry(&self) -> &Geometry {
@@ -128,7 +131,7 @@ impl Layout {
     pub fn allocate(&mut self, beats: usize) -> Result<usize, WindowFull> {
         let first = self.used.beats;
         let end = (first + beats).next_multiple_of(LINE_BEATS);
-        if end > self.public_start() {
+        if end > self.public_start() || self.has_residents && end > self.middle().start {
             return Err(WindowFull);
         }
         self.used.beats = end;
@@ -148,10 +151,11 @@ impl Layout {
     pub fn public(&mut self, words: usize) -> Result<Place, WindowFull> {
         let step = self.geometry.width.beats();
         let beats = (words * step).next_multiple_of(LINE_BEATS);
-        if self.used.beats + beats > self.public_start() {
+        if beats + if self.has_residents { self.middle().end } else { self.used.beats } > self.public_start() {
             return Err(WindowFull);
         }
         self.used.public_beats += beats;
+        self.most.public_beats = self.most.public_beats.max(self.used.public_beats);
         self.allocated += beats as u64;
         Ok(Place { address: self.public_start() as u32, step: step as u32 })
     }
@@ -159,6 +163,22 @@ impl Layout {
     #[inline]
     pub(crate) fn public_start(&self) -> usize {
         self.geometry.window_beats - self.used.public_beats
+    }
+
+    pub(crate) fn middle(&self) -> Range<usize> {
+        resident::middle(self.geometry.window_beats)
+    }
+
+    /// Keeps later allocations out of the middle, and gives the place of a beat there, unless one has reached it.
+    pub(crate) fn resident(&mut self, first: usize) -> Option<Place> {
+        let is_free = self.reach().iter().all(|beats| !resident::overlap(beats, &self.middle()));
+        self.has_residents |= is_free;
+        is_free.then_some(Place { address: first as u32, step: self.geometry.width.beats() as u32 })
+    }
+
+    /// The beats that have been in use, at either end.
+    pub(crate) fn reach(&self) -> [Range<usize>; 2] {
+        [0..self.most.beats, self.geometry.window_beats - self.most.public_beats..self.geometry.window_beats]
     }
 
     /// Words in global memory, if they fit.

@@ -27,6 +27,7 @@ mod layout;
 pub mod limbs;
 mod memory;
 pub mod metrics;
+mod resident;
 mod route;
 mod schedule;
 mod scheme;

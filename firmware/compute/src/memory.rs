@@ -10,6 +10,7 @@ use scotopic_isa::Beat;
 use crate::accelerator::Awaited;
 use crate::device::Device;
 use crate::layout::LINE_BEATS;
+use crate::resident::{self, overlap};
 use crate::{Accelerator, Error, Layout, Limbs, Mark, Place, Plan, WindowFull};
 
 /// It has the fabric to itself until it is dropped. Room comes from its [`Layout`].
@@ -26,9 +27,21 @@ pub struct Memory {
     pub(crate) is_public: bool,
     /// Of the beats that have been allocated, those that the slice has been charged for.
     charged: u64,
-    /// Secrets at the window's end, each with the number of runs that had started before it.
-    brief: Vec<(Range<usize>, u64)>,
-    runs: u64,
+    /// Secrets at the window's end, until a run that wiped them has ended.
+    brief: Vec<Brief>,
+}
+
+struct Brief {
+    place: Place,
+    words: usize,
+    stage: Stage,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Stage {
+    Staged,
+    Used,
+    BeingWiped,
 }
 
 impl Deref for Memory {
@@ -62,8 +75,8 @@ impl Drop for Memory {
 impl Memory {
     pub(crate) fn new(accelerator: &Accelerator, layout: Layout) -> Result<Memory, Error> {
         let (device, accelerator) = (Some(accelerator.lend()?), accelerator.clone());
-        let (is_parked, unflushed, shared, is_public, charged, brief, runs) = Default::default();
-        Ok(Memory { accelerator, device, is_parked, layout, unflushed, shared, is_public, charged, brief, runs })
+        let (is_parked, unflushed, shared, is_public, charged, brief) = Default::default();
+        Ok(Memory { accelerator, device, is_parked, layout, unflushed, shared, is_public, charged, brief })
     }
 
     /// Says that the job holds nothing secret, such as only ciphertexts and evaluation keys. Its part of the window is
@@ -95,16 +108,37 @@ impl Memory {
         Ok(place)
     }
 
-    /// An [`input`](Self::input) for the next run alone. It is wiped while the one after that runs, which costs no time.
+    /// An [`input`](Self::input) for the next run alone. The one after that wipes it while its cores work.
     pub fn brief(&mut self, words: usize) -> Result<(Place, &mut [u64]), WindowFull> {
         let place = self.layout.public(words)?;
-        self.brief.push((place.beats(words), self.runs));
+        self.brief.push(Brief { place, words, stage: Stage::Staged });
         Ok((place, self.fill(place, words)))
     }
 
-    fn erase_brief(&mut self, is_spent: impl Fn(&Range<usize>, u64) -> bool) {
+    fn erase_brief(&mut self, is_spent: impl Fn(&Range<usize>) -> bool) {
         let Some(device) = &mut self.device else { return };
-        self.brief.extract_if(.., |(beats, runs)| is_spent(beats, *runs)).for_each(|(beats, _)| device.erase(beats));
+        let spent = self.brief.extract_if(.., |brief| is_spent(&brief.place.beats(brief.words)));
+        spent.for_each(|brief| device.erase(brief.place.beats(brief.words)));
+    }
+
+    /// What the next run is to wipe. Every run before it must have ended.
+    pub(crate) fn spent(&mut self, mut wipe: impl FnMut(Place, usize)) {
+        for brief in &mut self.brief {
+            if brief.stage == Stage::Used {
+                wipe(brief.place, brief.words);
+            }
+            brief.stage = if brief.stage == Stage::Staged { Stage::Used } else { Stage::BeingWiped };
+        }
+    }
+
+    /// Sleeps until the run that was started has ended.
+    pub(crate) fn finish(&mut self) -> Result<(), Error> {
+        let outcome = self.device().finish();
+        match outcome {
+            Ok(()) => self.brief.retain(|brief| brief.stage != Stage::BeingWiped),
+            Err(_) => self.erase_brief(|_| true),
+        }
+        outcome
     }
 
     /// Frees all that was allocated since the mark. Every run that names it must have ended.
@@ -112,7 +146,7 @@ impl Memory {
         self.layout.release(mark);
         if !self.brief.is_empty() {
             let end = self.layout.public_start();
-            self.erase_brief(|beats, _| beats.start < end);
+            self.erase_brief(|beats| beats.start < end);
         }
     }
 
@@ -131,16 +165,30 @@ impl Memory {
         Ok(place)
     }
 
-    /// As [`stage`](Self::stage), but a [`Recording`](crate::Recording) makes no copy of them.
+    /// As [`stage`](Self::stage), for public words that a key holds. They stay in the window if they can, and are then
+    /// neither copied again nor wiped. A job that has any must not pause.
     pub fn share(&mut self, limbs: Rc<Limbs>) -> Result<Place, WindowFull> {
-        let place = self.layout.output(limbs.len() / self.geometry().width.limbs())?;
-        self.supply(place, limbs);
+        let middle = self.layout.middle();
+        let beats = self.device().residents.choose(&limbs, middle).filter(|beats| {
+            let collides = |(first, other): &(usize, Rc<Limbs>)| overlap(&resident::beats(*first, other), beats);
+            !self.shared.iter().any(|own| collides(own) && !Rc::ptr_eq(&own.1, &limbs))
+        });
+        let place = match beats.and_then(|beats| self.layout.resident(beats.start)) {
+            Some(place) => place,
+            None => self.layout.output(limbs.len() / self.geometry().width.limbs())?,
+        };
+        self.shared.push((place.beats(0).start, limbs));
         Ok(place)
     }
 
-    /// As [`share`](Self::share), at a place that [`Layout::output`] gave for as many words.
-    pub fn supply(&mut self, place: Place, limbs: Rc<Limbs>) {
-        self.shared.push((place.beats(0).start, limbs));
+    /// Writes what has been [shared](Self::share) now, so that a key's first request need not.
+    pub fn write_shared(&mut self) {
+        for (first, limbs) in core::mem::take(&mut self.shared) {
+            let is_resident = first >= self.layout.most().beats && self.layout.middle().contains(&first);
+            if !is_resident || self.device().residents.admit(first, &limbs) {
+                self.write(first..first + limbs.len() / 2).copy_from_slice(limbs.as_chunks().0);
+            }
+        }
     }
 
     /// Room for this many instructions, in whole rows: the first beat, and the instructions to fill.
@@ -197,19 +245,12 @@ impl Memory {
 
     /// Starts a run, once the one before has ended. Its commands stay allocated.
     pub(crate) fn start(&mut self, plan: &Plan) -> Result<(), Error> {
-        for (first, limbs) in core::mem::take(&mut self.shared) {
-            self.write(first..first + limbs.len() / 2).copy_from_slice(limbs.as_chunks().0);
-        }
+        self.write_shared();
         self.flush();
         let first = self.allocate(plan.commands.len())?;
         let beats = self.allocated() - core::mem::replace(&mut self.charged, self.layout.allocated());
         self.device().expected.beats += beats;
         self.device().start(first, plan);
-        let earlier = self.runs;
-        self.runs += 1;
-        if !self.brief.is_empty() {
-            self.erase_brief(|_, runs| runs < earlier);
-        }
         Ok(())
     }
 
@@ -231,7 +272,7 @@ impl Memory {
 
     /// A copy of all that is allocated in the window, with the first beat of each part.
     pub(crate) fn save(&mut self) -> [(usize, Limbs); 2] {
-        self.erase_brief(|_, _| true);
+        self.erase_brief(|_| true);
         [0..self.mark().beats, self.public_start()..self.geometry().window_beats].map(|beats| {
             self.device().expected.beats += beats.len() as u64;
             (beats.start, Limbs::from(self.device().read(beats).as_flattened()))
@@ -252,10 +293,11 @@ impl Memory {
         let Some(mut device) = self.device.take() else { return };
         // Only a job that has failed leaves a run behind, and it has its error already.
         _ = device.finish();
+        self.layout.reach().iter().for_each(|beats| device.residents.evict(beats));
         let (used, most) = (device.used.get_or_insert_default(), self.layout.most());
         used.global_words = used.global_words.max(most.global_words);
         used.secret_beats = used.secret_beats.max(if self.is_public { 0 } else { most.beats });
-        used.brief.extend(self.brief.drain(..).map(|(beats, _)| beats));
+        used.brief.extend(self.brief.drain(..).map(|brief| brief.place.beats(brief.words)));
         self.accelerator.take_back(device);
     }
 

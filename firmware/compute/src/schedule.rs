@@ -4,9 +4,10 @@
 //! of cycles, so the commands of all cores are merged in the order in which the cores fall idle.
 
 use alloc::vec::Vec;
+use core::ops::Range;
 
 use scotopic_check::Microcode;
-use scotopic_isa::sequencer::DDR_READ;
+use scotopic_isa::sequencer::{JOB, ON_CHIP};
 use scotopic_isa::{Beat, Call, Command, Destination, Operand, Source};
 
 use crate::Place;
@@ -36,6 +37,8 @@ pub struct Schedule<'a, M> {
     cycles: u64,
     serial_cycles: u64,
     last_list_row: usize,
+    /// The longest time for which the sequencer is expected to wait, and the command that then waits.
+    lull: (u64, usize),
 }
 
 impl<M> Clone for Schedule<'_, M> {
@@ -57,9 +60,14 @@ pub struct Plan<'a> {
     pub cycle_limit: u32,
 }
 
+/// The set of the first so many cores.
+fn first(cores: usize) -> u32 {
+    ((1u64 << cores) - 1) as u32
+}
+
 /// An estimate that holds for either kind of place.
-fn transfer_cycles(microcode: &impl Microcode, rows: usize) -> u64 {
-    DDR_READ + (rows * microcode.width().beats()) as u64
+fn transfer_cycles(rows: usize) -> u64 {
+    ON_CHIP + rows as u64
 }
 
 impl<'a, M: Microcode> Schedule<'a, M> {
@@ -74,6 +82,7 @@ impl<'a, M: Microcode> Schedule<'a, M> {
             cycles: 0,
             serial_cycles: 0,
             last_list_row: 0,
+            lull: (0, 0),
         }
     }
 
@@ -82,7 +91,7 @@ impl<'a, M: Microcode> Schedule<'a, M> {
     }
 
     pub fn all_cores(&self) -> u32 {
-        ((1u64 << self.cores()) - 1) as u32
+        first(self.cores())
     }
 
     /// Starts a task on the core with the least work. Long tasks should come first.
@@ -104,7 +113,10 @@ impl<'a, M: Microcode> Schedule<'a, M> {
         (0..self.cores()).for_each(|core| self.end_segment(core));
         self.segments.sort_unstable();
         let mut starts = [0; 1 << CORE_BITS];
+        let mut now = 0;
         for segment in self.segments.drain(..) {
+            let due = segment >> (END_BITS + CORE_BITS);
+            self.lull = self.lull.max((due - core::mem::replace(&mut now, due), self.merged.len()));
             let (core, end) = ((segment >> END_BITS) as usize % starts.len(), segment as usize % (1 << END_BITS));
             self.merged.extend_from_slice(&self.pending[core][core::mem::replace(&mut starts[core], end)..end]);
         }
@@ -129,8 +141,24 @@ impl<'a, M: Microcode> Schedule<'a, M> {
             self.last_list_row = self.last_list_row.max(address as usize + rows);
         }
         self.merged.push(Command::Copy { from, to, length: rows as u16 }.encode());
-        self.cycles += transfer_cycles(self.microcode, rows);
-        self.serial_cycles += transfer_cycles(self.microcode, rows);
+        self.cycles += transfer_cycles(rows);
+        self.serial_cycles += transfer_cycles(rows);
+    }
+
+    /// Zeroes words of the window that no command names, when the sequencer has nothing else to do.
+    pub(crate) fn wipe(&mut self, place: Place, words: usize) {
+        self.barrier();
+        for first in (0..words).step_by(u16::MAX.into()) {
+            let length = (words - first).min(u16::MAX.into()) as u16;
+            self.merged
+                .insert(self.lull.1, Command::Copy { from: Source::Zero, to: (place + first).into(), length }.encode());
+            self.serial_cycles += transfer_cycles(length.into());
+        }
+    }
+
+    pub(crate) fn is_empty(&mut self) -> bool {
+        self.barrier();
+        self.merged.is_empty()
     }
 
     /// Commands that the caller has put in order, and the cycles that they add to the job. They come where a
@@ -156,7 +184,23 @@ impl<'a, M: Microcode> Schedule<'a, M> {
     /// Has the first `cores` run that list with these bases, where a [`copy`](Self::copy) would come.
     pub fn run_list(&mut self, cores: usize, bases: [usize; 3], cycles: u64) {
         let call = Call { target: 2 * self.microcode.first_free_row() as u16, bases: bases.map(Operand::at), count: 1 };
-        self.append(&[Command::Run { cores: ((1u64 << cores) - 1) as u32, call }.encode()], cycles);
+        self.append(&[Command::Run { cores: first(cores), call }.encode()], cycles);
+        self.lull = self.lull.max((cycles, self.merged.len()));
+    }
+
+    /// Has these cores run a kernel, likewise.
+    pub fn run(&mut self, cores: Range<usize>, kernel: M::Kernel, arguments: [usize; 3]) {
+        let command =
+            Command::Run { cores: first(cores.len()) << cores.start, call: self.microcode.call(kernel, arguments) };
+        self.append(&[command.encode()], self.microcode.cycles(kernel));
+    }
+
+    /// Gives the first `cores` some words of the window, likewise, and while they run. No kernel that may still be
+    /// running can use those addresses.
+    pub fn fill(&mut self, from: Place, cores: usize, address: usize, words: usize) {
+        let (from, address) = (from.beats(words).start as u32, address as u32);
+        self.merged.push(Command::Fill { from, cores: first(cores), address, length: words as u16 }.encode());
+        self.serial_cycles += transfer_cycles(words);
     }
 
     /// The end of what has been copied to program memory.
@@ -167,13 +211,13 @@ impl<'a, M: Microcode> Schedule<'a, M> {
     pub(crate) fn finish(&mut self) -> Plan<'_> {
         self.barrier();
         let cycle_limit = u32::try_from(self.serial_cycles * TIMEOUT_FACTOR + TIMEOUT_SLACK).unwrap_or(u32::MAX);
-        Plan { commands: &self.merged, cycles: self.cycles, cycle_limit }
+        Plan { commands: &self.merged, cycles: JOB + self.cycles, cycle_limit }
     }
 
     pub(crate) fn clear(&mut self) {
         self.barrier();
         self.merged.clear();
-        (self.cycles, self.serial_cycles, self.last_list_row) = (0, 0, 0);
+        (self.cycles, self.serial_cycles, self.last_list_row, self.lull) = (0, 0, 0, (0, 0));
     }
 }
 
@@ -198,7 +242,7 @@ impl<'a, M: Microcode> Task<'_, 'a, M> {
     #[inline(always)]
     pub fn copy(&mut self, from: Source, to: Destination, rows: usize) {
         self.schedule.pending[self.core].push(Command::Copy { from, to, length: rows as u16 }.encode());
-        let cycles = transfer_cycles(self.schedule.microcode, rows);
+        let cycles = transfer_cycles(rows);
         self.transfers += cycles;
         self.schedule.transfers += cycles;
     }

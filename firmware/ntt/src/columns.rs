@@ -77,7 +77,6 @@ impl Transform {
                         for (row, &to) in results[contexts.start + member].0.iter().enumerate() {
                             team.store(member, DATA + row * stride, to + column, width);
                         }
-                        team.give_way();
                     }
                 });
             }
@@ -101,7 +100,6 @@ impl Transform {
                     index * lanes..(index + 1) * lanes,
                     |team| {
                         for member in team.members() {
-                            team.give_way();
                             team.load(member, residues[member].0.0[tile], DATA, TILE);
                         }
                         team.run(columns);

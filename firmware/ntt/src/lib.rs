@@ -55,8 +55,8 @@ impl Transform {
         Ok(Transform { job, matrix, library, tables: Tables::of(library.width), swap })
     }
 
-    /// In global memory while that lasts, since a copy to it or from it takes half as long.
+    /// In DDR, since a copy on the chip overlaps no other.
     fn places(&mut self, count: usize, words: usize) -> Result<Vec<Place>, Error> {
-        (0..count).map(|_| Ok(self.job.memory.shared(words)?)).collect()
+        (0..count).map(|_| Ok(self.job.memory.output(words)?)).collect()
     }
 }

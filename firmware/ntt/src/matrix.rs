@@ -29,6 +29,11 @@ impl Matrix {
         self.tiles() * TILE
     }
 
+    /// Those before the last tile.
+    pub fn unpadded(self) -> usize {
+        self.padded() - TILE
+    }
+
     /// Gives `visit` each run of coefficients: its place in the polynomial, its place in tile order and its length.
     #[inline]
     pub fn runs(self, mut visit: impl FnMut(usize, usize, usize)) {

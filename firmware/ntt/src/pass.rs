@@ -1,7 +1,7 @@
 //! One pass over DDR, by teams of cores that take turns at the sequencer.
 //!
-//! A core cannot compute while a copy names it, and there is one copy at a time. So the buffers of double buffering
-//! are whole teams: while one loads or stores, the others compute. The members of a team share what they load, by
+//! A tile fills a core's memory. So the buffers of double buffering are whole teams: while one loads and another
+//! stores, the others compute. The members of a team share what they load, by
 //! broadcast. If a task has more members than the fabric has cores, they take their turns in waves.
 
 use alloc::vec::Vec;
@@ -11,7 +11,7 @@ use scotopic_check::Microcode;
 use scotopic_compute::{Error, Place};
 use scotopic_isa::{Destination, Instruction};
 
-use crate::queue::{Queue, Turn};
+use crate::queue::{Queue, merge};
 use crate::team::{Context, Exchange, Routine, Team};
 use crate::{Prime, Transform};
 
@@ -36,8 +36,7 @@ impl<'t> Pass<'t> {
     pub fn new(transform: &'t mut Transform, members: usize) -> Pass<'t> {
         let cores = transform.job.schedule.cores();
         let size = members.clamp(1, cores);
-        let queues =
-            (0..cores / size).map(|_| Queue { contexts: alloc::vec![None; size], ..Queue::default() }).collect();
+        let queues = (0..cores / size).map(|_| Queue::new(size)).collect();
         let (contexts, lists, routines, between_waves) = Default::default();
         Pass { transform, size, queues, tasks: 0, contexts, lists, routines, between_waves }
     }
@@ -111,16 +110,15 @@ impl<'t> Pass<'t> {
 
     fn waves(&mut self, contexts: &Range<usize>, members: usize, work: &mut impl FnMut(&mut Team)) {
         let index = self.tasks % self.queues.len();
-        let beats = self.transform.library.width.beats() as u64;
         for first in (0..members).step_by(self.size) {
             let members = first..members.min(first + self.size);
-            let mut team = Team { queue: &mut self.queues[index], first_core: index * self.size, members, beats };
+            let mut team = Team { queue: &mut self.queues[index], first_core: index * self.size, members };
             team.members().for_each(|member| team.switch_context(member, contexts.start + member, &self.contexts));
             work(&mut team);
         }
     }
 
-    /// Merges the teams' turns, by the cycles that their copies and kernels are known to take.
+    /// Adds its commands to the job.
     pub fn end(mut self) -> Result<(), Error> {
         let Transform { job, library, .. } = self.transform;
         if !self.lists.is_empty() {
@@ -133,17 +131,7 @@ impl<'t> Pass<'t> {
                 rows,
             );
         }
-        self.queues.iter_mut().for_each(|queue| queue.end_turn(0));
-        let mut now = 0;
-        while let Some(queue) =
-            self.queues.iter_mut().filter(|queue| queue.is_waiting()).min_by_key(|queue| queue.rank(now))
-        {
-            let Turn { end, transfers, computing, .. } = queue.turns[queue.taken];
-            let start = queue.taken.checked_sub(1).map_or(0, |last| queue.turns[last].end);
-            let done = now.max(queue.idle) + transfers;
-            job.schedule.append(&queue.commands[start..end], done - now);
-            (now, queue.idle, queue.taken) = (done, done + computing, queue.taken + 1);
-        }
+        merge(&mut self.queues, |commands, cycles| job.schedule.append(commands, cycles));
         Ok(())
     }
 }

@@ -3,7 +3,7 @@
 use alloc::vec;
 use alloc::vec::Vec;
 
-use scotopic_compute::{Cores, Error, Limbs};
+use scotopic_compute::{Cores, Error, Limbs, Memory};
 use scotopic_ntt_compiled::{compiled, for_degree};
 use scotopic_ntt_kernels::Leaves;
 use scotopic_ntt_kernels::words::slot;
@@ -20,7 +20,8 @@ pub async fn forward(cores: &Cores, prime: usize, degree: usize, words: &[u64]) 
     let (mut transform, limbs) = start(cores, prime, degree, words)?;
     let (matrix, mut operands) = (transform.matrix, Vec::new());
     for polynomial in words.chunks(degree * limbs) {
-        let (place, tiled) = transform.job.memory.zeroed(matrix.padded())?;
+        let (place, tiled) = transform.job.memory.input(matrix.padded())?;
+        tiled[matrix.unpadded() * limbs..].fill(0);
         matrix.runs(|from, to, count| {
             tiled[to * limbs..][..count * limbs].copy_from_slice(&polynomial[from * limbs..][..count * limbs])
         });
@@ -47,16 +48,21 @@ pub async fn inverse(cores: &Cores, prime: usize, degree: usize, words: &[u64]) 
     let scale = for_degree(transform.tables.primes[prime].point_scales, matrix.degree());
     let (lane, mut products) = (Lane { prime, parameters: [scale, &vec![0; limbs]].concat() }, Vec::new());
     for tiles in sweep(&mut transform, prime, true, &Vec::from_iter(sweeps))? {
-        products.push(Product { residues: vec![(tiles, lane.clone())], place: transform.job.result(matrix.padded())? });
+        let place = transform.job.memory.output(matrix.padded())?;
+        products.push(Product { residues: vec![(tiles, lane.clone())], place });
     }
     transform.gather(&products, None)?;
-    let mut result = Limbs::zeroed(words.len());
-    for (tiled, polynomial) in transform.job.finish().await?.iter().zip(result.chunks_mut(degree * limbs)) {
-        matrix.runs(|to, from, count| {
-            polynomial[to * limbs..][..count * limbs].copy_from_slice(&tiled[from * limbs..][..count * limbs])
-        });
-    }
-    Ok(result)
+    let untile = |memory: &mut Memory| {
+        let mut result = Limbs::zeroed(words.len());
+        for (product, polynomial) in products.iter().zip(result.chunks_mut(degree * limbs)) {
+            let tiled = memory.read(product.place, matrix.padded());
+            matrix.runs(|to, from, count| {
+                polynomial[to * limbs..][..count * limbs].copy_from_slice(&tiled[from * limbs..][..count * limbs])
+            });
+        }
+        result
+    };
+    transform.job.finish_with(untile).await
 }
 
 /// Also gives the limbs in a word.

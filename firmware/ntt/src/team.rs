@@ -3,11 +3,14 @@
 use core::ops::Range;
 
 use scotopic_compute::Place;
-use scotopic_isa::sequencer::{CORE_FINISH, CORE_START, DDR_READ, DDR_WRITE, ON_CHIP, RUN};
+use scotopic_isa::sequencer::{CORE_FINISH, CORE_START, LOAD, ON_CHIP, RUN, STORE};
 use scotopic_isa::{Call, Command, Destination, MODULUS_ROWS, Operand, Source};
 use scotopic_ntt_kernels::words::LANE;
 
-use crate::queue::Queue;
+use crate::queue::{Needs, Queue, Turn};
+
+/// A turn of copies ends once it is this long, so that other teams can use what it leaves of the mover.
+const TURN_CYCLES: u64 = 100;
 
 /// A list of calls behind the library.
 #[derive(Clone, Copy)]
@@ -41,8 +44,6 @@ pub struct Team<'q> {
     pub queue: &'q mut Queue,
     pub first_core: usize,
     pub members: Range<usize>,
-    /// Of a word.
-    pub beats: u64,
 }
 
 impl Team<'_> {
@@ -65,14 +66,11 @@ impl Team<'_> {
 
     pub fn run(&mut self, routine: Routine) {
         let call = Call { target: routine.entry, bases: [Operand::at(0); 3], count: 1 };
+        self.queue.end_turn();
         self.queue.commands.push(Command::Run { cores: self.cores(), call }.encode());
-        self.queue.transfers += RUN;
-        self.queue.end_turn(CORE_START + routine.cycles + CORE_FINISH);
-    }
-
-    /// Lets a team that needs only a short transfer go before the rest of this one's.
-    pub fn give_way(&mut self) {
-        self.queue.end_turn(0);
+        self.queue.open =
+            Turn { transfers: RUN, computing: CORE_START + routine.cycles + CORE_FINISH, ..Turn::default() };
+        self.queue.end_turn();
     }
 
     pub fn switch_context(&mut self, member: usize, number: usize, contexts: &[Context]) {
@@ -91,13 +89,13 @@ impl Team<'_> {
     pub fn exchange(&mut self, Exchange { address, words, receivers }: Exchange, swap: Place) {
         let (part, members) = (|index: usize| address + index * words, self.members.end);
         for (low, high) in (0..receivers).flat_map(|low| (low + 1..members).map(move |high| (low, high))) {
+            self.queue.end_turn();
             if high < receivers {
-                self.store(low, part(high), swap, words);
+                self.push(self.source(low, part(high)), swap.into(), words, Needs::Both);
             }
-            self.copy(self.source(high, part(low)), self.destination(low, part(high)), words);
+            self.push(self.source(high, part(low)), self.destination(low, part(high)), words, Needs::Both);
             if high < receivers {
-                self.load(high, swap, part(low), words);
-                self.give_way();
+                self.push(swap.into(), self.destination(high, part(low)), words, Needs::Both);
             }
         }
     }
@@ -122,11 +120,27 @@ impl Team<'_> {
 
     #[inline(always)]
     fn copy(&mut self, from: Source, to: Destination, words: usize) {
-        self.queue.commands.push(Command::Copy { from, to, length: words as u16 }.encode());
-        self.queue.transfers += match (from, to) {
-            (Source::Ddr(_), _) => DDR_READ + words as u64 * self.beats,
-            (_, Destination::Ddr(_)) => DDR_WRITE + words as u64 * self.beats,
-            _ => ON_CHIP + words as u64,
+        let needs = match (from, to) {
+            (Source::Ddr(_), _) => Needs::Load,
+            (_, Destination::Ddr(_)) => Needs::Store,
+            _ => Needs::Both,
         };
+        if self.queue.open.needs != needs || self.queue.open.transfers >= TURN_CYCLES {
+            self.queue.end_turn();
+        }
+        self.push(from, to, words, needs);
+    }
+
+    #[inline(always)]
+    fn push(&mut self, from: Source, to: Destination, words: usize, needs: Needs) {
+        self.queue.commands.push(Command::Copy { from, to, length: words as u16 }.encode());
+        let overhead = match needs {
+            Needs::Load => LOAD,
+            Needs::Store => STORE,
+            _ => ON_CHIP,
+        };
+        let turn = &mut self.queue.open;
+        (turn.needs, turn.last) = (needs, overhead + words as u64);
+        turn.transfers += turn.last;
     }
 }

@@ -161,8 +161,19 @@ pub fn write(kind: Kind, header: Header<'_>, parts: &[&[u8]]) -> Result<Vec<u8>,
 
 /// As [`write`], for a kind that has later versions.
 pub fn write_version(kind: Kind, version: u16, header: Header<'_>, parts: &[&[u8]]) -> Result<Vec<u8>, Error> {
+    write_with_room(kind, version, header, parts, 0)
+}
+
+/// As [`write_version`], with `room` zeros after the parts, for the caller to fill.
+pub fn write_with_room(
+    kind: Kind,
+    version: u16,
+    header: Header<'_>,
+    parts: &[&[u8]],
+    room: usize,
+) -> Result<Vec<u8>, Error> {
     header.check()?;
-    let body: usize = parts.iter().map(|part| part.len()).sum();
+    let body = room + parts.iter().map(|part| part.len()).sum::<usize>();
     let length = check_length(kind, (HEADER_BYTES + body).next_multiple_of(ALIGNMENT))?;
     let mut file = Vec::with_capacity(length);
     file.extend(MAGIC);

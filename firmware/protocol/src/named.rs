@@ -48,5 +48,22 @@ pub fn write(name: &'static str, setup: SetupId, parts: &[&[u8]]) -> Result<Vec<
 
 /// As [`write`], for any version.
 pub fn write_version(name: &'static str, version: u16, setup: SetupId, parts: &[&[u8]]) -> Result<Vec<u8>, Error> {
-    file::write_version(Kind::Named, version, Header { curve: name, element_bytes: ELEMENT_BYTES, setup }, parts)
+    write_with_room(name, version, setup, parts, 0)
+}
+
+/// As [`file::write_with_room`].
+pub fn write_with_room(
+    name: &'static str,
+    version: u16,
+    setup: SetupId,
+    parts: &[&[u8]],
+    room: usize,
+) -> Result<Vec<u8>, Error> {
+    file::write_with_room(
+        Kind::Named,
+        version,
+        Header { curve: name, element_bytes: ELEMENT_BYTES, setup },
+        parts,
+        room,
+    )
 }

@@ -233,6 +233,12 @@ impl Clock {
         cost
     }
 
+    /// The cycle in which the last result for this word is written.
+    #[inline]
+    pub fn written(&self, address: usize) -> u64 {
+        self.ready[address].saturating_sub(1)
+    }
+
     /// The cycles so far, until the last result is written and the last instruction decoded.
     #[inline]
     pub fn cycles(&self) -> u64 {

@@ -24,8 +24,23 @@ pub enum Destination {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Command {
-    Copy { from: Source, to: Destination, length: u16 },
-    Run { cores: u32, call: Call },
+    Copy {
+        from: Source,
+        to: Destination,
+        length: u16,
+    },
+    /// A copy from DDR to data memory that does not wait for its cores to be idle. What they run meanwhile must not
+    /// touch those words.
+    Fill {
+        from: u32,
+        cores: u32,
+        address: u32,
+        length: u16,
+    },
+    Run {
+        cores: u32,
+        call: Call,
+    },
 }
 
 impl Source {
@@ -55,20 +70,38 @@ impl Destination {
     }
 }
 
+#[inline(always)]
+fn copy_bits(from: Source, to: Destination, length: u16) -> u128 {
+    let ((from, core, source), (to, cores, destination)) = (from.parts(), to.parts());
+    OPCODE.put(copy::OPCODE)
+        | copy::FROM.put(from as u64)
+        | copy::TO.put(to as u64)
+        | copy::CORE.put(core.into())
+        | copy::LENGTH.put(length.into())
+        | copy::CORES.put(cores.into())
+        | copy::SOURCE.put(source.into())
+        | copy::DESTINATION.put(destination.into())
+}
+
 impl Command {
+    /// The source, the destination and the length of a copy or a fill.
+    #[inline(always)]
+    pub fn transfer(self) -> Option<(Source, Destination, u16)> {
+        match self {
+            Self::Copy { from, to, length } => Some((from, to, length)),
+            Self::Fill { from, cores, address, length } => {
+                Some((Source::Ddr(from), Destination::Data { cores, address }, length))
+            }
+            Self::Run { .. } => None,
+        }
+    }
+
     #[inline(always)]
     pub fn encode(self) -> Beat {
         let bits = match self {
-            Self::Copy { from, to, length } => {
-                let ((from, core, source), (to, cores, destination)) = (from.parts(), to.parts());
-                OPCODE.put(copy::OPCODE)
-                    | copy::FROM.put(from as u64)
-                    | copy::TO.put(to as u64)
-                    | copy::CORE.put(core.into())
-                    | copy::LENGTH.put(length.into())
-                    | copy::CORES.put(cores.into())
-                    | copy::SOURCE.put(source.into())
-                    | copy::DESTINATION.put(destination.into())
+            Self::Copy { from, to, length } => copy_bits(from, to, length),
+            Self::Fill { from, cores, address, length } => {
+                copy_bits(Source::Ddr(from), Destination::Data { cores, address }, length) | copy::FILL.put(1)
             }
             Self::Run { cores, call } => {
                 OPCODE.put(run::OPCODE) | run::CORES.put(cores.into()) | run::CALL.put(Instruction::Call(call).encode())
@@ -109,12 +142,17 @@ impl Command {
             Space::Program => Destination::Program { cores, address },
             Space::Modulus => Destination::Modulus { cores, address },
         };
-        Some(Self::Copy { from, to, length: copy::LENGTH.get(bits) as u16 })
+        let length = copy::LENGTH.get(bits) as u16;
+        Some(match (copy::FILL.get(bits), from, to) {
+            (1, Source::Ddr(from), Destination::Data { cores, address }) => Self::Fill { from, cores, address, length },
+            _ => Self::Copy { from, to, length },
+        })
     }
 
     fn is_legal(self) -> bool {
         let (from, to) = match self {
             Self::Run { cores, .. } => return cores != 0,
+            Self::Fill { cores, length, .. } => return cores != 0 && length != 0,
             Self::Copy { length: 0, .. } => return false,
             Self::Copy { from, to, .. } => (from.parts(), to.parts()),
         };

@@ -16,6 +16,25 @@ pub struct Core {
     pub program: Vec<Option<Instruction>>,
 }
 
+/// The cycles of a run in which its core writes a result, a bit for each.
+#[derive(Clone, Default)]
+pub struct Writes(Vec<u64>);
+
+impl Writes {
+    #[inline]
+    fn insert(&mut self, cycle: u64) {
+        let limb = cycle as usize / 64;
+        if limb >= self.0.len() {
+            self.0.resize(limb + 1, 0);
+        }
+        self.0[limb] |= 1 << (cycle % 64);
+    }
+
+    pub fn contains(&self, cycle: u64) -> bool {
+        self.0.get(cycle as usize / 64).is_some_and(|limb| limb >> (cycle % 64) & 1 == 1)
+    }
+}
+
 impl Core {
     pub fn new(width: Width) -> Core {
         let [data, modulus] = [DATA_WORDS, MODULUS_ROWS].map(|words| vec![0; words * width.limbs()]);
@@ -23,8 +42,8 @@ impl Core {
     }
 
     /// Runs `call` for at most `cycle_limit` cycles.
-    pub fn run(&mut self, call: Call, cycle_limit: u64) -> (Status, Profile) {
-        with_limbs!(self.width, L => self.run_on(Datapath::<L, { L + 1 }, { 2 * L + 1 }>::new(&self.modulus), call, cycle_limit))
+    pub fn run(&mut self, call: Call, cycle_limit: u64, writes: &mut Writes) -> (Status, Profile) {
+        with_limbs!(self.width, L => self.run_on(Datapath::<L, { L + 1 }, { 2 * L + 1 }>::new(&self.modulus), call, cycle_limit, writes))
     }
 
     fn run_on<const L: usize, const E: usize, const D: usize>(
@@ -32,6 +51,7 @@ impl Core {
         mut datapath: Datapath<L, E, D>,
         call: Call,
         cycle_limit: u64,
+        writes: &mut Writes,
     ) -> (Status, Profile) {
         let (mut clock, data) = (Clock::new(self.width), self.data.as_chunks_mut::<L>().0);
         let mut offset = 0;
@@ -42,6 +62,11 @@ impl Core {
                 Err(status) => return (status, clock.profile()),
             };
             clock.advance(&event);
+            if let Event::Arithmetic(unmoved) | Event::Indexed(unmoved, _) = event
+                && unmoved.writes()
+            {
+                writes.insert(clock.written(unmoved.dst));
+            }
             let arithmetic = match event {
                 Event::Arithmetic(arithmetic) => arithmetic,
                 Event::Indexed(Arithmetic { operation, dst, a, b }, moves) => {

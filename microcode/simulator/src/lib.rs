@@ -1,8 +1,10 @@
-//! The instruction-set simulator: the fabric's results bit for bit, its cores' cycles exactly, and
-//! its transfers' cycles from the overheads in `isa.toml`.
+//! The instruction-set simulator: the fabric's results bit for bit, its cores' cycles exactly, and its transfers'
+//! cycles from a model of the sequencer and of DDR.
 
 mod core;
 mod datapath;
 mod machine;
+mod ports;
+mod sequencer;
 
 pub use machine::{Activity, Machine, Span};

@@ -1,14 +1,16 @@
-//! The whole fabric: the sequencer, its memories and its cores.
+//! The whole fabric: its memories and its cores.
+//!
+//! Commands overlap only where that changes no result. So they are carried out one after another, and timed afterwards.
 
 use std::ops::Range;
 
-use scotopic_isa::sequencer::*;
 use scotopic_isa::{
     Beat, Call, Command, Config, DATA_WORDS, Destination, Instruction, MODULUS_ROWS, PROGRAM_ROWS, Profile, Source,
     Space, Status, Width,
 };
 
-use crate::core::Core;
+use crate::core::{Core, Writes};
+use crate::sequencer::{self, Run, Step};
 
 /// Something that took time in a job.
 #[derive(Clone, Copy, Debug)]
@@ -29,16 +31,13 @@ pub struct Machine {
     width: Width,
     global: Vec<u64>,
     cores: Vec<Core>,
-    /// The sequencer's cycle in the running job.
-    now: u64,
-    /// When each core is idle again.
-    idle: Vec<u64>,
     spans: Vec<Span>,
     multiplier_slots: u64,
 }
 
-fn members(cores: u32) -> impl Iterator<Item = usize> {
-    (0..32).filter(move |core| cores >> core & 1 == 1)
+pub(crate) fn members(cores: u32) -> impl Iterator<Item = usize> {
+    let rest = std::iter::successors(Some(cores), |rest| Some(rest & rest.wrapping_sub(1)));
+    rest.take_while(|&rest| rest != 0).map(|rest| rest.trailing_zeros() as usize)
 }
 
 impl Machine {
@@ -49,8 +48,6 @@ impl Machine {
             width: config.width,
             global: vec![0; config.global_words * config.width.limbs()],
             cores: vec![Core::new(config.width); config.cores],
-            now: 0,
-            idle: vec![0; config.cores],
             spans: Vec::new(),
             multiplier_slots: 0,
         }
@@ -76,64 +73,57 @@ impl Machine {
 
     /// Runs the job whose commands stand in this part of the window. Returns its status and cycles.
     pub fn run(&mut self, commands: Range<usize>, cycle_limit: u32) -> (Status, u64) {
-        let limit = u64::from(cycle_limit);
-        self.now = JOB;
-        self.idle.fill(0);
-        self.spans.clear();
-        let outcome = self.run_commands(commands, limit);
-        let cycles = self.idle.iter().fold(self.now, |end, &idle| end.max(idle));
+        let (limit, mut steps) = (u64::from(cycle_limit), Vec::new());
+        let outcome = self.run_commands(commands, limit, &mut steps);
+        let cycles;
+        (cycles, self.spans) = sequencer::time(&steps, self.width, self.cores.len());
         match outcome {
-            Ok(()) if cycles > limit => (Status::Timeout, limit),
+            Ok(()) | Err(Status::Timeout) if cycles > limit => (Status::Timeout, limit),
             Ok(()) => (Status::Done, cycles),
             Err(status) => (status, cycles),
         }
     }
 
-    fn run_commands(&mut self, commands: Range<usize>, limit: u64) -> Result<(), Status> {
+    fn run_commands(&mut self, commands: Range<usize>, limit: u64, steps: &mut Vec<Step>) -> Result<(), Status> {
         if commands.end > self.window.len() {
             return Err(Status::OutsideWindow);
         }
+        // No core can work for longer than the job.
+        let mut left = vec![limit; self.cores.len()];
         for index in commands {
-            match Command::decode(self.window[index]).ok_or(Status::BadCommand)? {
-                Command::Copy { from, to, length } => self.copy(from, to, length)?,
-                Command::Run { cores, call } => self.start(cores, call, limit)?,
-            }
-            if self.now > limit {
-                return Err(Status::Timeout);
+            let command = Command::decode(self.window[index]).ok_or(Status::BadCommand)?;
+            if let Some((from, to, length)) = command.transfer() {
+                self.copy(from, to, length)?;
+                steps.push(Step::Copy { from, to, length, is_fill: matches!(command, Command::Fill { .. }) });
+            } else if let Command::Run { cores, call } = command {
+                self.check(cores)?;
+                let mut runs = Vec::new();
+                let outcome = members(cores).try_for_each(|core| self.start(core, call, &mut left[core], &mut runs));
+                steps.push(Step::Run { cores, call, runs });
+                outcome?;
             }
         }
         Ok(())
     }
 
-    fn wait_for(&mut self, cores: u32) -> Result<(), Status> {
-        for core in members(cores) {
-            self.now = self.now.max(*self.idle.get(core).ok_or(Status::BadCommand)?);
-        }
-        Ok(())
+    fn check(&self, cores: u32) -> Result<(), Status> {
+        if u64::from(cores) >> self.cores.len() == 0 { Ok(()) } else { Err(Status::BadCommand) }
     }
 
-    fn start(&mut self, cores: u32, call: Call, limit: u64) -> Result<(), Status> {
-        self.wait_for(cores)?;
-        let start = self.now + CORE_START;
-        self.now += RUN;
-        for core in members(cores) {
-            let (status, profile) = self.cores[core].run(call, limit.saturating_sub(start));
-            let cycles = start..start + profile.cycles();
-            self.idle[core] = cycles.end + CORE_FINISH;
-            self.multiplier_slots += profile.multiplier_slots();
-            self.spans.push(Span { cycles, activity: Activity::Run { core, call, profile } });
-            if status != Status::Done {
-                return Err(status);
-            }
-        }
-        Ok(())
+    fn start(&mut self, core: usize, call: Call, left: &mut u64, runs: &mut Vec<Run>) -> Result<(), Status> {
+        let mut writes = Writes::default();
+        let (status, profile) = self.cores[core].run(call, *left, &mut writes);
+        *left = left.saturating_sub(profile.cycles());
+        self.multiplier_slots += profile.multiplier_slots();
+        runs.push(Run { core, profile, writes });
+        if status == Status::Done { Ok(()) } else { Err(status) }
     }
 
     fn copy(&mut self, from: Source, to: Destination, length: u16) -> Result<(), Status> {
         let ((source, core, read_at), (destination, cores, write_at)) = (from.parts(), to.parts());
         let (read_at, write_at, rows) = (read_at as usize, write_at as usize, usize::from(length));
         let beats = if destination == Space::Program { rows } else { rows * self.width.beats() };
-        self.wait_for(cores | u32::from(source == Space::Data) << core)?;
+        self.check(cores | u32::from(source == Space::Data) << core)?;
         let ends = [(source, read_at), (destination, write_at)];
         if ends.iter().any(|&(space, at)| self.rows(space).is_some_and(|size| at + rows > size)) {
             return Err(Status::BadCommand);
@@ -150,13 +140,6 @@ impl Machine {
         };
         self.write(to, &moved);
 
-        let start = self.now;
-        self.now += match (source, destination) {
-            (Space::Ddr, _) => DDR_READ + beats as u64,
-            (_, Space::Ddr) => DDR_WRITE + beats as u64,
-            _ => ON_CHIP + rows as u64,
-        };
-        self.spans.push(Span { cycles: start..self.now, activity: Activity::Copy { from, to, length } });
         Ok(())
     }
 

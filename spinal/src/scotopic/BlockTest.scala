@@ -11,10 +11,15 @@ abstract class BlockTest extends munit.FunSuite {
   val random = new Random(1)
 
   def simulate[T <: Component](block: => T)(body: T => Unit): Unit =
-    SimConfig.workspacePath("build/blocks").noOptimisation.compile(block).doSim(seed = 1) { block =>
-      block.clockDomain.forkStimulus(10)
-      body(block)
-    }
+    SimConfig
+      .workspacePath("build/blocks")
+      .addRtl("spinal/primitives/DSP48E2.v")
+      .noOptimisation
+      .compile(block)
+      .doSim(seed = 1) { block =>
+        block.clockDomain.forkStimulus(10)
+        body(block)
+      }
 
   /** Half of these are extremes. */
   def operand(bits: Int): BigInt = random.nextInt(6) match {

@@ -1,12 +1,13 @@
 package scotopic
 
 import scotopic.core.{Cluster, Reports}
-import scotopic.isa.Config
+import scotopic.dma.Dma
+import scotopic.isa.{Config, Isa}
 import scotopic.registers.Registers
-import scotopic.sequencer.{Dma, Sequencer}
+import scotopic.sequencer.Sequencer
 import spinal.core._
 import spinal.lib._
-import spinal.lib.bus.amba4.axi.{Axi4, Axi4SpecRenamer}
+import spinal.lib.bus.amba4.axi.{Axi4, Axi4ReadOnly, Axi4SpecRenamer}
 import spinal.lib.bus.amba4.axilite.{AxiLite4, AxiLite4SpecRenamer}
 
 /** The whole programmable logic, in one clock domain. Hold `aresetn` low for at least 16 cycles. */
@@ -17,7 +18,8 @@ class Fabric(config: Config) extends Component {
     /** The rate of `aclk`, which whatever makes that clock ties to a constant. The firmware's deadlines follow it. */
     val megahertz = in(UInt(Registers.megahertzBits bits))
     val s_axi = slave(AxiLite4(Registers.axi))
-    val m_axi = master(Axi4(Dma.axi))
+    val m_axi_commands = master(Axi4ReadOnly(Dma.axi))
+    val m_axi_data = Vec(master(Axi4(Dma.axi)), Isa.dataPorts)
     val irq = out(Bool())
 
     /** A job is queued or running. */
@@ -25,7 +27,8 @@ class Fabric(config: Config) extends Component {
   }
   noIoPrefix()
   AxiLite4SpecRenamer(io.s_axi)
-  Axi4SpecRenamer(io.m_axi)
+  Axi4SpecRenamer(io.m_axi_commands)
+  io.m_axi_data.foreach(Axi4SpecRenamer(_))
 
   val reset = ClockDomain(io.aclk)(RegNext(!io.aresetn))
   val logic = new ClockingArea(ClockDomain(io.aclk, reset, config = ClockDomainConfig(resetKind = SYNC))) {
@@ -33,7 +36,8 @@ class Fabric(config: Config) extends Component {
     val sequencer = new Sequencer(config)
     registers.io.bus << io.s_axi
     registers.io.megahertz := io.megahertz
-    io.m_axi << sequencer.io.ddr
+    io.m_axi_commands << sequencer.io.commands
+    io.m_axi_data.zip(sequencer.io.data).foreach { case (outer, inner) => outer << inner }
     sequencer.io.window := registers.io.window
     sequencer.io.job << registers.io.job
     registers.io.completion << sequencer.io.completion

@@ -117,6 +117,15 @@ impl Decryptions {
         })
     }
 
+    /// One key whose result is among the largest of this many bits, and so among the last that a search finds.
+    pub(crate) fn just_below(bits: u32) -> Result<Decryptions> {
+        let (x, weight, mut rng) = (1 << (bits / 3), (1 << (bits - bits / 3 * 2)) - 1, seeded());
+        let master = MasterKey::generate_with(Curve::PAPER, 1, Bounds { x: x as u64, y: x as u64 }, &mut rng)?;
+        let keys = vec![master.variable_time_key(&Function::diagonal(&[weight])?, Some(1 << bits))?];
+        let cases = vec![(master.public_key().encrypt_with(&[x], &[x], &mut rng)?, vec![weight * x * x])];
+        Ok(Decryptions { output: Output::Scores, set: KeySet { projection: None, keys }, cases })
+    }
+
     /// The mean magnitude of a result.
     pub fn mean_result(&self) -> f64 {
         let results = || self.cases.iter().flat_map(|(_, results)| results);
@@ -209,7 +218,11 @@ pub struct Pairings {
 
 impl Pairings {
     pub fn random(count: usize) -> Result<Pairings> {
-        let file = oracle::random_pairs(Curve::PAPER, count, &mut seeded())?;
+        Pairings::on(Curve::PAPER, count)
+    }
+
+    pub fn on(curve: Curve, count: usize) -> Result<Pairings> {
+        let file = oracle::random_pairs(curve, count, &mut seeded())?;
         Ok(Pairings { expected: oracle::pairings(&file)?, file })
     }
 }

@@ -1,6 +1,6 @@
 //! Running inputs on a device, and reducing the requests' counts to one figure.
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use scotopic_protocol::api::Output;
 use scotopic_protocol::{Counts, Stats};
 
@@ -24,6 +24,8 @@ pub enum Task {
     Pairings(Pairings),
     /// Builds a table of each size and checks it by decrypting. The item is a full-size table.
     Table([(u32, Decryptions); 2]),
+    /// One key's results of one or two sizes, in bits. The item is the search alone, for a result of the first number's.
+    Logarithm(u32, Vec<(u32, Decryptions)>),
     /// Needs no table.
     Compute(Computation),
 }
@@ -56,6 +58,11 @@ impl Task {
         Ok(Task::Table([small?, large?]))
     }
 
+    pub(crate) fn logarithm(bits: u32, sizes: &[u32]) -> Result<Task> {
+        let sizes = sizes.iter().map(|&bits| Ok((bits, Decryptions::just_below(bits)?)));
+        Ok(Task::Logarithm(bits, sizes.collect::<Result<_>>()?))
+    }
+
     pub fn run(&self, device: &mut dyn Device) -> Result<Outcome> {
         let (mut correct, mut costs, mut key_loading) = (true, Vec::new(), Counts::ZERO);
         let mut per_second = None;
@@ -72,8 +79,22 @@ impl Task {
                     correct &= decrypt(samples, device)?.0;
                 }
             }
+            Task::Logarithm(_, sizes) => {
+                device.keep_timelines();
+                for (_, inputs) in sizes {
+                    key_loading = device.load_keys(&inputs.set, inputs.output)?;
+                    let (results, cost) = device.decrypt(&inputs.cases[0].0)?;
+                    correct &= results == inputs.cases[0].1;
+                    costs.push(search_alone(cost, device.timeline())?);
+                    device.unload_keys()?;
+                }
+            }
             Task::Compute(computation) => {
-                let (reply, cost, loading) = device.compute(computation)?;
+                let mut files = computation.files.clone();
+                if let Some(route) = computation.after {
+                    files = vec![device.compute(&Computation { route, key: None, ..computation.clone() })?.0];
+                }
+                let (reply, cost, loading) = device.compute(&Computation { files, ..computation.clone() })?;
                 (correct, costs, key_loading) = ((computation.is_correct)(&reply), vec![cost], loading);
             }
         }
@@ -96,7 +117,7 @@ impl Task {
             network_instructions: per_item(|cost| cost.network_instructions),
             wait_ms: mean(&|cost| cost.wait_ms),
             request_ms: match self {
-                Task::Table(_) => None,
+                Task::Table(_) | Task::Logarithm(..) => None,
                 _ => costs.iter().map(|cost| cost.request_ms).sum::<Option<f64>>().map(|sum| sum / costs.len() as f64),
             },
             per_second,
@@ -104,6 +125,15 @@ impl Task {
                 || costs.iter().any(|cost| cost.constant_time),
             multiplier_slots: per_item(|cost| cost.multiplier_slots),
         })
+    }
+
+    /// The first of its inputs that search a table which it does not build.
+    pub fn decryptions(&self) -> Option<&Decryptions> {
+        match self {
+            Task::Decrypt(inputs) => Some(inputs),
+            Task::Logarithm(_, sizes) => sizes.first().map(|(_, inputs)| inputs),
+            _ => None,
+        }
     }
 
     pub fn has_keys(&self) -> bool {
@@ -116,12 +146,27 @@ impl Task {
             Task::Decrypt(_) => requests.iter().sum::<f64>() / requests.len() as f64,
             Task::Pairings(inputs) => requests[0] / inputs.expected.len() as f64,
             Task::Compute(computation) => requests[0] / computation.items as f64,
-            Task::Table([(small, _), (large, _)]) => {
-                let [small, large, full] = [*small, *large, FULL_TABLE_BITS].map(|bits| f64::from(bits).exp2());
-                requests[1] + (requests[1] - requests[0]) / (large - small) * (full - large)
-            }
+            Task::Table([(small, _), (large, _)]) => extend([*small, *large], requests, FULL_TABLE_BITS),
+            Task::Logarithm(bits, sizes) => match sizes[..] {
+                [(small, _), (large, _)] => extend([small, large], requests, *bits),
+                _ => requests[0],
+            },
         }
     }
+}
+
+/// The straight line through the figures for two sizes, at a third. Sizes are in bits.
+fn extend([small, large]: [u32; 2], figures: &[f64], wanted: u32) -> f64 {
+    let [small, large, wanted] = [small, large, wanted].map(|bits| f64::from(bits).exp2());
+    figures[1] + (figures[1] - figures[0]) / (large - small) * (wanted - large)
+}
+
+/// A variable-time decryption's first job gives the element whose logarithm is sought. This leaves out that job's
+/// cycles, and the instructions before it.
+fn search_alone(cost: Cost, timeline: &[Counts]) -> Result<Cost> {
+    let [first, second, ..] = timeline else { bail!("the appliance gave no timeline") };
+    let counts = cost.counts - Counts { fabric_cycles: second.fabric_cycles, ..*first };
+    Ok(Cost { counts, network_instructions: None, ..cost })
 }
 
 /// Whether the results are right, each request's cost, the cost of loading the keys, and any rate.

@@ -26,6 +26,12 @@ pub struct Workload {
     /// If the paper does this work.
     pub paper_ms: Option<f64>,
     pub target_ms: Option<f64>,
+    /// For a scheme that has no curve, and a target on the default configuration too.
+    pub default_target_ms: Option<f64>,
+    /// Whether Verilator would take many minutes.
+    pub is_long: bool,
+    /// Whether the same work is timed in software.
+    pub has_baseline: bool,
     /// For a workload that is judged by its whole request.
     pub request_target: Option<RequestTarget>,
     /// The size of the table that it searches by default, unless that is the appliance's own.
@@ -54,10 +60,31 @@ impl Workload {
             curve: Curve::PAPER,
             paper_ms,
             target_ms,
+            default_target_ms: None,
+            is_long: false,
+            has_baseline: true,
             request_target: None,
             table_bits: None,
             inputs,
         }
+    }
+
+    /// A further row of a paper, which has only that paper's time to beat.
+    pub(crate) const fn of_paper(
+        name: &'static str,
+        work: &'static str,
+        paper_ms: f64,
+        inputs: fn() -> Result<Task>,
+    ) -> Workload {
+        Workload { has_baseline: false, ..Workload::of_scheme(name, work, Some(paper_ms), None, inputs) }
+    }
+
+    pub(crate) const fn long(self) -> Workload {
+        Workload { is_long: true, ..self }
+    }
+
+    pub(crate) const fn on_default(self, target_ms: f64) -> Workload {
+        Workload { default_target_ms: Some(target_ms), ..self }
     }
 
     /// The configuration that its figures are for: the default, or the narrower one that the papers' curve allows.

@@ -2,7 +2,7 @@
 # Arguments: CONFIG MEGAHERTZ VERILOG SVD OUTPUT_FOLDER. Vivado's Tcl is 8.5.
 
 set here [file dirname [file normalize [info script]]]
-foreach part {boards fabric design timing} {
+foreach part {boards fabric design dsp timing} {
     source [file join $here $part.tcl]
 }
 
@@ -32,6 +32,7 @@ proc build {config megahertz verilog svd output} {
 
     create_project -force scotopic [file join $output project] -part [dict get $board part]
     select_board $board
+    check_dsp_model [file join $here ../../../spinal/primitives] $output
     add_files -norecurse [list $verilog]
     add_files -norecurse -fileset constrs_1 [list [file join $here fabric.xdc]]
     update_compile_order -fileset sources_1

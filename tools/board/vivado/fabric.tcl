@@ -24,11 +24,16 @@ proc wanted_ports {} {
     set ports {aclk input aresetn input megahertz input irq output}
     set from_master {awvalid awaddr awprot wvalid wdata wstrb bready arvalid araddr arprot rready}
     set from_slave {awready wready bvalid bresp arready rvalid rdata rresp}
-    set bursts {awlen awsize awburst awcache wlast arlen arsize arburst arcache}
-    foreach {prefix direction names} [list \
-        s_axi input $from_master s_axi output $from_slave \
-        m_axi output [concat $from_master $bursts] m_axi input [concat $from_slave rlast] \
-    ] {
+    set interfaces [list s_axi input $from_master s_axi output $from_slave]
+    lappend from_master awlen awsize awburst awcache wlast arlen arsize arburst arcache
+    lappend from_slave rlast
+    foreach master [dict keys $::hp_ports] {
+        # Commands are only read.
+        set channels [expr {$master eq "m_axi_commands" ? "^a?r" : ""}]
+        lappend interfaces $master output [lsearch -all -inline -regexp $from_master $channels]
+        lappend interfaces $master input [lsearch -all -inline -regexp $from_slave $channels]
+    }
+    foreach {prefix direction names} $interfaces {
         foreach name $names {
             dict set ports ${prefix}_$name $direction
         }

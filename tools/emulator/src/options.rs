@@ -83,6 +83,8 @@ pub struct Options {
     pub megahertz: u32,
     /// An ELF file for the rtl engine to run, in place of the one that `make build` left.
     pub firmware: Option<PathBuf>,
+    /// A program and its first arguments, which the rtl engine runs in place of the Verilator process.
+    pub stand_in: Option<(PathBuf, Vec<String>)>,
 }
 
 impl Default for Options {
@@ -98,6 +100,7 @@ impl Default for Options {
             check_caches: false,
             megahertz: scotopic_isa::boards::MEGAHERTZ,
             firmware: None,
+            stand_in: None,
         }
     }
 }

@@ -22,6 +22,7 @@ Board::Board(const Options& options) : ddr_(options.ddr_path, options.stall_seed
     }
     context_.traceEverOn(options.trace_path.has_value());
     fabric_ = std::make_unique<VFabric>(&context_);
+    ddr_.connect(*fabric_);
     fabric_->megahertz = options.megahertz;
     if (options.trace_path) {
 #if VM_TRACE
@@ -42,7 +43,7 @@ void Board::reset() {
     fabric_->s_axi_awprot = fabric_->s_axi_arprot = 0;
     fabric_->s_axi_bready = fabric_->s_axi_rready = 1;
     fabric_->s_axi_wstrb = 0xf;
-    ddr_.drive(*fabric_, 0);
+    ddr_.drive(0);
     for (int cycle = 0; cycle < 2 * reset_cycles; cycle++) {
         fabric_->aresetn = cycle >= reset_cycles;
         evaluate(false);
@@ -67,9 +68,9 @@ void Board::evaluate(bool clock) {
 }
 
 void Board::settle() {
-    ddr_.drive(*fabric_, cycles_);
+    ddr_.drive(cycles_);
     evaluate(false);
-    ddr_.sample(*fabric_, cycles_);
+    ddr_.sample(cycles_);
 }
 
 void Board::edge() {

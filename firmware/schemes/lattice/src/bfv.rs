@@ -42,7 +42,7 @@ pub async fn load(cores: Cores, file: Bytes) -> Result<Key, Error> {
         let [square, first, second] = multiplier.ring.places(&mut transform.job)?;
         multiplier.tensor(transform, factors, [c0, c1, square])?;
         switcher.apply(transform, square, &[first, second])?;
-        multiplier.ring.add(&mut transform.job, &[[c0, first, c0], [c1, second, c1]])
+        multiplier.ring.add(&mut transform.job, &[[c0, first], [c1, second]])
     })?;
     let (bytes, details) = (switcher.bytes(), parameters.details());
     Ok(Key::new(RelinearisationKey { label, ring: multiplier.ring, product }, bytes, details))
@@ -57,6 +57,5 @@ pub async fn multiply(cores: Cores, request: Request) -> Result<Vec<u8>, Error> 
     let factors = operands::pair(&cores, &request.body, Kind::BfvCiphertext)?;
     factors.iter().try_for_each(|factor| label.check_match(&factor.label, ["the key", "a ciphertext"]))?;
     let (result, contents) = operands::result(Operation::Multiply, &factors)?;
-    let polynomials = factors.iter().flat_map(File::polynomials).map(|factor| ring.factor(factor));
-    ring.reply(result.joined(label), contents, &product.run(&cores, polynomials).await?)
+    product.multiply(&cores, ring, &factors, |planes| ring.reply(result.joined(label), contents, planes)).await?
 }

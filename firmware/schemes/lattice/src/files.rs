@@ -9,6 +9,7 @@ use scotopic_protocol::{SetupId, named};
 
 use crate::contents::Contents;
 use crate::parameters::{MODULUS_LIMBS, Parameters, YASHE_SETS};
+use crate::words::{Limb, with_size};
 
 /// The version of a ciphertext that states its contents. Every other file has version 1.
 const WITH_CONTENTS: u16 = 2;
@@ -116,7 +117,7 @@ pub struct File<'a> {
     pub label: Label,
     /// A ciphertext that does not state them holds residues.
     pub contents: Option<Contents>,
-    coefficients: &'a [u8],
+    pub(crate) coefficients: &'a [u8],
 }
 
 impl Label {
@@ -149,11 +150,27 @@ impl Label {
 
     /// As [`Self::write`], for a ciphertext that may state its contents.
     pub fn write_with(&self, contents: Option<Contents>, coefficients: &[u8]) -> Result<Vec<u8>, Error> {
+        self.write_with_room(contents, coefficients, 0)
+    }
+
+    /// A file that ends in `room` bytes of zero, after any coefficients.
+    pub(crate) fn write_with_room(
+        &self,
+        contents: Option<Contents>,
+        coefficients: &[u8],
+        room: usize,
+    ) -> Result<Vec<u8>, Error> {
         let Label { kind, setup, parameters } = self;
         let sizes = [parameters.degree() as u64, parameters.plaintext_modulus()].map(u64::to_le_bytes);
         let (modulus, contents) = (parameters.stated.map(u64::to_le_bytes), contents.map(Contents::to_bytes));
         let parts = [sizes.as_flattened(), modulus.as_flattened(), contents.as_slice().as_flattened(), coefficients];
-        Ok(named::write_version(kind.name(), if contents.is_some() { WITH_CONTENTS } else { 1 }, *setup, &parts)?)
+        Ok(named::write_with_room(
+            kind.name(),
+            if contents.is_some() { WITH_CONTENTS } else { 1 },
+            *setup,
+            &parts,
+            room,
+        )?)
     }
 
     /// From a file that was written with no coefficients.
@@ -198,17 +215,23 @@ impl<'a> File<'a> {
     fn check_range(&self) -> Result<(), Error> {
         let parameters = &self.label.parameters;
         let (modulus, degree) = (parameters.modulus(), parameters.degree());
-        let (modulus, top) = (&modulus[..parameters.coefficient_bytes() / 8], parameters.coefficient_bytes() / 8 - 1);
-        let mut coefficients = self.coefficients.as_chunks::<8>().0.chunks_exact(top + 1);
-        // The top limb settles nearly every comparison.
-        let excess = coefficients.position(|limbs| {
-            u64::from_le_bytes(limbs[top]) >= modulus[top]
-                && limbs.iter().rev().map(|&limb| u64::from_le_bytes(limb)).ge(modulus.iter().rev().copied())
-        });
+        let limbs = self.coefficients.as_chunks().0;
+        let excess = with_size!(parameters.coefficient_bytes(), SIZE => first_excess::<SIZE>(limbs, &modulus));
         excess.map_or(Ok(()), |index| {
             let message =
                 format!("coefficient {} of polynomial {} is not below the modulus", index % degree, index / degree);
             Err(Error::unprocessable("bad_value", message))
         })
     }
+}
+
+/// The first coefficient that is not below the modulus.
+fn first_excess<const SIZE: usize>(limbs: &[Limb], modulus: &[u64]) -> Option<usize> {
+    const BLOCK: usize = 16;
+    let is_excess = |limbs: &[Limb; SIZE]| limbs.map(u64::from_le_bytes).iter().rev().ge(modulus[..SIZE].iter().rev());
+    // The top limbs settle nearly every block. A degree is a whole number of them.
+    let blocks = limbs.as_chunks::<SIZE>().0.as_chunks::<BLOCK>().0.iter().enumerate();
+    let mut doubtful =
+        blocks.filter(|(_, block)| block.iter().any(|limbs| u64::from_le_bytes(limbs[SIZE - 1]) >= modulus[SIZE - 1]));
+    doubtful.find_map(|(index, block)| Some(index * BLOCK + block.iter().position(is_excess)?))
 }

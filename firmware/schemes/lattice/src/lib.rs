@@ -16,6 +16,7 @@ mod polynomials;
 mod prepared;
 mod ring;
 pub mod routes;
+mod sums;
 mod switcher;
 mod words;
 mod yashe;

@@ -2,13 +2,13 @@
 
 use alloc::vec::Vec;
 
-use scotopic_compute::{Cores, Error, Request};
+use scotopic_compute::{Cores, Error, Request, WindowFull};
+use scotopic_lattice_kernels::SUMMANDS;
 
 use crate::contents::Operation;
 use crate::files::{File, Kind, Label};
 use crate::multiplier::Multiplier;
 use crate::operands;
-use crate::prepared::Prepared;
 use crate::ring::Ring;
 
 /// Modulo X^n + 1 and any q.
@@ -27,22 +27,23 @@ pub async fn product(
 ) -> Result<Vec<u8>, Error> {
     let (label, contents) = operands::result(Operation::Multiply, &factors)?;
     let (ring, prepared) = (&multiplier.ring, multiplier.product(cores)?);
-    let factors = factors.iter().flat_map(File::polynomials).map(|factor| ring.factor(factor));
-    ring.reply(Label { kind, ..label }, contents, &prepared.run(cores, factors).await?)
+    prepared.multiply(cores, ring, &factors, |planes| ring.reply(Label { kind, ..label }, contents, planes)).await?
 }
 
 /// The file of the sums of two files' polynomials.
 pub async fn sum(cores: &Cores, [a, b]: [File<'_>; 2]) -> Result<Vec<u8>, Error> {
     let (label, contents) = operands::result(Operation::Add, &[a, b])?;
     let ring = Ring::new(cores.geometry().width, &label.parameters, 0)?;
-    let (adder, mut sums) = (adder(cores, &ring)?, Vec::new());
-    for (a, b) in a.polynomials().zip(b.polynomials()) {
-        sums.extend(adder.run(cores, [ring.planes(a), ring.planes(b)]).await?);
-    }
-    ring.reply(label, contents, &sums)
-}
-
-/// From two polynomials to their sum.
-pub fn adder(cores: &Cores, ring: &Ring) -> Result<Prepared, Error> {
-    Prepared::new(cores, ring, |transform, [a, b], [sum]| ring.add(&mut transform.job, &[[a, b, sum]]))
+    let (mut job, tasks) = (ring.transform(cores)?.job, (label.bytes() / ring.bytes).div_ceil(SUMMANDS));
+    let words = tasks * SUMMANDS * ring.shape.words;
+    let mut stage = |file: File| {
+        let (place, limbs) = job.memory.input(words)?;
+        ring.widen(file.coefficients, limbs);
+        Ok::<_, WindowFull>(place)
+    };
+    let pair = [stage(a)?, stage(b)?];
+    ring.add_factors(&mut job, pair, tasks)?;
+    let mut file = label.write_with_room(contents, &[], label.bytes())?;
+    let start = file.len() - label.bytes();
+    job.finish_with(|memory| ring.narrow(memory.read(pair[0], words), &mut file[start..])).await.map(|()| file)
 }

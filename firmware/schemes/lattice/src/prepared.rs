@@ -1,11 +1,11 @@
 //! A job that lacks only its operands. Its commands depend on the parameters alone, so a key keeps them.
 
-use alloc::rc::Rc;
 use alloc::vec::Vec;
 
-use scotopic_compute::{Cores, Error, Limbs, Place, Recording};
+use scotopic_compute::{Cores, Error, Place, Recording};
 use scotopic_ntt::Transform;
 
+use crate::files::File;
 use crate::ring::Ring;
 
 /// The most that a job's commands and tables take, while they are merged too.
@@ -14,6 +14,10 @@ pub const COMMAND_BYTES: usize = 2 << 20;
 pub struct Prepared {
     job: Recording,
     operands: Vec<Place>,
+    /// The words of one polynomial.
+    size: usize,
+    /// With the words of all.
+    results: (Place, usize),
 }
 
 impl Prepared {
@@ -24,16 +28,37 @@ impl Prepared {
         describe: impl FnOnce(&mut Transform, [Place; OPERANDS], [Place; RESULTS]) -> Result<(), Error>,
     ) -> Result<Prepared, Error> {
         let mut transform = ring.transform(cores)?;
-        let operands = ring.places(&mut transform.job)?;
-        let results = ring.places(&mut transform.job)?;
-        results.iter().for_each(|&place| transform.job.collect(place, ring.size()));
+        let (operands, results) = (ring.places(&mut transform.job)?, ring.places(&mut transform.job)?);
         describe(&mut transform, operands, results)?;
-        Ok(Prepared { job: transform.job.record(), operands: operands.into() })
+        let (size, job) = (ring.size(), transform.job.record());
+        Ok(Prepared { job, operands: operands.into(), size, results: (results[0], RESULTS * size) })
     }
 
-    pub async fn run(&self, cores: &Cores, operands: impl IntoIterator<Item = Limbs>) -> Result<Vec<Limbs>, Error> {
+    /// `write` puts each operand in the window, and `read` is given the results there.
+    pub async fn run<O, T>(
+        &self,
+        cores: &Cores,
+        operands: impl IntoIterator<Item = O>,
+        write: impl Fn(O, &mut [u64]),
+        read: impl FnOnce(&[u64]) -> T,
+    ) -> Result<T, Error> {
         let mut job = cores.replay(&self.job)?;
-        self.operands.iter().zip(operands).for_each(|(&place, limbs)| job.memory.supply(place, Rc::new(limbs)));
-        job.finish().await
+        self.operands
+            .iter()
+            .zip(operands)
+            .for_each(|(&place, operand)| write(operand, job.memory.fill(place, self.size)));
+        job.finish_with(|memory| read(memory.read(self.results.0, self.results.1))).await
+    }
+
+    /// As [`run`](Self::run), for the polynomials of files as factors.
+    pub async fn multiply<T>(
+        &self,
+        cores: &Cores,
+        ring: &Ring,
+        files: &[File<'_>],
+        read: impl FnOnce(&[u64]) -> T,
+    ) -> Result<T, Error> {
+        self.run(cores, files.iter().flat_map(File::polynomials), |factor, to| ring.write_factor(factor, to), read)
+            .await
     }
 }

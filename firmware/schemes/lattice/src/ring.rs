@@ -1,4 +1,4 @@
-//! The library and the constants for polynomials modulo one q, and their sums.
+//! The library and the constants for polynomials modulo one q.
 
 use alloc::vec;
 use alloc::vec::Vec;
@@ -7,9 +7,8 @@ use core::ops::Range;
 use scotopic_check::Library;
 use scotopic_compute::{Cores, Error, Job, Place};
 use scotopic_isa::Width;
-use scotopic_lattice_kernels::{Kernel, LIBRARIES, SUMMANDS, Shape};
+use scotopic_lattice_kernels::{Kernel, LIBRARIES, Shape};
 use scotopic_ntt::{Mapping, Matrix, Transform};
-use scotopic_ntt_kernels::words::{DATA, SHARED};
 
 use crate::natural::Natural;
 use crate::parameters::{Family, Parameters};
@@ -27,7 +26,7 @@ pub struct Ring {
     /// Of a coefficient in a file.
     pub bytes: usize,
     public: bool,
-    shared: Vec<u64>,
+    pub shared: Vec<u64>,
 }
 
 impl Ring {
@@ -92,24 +91,5 @@ impl Ring {
     pub fn places<const COUNT: usize>(&self, job: &mut Job<'static>) -> Result<[Place; COUNT], Error> {
         let first = job.memory.output(COUNT * self.size())?;
         Ok(core::array::from_fn(|index| first + index * self.size()))
-    }
-
-    /// Stores the sum of each two polynomials at the third place.
-    pub fn add(&self, job: &mut Job<'static>, sums: &[[Place; 3]]) -> Result<(), Error> {
-        let (words, padded) = (self.shape.words, self.matrix.padded());
-        job.broadcast(&self.shared[..self.shape.layout().negated.end * self.width.limbs()], SHARED)?;
-        for (&[a, b, sum], first) in
-            sums.iter().flat_map(|sum| (0..padded).step_by(SUMMANDS).map(move |first| (sum, first)))
-        {
-            let (mut task, second) = (job.schedule.task(), DATA + words * SUMMANDS);
-            for word in 0..words {
-                task.load(a + (word * padded + first), DATA + word * SUMMANDS, SUMMANDS);
-                task.load(b + (word * padded + first), second + word * SUMMANDS, SUMMANDS);
-            }
-            task.run(Kernel::Add.into(), [DATA, second, 0]);
-            (0..words).for_each(|word| task.store(DATA + word * SUMMANDS, sum + (word * padded + first), SUMMANDS));
-        }
-        job.schedule.barrier();
-        Ok(())
     }
 }

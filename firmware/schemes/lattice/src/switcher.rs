@@ -93,25 +93,27 @@ impl Switcher {
         });
         let digits = transform.spread(&Vec::from_iter(operands), ring.mapping(self.digits.kernel, 1))?;
         let mut sweeps = Vec::new();
-        for key in self.spectra.chunks(digits.len()) {
+        // Results whose sums fit a core together share each digit's transform.
+        for keys in self.spectra.chunks(DIGIT / pieces * digits.len()) {
             let mut steps = Vec::new();
-            for (index, (digit, spectra)) in digits.iter().zip(key).enumerate() {
-                let from = transform.job.memory.share(spectra.clone())?;
-                steps.extend([Step::Take(digit, DIGIT), Step::Load { from, slot: DIGIT + 1, count: pieces }]);
-                steps.extend((0..pieces).map(|to| match (index, DIGIT, DIGIT + 1 + to) {
-                    (0, a, b) => Step::Multiply { to, a, b },
-                    (_, a, b) => Step::Accumulate { to, a, b },
-                }));
+            for (index, digit) in digits.iter().enumerate() {
+                steps.push(Step::Take(digit, DIGIT));
+                for (result, spectra) in keys.iter().skip(index).step_by(digits.len()).enumerate() {
+                    let from = transform.job.memory.share(spectra.clone())?;
+                    steps.push(Step::Load { from, slot: DIGIT + 1, count: pieces });
+                    steps.extend((0..pieces).map(|piece| match (index, result * pieces + piece, DIGIT + 1 + piece) {
+                        (0, to, b) => Step::Multiply { to, a: DIGIT, b },
+                        (_, to, b) => Step::Accumulate { to, a: DIGIT, b },
+                    }));
+                }
             }
-            sweeps.push(Sweep { prime: PRIME, steps, results: 0..pieces });
+            sweeps.push(Sweep { prime: PRIME, steps, results: 0..keys.len() / digits.len() * pieces });
         }
         let tables = Tables::of(ring.width);
         let parameters = [tables.bases[0].scale(PRIME, ring.matrix.degree()), tables.primes[PRIME].bias].concat();
         let lane = Lane { prime: PRIME, parameters };
-        let products = transform.rows(&sweeps)?.into_iter().zip(to).map(|(sums, &place)| Product {
-            residues: sums.into_iter().map(|tiles| (tiles, lane.clone())).collect(),
-            place,
-        });
+        let mut sums = transform.rows(&sweeps)?.into_iter().flatten().map(|tiles| (tiles, lane.clone()));
+        let products = to.iter().map(|&place| Product { residues: sums.by_ref().take(pieces).collect(), place });
         transform.gather(&Vec::from_iter(products), ring.mapping(Kernel::Reduce, ring.shape.words))
     }
 }

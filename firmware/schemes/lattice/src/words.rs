@@ -3,85 +3,129 @@
 //! A factor has each coefficient's words together. Every other polynomial is in planes: the low word of each
 //! coefficient, then the next.
 
-use alloc::vec;
 use alloc::vec::Vec;
 
-use scotopic_compute::{Error, Limbs};
+use scotopic_compute::Error;
 use scotopic_isa::with_limbs;
 
 use crate::contents::Contents;
 use crate::files::Label;
 use crate::ring::Ring;
 
-type Limb = [u8; 8];
+pub type Limb = [u8; 8];
 
-/// Calls a function with the limbs of a word and of a file's coefficient as constants, so that it copies them whole.
-macro_rules! with_sizes {
-    ($ring:expr, $function:ident($($argument:expr),*)) => {
-        with_limbs!($ring.width, WORD => match $ring.bytes / size_of::<Limb>() {
-            2 => $function::<WORD, 2>($($argument),*),
-            4 => $function::<WORD, 4>($($argument),*),
-            6 => $function::<WORD, 6>($($argument),*),
-            _ => $function::<WORD, 8>($($argument),*),
-        })
+/// Evaluates `body` with the limbs of a file's coefficient as a constant, so that it copies them whole.
+macro_rules! with_size {
+    ($bytes:expr, $size:ident => $body:expr) => {
+        with_size!($bytes, $size => $body, 2, 4, 6)
+    };
+    ($bytes:expr, $size:ident => $body:expr, $($limbs:literal),*) => {
+        match $bytes / size_of::<Limb>() {
+            $($limbs => {
+                const $size: usize = $limbs;
+                $body
+            })*
+            _ => {
+                const $size: usize = crate::parameters::MODULUS_LIMBS;
+                $body
+            }
+        }
     };
 }
-
-fn read_limbs(to: &mut [u64], from: &[Limb]) {
-    to.iter_mut().zip(from).for_each(|(to, &from)| *to = u64::from_le_bytes(from));
-}
+pub(crate) use with_size;
 
 impl Ring {
-    pub fn factor(&self, polynomial: &[u8]) -> Limbs {
-        let (stride, size) = (self.shape.words * self.width.limbs(), self.bytes / size_of::<Limb>());
+    /// A file's coefficients in their order, each with its words together. Zeros fill the rest.
+    pub fn widen(&self, file: &[u8], words: &mut [u64]) {
+        let (file, stride) = (file.as_chunks().0, self.shape.words * self.width.limbs());
+        self.clear(words, size_of_val(file) / self.bytes * stride);
+        with_size!(self.bytes, SIZE => read::<SIZE>(file, words, stride));
+    }
+
+    /// Undoes that.
+    pub fn narrow(&self, words: &[u64], file: &mut [u8]) {
+        with_size!(self.bytes, SIZE => write::<SIZE>(words, file.as_chunks_mut().0, self.shape.words * self.width.limbs()));
+    }
+
+    /// Zeroes what coefficients will not fill. None is missing before the limb `padding`.
+    fn clear(&self, words: &mut [u64], padding: usize) {
+        words[if self.bytes == self.shape.words * self.width.bytes() { padding } else { 0 }..].fill(0);
+    }
+
+    pub fn write_factor(&self, polynomial: &[u8], words: &mut [u64]) {
+        let (file, stride) = (polynomial.as_chunks().0, self.shape.words * self.width.limbs());
+        self.clear(words, self.matrix.unpadded() * stride);
+        with_size!(self.bytes, SIZE => self.matrix.runs(|natural, tiled, count| {
+            read::<SIZE>(&file[natural * SIZE..][..count * SIZE], &mut words[tiled * stride..], stride)
+        }));
+    }
+
+    pub fn write_planes(&self, polynomial: &[u8], planes: &mut [u64]) {
         if self.shape.words == 1 {
-            return self.planes(polynomial);
+            return self.write_factor(polynomial, planes);
         }
-        let (source, mut words) = (polynomial.as_chunks().0, Limbs::zeroed(stride * self.matrix.padded()));
-        self.matrix.runs(|from, to, count| {
-            let (from, to) = (&source[from * size..][..count * size], &mut words[to * stride..][..count * stride]);
-            if stride == size {
-                read_limbs(to, from);
-            } else {
-                to.chunks_exact_mut(stride).zip(from.chunks_exact(size)).for_each(|(to, from)| read_limbs(to, from));
-            }
-        });
-        words
+        planes.fill(0);
+        let file = polynomial.as_chunks().0;
+        with_limbs!(self.width, WORD => with_size!(self.bytes, SIZE => split::<WORD, SIZE>(self, file, planes)));
     }
 
-    pub fn planes(&self, polynomial: &[u8]) -> Limbs {
-        let mut planes = Limbs::zeroed(self.size() * self.width.limbs());
-        with_sizes!(self, split(self, polynomial.as_chunks().0, &mut planes));
-        planes
-    }
-
-    /// The file of polynomials in planes.
-    pub fn reply(&self, label: Label, contents: Option<Contents>, polynomials: &[Limbs]) -> Result<Vec<u8>, Error> {
-        let mut bytes = vec![0; label.bytes()];
-        for (file, planes) in bytes.chunks_mut(self.matrix.degree() * self.bytes).zip(polynomials) {
-            with_sizes!(self, join(self, planes, file.as_chunks_mut().0));
+    /// The file of polynomials that stand back to back, each in planes.
+    pub fn reply(&self, label: Label, contents: Option<Contents>, polynomials: &[u64]) -> Result<Vec<u8>, Error> {
+        let mut file = label.write_with_room(contents, &[], label.bytes())?;
+        let start = file.len() - label.bytes();
+        let parts = file[start..].chunks_mut(self.matrix.degree() * self.bytes).map(|part| part.as_chunks_mut().0);
+        for (part, planes) in parts.zip(polynomials.chunks(self.size() * self.width.limbs())) {
+            with_limbs!(self.width, WORD => with_size!(self.bytes, SIZE => join::<WORD, SIZE>(self, planes, part)));
         }
-        label.write_with(contents, &bytes)
+        Ok(file)
+    }
+}
+
+/// Coefficients go to every `stride` limbs, two at a time: every run has an even number.
+#[inline(always)]
+fn read<const SIZE: usize>(file: &[Limb], words: &mut [u64], stride: usize) {
+    if stride == SIZE {
+        return words.iter_mut().zip(file).for_each(|(to, &from)| *to = u64::from_le_bytes(from));
+    }
+    for (to, [first, second]) in words.chunks_exact_mut(2 * stride).zip(file.as_chunks::<SIZE>().0.as_chunks().0) {
+        to[..SIZE].copy_from_slice(&first.map(u64::from_le_bytes));
+        to[stride..][..SIZE].copy_from_slice(&second.map(u64::from_le_bytes));
+    }
+}
+
+#[inline(always)]
+fn write<const SIZE: usize>(words: &[u64], file: &mut [Limb], stride: usize) {
+    if stride == SIZE {
+        return file.iter_mut().zip(words).for_each(|(to, from)| *to = from.to_le_bytes());
+    }
+    for (to, from) in file.as_chunks_mut::<SIZE>().0.as_chunks_mut().0.iter_mut().zip(words.chunks_exact(2 * stride)) {
+        *to = [0, stride].map(|first| core::array::from_fn(|i| from[first + i].to_le_bytes()));
     }
 }
 
 fn split<const WORD: usize, const SIZE: usize>(ring: &Ring, file: &[Limb], planes: &mut [u64]) {
     let (file, planes) = (file.as_chunks::<SIZE>().0, planes.as_chunks_mut::<WORD>().0);
+    let (low, high) = planes.split_at_mut(ring.matrix.padded());
+    let word = |from: &[Limb; SIZE], first| {
+        core::array::from_fn(|i| from.get(first + i).map_or(0, |&limb| u64::from_le_bytes(limb)))
+    };
     ring.matrix.runs(|natural, tiled, count| {
-        let coefficients = &file[natural..][..count];
-        planes[tiled..].iter_mut().zip(coefficients).for_each(|(low, from)| read_limbs(low, from));
-        if SIZE > WORD {
-            let high = planes[ring.matrix.padded() + tiled..].iter_mut();
-            high.zip(coefficients).for_each(|(high, from)| read_limbs(high, &from[WORD.min(SIZE)..]));
-        }
+        let words = low[tiled..][..count].iter_mut().zip(&mut high[tiled..][..count]);
+        words
+            .zip(&file[natural..][..count])
+            .for_each(|((low, high), from)| (*low, *high) = (word(from, 0), word(from, WORD)));
     });
 }
 
 fn join<const WORD: usize, const SIZE: usize>(ring: &Ring, planes: &[u64], file: &mut [Limb]) {
+    if SIZE <= WORD {
+        return ring.matrix.runs(|natural, tiled, count| {
+            write::<SIZE>(&planes[tiled * WORD..], &mut file[natural * SIZE..][..count * SIZE], WORD)
+        });
+    }
     let (file, planes) = (file.as_chunks_mut::<SIZE>().0, planes.as_chunks::<WORD>().0);
-    let second = if SIZE > WORD { ring.matrix.padded() } else { 0 };
     ring.matrix.runs(|natural, tiled, count| {
-        let words = planes[tiled..][..count].iter().zip(&planes[second + tiled..][..count]);
+        let words = planes[tiled..][..count].iter().zip(&planes[ring.matrix.padded() + tiled..][..count]);
         for (to, (low, high)) in file[natural..][..count].iter_mut().zip(words) {
             *to = core::array::from_fn(|i| if i < WORD { low[i] } else { high[i - WORD] }.to_le_bytes());
         }

@@ -6,6 +6,7 @@
 use alloc::vec::Vec;
 
 use scotopic_compute::{Bytes, Cores, Error, Key, Limbs, Request};
+use scotopic_isa::with_limbs;
 use scotopic_lattice_kernels::Kernel;
 use scotopic_protocol::file;
 
@@ -15,8 +16,8 @@ use crate::multiplier::Multiplier;
 use crate::natural::Natural;
 use crate::operands;
 use crate::parameters::{Family, YasheSet};
-use crate::polynomials::{adder, product, sum};
-use crate::prepared::Prepared;
+use crate::polynomials::{product, sum};
+use crate::prepared::{COMMAND_BYTES, Prepared};
 use crate::ring::Ring;
 use crate::switcher::{Digits, Switcher, growth};
 
@@ -27,6 +28,8 @@ struct EvaluationKey {
     offset: Natural,
     /// From two ciphertexts to z, and from z to a ciphertext.
     halves: [Prepared; 2],
+    /// From a product and O to a ciphertext.
+    switch: Prepared,
 }
 
 pub async fn load(cores: Cores, file: Bytes) -> Result<Key, Error> {
@@ -49,8 +52,12 @@ pub async fn load(cores: Cores, file: Bytes) -> Result<Key, Error> {
         Multiplier::rounding(width, parameters, offset)?.product(&cores)?,
         Prepared::new(&cores, &switcher.ring, |transform, [z], to: [_; 1]| switcher.apply(transform, z, &to))?,
     ];
-    let (bytes, details) = (switcher.bytes(), parameters.details());
-    Ok(Key::new(EvaluationKey { label, ring: switcher.ring, offset, halves }, bytes, details))
+    let switch = Prepared::new(&cores, &switcher.ring, |transform, [z, offset], to: [_; 1]| {
+        switcher.ring.add(&mut transform.job, &[[z, offset]])?;
+        switcher.apply(transform, z, &to)
+    })?;
+    let (bytes, details) = (switcher.bytes() + COMMAND_BYTES, parameters.details());
+    Ok(Key::new(EvaluationKey { label, ring: switcher.ring, offset, halves, switch }, bytes, details))
 }
 
 /// Two ciphertexts, or two products whose sum then needs only one key switch.
@@ -69,12 +76,15 @@ pub async fn switch_key(cores: Cores, request: Request) -> Result<Vec<u8>, Error
     let (key, file) = (request.key::<EvaluationKey>()?, operands::single(&cores, &request.body, Kind::YasheProduct)?);
     key.label.check_match(&file.label, ["the key", "the product"])?;
     let (ring, limbs) = (&key.ring, key.ring.width.limbs());
-    let mut offset = Limbs::zeroed(ring.size() * limbs);
-    for (plane, word) in offset.chunks_mut(ring.matrix.padded() * limbs).zip(key.offset.0.chunks(limbs)) {
-        plane.chunks_mut(limbs).for_each(|to| to.copy_from_slice(word));
-    }
-    let summands = file.polynomials().map(|product| ring.planes(product)).chain([offset]);
-    key.switch(&cores, file.contents, adder(&cores, ring)?.run(&cores, summands).await?).await
+    let write = |product: Option<&[u8]>, planes: &mut [u64]| match product {
+        Some(product) => ring.write_planes(product, planes),
+        None => {
+            for (plane, word) in planes.chunks_mut(ring.matrix.padded() * limbs).zip(key.offset.0.chunks(limbs)) {
+                with_limbs!(ring.width, WORD => plane.as_chunks_mut::<WORD>().0.fill(word.as_chunks().0[0]));
+            }
+        }
+    };
+    key.switch.run(&cores, [file.polynomials().next(), None], write, |planes| key.reply(file.contents, planes)).await?
 }
 
 pub async fn multiply(cores: Cores, request: Request) -> Result<Vec<u8>, Error> {
@@ -82,14 +92,12 @@ pub async fn multiply(cores: Cores, request: Request) -> Result<Vec<u8>, Error> 
         (request.key::<EvaluationKey>()?, operands::pair(&cores, &request.body, Kind::YasheCiphertext)?);
     factors.iter().try_for_each(|factor| key.label.check_match(&factor.label, ["the key", "a ciphertext"]))?;
     let (_, contents) = operands::result(Operation::Multiply, &factors)?;
-    let factors = factors.iter().flat_map(File::polynomials).map(|factor| key.ring.factor(factor));
-    key.switch(&cores, contents, key.halves[0].run(&cores, factors).await?).await
+    let z = key.halves[0].multiply(&cores, &key.ring, &factors, |z| Limbs::from(z)).await?;
+    key.halves[1].run(&cores, [z], |z, to| to.copy_from_slice(&z), |planes| key.reply(contents, planes)).await?
 }
 
 impl EvaluationKey {
-    /// From z to the reply.
-    async fn switch(&self, cores: &Cores, contents: Option<Contents>, z: Vec<Limbs>) -> Result<Vec<u8>, Error> {
-        let label = Label { kind: Kind::YasheCiphertext, ..self.label };
-        self.ring.reply(label, contents, &self.halves[1].run(cores, z).await?)
+    fn reply(&self, contents: Option<Contents>, planes: &[u64]) -> Result<Vec<u8>, Error> {
+        self.ring.reply(Label { kind: Kind::YasheCiphertext, ..self.label }, contents, planes)
     }
 }

@@ -14,5 +14,5 @@ pub const SD_1: Registers = at(0xff17_0000);
 /// The clocks and resets of the low-power and the full-power domain.
 pub const CRL_APB: Registers = at(0xff5e_0000);
 pub const CRF_APB: Registers = at(0xfd1a_0000);
-/// The processing system's end of the fabric's DMA port.
-pub const HP_0: Registers = at(0xfd38_0000);
+/// The processing system's ends of the fabric's DMA ports.
+pub const HP_PORTS: [Registers; 4] = [at(0xfd38_0000), at(0xfd39_0000), at(0xfd3a_0000), at(0xfd3b_0000)];

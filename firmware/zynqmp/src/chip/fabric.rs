@@ -6,13 +6,12 @@ use core::time::Duration;
 use scotopic_compute::fabric::{Completion, Fabric, Geometry};
 use scotopic_isa::boards::MEGAHERTZ_RANGE;
 use scotopic_isa::boards::zynqmp::WINDOW;
+use scotopic_isa::fabric::ID;
 use scotopic_isa::{Beat, Status, Width};
 
 use super::{cache, interrupts, pmu, reset, timer};
 use crate::meter;
 
-/// "SCO2": the register map that the PAC describes.
-const ID: u32 = 0x5343_4f32;
 const WINDOW_BEATS: usize = (WINDOW.end - WINDOW.start) / size_of::<Beat>();
 /// The watchdog lets a job have its cycle limit, and this much more.
 const WATCHDOG_SLACK: Duration = Duration::from_millis(200);

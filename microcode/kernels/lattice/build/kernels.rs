@@ -63,7 +63,8 @@ pub fn add_kernels(program: &mut Program, shape: Shape) {
         let scaled = words(block, point, shape.words + 1, &sum);
         remainder(block, result, &scaled, &shared(&layout.modulus), &shared(&layout.short_reciprocal));
     });
-    add(program, shape, layout);
+    add(program, Kernel::Add, shape, [1, SUMMANDS]);
+    add(program, Kernel::AddFactors, shape, [shape.words, 1]);
 }
 
 fn remainder(block: &mut Block, result: &[Operand], value: &[Operand], divisor: &[Operand], reciprocal: &[Operand]) {
@@ -98,8 +99,10 @@ fn lift(block: &mut Block, shape: Shape, layout: &Layout) {
 /// Every prime is almost B, so the sum of the residues tells which multiple of their product is nearest.
 fn join(program: &mut Program, kernel: Kernel, shape: Shape, finish: impl Fn(&mut Block, &[Operand], &[Operand])) {
     let (layout, share) = (shape.layout(), share(shape.lanes));
-    let entry = program.repeated(share / JOIN_GROUP, [JOIN_GROUP, 0, 0], |block| {
-        for i in 0..JOIN_GROUP {
+    // Short sums need more coefficients to hide their latency.
+    let group = if shape.lanes <= 2 { JOIN_GROUP } else { JOIN_GROUP / 2 };
+    let entry = program.repeated(share / group, [group, 0, 0], |block| {
+        for i in 0..group {
             let residues = Vec::from_iter((0..shape.lanes).map(|lane| Operand::X + (lane * share + i)));
             let all = residues.iter().chain(&[Operand::at(HALF)]).map(|&word| plus(&[word])).collect::<Vec<_>>();
             let multiple = words(block, 1, 1, &all);
@@ -115,20 +118,22 @@ fn join(program: &mut Program, kernel: Kernel, shape: Shape, finish: impl Fn(&mu
     program.export(kernel.into(), &format!("{kernel:?}"), entry, [shares, Argument::NONE, Argument::NONE]);
 }
 
-fn add(program: &mut Program, shape: Shape, layout: &Layout) {
+/// The strides are from a coefficient to the next, and from a word of it to the next.
+fn add(program: &mut Program, kernel: Kernel, shape: Shape, [step, stride]: [usize; 2]) {
     const GROUP: usize = 8;
-    let entry = program.repeated(SUMMANDS / GROUP, [GROUP, GROUP, 0], |block| {
+    let layout = shape.layout();
+    let entry = program.repeated(SUMMANDS / GROUP, [GROUP * step, GROUP * step, 0], |block| {
         for i in 0..GROUP {
             let [a, b] = [Operand::X, Operand::Y]
-                .map(|base| Vec::from_iter((0..shape.words).map(|word| base + (word * SUMMANDS + i))));
+                .map(|base| Vec::from_iter((0..shape.words).map(|word| base + (word * stride + i * step))));
             let excess = words(block, shape.words, 1, &[plus(&a), plus(&b), plus(&shared(&layout.negated))]);
             block.integer(&a, 0, &[plus(&a), plus(&b), product(-1, &excess, &shared(&layout.modulus), 0)].concat());
         }
     });
     let words = shape.words * SUMMANDS;
     program.export(
-        Kernel::Add.into(),
-        "add",
+        kernel.into(),
+        &format!("{kernel:?}"),
         entry,
         [Argument::updated(words), Argument::input(words), Argument::NONE],
     );

@@ -88,6 +88,8 @@ pub enum Kernel {
     Round,
     /// x += y modulo q. Each holds the low words of [`SUMMANDS`] coefficients, then their next words.
     Add,
+    /// The same, with each coefficient's words together.
+    AddFactors,
 }
 
 impl From<Kernel> for usize {

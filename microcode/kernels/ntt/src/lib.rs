@@ -28,8 +28,8 @@ pub const SLOTS: usize = 7;
 pub const BLOCK: usize = 8;
 /// Coefficients in one run of a kernel that maps a tile's coefficients to residues.
 pub const MAP_GROUP: usize = 16;
-/// Coefficients that a kernel which joins residues takes at a time.
-pub const JOIN_GROUP: usize = 4;
+/// The most coefficients that a kernel which joins residues takes at a time.
+pub const JOIN_GROUP: usize = 8;
 
 /// The coefficients of a tile that each of so many cores joins.
 pub const fn share(lanes: usize) -> usize {

@@ -3,7 +3,7 @@ package scotopic.arithmetic
 import spinal.core._
 import spinal.lib._
 
-/** What to do with one product, and with the sum afterwards. A sum that is neither kept nor shifted is cleared. */
+/** What to do with one product, and with the sum afterwards. It is kept, shifted or, with neither, cleared. */
 case class AccumulatorStep() extends Bundle {
   val negate, keep, shift = Bool()
 }
@@ -35,26 +35,34 @@ class Accumulator(wordBits: Int, lowBits: Int, highBits: Int) extends Component 
 
   val valid = new Timeline(io.step.valid, 2)
   val negate = new Timeline(io.step.negate, 2)
-  val keep = new Timeline(previous.keep, 2)
-  val shift = new Timeline(previous.shift, 2)
-  val flip = new Timeline(io.step.negate ^ (previous.negate && (previous.keep || previous.shift)), 2)
+  val keep = new Timeline(previous.keep, 1)
+  val shift = new Timeline(previous.shift, 1)
+  val flip = new Timeline(io.step.negate ^ (previous.negate && (previous.keep || previous.shift)), 1)
 
   val low = Reg(UInt(lowBits bits))
   val high = Reg(UInt(highBits bits))
   val carry, lowInverted, highInverted = Reg(Bool())
-  val shifted = (high @@ low).above(wordBits).asSInt.resize(lowBits + highBits).asUInt
+  private def base(age: Int, kept: UInt, moved: UInt): UInt = {
+    val bits = kept.getWidth
+    (kept & LimbMask(keep(age - 1), bits) | moved & LimbMask(shift(age - 1), bits)) ^ LimbMask(flip(age - 1), bits)
+  }
+  private val guardBits = highBits - wordBits
+  val shifted = (high @@ low).above(wordBits)
+  val lowBase = base(1, low, shifted.resize(lowBits))
 
-  private def base(age: Int, kept: UInt, moved: UInt): UInt =
-    invertedIf(flip(age), Mux(keep(age), kept, Mux(shift(age), moved, kept.getZero)))
+  // A shift fills the rest with T's sign, which the free cycle gives time to spread.
+  val highBase =
+    (high.above(guardBits) & LimbMask(keep(1), wordBits) ^ LimbMask(flip(1) ^ (shift(1) && high.msb), wordBits)) @@
+      base(2, high.resize(guardBits), shifted.above(lowBits))
 
   when(valid(1)) {
-    val sum = io.productLow +^ base(1, low, shifted.resize(lowBits))
+    val sum = io.productLow +^ lowBase
     low := sum.resized
     carry := sum.msb
     lowInverted := negate(1)
   }
   when(valid(2)) {
-    high := io.productHigh.resize(highBits) + base(2, high, shifted.above(lowBits)) + carry.asUInt
+    high := io.productHigh.resize(highBits) + highBase + carry.asUInt
     highInverted := negate(2)
   }
 

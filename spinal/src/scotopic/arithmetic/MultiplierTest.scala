@@ -4,17 +4,23 @@ import scotopic.BlockTest
 import spinal.core.sim._
 
 class MultiplierTest extends BlockTest {
-  for (shape <- Seq(MultiplierShape(256, 263), MultiplierShape(384, 391)))
-    test(s"$shape gives a product in every cycle, with its high half a cycle late") {
-      simulate(new Multiplier(shape)) { multiplier =>
-        val cases = Seq.fill(500)((operand(shape.xBits), operand(shape.yBits)))
-        multiplier.io.valid #= true
-        val (lows, highs) = pipeline(multiplier, cases :+ cases.last, shape.lowLatency) { case (x, y) =>
-          multiplier.io.x #= x
-          multiplier.io.y #= y
-        }((multiplier.io.low.toBigInt, multiplier.io.high.toBigInt)).unzip
-        val products = lows.zip(highs.tail).map { case (low, high) => (high << shape.yBits) + low }
-        assertEquals(products, cases.map { case (x, y) => x * y })
-      }
+  test("each width gets the levels of Karatsuba that take the fewest DSPs") {
+    assertEquals(
+      Seq(256, 384).map(bits => Plan(bits, bits + 7)).map(plan => (plan.levels, plan.dsps)),
+      Seq((2, 99), (3, 161))
+    )
+  }
+
+  test("a plan that no fabric has gives a product in every cycle too, with its high half a cycle late") {
+    val plan = Karatsuba(171, 180, levels = 2)
+    simulate(new Multiplier(plan)) { multiplier =>
+      val cases = Seq.fill(500)((operand(plan.xBits), operand(plan.yBits)))
+      val (lows, highs) = pipeline(multiplier, cases :+ cases.last, plan.latency) { case (x, y) =>
+        multiplier.io.x #= x
+        multiplier.io.y #= y
+      }((multiplier.io.low.toBigInt, multiplier.io.high.toBigInt)).unzip
+      val products = lows.zip(highs.tail).map { case (low, high) => (high << plan.yBits) + low }
+      assertEquals(products, cases.map { case (x, y) => x * y })
     }
+  }
 }

@@ -20,10 +20,15 @@ class Cluster(width: Int, count: Int) extends Component {
 
   val requests = io.requests.staged
   val coreReset = RegNext(clockDomain.isResetActive)
-  val cores = clockDomain.copy(reset = coreReset)(Seq.fill(count)(new Core(width)))
-  for ((core, index) <- cores.zipWithIndex) {
+  val cores = Seq.tabulate(count) { index =>
+    val (own, doze) = (requests.slice(index, 1), new Doze)
+    val core =
+      clockDomain.copy(clock = doze.coreClock, reset = coreReset).setSynchronousWith(clockDomain)(new Core(width))
     core.addAttribute("keep_hierarchy", "yes")
-    core.io.requests := requests.slice(index, 1)
+    core.io.requests := own
+    doze.clock := clockDomain.readClockWire
+    doze.awake := coreReset || own.isActive || core.io.reports.events(0).running
+    core
   }
   io.reports := Reports.merge(cores.map(_.io.reports)).staged
 }

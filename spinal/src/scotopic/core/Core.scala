@@ -8,6 +8,11 @@ object Core {
 
   /** Cycles from a read request to its row: the input register, the block RAM and its output register. */
   val readLatency: Int = 3
+
+  /** Cycles from a report to the write of a row that was sent because of it: the cluster's register, the mover's, the
+    * cluster's again, and the core's.
+    */
+  val fillNotice: Int = 4
 }
 
 /** One microprogrammed core with its memories. Every port is registered. */
@@ -21,6 +26,8 @@ class Core(width: Int) extends Component {
   val requests = io.requests.staged
   val frontEnd = new FrontEnd
   val issue = new Issue(stages)
+  // Mapped on its own, it is made as shallow as it can be, and not just as shallow as a carry chain.
+  issue.addAttribute("keep_hierarchy", "yes")
   val index = new Index(stages)
   val datapath = new Datapath(stages)
 
@@ -81,6 +88,7 @@ class Core(width: Int) extends Component {
   index.io.lanes := Vec.tabulate(Isa.lanes)(lane => data.a.word(lane * Isa.laneBits, Isa.dataAddressBits bits))
 
   io.reports.events(0) := RegNext(events).init(events.getZero)
+  io.reports.writeDue := issue.io.writeDue.asBits
   io.reports.row.valid := data.exported(stages.operands)
   io.reports.row.payload := data.a.word.asBits
 }

@@ -11,7 +11,7 @@ import spinal.lib._
   * and a reduction's last step, so every result leaves through it.
   */
 class Datapath(stages: Stages) extends Component {
-  import stages.{multiplier => shape, _}
+  import stages.{multiplier => plan, _}
 
   val io = new Bundle {
     val issued = slave(Flow(Decoded()))
@@ -38,12 +38,13 @@ class Datapath(stages: Stages) extends Component {
   val write = new Timeline(mac(0) && !io.issued.finishes("keep"), subtrahend)
   val start = new Timeline(io.start, productLow)
 
-  val multiplier = new Multiplier(shape)
+  val multiplier = new Multiplier(plan)
+  val scaler = new Scaler(width, Isa.scaleBits)
   val accumulator = new Accumulator(width, radixBits, width + Isa.guardBits)
   val adder = new ModularAdder(width)
 
-  val scale = Delay(io.issued.scale, operands)
-  val scaledB = scaling.multiply(io.b, scale, age => mac(operands + age))
+  scaler.io.x := Delay(io.issued.scale, operands)
+  scaler.io.y := io.b
   val heldA = mac.carry(io.a, operands, scaled)
 
   // The multiplier takes only W bits of T mod R. The bits above them reach just the top bits of q.
@@ -54,15 +55,14 @@ class Datapath(stages: Stages) extends Component {
 
   val x = Reg(UInt(width bits))
   val y = Reg(UInt(radixBits bits))
-  val passes = mac(scaled) || reduce(sumLow) || reduce(quotient)
+  val passes = RegNext(mac(scaled - 1) || reduce(sumLow - 1) || reduce(quotient - 1)).init(False)
   when(passes) {
     x := Mux(reduce(sumLow), accumulator.io.low.resize(width), Mux(reduce(quotient), io.modulus, heldA))
-    y := Mux(reduce(sumLow), io.inverse, Mux(reduce(quotient), q, scaledB))
+    y := Mux(reduce(sumLow), io.inverse, Mux(reduce(quotient), q, scaler.io.z))
   }
-  multiplier.io.valid := RegNext(passes).init(False)
   multiplier.io.x := x
   multiplier.io.y := y
-  io.multiplying := multiplier.io.valid
+  io.multiplying := RegNext(passes).init(False)
 
   private val step = productLow - 1
   accumulator.io.step.valid := mac(step)
@@ -76,15 +76,16 @@ class Datapath(stages: Stages) extends Component {
   /** h for a reduction, or else T's low word. It waits for the subtrahend in a ring of LUT RAM. */
   val minuend = new Area {
     val lowWord = RegNextWhen(accumulator.io.low.resize(width), write(sumLow))
-    val unlifted = Mux(reduce(sumHigh), accumulator.io.high.resize(width), lowWord)
-    val lift = zeroUnless(reduce(sumHigh) && accumulator.io.high.msb, io.modulus)
-    val entering = RegNextWhen(unlifted + lift, write(sumHigh))
+    val unlifted = RegNextWhen(Mux(reduce(sumHigh), accumulator.io.high.resize(width), lowWord), write(sumHigh))
+    val lift = io.modulus & LimbMask(reduce(sumHigh) && accumulator.io.high.msb, width)
+    val entering = RegNextWhen(unlifted + lift, write(sumHigh + 1))
 
-    private val pointerBits = log2Up(subtrahend - sumHigh)
+    private val push = sumHigh + 2
+    private val pointerBits = log2Up(subtrahend - push + 1)
     val ring = Mem(UInt(width bits), 1 << pointerBits)
     val pushed, popped = Reg(UInt(pointerBits bits)).init(0)
-    ring.write(pushed, entering, write(sumHigh + 1))
-    when(write(sumHigh + 1))(pushed := pushed + 1)
+    ring.write(pushed, entering, write(push))
+    when(write(push))(pushed := pushed + 1)
     when(write(subtrahend - 1))(popped := popped + 1)
     val value = RegNextWhen(ring.readAsync(popped, writeFirst), write(subtrahend - 1))
   }

@@ -2,6 +2,7 @@ package scotopic.core
 
 import scotopic.isa.Isa
 import spinal.core._
+import spinal.lib._
 
 /** An instruction for the datapath, whose operands are resolved to addresses. */
 case class Decoded() extends Bundle {
@@ -40,5 +41,31 @@ object Call {
     call.count := Isa.call("count").of(instruction).asUInt
     call.offsets := Vec(bases.map(base => Isa.operandOffset.of(Isa.call(base).of(instruction)).asUInt))
     call
+  }
+}
+
+/** What an instruction is, by its opcode alone. An `index` counts as arithmetic. */
+case class Kind() extends Bundle {
+  val isArithmetic, isIndex, isCall, isReturn = Bool()
+}
+
+object Kind {
+  def of(instruction: Bits): Kind = {
+    val kind = Kind()
+    kind.isArithmetic := Seq(Isa.mac, Isa.add, Isa.sub, Isa.index).map(_.selectedBy(instruction)).orR
+    kind.isIndex := Isa.index.selectedBy(instruction)
+    kind.isCall := Isa.call.selectedBy(instruction)
+    kind.isReturn := Isa.ret.selectedBy(instruction)
+    kind
+  }
+
+  /** A legal instruction has one of these bits set, and none of its `flaws`. */
+  def matches(instruction: Bits): Bits =
+    Seq(Isa.mac, Isa.add, Isa.sub, Isa.index, Isa.call, Isa.ret).map(_.matches(instruction)).asBits()
+
+  def flaws(instruction: Bits): Bits = {
+    val keeps = Isa.mac.selectedBy(instruction) && Isa.mac("finish").of(instruction) === Isa.finish("keep")
+    val neverRuns = Isa.call.selectedBy(instruction) && Isa.call("count").of(instruction) === 0
+    Cat(keeps && Isa.mac("dst").of(instruction) =/= 0, neverRuns)
   }
 }

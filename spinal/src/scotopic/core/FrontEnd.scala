@@ -7,7 +7,7 @@ import spinal.lib._
 
 object FrontEnd {
 
-  /** The program memory and its output register. */
+  /** The program memory, and a register that also holds what kind of instruction it is. */
   val fetchCycles: Int = 2
   val controlCycles: Int = fetchCycles + 1
 
@@ -55,13 +55,18 @@ class FrontEnd extends Component {
     val valid = RegNextWhen(active, !stalled).init(False)
     val address = RegNextWhen(pc, fire)
     val row = program.readSync(pc.above(laneBits).resized, fire)
+    val word = row.subdivideIn(Isa.instructionBits bits)(address.resize(laneBits))
     when(fire)(pc := pc + 1)
   }
 
+  private def decoded[T <: Data](value: T): T = RegNextWhen(value, fetch.valid && !stalled)
   val valid = RegNextWhen(fetch.valid, !stalled).init(False)
-  val address = RegNextWhen(fetch.address, fetch.valid && !stalled)
-  val row = RegNextWhen(fetch.row, fetch.valid && !stalled)
-  val word = row.subdivideIn(Isa.instructionBits bits)(address.resize(laneBits))
+  val address = decoded(fetch.address)
+  val word = decoded(fetch.word)
+  val matches = decoded(Kind.matches(fetch.word))
+  val flaws = decoded(Kind.flaws(fetch.word))
+  val isLegal = matches.orR && !flaws.orR && !address.msb
+  val kind = decoded(Kind.of(fetch.word))
 
   val frame = Reg(Frame())
   val callers = Mem(Frame(), Isa.callDepth)
@@ -77,21 +82,16 @@ class FrontEnd extends Component {
     Isa.operandBase.of(operand).muxList(bases) + Isa.operandOffset.of(operand).asUInt
   })
 
-  val isIndex = Isa.index.selectedBy(word)
-  val isArithmetic = Seq(Isa.mac, Isa.add, Isa.sub, Isa.index).map(_.selectedBy(word)).orR
-  val isCall = valid && Isa.call.selectedBy(word)
-  val isReturn = valid && Isa.ret.selectedBy(word)
-  val keepsWithDestination = Isa.mac("finish").of(word) === Isa.finish("keep") && Isa.mac("dst").of(word) =/= 0
-  val isLegalArithmetic = !address.msb &&
-    (Isa.mac.matches(word) && !keepsWithDestination || Seq(Isa.add, Isa.sub, Isa.index).map(_.matches(word)).orR)
-  val isLegal = isLegalArithmetic || !address.msb && (Call.isLegal(word) || Isa.ret.matches(word))
+  private val isIndex = kind.isIndex
+  val isCall = valid && kind.isCall
+  val isReturn = valid && kind.isReturn
 
   // A fault stops the run a cycle late, so one more instruction may be decoded.
   io.badInstruction := RegNext(valid && !isLegal).init(False)
   io.callOverflow := RegNext(isCall && isLegal && depth === Isa.callDepth - 1).init(False)
 
-  stalled := valid && isArithmetic && !io.hasRoom
-  io.decoded.valid := valid && isLegalArithmetic && io.hasRoom
+  stalled := valid && kind.isArithmetic && !io.hasRoom
+  io.decoded.valid := valid && isLegal && kind.isArithmetic && io.hasRoom
   io.decoded.isMac := Isa.mac.selectedBy(word)
   io.decoded.negate := Isa.sub.selectedBy(word) || Isa.mac("negate").of(word).asBool
   io.decoded.scale := Isa.mac("scale").of(word).asUInt
@@ -117,8 +117,12 @@ class FrontEnd extends Component {
   }
 
   callers.write(depth, frame, isCall)
-  val caller = callers.readAsync(depth - 1, writeFirst)
-  val repeats = frame.remaining =/= 1
+
+  // Calls and returns are `controlCycles` apart, which leaves a cycle to prepare the next return.
+  val caller = RegNext(callers.readAsync(depth - 1, writeFirst))
+  val repeats = RegNext(frame.remaining =/= 1)
+  val isOutermost = RegNext(depth === 0)
+
   when(isCall) {
     enter(Call.of(word), operands)
     frame.resume := address + 1
@@ -135,7 +139,7 @@ class FrontEnd extends Component {
     pc := frame.resume
   }
 
-  val stops = io.abort || io.badInstruction || io.callOverflow || (isReturn && !repeats && depth === 0)
+  val stops = io.abort || io.badInstruction || io.callOverflow || (isReturn && !repeats && isOutermost)
   active.clearWhen(stops)
   when(stops || isCall || isReturn) {
     fetch.valid := False

@@ -33,7 +33,7 @@ class Index(stages: Stages) extends Component {
 
   /** Plane k holds bit k of each write's offset. */
   val planes = Vec(Reg(Bits(WriteLine.length(stages) bits)), Isa.dataAddressBits)
-  for ((plane, bit) <- planes.zip(offsetIf(io.issued.valid && io.issued.movesDst).asBools))
+  for ((plane, bit) <- planes.zip(offsetIf(io.issued.movesDst).asBools))
     plane := WriteLine.advanced(stages, io.adderTaken)(plane, bit, bit)
   io.write := Cat(planes.map(_.msb)).asUInt
 }

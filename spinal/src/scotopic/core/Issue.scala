@@ -30,6 +30,9 @@ class Issue(stages: Stages) extends Component {
     val write = master(Flow(UInt(Isa.dataAddressBits bits)))
     val busy = out(Bool())
 
+    /** A result will be written [[Core.fillNotice]] cycles from now. */
+    val writeDue = out(Bool())
+
     /** An addition issued now would reach the modular adder together with an earlier `mac`. */
     val adderTaken = out(Bool())
   }
@@ -87,6 +90,8 @@ class Issue(stages: Stages) extends Component {
       awaited := awaited |<< 1
     }
 
+    require(length - 1 - Core.fillNotice >= WriteLine.addEntry(stages), "an addition would be announced too late")
+    io.writeDue := pending(length - 1 - Core.fillNotice)
     io.write.valid := pending.msb
     io.write.payload := Cat(planes.map(_.msb)).asUInt
   }

@@ -32,12 +32,14 @@ case class Multicast[T <: Data](kind: HardType[T], cores: Int) extends Bundle {
   }
 }
 
-/** What the sequencer asks of some cores. It addresses only idle ones, except to abort. */
+/** What the sequencer asks of some cores. It addresses only idle ones, except to abort or to fill data memory. */
 case class Requests(width: Int, cores: Int) extends Bundle {
   val write = Multicast(HardType(CoreWrite(width)), cores)
   val read = Multicast(HardType(UInt(Isa.dataAddressBits bits)), cores)
   val run = Multicast(HardType(Call()), cores)
   val abort = Bool()
+
+  def isActive: Bool = (write.to | read.to | run.to).orR || abort
 
   /** The requests to `count` cores from `first` on. */
   def slice(first: Int, count: Int): Requests = {
@@ -69,9 +71,13 @@ case class Reports(width: Int, cores: Int) extends Bundle {
   val row = Flow(Bits(width bits))
   val events = Vec(CoreEvents(), cores)
 
+  /** The cores whose data memory cannot take a row that is sent now. */
+  val writeDue = Bits(cores bits)
+
   def staged: Reports = {
     val next = Reports(width, cores)
     next.row << row.m2sPipe(holdPayload = true)
+    next.writeDue := RegNext(writeDue).init(0)
     next.events := Vec(events.map(core => RegNext(core).init(core.getZero)))
     next
   }
@@ -83,6 +89,7 @@ object Reports {
     val answering = parts.map(_.row.valid)
     all.row.valid := answering.orR
     all.row.payload := Vec(parts.map(_.row.payload)).read(OHToUInt(answering))
+    all.writeDue := Cat(parts.map(_.writeDue))
     all.events := Vec(parts.flatMap(_.events))
     all
   }

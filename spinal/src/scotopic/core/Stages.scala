@@ -1,21 +1,20 @@
 package scotopic.core
 
-import scotopic.arithmetic.{ModularAdder, MultiplierShape, Tiling}
+import scotopic.arithmetic.{Karatsuba, ModularAdder, Plan, Scaler}
 import scotopic.isa.Isa
 
 /** The cycle, counted from an instruction's issue, in which each of its values stands in a register. */
 case class Stages(width: Int) {
   val radixBits: Int = width + Isa.scaleBits
-  val scaling: Tiling = Tiling(width, Isa.scaleBits)
-  val multiplier: MultiplierShape = MultiplierShape(width, radixBits)
+  val multiplier: Karatsuba = Plan(width, radixBits)
 
   /** The block RAMs' output registers. */
   val operands: Int = 2
-  val scaled: Int = operands + scaling.latency
+  val scaled: Int = operands + Scaler.latency
 
   /** The multiplier's inputs, in the first pass. */
   val factors: Int = scaled + 1
-  val productLow: Int = factors + multiplier.lowLatency
+  val productLow: Int = factors + multiplier.latency
   val sumLow: Int = productLow + 1
   val sumHigh: Int = sumLow + 1
 
@@ -25,7 +24,7 @@ case class Stages(width: Int) {
   val productSlot: Int = quotient - scaled
 
   /** The high half of q * p, which the modular adder takes in place of an operand. */
-  val subtrahend: Int = factors + productSlot + multiplier.highLatency
+  val subtrahend: Int = factors + productSlot + multiplier.latency + 1
 
   val macLatency: Int = subtrahend + ModularAdder.latency + 1
   val addLatency: Int = operands + ModularAdder.latency + 1

@@ -17,4 +17,5 @@ case class Config(width: Int, cores: Int, globalWords: Int) {
   require(cores <= Isa.run("cores").width, "a command cannot name that many cores")
 
   val beatsPerWord: Int = width / Isa.beatBits
+  val rowAddressBits: Int = spinal.core.log2Up(Seq(globalWords, Isa.programRows, Isa.dataWords).max)
 }

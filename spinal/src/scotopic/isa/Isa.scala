@@ -39,6 +39,7 @@ object Isa extends Description("microcode/isa/isa.toml") {
     Operation(int(s"$kind.bits"), field(s"$kind.opcode"), int(s"$path.opcode"), fields)
   }
 
+  val id: Int = int("fabric.id")
   val dataWords: Int = int("core.data_words")
   val programInstructions: Int = int("core.program_instructions")
   val callDepth: Int = int("core.call_depth")
@@ -47,9 +48,14 @@ object Isa extends Description("microcode/isa/isa.toml") {
   val guardBits: Int = int("core.guard_bits")
   val lanes: Int = int("core.lanes")
   val laneBits: Int = int("core.lane_bits")
+  val dataPorts: Int = int("dma.data_ports")
+  val stripeRows: Int = int("dma.stripe_rows")
+  val portStripes: Int = int("dma.port_stripes")
+  val lookahead: Int = int("dma.lookahead")
+  val pendingWrites: Int = int("dma.pending_writes")
   val instructionBits: Int = int("instruction.bits")
 
-  /** A command fills one beat of the DMA port. */
+  /** A command fills one beat of a DMA port. */
   val beatBits: Int = int("command.bits")
   val dataAddressBits: Int = log2Up(dataWords)
   val programRows: Int = programInstructions * instructionBits / beatBits

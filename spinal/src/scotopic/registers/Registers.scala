@@ -1,8 +1,9 @@
 package scotopic.registers
 
 import scotopic.arithmetic.UIntSlices
+import scotopic.dma.Dma
 import scotopic.isa.{Config, Isa}
-import scotopic.sequencer.{Activity, Completion, Dma, Job, Window}
+import scotopic.sequencer.{Activity, Completion, Job, Window}
 import spinal.core._
 import spinal.lib._
 import spinal.lib.bus.amba4.axilite.{AxiLite4, AxiLite4Config}
@@ -12,8 +13,8 @@ import spinal.lib.bus.regif.{AccessType, AxiLite4BusInterface, ClassName, Symbol
 object Registers {
   val axi: AxiLite4Config = AxiLite4Config(addressWidth = 12, dataWidth = 32)
 
-  /** "SCO2". The last character changes when the map or the instruction set does. */
-  val id: Long = 0x53434f32L
+  /** Every register stands below this, and none in its last word. */
+  val usedBytes: Int = 256
 
   val megahertzBits: Int = 9
 
@@ -37,7 +38,7 @@ class Registers(config: Config) extends Component {
     val interrupt, busy = out(Bool())
   }
 
-  val port = new SingleAccess(axi)
+  val port = new SingleAccess(axi, usedBytes)
   port.io.outer << io.bus
   val map = AxiLite4BusInterface(port.io.inner, (0, 1 << axi.addressWidth))(ClassName("Fabric"))
 
@@ -50,7 +51,7 @@ class Registers(config: Config) extends Component {
   private def flag(offset: Int, name: String, field: String, access: AccessType, doc: String): Bool =
     register(offset, name, doc).field(Bool(), access, doc)(SymbolName(field)).setName(name)
 
-  word(0x00, "id", RO, "Identifies the fabric and this map") := id
+  word(0x00, "id", RO, "Identifies the fabric and this map") := Isa.id
   val geometry = register(0x04, "geometry", "The size of the fabric")
   geometry.field(UInt(16 bits), RO, "Bits in a data word")(SymbolName("width")) := config.width
   geometry.field(UInt(8 bits), RO, "Number of cores")(SymbolName("cores")) := config.cores
@@ -101,17 +102,22 @@ class Registers(config: Config) extends Component {
   io.interrupt := flag(0x44, "interrupt_enable", "enable", RW, "Interrupt while a completion waits") && oldest.valid
   flag(0x48, "interrupt_level", "level", RO, "The interrupt line") := io.interrupt
 
-  Seq(
+  /** A read's address is here a cycle before the map answers it, so the counters take no place on the map's path. */
+  val chosenCounter = Reg(UInt(32 bits))
+  val totals = Seq(
     ("busy_cycles", "Cycles with a job queued or running", io.job.valid.asBits),
     ("core_cycles", "Cycles from a core's first decode to its last write, over all cores", io.activity.runningCores),
     ("multiplier_slots", "Multiplier passes: one for a mac and two more for a reduction", io.activity.multiplying),
     ("instructions", "Arithmetic instructions issued", io.activity.issuing),
-    ("read_beats", "Beats read from DDR, commands included", io.activity.readBeat.asBits),
-    ("write_beats", "Beats written to DDR", io.activity.writeBeat.asBits)
-  ).zipWithIndex.foreach { case ((name, doc, events), index) =>
+    ("read_beats", "Beats read from DDR, commands included", io.activity.readBeats),
+    ("write_beats", "Beats written to DDR", io.activity.writeBeats)
+  ).zipWithIndex.map { case ((name, doc, events), index) =>
     val total = Reg(UInt(64 bits)).init(0).setName(name)
     total := total + RegNext(CountOne(events)).init(0)
-    word(0x80 + 8 * index, s"${name}_low", RO, s"$doc (low word)") := total(31 downto 0)
-    word(0x84 + 8 * index, s"${name}_high", RO, s"$doc (high word)") := total(63 downto 32)
+    word(0x80 + 8 * index, s"${name}_low", RO, s"$doc (low word)") := chosenCounter
+    word(0x84 + 8 * index, s"${name}_high", RO, s"$doc (high word)") := chosenCounter
+    total
   }
+  private val halves = Vec(totals.flatMap(_.subdivideIn(32 bits)))
+  chosenCounter := halves(port.io.inner.ar.addr.above(2).resize(log2Up(halves.size)))
 }

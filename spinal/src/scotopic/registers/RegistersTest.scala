@@ -1,7 +1,7 @@
 package scotopic.registers
 
 import scotopic.BlockTest
-import scotopic.isa.Boards
+import scotopic.isa.{Boards, Isa}
 import spinal.core.sim._
 import spinal.lib.bus.amba4.axilite.sim.AxiLite4Driver
 
@@ -18,7 +18,7 @@ class RegistersTest extends BlockTest {
       bus.reset()
       io.completion.valid #= false
       registers.clockDomain.waitSampling()
-      assertEquals(bus.read(offsets("id")), BigInt(Registers.id))
+      assertEquals(bus.read(offsets("id")), BigInt(Isa.id))
 
       Seq("interrupt_enable" -> 1, "job_first" -> 7, "job_commands" -> 3).foreach((write _).tupled)
       assert(!io.job.valid.toBoolean)

@@ -1,40 +1,16 @@
 package scotopic.sequencer
 
 import scotopic.core.Call
+import scotopic.dma.ReadRow
 import scotopic.isa.{Config, Isa}
 import spinal.core._
 import spinal.lib._
-
-/** The fields of a copy command. */
-case class Copy(config: Config) extends Bundle {
-  val from, to = Bits(Isa.space.width bits)
-
-  /** The source core's bit, if the source is a core. */
-  val sourceCore = Bits(config.cores bits)
-  val cores = Bits(config.cores bits)
-  val length = UInt(Isa.copy("length").width bits)
-  val source, destination = UInt(Isa.beatIndexBits bits)
-
-  def isFrom(space: String): Bool = from === Isa.space(space)
-  def isTo(space: String): Bool = to === Isa.space(space)
-}
-
-/** A command, with the verdict on it. A run's cores stand in `copy.cores`. */
-case class Command(config: Config) extends Bundle {
-  val status = Bits(Isa.status.width bits)
-  val isRun = Bool()
-  val call = Call()
-  val copy = Copy(config)
-
-  /** The beats that a copy moves in DDR. */
-  val extent = Extent()
-}
 
 /** Checks commands, in two stages. It hands on one in every second cycle at most. */
 class Decoder(config: Config) extends Component {
   val io = new Bundle {
     val window = in(Window())
-    val beats = slave(Stream(ReadBeat()))
+    val beats = slave(Stream(ReadRow(1)))
     val commands = master(Stream(Command(config)))
     val busy = out(Bool())
   }
@@ -54,7 +30,8 @@ class Decoder(config: Config) extends Component {
     val call = Call()
     val copy = Copy(config)
     val sourceEnd, destinationEnd = UInt(Isa.beatIndexBits + 1 bits)
-    val ddrFirst, ddrBeats = UInt(Isa.beatIndexBits bits)
+    val ddrFirst = UInt(Isa.beatIndexBits bits)
+    val ddrLast = UInt(Isa.beatIndexBits + 1 bits)
   }
 
   val parse = new Area {
@@ -73,25 +50,29 @@ class Decoder(config: Config) extends Component {
       .map(core => !result.isRun && copy.isFrom("data") && field("core") === core)
       .asBits()
     copy.cores := field("cores").resized
-    copy.length := field("length").asUInt
-    copy.source := field("source").asUInt
-    copy.destination := field("destination").asUInt
+    copy.isFill := !result.isRun && field("fill").asBool
+    private val Seq(length, source, destination) = Seq("length", "source", "destination").map(field(_).asUInt)
+    copy.more := length - 1
+    copy.source := source.resized
+    copy.destination := destination.resized
 
-    result.sourceEnd := copy.source +^ copy.length
-    result.destinationEnd := copy.destination +^ copy.length
-    result.ddrFirst := Mux(copy.isFrom("ddr"), copy.source, copy.destination)
+    result.sourceEnd := source +^ length
+    result.destinationEnd := destination +^ length
+    result.ddrFirst := Mux(copy.isFrom("ddr"), source, destination)
     val wordBeats = Seq.tabulate(log2Up(config.beatsPerWord + 1))(identity).filter(BigInt(config.beatsPerWord).testBit)
-    result.ddrBeats := Mux(copy.isTo("program"), copy.length, wordBeats.map(copy.length << _).reduce(_ +^ _)).resized
+    val ddrBeats = Mux(copy.isTo("program"), length, wordBeats.map(length << _).reduce(_ +^ _))
+    result.ddrLast := (result.ddrFirst +^ ddrBeats) - 1
 
     val namesCores = copy.cores =/= 0 && !field("cores").dropLow(config.cores).orR
     val sourceFits = Mux(copy.isFrom("data"), copy.sourceCore =/= 0, field("core") === 0) &&
-      (Seq("ddr", "global", "data").map(copy.isFrom).orR || (copy.isFrom("zero") && copy.source === 0))
+      (Seq("ddr", "global", "data").map(copy.isFrom).orR || (copy.isFrom("zero") && source === 0))
     val destinationFits = Seq(
       (copy.isTo("ddr") || copy.isTo("global")) && field("cores") === 0 && copy.from =/= copy.to,
       (copy.isTo("data") || copy.isTo("modulus")) && namesCores && (copy.cores & copy.sourceCore) === 0,
       copy.isTo("program") && namesCores && (copy.isFrom("ddr") || copy.isFrom("zero"))
     ).orR
-    result.isWellFormed := (Isa.copy.matches(word) && copy.length =/= 0 && sourceFits && destinationFits) ||
+    val fillFits = !copy.isFill || (copy.isFrom("ddr") && copy.isTo("data"))
+    result.isWellFormed := (Isa.copy.matches(word) && length =/= 0 && sourceFits && destinationFits && fillFits) ||
       (Isa.run.matches(word) && namesCores && Call.isLegal(Isa.run("call").of(word)))
   }
   val parsed = fetched.translateWith(parse.result).m2sPipe(holdPayload = true)
@@ -102,7 +83,7 @@ class Decoder(config: Config) extends Component {
       (copy.isFrom(space) && parsed.sourceEnd > size) || (copy.isTo(space) && parsed.destinationEnd > size)
     }.orR
     val leavesWindow =
-      (copy.isFrom("ddr") || copy.isTo("ddr")) && (parsed.ddrFirst +^ parsed.ddrBeats) > io.window.beats
+      (copy.isFrom("ddr") || copy.isTo("ddr")) && parsed.ddrLast >= io.window.beats
 
     val result = Command(config)
     result.status := Isa.status("done")
@@ -112,8 +93,11 @@ class Decoder(config: Config) extends Component {
     result.isRun := parsed.isRun
     result.call := parsed.call
     result.copy := copy
-    result.extent.first := io.window.base + parsed.ddrFirst
-    result.extent.more := parsed.ddrBeats - 1
+    val isSoundCopy = !parsed.isRun && result.status === Isa.status("done")
+    result.readsDdr := isSoundCopy && copy.isFrom("ddr")
+    result.writesDdr := isSoundCopy && copy.isTo("ddr")
+    result.span.first := io.window.base + parsed.ddrFirst
+    result.span.last := io.window.base + parsed.ddrLast
   }
   io.commands << parsed.translateWith(check.result).halfPipe()
   io.busy := fetched.valid || parsed.valid || io.commands.valid

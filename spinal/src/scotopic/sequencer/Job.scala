@@ -1,5 +1,6 @@
 package scotopic.sequencer
 
+import scotopic.dma.Dma
 import scotopic.isa.{Config, Isa}
 import spinal.core._
 
@@ -26,5 +27,6 @@ case class Window() extends Bundle {
 /** What happened in one cycle, for the performance counters. */
 case class Activity(config: Config) extends Bundle {
   val runningCores, multiplying, issuing = Bits(config.cores bits)
-  val readBeat, writeBeat = Bool()
+  val readBeats = Bits(Isa.dataPorts + 1 bits)
+  val writeBeats = Bits(Isa.dataPorts bits)
 }

@@ -1,10 +1,11 @@
 package scotopic.sequencer
 
 import scotopic.core.{CoreEvents, Reports, Requests}
+import scotopic.dma.{DdrReader, DdrWriter, Dma}
 import scotopic.isa.{Config, Isa}
 import spinal.core._
 import spinal.lib._
-import spinal.lib.bus.amba4.axi.Axi4
+import spinal.lib.bus.amba4.axi.{Axi4, Axi4ReadOnly}
 
 object Sequencer {
 
@@ -20,13 +21,14 @@ object Sequencer {
   *
   * A refused command lets the commands before it finish. Any other fault also stops the cores. A copy that has begun
   * always runs to its end, because AXI cannot withdraw a burst. If DDR stops answering, the job ends all the same, and
-  * later jobs start only once the port is quiet again.
+  * later jobs start only once the ports are quiet again.
   */
 class Sequencer(config: Config) extends Component {
   import Sequencer._
 
   val io = new Bundle {
-    val ddr = master(Axi4(Dma.axi))
+    val commands = master(Axi4ReadOnly(Dma.axi))
+    val data = Vec(master(Axi4(Dma.axi)), Isa.dataPorts)
     val window = in(Window())
     val job = slave(Flow(Job()))
     val completion = master(Flow(Completion()))
@@ -37,9 +39,11 @@ class Sequencer(config: Config) extends Component {
 
   private def cores(event: CoreEvents => Bool): Bits = io.reports.events.map(event).asBits()
 
-  val reader = new DdrReader
-  val writer = new DdrWriter(config.width)
+  val fetcher = new DdrReader(1, 1, Isa.beatIndexBits).setDefinitionName("Fetcher")
   val decoder = new Decoder(config)
+  val lookahead = new Lookahead(config)
+  val reader = new DdrReader(Isa.dataPorts, config.beatsPerWord, Isa.copy("length").width)
+  val writer = new DdrWriter(Isa.dataPorts, config.beatsPerWord, Mover.rowLatency)
   val mover = new Mover(config)
 
   val phase = RegInit(Phase.idle)
@@ -56,70 +60,96 @@ class Sequencer(config: Config) extends Component {
   val cycles = Reg(UInt(job.cycleLimit.getWidth + 1 bits)).init(1)
   when(io.job.valid)(cycles := cycles + 1)
 
-  io.ddr.ar << reader.io.axi.ar
-  io.ddr.r >> reader.io.axi.r
-  io.ddr.aw << writer.io.axi.aw
-  io.ddr.w << writer.io.axi.w
-  io.ddr.b >> writer.io.axi.b
-  reader.io.stopFetching := phase === Phase.draining
-  decoder.io.beats << reader.io.commands
+  io.commands <> fetcher.io.axi(0)
+  for ((port, index) <- io.data.zipWithIndex) {
+    port.ar << reader.io.axi(index).ar
+    port.r >> reader.io.axi(index).r
+    port.aw << writer.io.axi(index).aw
+    port.w << writer.io.axi(index).w
+    port.b >> writer.io.axi(index).b
+  }
+
+  fetcher.io.cancel := !executing
+  decoder.io.beats << fetcher.io.rows
   decoder.io.window := window
+  lookahead.io.decoded << decoder.io.commands
+  lookahead.io.written := writer.io.written
+  lookahead.io.enable := executing
+  reader.io.extents << lookahead.io.reads
+
+  // What was read for commands that will never start is thrown away.
+  reader.io.cancel := !executing && !mover.io.expectsDdr
+  reader.io.rows.ready := mover.io.fromDdr.ready || reader.io.cancel
+  mover.io.fromDdr.valid := reader.io.rows.valid
+  mover.io.fromDdr.payload := reader.io.rows.payload
+  writer.io.reserve << mover.io.ddrReserve
+  writer.io.row := mover.io.ddrRow
 
   mover.io.coreRow := io.reports.row.payload
-  mover.io.ddrBeat << reader.io.data.translateWith(reader.io.data.data)
-  mover.io.ddrHasRoom := writer.io.hasRoom
-  writer.io.reserve := mover.io.ddrReserve
-  writer.io.rows << mover.io.ddrRow
+  mover.io.writeDue := io.reports.writeDue
   io.requests.read := mover.io.coreRead
   io.requests.write := mover.io.coreWrite
   io.requests.abort := aborting
 
-  val copying = mover.io.busy || writer.io.busy
   val busyCores = Reg(Bits(config.cores bits)).init(0)
 
+  /** A command takes two cycles: one to find that it may go, and one to go. */
   val dispatch = new Area {
-    val command = decoder.io.commands
+    val command = lookahead.io.commands
     val isSound = command.status === Isa.status("done")
-    val mayGo = !copying && (busyCores & (command.copy.cores | command.copy.sourceCore)) === 0
-    val fires = executing && command.valid && isSound && mayGo
+    val coresAreIdle = (busyCores & (command.copy.cores | command.copy.sourceCore)) === 0
+
+    /** The beats of the last copy from DDR. No write to them starts until it has its rows. */
+    val loading = RegNextWhen(command.span, !mover.io.expectsDdr)
+    val overtakes = command.writesDdr && mover.io.expectsDdr && command.span.overlaps(loading)
+    val mayGo = (coresAreIdle || command.copy.isFill) && !overtakes &&
+      Mux(command.isRun, mover.io.admitsRun, mover.io.admits)
+    val isCleared = RegNext(command.isStall && isSound && mayGo).init(False)
+    val fires = executing && isCleared
     val refuses = executing && command.valid && !isSound
+
     // Outside a job, whatever was prefetched is thrown away.
-    command.ready := fires || !executing
+    command.ready := isCleared || !executing
     when(fires)(dispatched := dispatched + 1)
 
     val started = command.copy.cores.andMask(fires && command.isRun)
     busyCores := (busyCores & ~cores(_.finished)) | started
     io.requests.run.to := RegNext(started).init(0)
-    io.requests.run.message := RegNextWhen(command.call, command.valid)
+    io.requests.run.message := RegNextWhen(command.call, isCleared)
 
     mover.io.start.valid := fires && !command.isRun
     mover.io.start.payload := command.copy
-    reader.io.dataExtent.valid := mover.io.start.valid && command.copy.isFrom("ddr")
-    reader.io.dataExtent.payload := command.extent
-    writer.io.extent.valid := mover.io.start.valid && command.copy.isTo("ddr")
-    writer.io.extent.payload := command.extent
+    writer.io.start.valid := fires && command.writesDdr
+    writer.io.start.payload := command.span.first
   }
 
   val ddr = new Area {
-    val readBeat = RegNext(io.ddr.r.fire).init(False)
-    val writeBeat = RegNext(io.ddr.w.fire).init(False)
+    val readBeats = RegNext((io.commands.r +: io.data.map(_.r)).map(_.fire).asBits()).init(0)
+    val writeBeats = RegNext(io.data.map(_.w.fire).asBits()).init(0)
+    val isAwaited = RegNext(fetcher.io.waiting || reader.io.waiting || writer.io.busy).init(False)
+
     val silence = Reg(UInt(patienceBits + 1 bits)).init(0)
     val isDead = silence.msb
     when(!isDead)(silence := silence + 1)
-    when(readBeat || writeBeat || !(reader.io.waiting || writer.io.busy))(silence := 0)
+    when(readBeats.orR || writeBeats.orR || !isAwaited)(silence := 0)
 
-    val failed = (reader.io.data.valid && reader.io.data.failed) || writer.io.failed || isDead
+    val failed = mover.io.failed || RegNext(writer.io.failed).init(False) || isDead
   }
-  val isQuiet = !copying && !reader.io.fetching && !decoder.io.busy
+
+  /** Only a new job ends the quiet, so it may be known a cycle late. */
+  val isQuiet = RegNext(
+    !Seq(fetcher.io.busy, decoder.io.busy, lookahead.io.busy, reader.io.busy, mover.io.busy, writer.io.busy).orR
+  ).init(False)
 
   private def end(code: Bits): Unit = {
     status := code
     phase := Phase.draining
   }
 
-  reader.io.commandExtent.valid := False
-  reader.io.commandExtent.first := window.base + job.first
-  reader.io.commandExtent.more := (job.commands - 1).resized
+  fetcher.io.extents.valid := False
+  fetcher.io.extents.first := window.base + job.first
+  fetcher.io.extents.more := (job.commands - 1).resized
+  fetcher.io.extents.isNarrow := True
   val jobEnd = RegNext(io.job.first +^ io.job.commands)
 
   switch(phase) {
@@ -134,7 +164,7 @@ class Sequencer(config: Config) extends Component {
       } elsewhen (jobEnd > window.beats) {
         end(Isa.status("outside_window"))
       } otherwise {
-        reader.io.commandExtent.valid := job.commands =/= 0
+        fetcher.io.extents.valid := job.commands =/= 0
         phase := Phase.executing
       }
     }
@@ -172,6 +202,6 @@ class Sequencer(config: Config) extends Component {
   io.activity.runningCores := cores(_.running)
   io.activity.multiplying := cores(_.multiplying)
   io.activity.issuing := cores(_.issuing)
-  io.activity.readBeat := ddr.readBeat
-  io.activity.writeBeat := ddr.writeBeat
+  io.activity.readBeats := ddr.readBeats
+  io.activity.writeBeats := ddr.writeBeats
 }

@@ -51,7 +51,8 @@ impl Breakdown {
             let (mut trace, mut clock, mut last) = (Trace::new(&program, call), Clock::new(pack.width), 0);
             while let (address, Some(Ok(event))) = (trace.pc(), trace.next()) {
                 let cost = clock.advance(&event);
-                if event != Event::Control {
+                // A list's own `index` belongs to no block.
+                if event != Event::Control && address < costs.len() {
                     costs[address].0 += 1;
                     costs[address].1 += cost;
                     last = address;

@@ -1,6 +1,7 @@
 //! A request over derived time, in the JSON trace format that Perfetto opens.
 
 use scotopic_check::Pack;
+use scotopic_isa::Destination;
 use scotopic_protocol::Counts;
 use scotopic_simulator::Activity;
 use serde_json::{Value, json};
@@ -8,8 +9,9 @@ use serde_json::{Value, json};
 use crate::Job;
 
 const FIRMWARE: usize = 1;
+/// A copy to DDR overlaps one from it, so it has the next track.
 const DMA: usize = 2;
-const FIRST_CORE: usize = 3;
+const FIRST_CORE: usize = 4;
 
 fn microseconds(counts: Counts) -> f64 {
     let counts = Counts { firmware_instructions: counts.firmware_instructions.or(Some(0)), ..counts };
@@ -27,7 +29,10 @@ fn slice(track: usize, name: &str, start: f64, length: f64, details: Value) -> V
 /// `marks` has the request's counts at the start of each job, then at its end. Where instructions
 /// were not counted, the firmware's track shows only its probes.
 pub fn timeline(pack: &Pack, cores: usize, jobs: &[Job], marks: &[Counts]) -> String {
-    let tracks = ["firmware", "DMA"].map(String::from).into_iter().chain((0..cores).map(|core| format!("core {core}")));
+    let tracks = ["firmware", "DMA", "DMA to DDR"]
+        .map(String::from)
+        .into_iter()
+        .chain((0..cores).map(|core| format!("core {core}")));
     let label =
         |(track, name)| json!({"ph": "M", "pid": 1, "tid": track, "name": "thread_name", "args": {"name": name}});
     let mut events: Vec<_> = (FIRMWARE..).zip(tracks).map(label).collect();
@@ -53,7 +58,11 @@ pub fn timeline(pack: &Pack, cores: usize, jobs: &[Job], marks: &[Counts]) -> St
             let (track, name, details) = match span.activity {
                 Activity::Copy { from, to, length: rows } => {
                     let name = format!("{} to {}", from.parts().0.name(), to.parts().0.name());
-                    (DMA, name, json!({"cycles": length, "rows": rows}))
+                    (
+                        DMA + usize::from(matches!(to, Destination::Ddr(_))),
+                        name,
+                        json!({"cycles": length, "rows": rows}),
+                    )
                 }
                 Activity::Run { core, call, profile } => {
                     let details =

@@ -14,7 +14,8 @@ fn a_profile_accounts_for_every_cycle_and_its_timeline_for_the_derived_time() {
     let master = MasterKey::generate_with(curve, 3, Bounds { x: 99, y: 99 }, rng).unwrap();
     let text = master.public_key().encrypt_with(&[99, 2, 3], &[4, 99, 6], rng).unwrap();
     let key = master.variable_time_key(&Function::sparse(3, [(0, 1, 70), (2, 1, -9)]).unwrap(), None).unwrap();
-    let accelerator = Accelerator::new(Recorder::new(Config::named("kv260").unwrap()));
+    let config = Config { cores: 4, ..Config::named("kv260").unwrap() };
+    let accelerator = Accelerator::new(Recorder::new(config));
     quadratic::start(&accelerator, scotopic_packs::BUILT_IN).unwrap();
     let cores = Cores::alone(&accelerator, b"");
     cores.block_on(quadratic::cover(&cores, curve.name(), 12)).unwrap();
@@ -40,7 +41,7 @@ fn a_profile_accounts_for_every_cycle_and_its_timeline_for_the_derived_time() {
     let mark = |(job, counts): (u64, Counts)| Counts { firmware_instructions: Some(1000 * job), ..counts };
     let marks: Vec<_> = (1..).zip(ends).map(mark).collect();
     let trace: serde_json::Value = serde_json::from_str(&timeline(&pack, 4, &jobs, &marks)).unwrap();
-    let (mut ends, events) = ([0.0; 7], trace["traceEvents"].as_array().unwrap());
+    let (mut ends, events) = ([0.0; 8], trace["traceEvents"].as_array().unwrap());
     for slice in events.iter().filter(|event| event["ph"] == "X") {
         let (end, start) = (&mut ends[slice["tid"].as_u64().unwrap() as usize], slice["ts"].as_f64().unwrap());
         assert!(start > *end - 1e-6, "{slice} overlaps the one before it");

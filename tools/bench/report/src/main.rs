@@ -9,6 +9,7 @@ mod rig;
 mod settings;
 mod simulator;
 mod software;
+mod stand_in;
 
 use std::path::{Path, PathBuf};
 use std::{env, fs};
@@ -23,14 +24,17 @@ use scotopic_schemes::Curve;
 
 fn main() -> Result<()> {
     let arguments: Vec<PathBuf> = env::args_os().skip(1).map(PathBuf::from).collect();
-    if arguments.first().is_some_and(|first| first == Path::new("--software")) {
-        return software_alone(&arguments[1..]);
+    match arguments.first().and_then(|first| first.to_str()) {
+        Some("--software") => return software_alone(&arguments[1..]),
+        Some("--quick") => return quickly(&arguments[1..]),
+        Some(stand_in::FLAG) => return stand_in::serve(&Vec::from_iter(env::args().skip(2))),
+        _ => {}
     }
     let [tables, page_path, readme_path, names @ ..] = &arguments[..] else {
         bail!("usage: scotopic-report FOLDER_OF_TABLES PAGE README [WORKLOAD...], or --software [BITS] [WORKLOAD...]");
     };
-    let chosen = names.iter().map(|name| name.to_string_lossy().parse()).collect::<Result<Vec<Workload>, _>>()?;
-    let mut rig = Rig::start(Curve::PAPER)?;
+    let chosen = named(names)?;
+    let mut rig = Rig::start(Curve::PAPER, Workload::MNIST.config(), false)?;
     let (config, cores) = (rig.config.name, rig.config.cores);
     let machine = format!(
         "The rtl engine, with `{DEFAULT_CONFIG}` for `bls12-381`, and otherwise `{config}` with its {cores} cores. Software ran on one core of: {}.",
@@ -46,7 +50,8 @@ fn main() -> Result<()> {
     // Refuses a bad page before the long run.
     rewritten(&Results::default())?;
 
-    let results = if chosen.is_empty() { everything(&mut rig, tables)? } else { workloads(&mut rig, tables, &chosen)? };
+    let results =
+        if chosen.is_empty() { everything(&mut rig, tables)? } else { workloads(&mut rig, tables, &chosen, false)? };
     println!("{}", page::figures(&results, &machine)?);
     let page = rewritten(&results)?;
     replace(page_path, &page)?;
@@ -61,29 +66,46 @@ fn main() -> Result<()> {
 /// Prints the software's times, and writes nothing. A leading number gives every workload a table of that many bits.
 fn software_alone(arguments: &[PathBuf]) -> Result<()> {
     let table_bits = arguments.first().and_then(|first| first.to_str()?.parse().ok());
-    let names = arguments.iter().skip(table_bits.iter().len()).map(|name| name.to_string_lossy().parse());
-    let chosen = names.collect::<Result<Vec<Workload>, _>>()?;
+    let chosen = named(&arguments[table_bits.iter().len()..])?;
     software::print(&if chosen.is_empty() { Workload::all().collect() } else { chosen }, table_bits)
 }
 
+/// Has the simulator stand in for the RTL in every workload, times no software, and writes nothing.
+fn quickly(arguments: &[PathBuf]) -> Result<()> {
+    let [tables, names @ ..] = arguments else { bail!("usage: scotopic-report --quick FOLDER_OF_TABLES WORKLOAD...") };
+    let mut rig = Rig::start(Curve::PAPER, Workload::MNIST.config(), true)?;
+    let failures = workloads(&mut rig, tables, &named(names)?, true)?.failures();
+    ensure!(failures.is_empty(), "the benchmarks fell short:\n{}", failures.join("\n"));
+    Ok(())
+}
+
+fn named(names: &[PathBuf]) -> Result<Vec<Workload>> {
+    names.iter().map(|name| name.to_string_lossy().parse()).collect()
+}
+
 /// It leaves the full table loaded, if a workload needs that.
-fn workloads(rig: &mut Rig, tables: &Path, chosen: &[Workload]) -> Result<Results> {
+fn workloads(rig: &mut Rig, tables: &Path, chosen: &[Workload], is_quick: bool) -> Result<Results> {
     let row = |rig: &mut Rig, workload: Workload, suffix: &str| -> Result<Row> {
-        let measured = rig.measure(format!("`{workload}`{suffix}"), &workload.task()?)?;
+        let mut own = (workload.is_long).then(|| Rig::start(workload.curve, rig.config.name, true)).transpose()?;
+        let (name, has_baseline) = (format!("`{workload}`{suffix}"), workload.has_baseline && !is_quick);
+        let measured = own.as_mut().unwrap_or(rig).measure(name, &workload.task()?, has_baseline)?;
         Ok(Row { workload, target_ms: workload.target_ms, measured })
     };
     let table = |curve: Curve, bits| tables.join(format!("{curve}-{bits}.table"));
     let (own, others): (Vec<Workload>, Vec<_>) = chosen.iter().partition(|workload| workload.curve == Curve::PAPER);
-    let elsewhere = |workload: Workload| {
-        let (mut rig, mut suffix) = (Rig::start(workload.curve)?, String::new());
+    let on_default = |workload: Workload| {
+        let (mut rig, mut suffix) = (Rig::start(workload.curve, DEFAULT_CONFIG, is_quick)?, String::new());
         if let Some(bits) = workload.table_bits {
             rig.load_table(&table(workload.curve, bits), bits)?;
-            suffix = format!(", 2^{bits} table, on `{}`", rig.config.name);
+            suffix = format!(", 2^{bits} table");
         }
-        row(&mut rig, workload, &suffix)
+        if workload.request_target.is_none() {
+            suffix += &format!(", on `{DEFAULT_CONFIG}`");
+        }
+        Ok(Row { target_ms: workload.default_target_ms, ..row(&mut rig, workload, &suffix)? })
     };
-    let other_curves = others.into_iter().map(elsewhere).collect::<Result<_>>()?;
-
+    let twice = own.iter().filter(|workload| workload.default_target_ms.is_some());
+    let on_default = others.iter().chain(twice).copied().map(on_default).collect::<Result<_>>()?;
     let mut quick = None;
     if chosen.iter().any(|workload| workload.name == Workload::MNIST.name) {
         rig.load_table(&table(Curve::PAPER, QUICK_TABLE_BITS), QUICK_TABLE_BITS)?;
@@ -100,11 +122,11 @@ fn workloads(rig: &mut Rig, tables: &Path, chosen: &[Workload]) -> Result<Result
         workloads.push(row(rig, workload, "")?);
     }
     workloads.sort_by_key(|row| Workload::all().position(|workload| workload.name == row.workload.name));
-    Ok(Results { workloads, quick, other_curves, ..Results::default() })
+    Ok(Results { workloads, quick, on_default, ..Results::default() })
 }
 
 fn everything(rig: &mut Rig, tables: &Path) -> Result<Results> {
-    let rows = workloads(rig, tables, &Vec::from_iter(Workload::all()))?;
+    let rows = workloads(rig, tables, &Vec::from_iter(Workload::all()), false)?;
     let table_4 = settings::TABLE_4.map(|(bound, n, ms)| (Uniform::new(Shape::Dense, n, bound), ms));
     let scaling = settings::SCALING.into_iter().map(|inputs| Ok((inputs, rig.memory(&inputs.draw()?)?)));
     let scaling = scaling.collect::<Result<Vec<_>>>()?;
@@ -121,7 +143,7 @@ fn measure_each<T>(rig: &mut Rig, settings: impl IntoIterator<Item = (Uniform, T
     let measure = |(inputs, beside): (Uniform, T)| {
         let Uniform { shape, n, bound, keys, timing } = inputs;
         let name = format!("{shape:?} F, n = {n}, bound = {bound}, keys = {keys}, {timing:?}");
-        Ok(Setting { inputs, beside, measured: rig.measure(name, &Task::Decrypt(inputs.draw()?))? })
+        Ok(Setting { inputs, beside, measured: rig.measure(name, &Task::Decrypt(inputs.draw()?), true)? })
     };
     settings.into_iter().map(measure).collect()
 }

@@ -111,7 +111,7 @@ pub fn times_to_chart(page: &str) -> Result<Vec<Times<'_>>> {
             [device, target, floor, paper, software].map(|cell: &str| cell.replace(',', "").parse().ok());
         Some(Times { name, series: [software, device, floor], target: target?, paper: paper? })
     };
-    Ok(speed_rows(page)?.into_iter().filter_map(times).collect())
+    Ok(speed_rows(page)?.into_iter().filter(|cells| !cells[0].contains(", on ")).filter_map(times).collect())
 }
 
 /// The same for its table of whole requests.
@@ -179,7 +179,9 @@ fn counts<'a>(rows: impl Iterator<Item = &'a Row>) -> String {
             count(measured.cycles),
             count(measured.instructions),
             count(measured.probes),
-            format!("{} ({:+.2}%)", count(measured.simulator_cycles), measured.drift()),
+            measured
+                .simulator_cycles
+                .map_or("it stood in".into(), |cycles| format!("{} ({:+.2}%)", count(cycles), measured.drift())),
             optional(measured.mean_result.map(|size| format!("2^{:.1}", size.log2()))),
         ]
     };

@@ -19,7 +19,8 @@ pub struct Measured {
     pub instructions: f64,
     pub probes: f64,
     pub device_ms: f64,
-    pub simulator_cycles: f64,
+    /// None where the simulator stood in for the RTL, so that `cycles` are its own.
+    pub simulator_cycles: Option<f64>,
     pub floor_ms: f64,
     /// Not every scheme or curve has a baseline.
     pub software: Vec<Timed>,
@@ -44,7 +45,7 @@ impl Measured {
 
     /// The simulator's cycles against the RTL's, in per cent.
     pub fn drift(&self) -> f64 {
-        100.0 * (self.simulator_cycles / self.cycles - 1.0)
+        self.simulator_cycles.map_or(0.0, |cycles| 100.0 * (cycles / self.cycles - 1.0))
     }
 }
 
@@ -70,8 +71,8 @@ pub struct Results {
     pub workloads: Vec<Row>,
     /// `mnist` with a smaller table.
     pub quick: Option<Row>,
-    /// On the default curve and configuration.
-    pub other_curves: Vec<Row>,
+    /// On the default configuration.
+    pub on_default: Vec<Row>,
     /// Table 3, beside the result bound in bits, and the paper's milliseconds.
     pub variable_time: Vec<Setting<(u32, f64)>>,
     pub constant_time: Vec<Setting<(u32, f64)>>,
@@ -112,6 +113,12 @@ impl Results {
                 require(bits >= LEAST_FASHION_SCORE_BITS, measured, format!("the mean score is only 2^{bits:.1}"));
             }
         }
+        let papers = self.rows().filter_map(|row| Some((&row.measured, row.workload.paper_ms?)));
+        let table_3 = self.variable_time.iter().chain(&self.constant_time).map(|row| (&row.measured, row.beside.1));
+        for (measured, ms) in papers.chain(table_3).chain(self.table_4.iter().map(|row| (&row.measured, row.beside[2])))
+        {
+            require(measured.held_ms() <= ms, measured, format!("it is slower than its paper's {} ms", figure(ms)));
+        }
         if let [base, larger @ ..] = &self.scaling[..] {
             for setting in larger {
                 let [work, time, memory] = setting.growth(base);
@@ -128,7 +135,7 @@ impl Results {
     }
 
     pub fn rows(&self) -> impl Iterator<Item = &Row> {
-        self.workloads.iter().chain(&self.quick).chain(&self.other_curves)
+        self.workloads.iter().chain(&self.quick).chain(&self.on_default)
     }
 
     fn all(&self) -> impl Iterator<Item = &Measured> {
@@ -158,7 +165,7 @@ pub mod tests {
         let measured = Measured {
             correct: true,
             cycles: 1000.0,
-            simulator_cycles: 985.0,
+            simulator_cycles: Some(985.0),
             device_ms: 0.5,
             request_ms: Some(1.0),
             per_second: Some(1000.0),
@@ -171,7 +178,7 @@ pub mod tests {
         Results {
             workloads: Workload::all().skip(2).take(2).map(row).collect(),
             quick: Some(row(Workload::MNIST)),
-            other_curves: vec![row(Workload::SECURE)],
+            on_default: vec![row(Workload::SECURE)],
             variable_time: vec![],
             constant_time: vec![],
             table_4: vec![],
@@ -189,11 +196,12 @@ pub mod tests {
         };
         assert_eq!(passing().failures(), [""; 0]);
         fails(|results| results.workloads[0].measured.device_ms = 0.867, "misses the target");
-        fails(|results| results.workloads[0].measured.simulator_cycles = 979.0, "-2.10%");
-        fails(|results| results.workloads[0].measured.simulator_cycles = 1021.0, "+2.10%");
+        fails(|results| results.workloads[0].measured.simulator_cycles = Some(979.0), "-2.10%");
+        fails(|results| results.workloads[0].measured.simulator_cycles = Some(1021.0), "+2.10%");
         fails(|results| results.workloads[1].measured.mean_result = Some(1e11), "mean score");
-        fails(|results| results.other_curves[0].measured.request_ms = Some(14.1), "a request of 14.10 ms");
-        fails(|results| results.other_curves[0].measured.per_second = None, "0 a second");
+        fails(|results| results.on_default[0].measured.request_ms = Some(8.7), "a request of 8.70 ms");
+        fails(|results| results.on_default[0].measured.per_second = None, "0 a second");
+        fails(|results| results.workloads[0].measured.wait_ms = Some(87.0), "slower than its paper");
         fails(|results| results.scaling[2].measured.correct = false, "wrong");
         fails(|results| results.scaling[1].measured.device_ms = 5.1, "time grows");
         fails(|results| results.scaling[2].beside.heap = 29, "memory grows");

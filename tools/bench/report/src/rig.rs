@@ -1,22 +1,23 @@
 //! Runs one task three ways: on the rtl engine, in the simulator and in software.
 
+use std::env;
 use std::fs::File;
 use std::path::Path;
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
-use scotopic_bench::figures::figure;
+use scotopic_bench::figures::{count, figure};
 use scotopic_bench::inputs::Decryptions;
 use scotopic_bench::{Remote, Task, read_table};
 use scotopic_client::Client;
 use scotopic_emulator::{Appliance, Engine, Options};
-use scotopic_isa::{Config, Width};
-use scotopic_protocol::{Counts, SetupId};
+use scotopic_isa::Config;
+use scotopic_protocol::Counts;
 use scotopic_schemes::Curve;
 
 use crate::results::Measured;
 use crate::simulator::{self, Memory, Simulator};
-use crate::software;
+use crate::{software, stand_in};
 
 pub struct Rig {
     appliance: Appliance,
@@ -24,20 +25,23 @@ pub struct Rig {
     simulator: Simulator,
     pub config: Config,
     curve: Curve,
+    stands_in: bool,
 }
 
 impl Rig {
-    pub fn start(curve: Curve) -> Result<Rig> {
-        let width = Width::from_bits(8 * curve.header(SetupId::UNKNOWN).element_bytes);
-        let config = width.and_then(Config::largest).context("no configuration serves the curve")?;
+    /// With `stands_in`, the simulator takes Verilator's place under the firmware.
+    pub fn start(curve: Curve, config: &str, stands_in: bool) -> Result<Rig> {
+        let config = Config::named(config).context("there is no such configuration")?;
+        let stand_in = (env::current_exe()?, vec![stand_in::FLAG.into(), config.name.into()]);
         let appliance = Appliance::start(Options {
             engine: Engine::Rtl,
             config: config.name.into(),
             insecure: true,
+            stand_in: stands_in.then_some(stand_in),
             ..Options::default()
         })?;
         let client = appliance.client()?;
-        Ok(Rig { appliance, client, simulator: simulator::start(config)?, config, curve })
+        Ok(Rig { appliance, client, simulator: simulator::start(config)?, config, curve, stands_in })
     }
 
     /// Gives all three the same table, which must have 2^`bits` entries.
@@ -56,14 +60,14 @@ impl Rig {
         Ok(())
     }
 
-    pub fn measure(&mut self, name: String, task: &Task) -> Result<Measured> {
+    pub fn measure(&mut self, name: String, task: &Task, has_baseline: bool) -> Result<Measured> {
         let start = Instant::now();
         let rtl = Remote::new(&self.client).and_then(|mut device| task.run(&mut device));
         let rtl = rtl.map_err(|error| self.explain(error)).with_context(|| format!("{name}, on the rtl engine"))?;
         let simulated = task.run(&mut self.simulator).with_context(|| format!("{name}, in the simulator"))?;
         let solver = self.simulator.solver()?;
         let table_bits = solver.as_ref().map(|solver| solver.table().bits());
-        let software = software::each(task, table_bits).context(name.clone())?;
+        let software = if has_baseline { software::each(task, table_bits).context(name.clone())? } else { Vec::new() };
 
         let uncounted = "an engine left out a count";
         let slots = simulated.multiplier_slots.context(uncounted)?;
@@ -75,7 +79,7 @@ impl Rig {
             instructions: rtl.stats.firmware_instructions.context(uncounted)?,
             probes: rtl.stats.table_probes,
             device_ms: rtl.stats.device_ms.context(uncounted)?,
-            simulator_cycles: simulated.stats.fabric_cycles,
+            simulator_cycles: (!self.stands_in).then_some(simulated.stats.fabric_cycles),
             floor_ms: slots / self.config.cores as f64 * cycle,
             software,
             request_ms: rtl.request_ms,
@@ -85,12 +89,11 @@ impl Rig {
             key_loading_ms: rtl.key_loading.device_ms().filter(|_| task.has_keys()),
             mean_result: if let Task::Decrypt(inputs) = task { Some(inputs.mean_result()) } else { None },
         };
-        eprintln!(
-            "{}: {} ms, derived ({:.0} s)",
-            measured.name,
-            figure(measured.device_ms),
-            start.elapsed().as_secs_f64()
-        );
+        let Measured { name, device_ms, cycles, instructions, request_ms, per_second, .. } = &measured;
+        let rate = per_second.map(|rate| format!(", {} a second", figure(rate))).unwrap_or_default();
+        let request = request_ms.map(|ms| format!("; a request {} ms{rate}", figure(ms))).unwrap_or_default();
+        let (counts, seconds) = ([*cycles, *instructions].map(count).join(" cycles, "), start.elapsed().as_secs_f64());
+        eprintln!("{name}: {} ms derived, of {counts} instructions{request} ({seconds:.0} s)", figure(*device_ms));
         Ok(measured)
     }
 

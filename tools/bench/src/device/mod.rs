@@ -43,6 +43,9 @@ impl Cost {
 pub trait Device {
     fn engine(&self) -> &str;
 
+    /// Makes sure that later decryptions have a [timeline](Self::timeline).
+    fn keep_timelines(&mut self) {}
+
     /// The last request's counts at the start of each job, and at its end.
     fn timeline(&self) -> &[Counts];
 

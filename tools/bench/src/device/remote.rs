@@ -4,6 +4,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
 use anyhow::{Context, Result, bail};
+use scotopic_appliance::limits::MAX_KEY_BODY_BYTES;
 use scotopic_client::{Client, Key, Revealed};
 use scotopic_protocol::api::{Output, SetPolicy};
 use scotopic_protocol::{Counts, Stats};
@@ -26,12 +27,14 @@ pub struct Remote<'a> {
     names: Vec<String>,
     /// In their place, for keys that come with a projection or give a label.
     set: Option<String>,
+    wants_timeline: bool,
     timeline: Vec<Counts>,
 }
 
 impl<'a> Remote<'a> {
     pub fn new(client: &'a Client) -> Result<Self> {
-        Ok(Remote { client, engine: client.health()?.engine, names: Vec::new(), set: None, timeline: Vec::new() })
+        let engine = client.health()?.engine;
+        Ok(Remote { client, engine, names: Vec::new(), set: None, wants_timeline: false, timeline: Vec::new() })
     }
 
     fn cost(&mut self, stats: Stats, timeline: Option<Vec<Stats>>, network_instructions: Option<u64>) -> Result<Cost> {
@@ -43,6 +46,10 @@ impl<'a> Remote<'a> {
 impl Device for Remote<'_> {
     fn engine(&self) -> &str {
         &self.engine
+    }
+
+    fn keep_timelines(&mut self) {
+        self.wants_timeline = true;
     }
 
     fn timeline(&self) -> &[Counts] {
@@ -82,6 +89,7 @@ impl Device for Remote<'_> {
                     let counts = timing.stats.context("the appliance gave no counts for a label")?.counts();
                     return Ok((vec![label as i64], Cost { request_ms: timing.request_ms, ..Cost::of(counts) }));
                 }
+                None if self.wants_timeline => self.client.with_timeline().decrypt(&keys, ciphertext.as_bytes())?,
                 None => self.client.decrypt(&keys, ciphertext.as_bytes())?,
             };
         let cost = self.cost(reply.stats, reply.timeline, reply.network_instructions)?;
@@ -128,14 +136,17 @@ impl Device for Remote<'_> {
     fn compute(&mut self, computation: &Computation) -> Result<(Vec<u8>, Cost, Counts)> {
         let Computation { route, key, options, files, .. } = computation;
         let name = format!("bench-{:08x}", rand::random::<u32>());
-        let loading = key.as_ref().map(|key| self.client.put_key(&name, key)).transpose()?;
-        self.names.extend(key.as_ref().map(|_| name.clone()));
+        let stored = key.as_ref().filter(|key| key.len() <= MAX_KEY_BODY_BYTES);
+        let loading = stored.map(|key| self.client.put_key(&name, key)).transpose()?;
+        self.names.extend(stored.map(|_| name.clone()));
         let files: Vec<_> = files.iter().map(Vec::as_slice).collect();
-        let reply = self.client.compute(route, key.as_ref().map(|_| Key::Stored(&name)), options, &files)?;
+        let key = stored.map(|_| Key::Stored(&name)).or(key.as_deref().map(Key::File));
+        let reply = self.client.compute(route, key, options, &files)?;
+        let loading = loading.map_or(reply.costs.setup.counts(), |reply| reply.stats.counts());
         let cost = self.cost(reply.costs.stats, None, reply.costs.network_instructions)?;
         let cost = Cost { constant_time: reply.costs.constant_time, ..cost };
         self.unload_keys()?;
-        Ok((reply.file.to_vec(), cost, loading.map_or(Counts::ZERO, |reply| reply.stats.counts())))
+        Ok((reply.file.to_vec(), cost, loading))
     }
 
     fn build_table(&mut self, bits: u32) -> Result<Cost> {

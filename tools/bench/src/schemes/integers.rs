@@ -1,30 +1,33 @@
 //! Encryption over the integers. The paper's times are those of its one design that fits its FPGA.
 
-use std::sync::Arc;
-
 use anyhow::{Context, Result};
 use rand::Rng;
-use rand_chacha::ChaCha20Rng;
+use scotopic_integers_host::Variant::{Cmnt, Cnt};
 use scotopic_integers_host::files::Plaintext;
 use scotopic_integers_host::{Decryptor, Variant, generate};
 
-use crate::workload::task;
-use crate::{Computation, Workload};
+use crate::inputs::seeded;
+use crate::{Computation, Task, Workload};
 
 pub const WORKLOADS: &[Workload] = &[
-    Workload::of_scheme("cmnt-encrypt", "one bit, in CMNT's Small group", Some(50.0), Some(20.0), || {
-        task(|random| encryption(Variant::Cmnt, random))
+    Workload::of_scheme("cmnt-encrypt", "one bit, in CMNT's Small group", Some(50.0), Some(13.0), || {
+        encryption(Cmnt, "small")
     }),
-    Workload::of_scheme("cnt-encrypt", "one bit, in CNT's Small group", Some(306.0), Some(15.0), || {
-        task(|random| encryption(Variant::Cnt, random))
+    Workload::of_scheme("cnt-encrypt", "one bit, in CNT's Small group", Some(306.0), Some(12.1), || {
+        encryption(Cnt, "small")
     }),
+    Workload::of_paper("cmnt-toy", "one bit, in CMNT's Toy group", 3.0, || encryption(Cmnt, "toy")),
+    Workload::of_paper("cmnt-medium", "one bit, in CMNT's Medium group", 872.0, || encryption(Cmnt, "medium")).long(),
+    Workload::of_paper("cnt-toy", "one bit, in CNT's Toy group", 11.0, || encryption(Cnt, "toy")),
+    Workload::of_paper("cnt-medium", "one bit, in CNT's Medium group", 7586.0, || encryption(Cnt, "medium")).long(),
+    Workload::of_paper("cnt-large", "one bit, in CNT's Large group", 159_173.0, || encryption(Cnt, "large")).long(),
 ];
 
 /// How much shorter than the longest random number a ciphertext's noise may be.
 const SLACK_BITS: usize = 32;
 
-fn encryption(variant: Variant, random: &mut ChaCha20Rng) -> Result<Computation> {
-    let group = variant.group("small").context("there is no small group")?;
+fn encryption(variant: Variant, group: &str) -> Result<Task> {
+    let (group, random) = (variant.group(group).context("there is no such group")?, &mut seeded());
     let (keys, bit) = (generate(group, random)?, random.gen_range(0..2));
     let decryptor = Decryptor::parse(variant, &keys.secret)?;
     // A bit in the clear would decrypt too, so the noise must be that of a fresh ciphertext.
@@ -33,12 +36,6 @@ fn encryption(variant: Variant, random: &mut ChaCha20Rng) -> Result<Computation>
         decryptor.decrypt(reply).is_ok_and(|bits| bits == [bit])
             && decryptor.noise(reply).is_ok_and(|noise| noise[0].bits() >= least)
     };
-    Ok(Computation {
-        route: variant.route(),
-        key: Some(keys.public),
-        options: &[],
-        files: vec![Plaintext(&[bit]).write()?],
-        items: 1,
-        is_correct: Arc::new(is_correct),
-    })
+    let files = vec![Plaintext(&[bit]).write()?];
+    Ok(Task::Compute(Computation { key: Some(keys.public), ..Computation::new(variant.route(), files, is_correct) }))
 }

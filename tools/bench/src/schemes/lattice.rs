@@ -1,27 +1,45 @@
-//! Homomorphic multiplications of two ciphertexts whose plaintexts are uniform.
-
-use std::sync::Arc;
+//! Homomorphic operations on two ciphertexts whose plaintexts are uniform.
 
 use anyhow::Result;
 use rand::Rng;
 use rand_chacha::ChaCha20Rng;
 use scotopic_lattice_host::bfv::Context;
 use scotopic_lattice_host::parameters::YASHE_SETS;
-use scotopic_lattice_host::{File, Kind, Packing, Range, routes, yashe};
+use scotopic_lattice_host::routes::{
+    BFV_MULTIPLY, YASHE_ADD, YASHE_MULTIPLY, YASHE_ROUNDED_MULTIPLY, YASHE_SWITCH_KEY,
+};
+use scotopic_lattice_host::{File, Kind, Packing, Range, yashe};
 
+use crate::inputs::seeded;
 use crate::workload::task;
-use crate::{Computation, Workload};
+use crate::{Computation, Task, Workload};
 
 pub const WORKLOADS: &[Workload] = &[
-    Workload::of_scheme("yashe-mult", "Set II with t = 1024, Mult with KeySwitch", Some(48.67), Some(20.0), || {
-        task(yashe_mult)
+    Workload::of_scheme("yashe-mult", "Set II with t = 1024, Mult with KeySwitch", Some(48.67), Some(11.0), || {
+        yashe(1, YASHE_MULTIPLY)
     }),
-    Workload::of_scheme("bfv-mult-4096", "n = 4096, 109-bit q, t = 65537, with relinearisation", None, None, || {
-        task(|random| bfv_mult(4096, random))
-    }),
-    Workload::of_scheme("bfv-mult-8192", "n = 8192, 218-bit q, t = 65537, with relinearisation", None, None, || {
-        task(|random| bfv_mult(8192, random))
-    }),
+    Workload::of_scheme(
+        "bfv-mult-4096",
+        "n = 4096, 109-bit q, t = 65537, with relinearisation",
+        None,
+        Some(1.6),
+        || task(|random| bfv_mult(4096, random)),
+    ),
+    Workload::of_scheme(
+        "bfv-mult-8192",
+        "n = 8192, 218-bit q, t = 65537, with relinearisation",
+        None,
+        Some(5.0),
+        || task(|random| bfv_mult(8192, random)),
+    )
+    .on_default(8.0),
+    Workload::of_paper("yashe-add", "Set II, Add", 0.94, || yashe(1, YASHE_ADD)),
+    Workload::of_paper("yashe-rmult", "Set II, RMult", 27.88, || yashe(1, YASHE_ROUNDED_MULTIPLY)),
+    Workload::of_paper("yashe-switch", "Set II, KeySwitch", 20.80, || yashe(1, YASHE_SWITCH_KEY)),
+    Workload::of_paper("yashe-1-add", "Set I, Add", 0.19, || yashe(0, YASHE_ADD)),
+    Workload::of_paper("yashe-1-rmult", "Set I, RMult", 1.96, || yashe(0, YASHE_ROUNDED_MULTIPLY)),
+    Workload::of_paper("yashe-1-switch", "Set I, KeySwitch", 4.79, || yashe(0, YASHE_SWITCH_KEY)),
+    Workload::of_paper("yashe-1-mult", "Set I, Mult with KeySwitch", 6.75, || yashe(0, YASHE_MULTIPLY)),
 ];
 
 fn plaintexts(degree: usize, t: u64, random: &mut ChaCha20Rng) -> [Vec<i64>; 2] {
@@ -39,25 +57,25 @@ fn negacyclic(a: &[i64], b: &[i64]) -> Vec<u16> {
     product
 }
 
-fn yashe_mult(random: &mut ChaCha20Rng) -> Result<Computation> {
+fn yashe(set: usize, route: &'static str) -> Result<Task> {
     const T: u64 = 1024;
-    let (set, keys) = (&YASHE_SETS[1], yashe::generate(&YASHE_SETS[1], T, random)?);
+    let (set, random) = (&YASHE_SETS[set], &mut seeded());
+    let keys = yashe::generate(set, T, random)?;
     let ([a, b], public) = (plaintexts(set.degree, T, random), File::parse(&keys.public, Kind::YashePublicKey)?);
     let mut encrypt = |values| yashe::encrypt(&public, values, Range::Modular, random);
     let files = vec![encrypt(&a)?, encrypt(&b)?];
-    let expected = Vec::from_iter(negacyclic(&a, &b).into_iter().map(|value| u64::from(value) % T));
-    let decrypt = move |reply: &[u8]| {
-        yashe::decrypt(&File::parse(&keys.secret, Kind::YasheSecretKey)?, &File::parse(reply, Kind::YasheCiphertext)?)
+    let expected = match route {
+        YASHE_ADD => Vec::from_iter(a.iter().zip(&b).map(|(a, b)| (a + b) as u64 % T)),
+        _ => Vec::from_iter(negacyclic(&a, &b).into_iter().map(|value| u64::from(value) % T)),
     };
-    let is_correct = Arc::new(move |reply: &[u8]| decrypt(reply).is_ok_and(|plain| plain.residues() == expected));
-    Ok(Computation {
-        route: routes::YASHE_MULTIPLY,
-        key: Some(keys.evaluation),
-        options: &[],
-        files,
-        items: 1,
-        is_correct,
-    })
+    let decrypt = move |reply: &[u8]| {
+        yashe::decrypt(&File::parse(&keys.secret, Kind::YasheSecretKey)?, &yashe::parse_encrypted(reply)?)
+    };
+    Ok(Task::Compute(Computation {
+        key: [YASHE_MULTIPLY, YASHE_SWITCH_KEY].contains(&route).then_some(keys.evaluation),
+        after: (route == YASHE_SWITCH_KEY).then_some(YASHE_ROUNDED_MULTIPLY),
+        ..Computation::new(route, files, move |reply| decrypt(reply).is_ok_and(|plain| plain.residues() == expected))
+    }))
 }
 
 fn bfv_mult(degree: usize, random: &mut ChaCha20Rng) -> Result<Computation> {
@@ -71,6 +89,6 @@ fn bfv_mult(degree: usize, random: &mut ChaCha20Rng) -> Result<Computation> {
     let (files, key) = (vec![encrypt(&a)?, encrypt(&b)?], Some(context.import_key(&keys.relinearisation)?));
     let expected = Vec::from_iter(a.iter().zip(&b).map(|(a, b)| (a * b) as u64 % T));
     let decrypt = move |reply: &[u8]| context.decrypt(&secret, &context.ciphertext(reply)?, None);
-    let is_correct = Arc::new(move |reply: &[u8]| decrypt(reply).is_ok_and(|plain| plain.residues() == expected));
-    Ok(Computation { route: routes::BFV_MULTIPLY, key, options: &[], files, items: 1, is_correct })
+    let is_correct = move |reply: &[u8]| decrypt(reply).is_ok_and(|plain| plain.residues() == expected);
+    Ok(Computation { key, ..Computation::new(BFV_MULTIPLY, files, is_correct) })
 }

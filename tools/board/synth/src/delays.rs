@@ -15,8 +15,10 @@ pub const BLOCK_RAM: Picoseconds = 1000.0;
 pub const INTO_CARRY: Picoseconds = 200.0;
 pub const CARRY_BIT: Picoseconds = 49.0 / 8.0;
 pub const OUT_OF_CARRY: Picoseconds = 116.0;
-/// Its multiplier and its adder, with no register between them.
+/// Its multiplier and its adder, with no register between them. A path through only one of them is charged as much.
 pub const DSP: Picoseconds = 1510.0;
+/// From one of its registers. The table has no figure, so this is a LUT RAM's.
+pub const DSP_FROM_CLOCK: Picoseconds = LUT_RAM_FROM_CLOCK;
 
 /// What depends on how full the chip is.
 #[derive(Clone, Copy, Debug)]

@@ -11,7 +11,7 @@ use crate::primitive::Primitive;
 pub(crate) type Net = usize;
 
 /// What gives a net its value.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) enum Driver {
     /// An input of the design counts as one too.
     #[default]
@@ -22,7 +22,8 @@ pub(crate) enum Driver {
     WideMux,
     Sum,
     Carry,
-    Dsp,
+    /// With the delay from the last of its registers on the way to this output.
+    Dsp(Picoseconds),
     LutMemory,
     BlockRam,
 }
@@ -35,6 +36,8 @@ pub(crate) enum Pin {
     Propagate,
     CarryIn,
     FlipFlopData,
+    /// A DSP's, from the one below it.
+    Cascade,
     Other,
 }
 
@@ -51,6 +54,8 @@ pub(crate) struct Arc {
 pub(crate) struct End {
     pub net: Net,
     pub pin: Pin,
+    /// From the pin to the register, within the cell.
+    pub delay: Picoseconds,
     /// It names the register or the memory.
     pub taker: Net,
 }
@@ -89,7 +94,7 @@ impl<'a> Graph<'a> {
         for port in module.ports.values().filter(|port| port.direction == "output") {
             for net in nets(first, &port.bits).flatten() {
                 graph.nodes[net].loads += 1;
-                graph.ends.push(End { net, pin: Pin::Other, taker: net });
+                graph.ends.push(End { net, pin: Pin::Other, delay: 0.0, taker: net });
             }
         }
         graph.dissolve_ports();
@@ -161,7 +166,7 @@ impl<'a> Graph<'a> {
             Primitive::Carry => return self.add_carry(cell, first),
             Primitive::Lut => (Driver::Lut, Some(delays::LUT)),
             Primitive::WideMux => (Driver::WideMux, Some(delays::WIDE_MUX)),
-            Primitive::Dsp => (Driver::Dsp, Some(delays::DSP)),
+            Primitive::Dsp => return self.add_dsp(cell, &inputs, &outputs),
             Primitive::LutMemory(_) => (Driver::LutMemory, None),
             Primitive::FlipFlop => (Driver::FlipFlop, None),
             Primitive::BlockRam(_) | Primitive::UltraRam => (Driver::BlockRam, None),
@@ -177,11 +182,29 @@ impl<'a> Graph<'a> {
             let through = delay.or(is_address.then_some(delays::LUT_RAM_FROM_ADDRESS));
             arcs.extend(through.map(|delay| Arc { from: net, pin, delay }));
             if delay.is_none() {
-                self.ends.push(End { net, pin, taker: outputs.first().map_or(net, |&(_, output)| output) });
+                self.ends.push(End { net, pin, delay: 0.0, taker: outputs.first().map_or(net, |&(_, output)| output) });
             }
         }
         for (_, output) in outputs {
             (self.nodes[output].driver, self.nodes[output].arcs) = (driver, arcs.clone());
+        }
+    }
+
+    /// A path ends at the first of its two registers that the DSP uses. It counts no other as there.
+    fn add_dsp(&mut self, cell: &Cell, inputs: &[(&str, Net)], outputs: &[(&str, Net)]) {
+        let (holds_product, holds_sum, delay) = (cell.has("MREG"), cell.has("PREG"), delays::DSP);
+        let mut arcs = Vec::new();
+        for &(name, net) in inputs {
+            let pin = if name == "PCIN" { Pin::Cascade } else { Pin::Other };
+            if holds_sum || holds_product && matches!(name, "A" | "B") {
+                self.ends.push(End { net, pin, delay, taker: outputs.first().map_or(net, |&(_, output)| output) });
+            } else {
+                arcs.push(Arc { from: net, pin, delay });
+            }
+        }
+        let launch = delays::DSP_FROM_CLOCK + if holds_product && !holds_sum { delay } else { 0.0 };
+        for &(_, output) in outputs {
+            (self.nodes[output].driver, self.nodes[output].arcs) = (Driver::Dsp(launch), arcs.clone());
         }
     }
 

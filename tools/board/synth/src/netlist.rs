@@ -45,7 +45,16 @@ pub(crate) struct Cell {
     pub kind: String,
     #[serde(default)]
     pub port_directions: BTreeMap<String, String>,
+    #[serde(default)]
+    pub parameters: BTreeMap<String, Value>,
     pub connections: BTreeMap<String, Vec<Bit>>,
+}
+
+impl Cell {
+    /// Whether a parameter is given, and is not zero. Yosys writes a number as a string of bits.
+    pub fn has(&self, parameter: &str) -> bool {
+        self.parameters.get(parameter).and_then(Value::as_str).is_some_and(|bits| bits.contains('1'))
+    }
 }
 
 impl Netlist {

@@ -10,7 +10,6 @@ pub(crate) enum Primitive {
     WideMux,
     Carry,
     FlipFlop,
-    /// Counted as combinational, because Yosys packs no register into it.
     Dsp,
     /// LUT RAM or a shift register, with the LUTs that it takes. It reads without a clock.
     LutMemory(u64),

@@ -39,7 +39,9 @@ impl Arrival {
     fn at(self, pin: Pin, &Node { driver, loads, .. }: &Node, routing: Routing) -> Arrival {
         let is_local = match (driver, pin) {
             (Driver::Carry, Pin::CarryIn) => return self,
-            (Driver::Lut, Pin::Propagate) | (Driver::Lut | Driver::WideMux, Pin::MuxData) => true,
+            (Driver::Dsp(_), Pin::Cascade)
+            | (Driver::Lut, Pin::Propagate)
+            | (Driver::Lut | Driver::WideMux, Pin::MuxData) => true,
             (Driver::Lut | Driver::WideMux | Driver::Sum | Driver::Carry, Pin::FlipFlopData) => loads == 1,
             _ => false,
         };
@@ -74,6 +76,7 @@ impl<'a> Design<'a> {
             let launch = match nodes[net].driver {
                 Driver::LutMemory => delays::LUT_RAM_FROM_CLOCK,
                 Driver::BlockRam => delays::BLOCK_RAM,
+                Driver::Dsp(launch) => launch,
                 _ => delays::CLOCK_TO_Q,
             };
             let through = |&Arc { from, pin, delay }: &Arc| {
@@ -90,7 +93,10 @@ impl<'a> Design<'a> {
     /// At most `count` paths, the longest first. Registers whose names differ only in numbers get one between them.
     pub fn worst_paths(&self, routing: Routing, count: usize) -> Result<Vec<Path>> {
         let (arrivals, Graph { nodes, ends, .. }) = (self.arrivals(routing)?, &self.0);
-        let reach = |&End { net, pin, taker }: &End| Some((arrivals[net]?.at(pin, &nodes[net], routing), taker));
+        let reach = |&End { net, pin, delay, taker }: &End| {
+            let arrival = arrivals[net]?.at(pin, &nodes[net], routing);
+            Some((Arrival { time: arrival.time + delay, ..arrival }, taker))
+        };
         let mut ends = Vec::from_iter(ends.iter().filter_map(reach));
         ends.sort_by(|a, b| b.0.time.total_cmp(&a.0.time));
         let (mut name, mut listed) = (self.0.namer(), HashSet::new());

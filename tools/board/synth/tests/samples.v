@@ -36,7 +36,25 @@ module TwoProducts (input [11:0] a, b, c, output [35:0] y);
   assign y = product * c;
 endmodule
 
-module Samples (input clock, input [511:0] a, b, c, output [1359:0] y);
+// Two DSPs in a cascade, with or without a register between them.
+module Cascade #(parameter HELD = 0) (input clock, input [29:0] a, input [35:0] b, output [47:0] y);
+  wire [47:0] below;
+`define INPUTS_UNREGISTERED .AREG(0), .BREG(0), .CREG(0), .DREG(0), .ADREG(0), .MREG(0)
+  DSP48E2 #(`INPUTS_UNREGISTERED, .PREG(HELD)) first (.CLK(clock), .A(a), .B(b[17:0]), .PCOUT(below));
+  DSP48E2 #(`INPUTS_UNREGISTERED, .PREG(1)) second (.CLK(clock), .A(a), .B(b[35:18]), .PCIN(below), .P(y));
+endmodule
+
+module OpenCascade (input clock, input [29:0] a, input [35:0] b, output [47:0] y);
+  Cascade cascade (clock, a, b, y);
+endmodule
+
+module HeldCascade (input clock, input [29:0] a, input [35:0] b, output [47:0] y);
+  Cascade #(1) cascade (clock, a, b, y);
+endmodule
+
+module Samples (input clock, input [511:0] a, b, c, output [1455:0] y);
+  (* keep_hierarchy *) OpenCascade open (clock, a[29:0], b[35:0], y[1407:1360]);
+  (* keep_hierarchy *) HeldCascade held (clock, a[29:0], b[35:0], y[1455:1408]);
   (* keep_hierarchy *) DoubleWidthAddition wide (a, b, y[511:0]);
   (* keep_hierarchy *) TwoAdditions chained (a[255:0], b[255:0], c[255:0], y[767:512]);
   (* keep_hierarchy *) TwoPipelinedAdditions pipelined (clock, a[255:0], b[255:0], c[255:0], y[1023:768]);

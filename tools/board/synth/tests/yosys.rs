@@ -17,8 +17,9 @@ fn periods_and_resources_follow_the_design() {
     assert!((period("DoubleWidthAddition") - one - 32.0 * 49.0).abs() < 1.0);
     assert!(period("TwoAdditions") > one + 32.0 * 49.0 && period("TwoPipelinedAdditions") <= one);
     assert!(period("TwoProducts") > 2.0 * 1510.0 && period("MultiplyAdd") < period("TwoProducts"));
+    assert!(period("OpenCascade") > 2.0 * 1510.0 && (1510.0..2.0 * 1510.0).contains(&period("HeldCascade")));
 
     let pipelined = Resources { luts: 512, flip_flops: 256, ..Resources::default() };
     assert_eq!(Resources::of(&netlist, "TwoPipelinedAdditions").unwrap(), pipelined);
-    assert_eq!(Resources::of(&netlist, "Samples").unwrap().dsps, 3);
+    assert_eq!(Resources::of(&netlist, "Samples").unwrap().dsps, 7);
 }

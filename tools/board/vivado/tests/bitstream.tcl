@@ -28,16 +28,16 @@ foreach {config part} {zcu102 xczu9eg zcu102-384 xczu9eg kv260-384 xck26 kv260 x
     test builds-$config {each board gets its chip, its Verilog and its reports} -body {
         set log [make CONFIG=$config]
         list [regexp -- "-part $part.*build/$config/Fabric.v" $log] [lsort [glob -tails -directory $output *]]
-    } -result {1 {hierarchy.txt rules.txt scotopic.bit scotopic.xsa timing.txt utilisation.txt}}
+    } -result {1 {hierarchy.txt model.v rules.txt scotopic.bit scotopic.xsa timing.txt utilisation.txt}}
 }
 
-test wiring {every input and both interfaces of the fabric are connected} -body {
+test wiring {every input and every interface of the fabric are connected} -body {
     set pins {}
     foreach {- pin} [regexp -all -inline -line {^connect_\w+ (?:\S+ )?fabric/(\w+)} [make]] {
         lappend pins $pin
     }
     lsort $pins
-} -result {aclk aresetn irq m_axi megahertz s_axi}
+} -result {aclk aresetn irq m_axi_commands m_axi_data_0 m_axi_data_1 m_axi_data_2 megahertz s_axi}
 
 test address {the registers stand where the firmware's PAC looks for them} -body {
     regexp {Periph<fabric::RegisterBlock, (\w+)>} [read_text pac/src/lib.rs] -> base
@@ -58,7 +58,7 @@ test clock-setting {the firmware is told the rate that the clock is made at, and
 } -result 1
 
 foreach {replacements message} {
-    {m_axi_wlast m_axi_wend} {has no output m_axi_wlast}
+    {m_axi_data_2_wlast m_axi_data_2_wend} {has no output m_axi_data_2_wlast}
     {{output wire          irq} {input wire irq}} {has no output irq}
     {{output wire          busy} {input wire busy}} {nothing drives the fabric's input busy}
     {0xa0000000 0x80000000} {does not reach the registers at 0x80000000}
@@ -73,6 +73,8 @@ foreach {setting message} {
     PRETEND_PULSE=-1.5 {the pulse width slack is "-1.5"}
     PRETEND_SETUP= {the setup slack is ""}
     PRETEND_UNCLOCKED=12 {some registers have no clock}
+    PRETEND_DIFFERED=1 {does not agree with AMD's}
+    PRETEND_CYCLES=0 {does not agree with AMD's}
     PRETEND_PROGRESS=40% {synth_1 failed}
     PRETEND_BOARDS= {lacks the board files for zcu102}
     PRETEND_ENABLED=0 {leave ENET3__PERIPHERAL off}

@@ -40,8 +40,8 @@ pub fn run(Args { workload, json, mut appliance }: Args) -> Result<()> {
     let (curve, header) = (workload.curve, Some(workload.curve.header(SetupId::UNKNOWN)));
     let session = appliance.connect_for(header)?;
     output::note(format_args!("{workload}: {}", workload.work));
-    let _loan = match (&task, workload.table_bits) {
-        (Task::Decrypt(inputs), Some(bits)) => {
+    let _loan = match task.decryptions().zip(workload.table_bits) {
+        Some((inputs, bits)) => {
             let (bits, loan) = tables::provide(&session, curve, bits)?;
             output::note(format_args!(
                 "table of 2^{bits} entries; mean score size 2^{:.1}",
@@ -49,7 +49,7 @@ pub fn run(Args { workload, json, mut appliance }: Args) -> Result<()> {
             ));
             loan
         }
-        (Task::Table(_), _) => {
+        _ if matches!(task, Task::Table(_)) => {
             ensure!(
                 tables::present(&session, curve)?.is_none(),
                 "this workload would replace the appliance's own table"
@@ -81,17 +81,19 @@ pub fn run(Args { workload, json, mut appliance }: Args) -> Result<()> {
         let report = Report { workload: workload.name, config, correct, summary, per_second };
         output::print(serde_json::to_string(&report)?)?;
     } else {
-        output::print(describe(workload, &outcome))?;
+        let is_elsewhere = appliance.emulator.config() != workload.config();
+        let target_ms = if is_elsewhere { workload.default_target_ms } else { workload.target_ms };
+        output::print(describe(workload, target_ms, &outcome))?;
     }
     ensure!(outcome.correct, "a result differs from the expected one");
     Ok(())
 }
 
-fn describe(workload: Workload, outcome: &Outcome) -> String {
+fn describe(workload: Workload, target_ms: Option<f64>, outcome: &Outcome) -> String {
     let results = if outcome.correct { "correct" } else { "WRONG" };
     let mut lines = vec![costs::line("results", results, "")];
     lines.extend(costs::lines(&outcome.stats, workload.paper_ms));
-    lines.extend(workload.target_ms.map(|ms| costs::line("target", &format!("{} ms", figure(ms)), "")));
+    lines.extend(target_ms.map(|ms| costs::line("target", &format!("{} ms", figure(ms)), "")));
     let target = workload.request_target;
     let beside =
         |target: Option<f64>| target.map(|target| format!("; the target is {}", figure(target))).unwrap_or_default();

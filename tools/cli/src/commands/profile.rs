@@ -73,12 +73,13 @@ pub fn run(Args { workload, timeline, force, mut emulator }: Args) -> Result<()>
 
 /// Gives its timeline. `ready` runs once the keys are loaded.
 fn first_request<D: Device>(device: &mut D, task: &Task, ready: fn(&D)) -> Result<Vec<Counts>> {
-    if let Task::Decrypt(inputs) = task {
+    if let Some(inputs) = task.decryptions() {
         device.load_keys(&inputs.set, inputs.output)?;
     }
     ready(device);
     match task {
         Task::Decrypt(inputs) => drop(device.decrypt(&inputs.cases[0].0)?),
+        Task::Logarithm(_, sizes) => drop(device.decrypt(&sizes[0].1.cases[0].0)?),
         Task::Pairings(inputs) => drop(device.pairings(&inputs.file)?),
         Task::Table([(bits, _), _]) => drop(device.build_table(*bits)?),
         Task::Compute(_) => bail!(NOT_ON_A_CURVE),

@@ -82,6 +82,7 @@ impl Processes {
             plumbing().map_err(Error::while_trying("make the emulator's memory and pipes"))?;
 
         let mut command = Command::new(&products.fabric);
+        command.args(options.stand_in.iter().flat_map(|(_, arguments)| arguments));
         command.args(["--ddr", &path_of(&ddr), "--megahertz", &options.megahertz.to_string()]);
         command.stdin(requests.0).stdout(replies.1).stderr(fabric_errors);
         if let Some(path) = &options.waveform {

@@ -26,9 +26,10 @@ impl Products {
         Ok(Self {
             firmware: options.firmware.clone().map_or_else(|| find(BARE_METAL, "firmware", "build".into()), Ok)?,
             shim: find(BARE_METAL, "shim", "build".into())?,
-            fabric: match options.waveform {
-                None => find(config, "fabric", format!("fabric-{config}"))?,
-                Some(_) => find(config, "fabric-traced", format!("traced-{config}"))?,
+            fabric: match (&options.stand_in, &options.waveform) {
+                (Some((program, _)), _) => program.clone(),
+                (_, None) => find(config, "fabric", format!("fabric-{config}"))?,
+                (_, Some(_)) => find(config, "fabric-traced", format!("traced-{config}"))?,
             },
         })
     }

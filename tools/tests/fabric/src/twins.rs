@@ -41,6 +41,14 @@ pub struct Outcome {
     pub profile: Profile,
 }
 
+impl Outcome {
+    #[track_caller]
+    pub fn assert_within_two_percent(self) {
+        let (rtl, model) = (self.rtl.cycles, self.model_cycles);
+        assert!(rtl.abs_diff(model) * 50 <= rtl, "the RTL took {rtl} cycles and the simulator {model}");
+    }
+}
+
 pub struct Twins {
     pub config: Config,
     pub rtl: Process,

@@ -36,11 +36,6 @@ fn random_job(twins: &mut Twins, seed: u64, commands: usize) -> Outcome {
     outcome
 }
 
-fn assert_within_two_percent(outcome: Outcome) {
-    let (rtl, model) = (outcome.rtl.cycles, outcome.model_cycles);
-    assert!(rtl.abs_diff(model) * 50 <= rtl, "the RTL took {rtl} cycles and the simulator {model}");
-}
-
 #[test]
 #[ignore = "needs make build"]
 fn random_jobs_agree_under_axi_stalls_and_from_a_random_power_up() {
@@ -61,7 +56,7 @@ fn random_jobs_agree_under_axi_stalls_and_from_a_random_power_up() {
 fn random_jobs_agree_on_the_whole_chip_at_both_widths() {
     for (config, seeds) in [("zcu102", 1), ("zcu102-384", 4)] {
         (1..=seeds).for_each(|seed| _ = random_job(&mut Twins::new(config, Some(seed)), seed, 60));
-        assert_within_two_percent(random_job(&mut Twins::new(config, None), 2, 60));
+        random_job(&mut Twins::new(config, None), 2, 60).assert_within_two_percent();
     }
 }
 
@@ -70,7 +65,7 @@ fn random_jobs_agree_on_the_whole_chip_at_both_widths() {
 fn random_jobs_take_the_simulators_cycles() {
     let mut twins = Twins::new("small", None);
     for seed in 1000..1010 {
-        assert_within_two_percent(random_job(&mut twins, seed, 60));
+        random_job(&mut twins, seed, 60).assert_within_two_percent();
     }
 }
 
@@ -172,7 +167,7 @@ fn a_copy_of_many_pages_fills_exactly_its_beats() {
     let mut twins = Twins::new("small", None);
     twins.write(0, &vec![[u64::MAX; 2]; PAYLOAD_BEATS as usize]);
     let length = (PAYLOAD_BEATS as usize / twins.config.width.beats() - 1) as u16;
-    assert_within_two_percent(twins.run(&[Command::Copy { from: Source::Zero, to: Destination::Ddr(1), length }]));
+    twins.run(&[Command::Copy { from: Source::Zero, to: Destination::Ddr(1), length }]).assert_within_two_percent();
     twins.assert_same_ddr();
 }
 

@@ -245,7 +245,7 @@ fn jobs_end_even_when_ddr_stops_answering() {
     let twins = &mut Twins::new("small", None);
     let commands = [copy(Source::Ddr(0), Destination::Global(0), 300), copy(Source::Zero, Destination::Ddr(0), 300)];
     // During the fetch, the read and the write.
-    for cycles in [1, 300, 1000] {
+    for cycles in [1, 150, 450] {
         let commands = twins.stage(&commands);
         twins.submit(commands.clone(), u32::MAX);
         assert!(twins.rtl.wait(cycles).busy);

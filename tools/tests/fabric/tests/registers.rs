@@ -16,7 +16,7 @@ fn clear(rows: u16) -> Command {
 fn the_fabric_reports_its_size() {
     for config in ["small", "zcu102", "zcu102-384"] {
         let Twins { rtl, config, .. } = &mut Twins::new(config, None);
-        assert_eq!(rtl.read("id").to_be_bytes(), *b"SCO2");
+        assert_eq!(rtl.read("id").to_be_bytes(), *b"SCO3");
         assert_eq!(rtl.read("geometry") as usize & 0xff_ffff, config.cores << 16 | config.width.bits());
         assert_eq!(rtl.read("global_words") as usize, config.global_words);
     }

@@ -6,14 +6,17 @@ use alloc::vec::Vec;
 use scotopic_compute::{Cores, Error, Limbs};
 use scotopic_integer_kernels::spectra::{FORM_SIZES, FREE, Kernel};
 use scotopic_integer_kernels::{PRIMES, spectra_library};
+use scotopic_isa::Width;
 
 use super::Coins;
 use crate::files::PublicKey;
-use crate::long::{Shape, Term, bits, multiply, sum};
+use crate::long::{Shape, Term, bits, combinations, sum, sum_of_products};
 
 /// As many points as fit a core beside the largest matrix.
 const TASK_POINTS: usize = 8;
 const BATCH_POINTS: usize = 2048;
+/// The long products that are transformed back together.
+const PRODUCTS: usize = 6;
 
 /// The transforms of the elements. The form is taken at each point, so only one transform is inverted.
 pub struct Spectra {
@@ -46,7 +49,12 @@ impl Spectra {
                     .for_each(|(record, value)| bits::copy(&mut record[index * word..], value));
             }
         }
-        let points = points.map(|batches| batches.into_iter().map(Rc::new).collect());
+        let points = points.map(|batches| Vec::from_iter(batches.into_iter().map(Rc::new)));
+        for batch in points.iter().flatten() {
+            let mut job = cores.job(spectra_library(cores.geometry().width, 0))?;
+            job.memory.share(batch.clone())?;
+            job.memory.write_shared();
+        }
         Ok(Some(Spectra { shape, elements, kernel: Kernel::Form as usize + form, points }))
     }
 
@@ -56,8 +64,7 @@ impl Spectra {
 
     pub async fn form(&self, cores: &Cores, coins: &Coins) -> Result<Term<'static>, Error> {
         let (width, n) = (cores.geometry().width, self.elements);
-        let mut matrix = Limbs::zeroed(n * n * width.limbs());
-        matrix.chunks_mut(width.limbs()).zip(coins.multipliers()).for_each(|(word, entry)| bits::copy(word, entry));
+        let matrix = matrix(width, coins);
         let (records, words) = (FREE + n * n, TASK_POINTS * 2 * n);
         let mut values = core::array::from_fn(|_| Limbs::with_room(self.shape.points * width.limbs()));
         for (prime, (values, batches)) in values.iter_mut().zip(&self.points).enumerate() {
@@ -91,17 +98,40 @@ impl Lists {
         self.0.iter().map(|element| size_of_val(&**element)).sum()
     }
 
+    /// The most memory that [`Self::add_form`] takes, beside that of one product.
+    pub fn working_bytes(&self, cores: &Cores) -> usize {
+        let (geometry, limbs) = (cores.geometry(), self.row_limbs());
+        2 * PRODUCTS * Shape::spectrum_bytes(geometry.width, limbs, limbs) + 2 * geometry.cores * 8 * limbs
+    }
+
+    /// A multiplier and the sum's growth take a limb each.
+    fn row_limbs(&self) -> usize {
+        self.0[0].len() + 2
+    }
+
     /// `total` must be long enough for the result.
     pub async fn add_form(&self, cores: &Cores, coins: &Coins, mut total: Limbs) -> Result<Limbs, Error> {
-        let ((u, v), mut multipliers) = (self.0.split_at(self.0.len() / 2), coins.multipliers());
-        for element in u {
-            let terms: Vec<_> = v.iter().zip(&mut multipliers).map(|(v, b)| Term::Scaled(v, b)).collect();
-            // A multiplier and the sum's growth take a limb each.
-            let row = sum(cores, &terms, 0..64 * (element.len() + 2)).await?;
-            total = multiply(cores, element, &row, &total, 64 * total.len()).await?;
+        let ((u, v), geometry) = (self.0.split_at(self.0.len() / 2), cores.geometry());
+        let matrix = matrix(geometry.width, coins);
+        let rows = Vec::from_iter(matrix.chunks(v.len() * geometry.width.limbs()).map(Limbs::from));
+        let at_once = u.len().div_ceil(u.len().div_ceil(geometry.cores));
+        for (u, rows) in u.chunks(at_once).zip(rows.chunks(at_once)) {
+            let sums = combinations(cores, v, rows, self.row_limbs()).await?;
+            for (u, sums) in u.chunks(PRODUCTS).zip(sums.chunks(PRODUCTS)) {
+                let mut terms = sum_of_products(cores, u, sums).await?;
+                terms.push(Term::Plain(&total));
+                total = sum(cores, &terms, 0..64 * total.len()).await?;
+            }
         }
         Ok(total)
     }
+}
+
+/// A word for each 2b, row by row.
+fn matrix(width: Width, coins: &Coins) -> Limbs {
+    let mut matrix = Limbs::zeroed(coins.multipliers().len() * width.limbs());
+    matrix.chunks_mut(width.limbs()).zip(coins.multipliers()).for_each(|(word, entry)| bits::copy(word, entry));
+    matrix
 }
 
 #[cfg(test)]

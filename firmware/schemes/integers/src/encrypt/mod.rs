@@ -73,7 +73,9 @@ impl Encryptor {
     /// The most memory that [`Self::encrypt`] and its coins take.
     pub fn working_bytes(&self, cores: &Cores) -> usize {
         let group = self.origin.group;
-        self.modulus.working_bytes(cores.geometry().width) + 4 * group.multipliers() * (group.multiplier_bits / 8 + 128)
+        let form = if let Elements::Lists(lists) = &self.elements { lists.working_bytes(cores) } else { 0 };
+        form + self.modulus.working_bytes(cores.geometry().width)
+            + 4 * group.multipliers() * (group.multiplier_bits / 8 + 128)
     }
 
     /// No step depends on the coins.

@@ -56,3 +56,11 @@ pub fn copy(to: &mut [u64], from: &[u64]) {
     let length = to.len().min(from.len());
     to[..length].copy_from_slice(&from[..length]);
 }
+
+/// The same, with zeros in the rest of `to`.
+#[inline]
+pub fn copy_padded(to: &mut [u64], from: &[u64]) {
+    let (copied, rest) = to.split_at_mut(to.len().min(from.len()));
+    copied.copy_from_slice(&from[..copied.len()]);
+    rest.fill(0);
+}

@@ -5,11 +5,13 @@
 
 mod barrett;
 pub mod bits;
+mod combinations;
 mod product;
 mod spectrum;
 mod sum;
 
 pub use barrett::Modulus;
-pub use product::{Factor, multiply};
+pub use combinations::combinations;
+pub use product::{Factor, multiply, sum_of_products};
 pub use spectrum::{Residues, Shape};
 pub use sum::{CHUNK_LIMBS, Term, sum};

@@ -39,15 +39,32 @@ impl Factor {
             Factor::Plain(own) => return Ok(vec![Term::Scaled(own, other)]),
             Factor::Transformed(shape, own) => (shape, own),
         };
-        let (other, mut terms) = (shape.transform(cores, other).await?, Vec::new());
-        for block in 0..own.len() + other.len() - 1 {
-            let pairs =
-                own.iter().enumerate().filter_map(|(index, a)| Some([a, other.get(block.checked_sub(index)?)?]));
-            let points = spectrum::inner_product(cores, &pairs.collect::<Vec<_>>()).await?;
-            terms.push(Term::Coefficients(shape.inverse(cores, points).await?, block * shape.block_chunks()));
-        }
-        Ok(terms)
+        terms(cores, *shape, &[[own, &shape.transform(cores, other).await?]]).await
     }
+}
+
+/// Terms that add up to the sum of some products, from their factors' blocks. All the pairs have the same lengths.
+async fn terms(cores: &Cores, shape: Shape, factors: &[[&[Residues]; 2]]) -> Result<Vec<Term<'static>>, Error> {
+    let mut terms = Vec::new();
+    for block in 0..factors[0][0].len() + factors[0][1].len() - 1 {
+        let pairs = factors.iter().flat_map(|[a, b]| {
+            a.iter().enumerate().filter_map(move |(index, a)| Some([a, b.get(block.checked_sub(index)?)?]))
+        });
+        let points = spectrum::inner_product(cores, &pairs.collect::<Vec<_>>()).await?;
+        terms.push(Term::Coefficients(shape.inverse(cores, points).await?, block * shape.block_chunks()));
+    }
+    Ok(terms)
+}
+
+/// Terms that add up to the sum of each of `a` times that of `b`, which is only transformed back once. The integers of
+/// each list have one length, which is not short.
+pub async fn sum_of_products(cores: &Cores, a: &[Limbs], b: &[Limbs]) -> Result<Vec<Term<'static>>, Error> {
+    let shape = Shape::of(a[0].len(), b[0].len()).ok_or_else(|| Error::fault("a factor is too short to transform"))?;
+    let mut spectra = Vec::new();
+    for (a, b) in a.iter().zip(b) {
+        spectra.push([shape.transform(cores, a).await?, shape.transform(cores, b).await?]);
+    }
+    terms(cores, shape, &Vec::from_iter(spectra.iter().map(|[a, b]| [&a[..], &b[..]]))).await
 }
 
 /// `a` `b` + `addend`, modulo 2^`bits`.

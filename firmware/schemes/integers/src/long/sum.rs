@@ -107,8 +107,8 @@ fn stage(job: &mut Job<'static>, width: Width, term: &Term, wanted: &Range<usize
     let within =
         |first: usize, count: usize| wanted.start.clamp(first, first + count)..wanted.end.clamp(first, first + count);
     let mut input = |limbs: &[u64], words: usize| {
-        job.memory.zeroed(words).map(|(place, staged)| {
-            bits::copy(staged, limbs);
+        job.memory.input(words).map(|(place, staged)| {
+            bits::copy_padded(staged, limbs);
             place
         })
     };

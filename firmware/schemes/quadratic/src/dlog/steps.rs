@@ -54,7 +54,7 @@ impl<'a> Window<'a> {
 
     #[inline]
     pub fn split(pack: &Pack, limbs: &'a [u64]) -> impl Iterator<Item = Self> {
-        limbs.chunks_exact(WINDOW * pack.width.limbs()).map(|limbs| Window::new(pack, limbs))
+        limbs.chunks(WINDOW * pack.width.limbs()).map(|limbs| Window::new(pack, limbs))
     }
 
     #[inline]

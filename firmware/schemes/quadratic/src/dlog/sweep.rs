@@ -1,8 +1,8 @@
 //! The constant-time search: every giant step within the bound, a fixed number of probes, and a
 //! fixed number of confirmations.
 //!
-//! No branch here depends on a fingerprint. The addresses of probes and of the next free place in a
-//! [`Shortlist`] do, and the request's deadline hides their time.
+//! No branch here depends on a fingerprint. The addresses of probes, and of the [`Shortlist`] that takes a value and its
+//! next free place, do, and the request's deadline hides their time.
 
 use alloc::vec::Vec;
 use core::ops::Range;
@@ -30,6 +30,11 @@ impl Sweep {
     fn windows(&self, ranks: Range<i64>) -> Range<i64> {
         let last = last_window(self.last_step);
         ranks.start - last..(ranks.end - last).min(last + 1)
+    }
+
+    /// Those of its steps that are in these windows.
+    fn steps(&self, windows: &Range<i64>) -> Range<i64> {
+        (windows.start * SPAN - RADIUS).max(-self.last_step)..(windows.end * SPAN - RADIUS).min(self.last_step + 1)
     }
 }
 
@@ -115,34 +120,37 @@ impl Solver {
         }
         job.run()?;
         cores.start_deadline(job);
-        for (sweep, (windows, place)) in sweeps.iter_mut().zip(walks) {
-            self.probe_all(job, sweep, windows, place);
-        }
+        self.probe_all(job, sweeps, &walks);
         job.memory.release(mark);
         Ok(())
     }
 
     /// Probes each step's first bucket, and then enough second buckets for all that have spilled.
-    fn probe_all(&self, job: &mut Job, sweep: &mut Sweep, windows: Range<i64>, place: Place) {
-        let lowest = windows.start * SPAN - RADIUS;
-        let (first, end) = (lowest.max(-sweep.last_step), (windows.end * SPAN - RADIUS).min(sweep.last_step + 1));
-        let steps = (end - first).max(0) as usize;
-        let mut spills = Shortlist::new(places_for_trials(steps, self.table.expected_spills(steps)));
-        let words = job.memory.read(place, windows.count() * WINDOW);
-        for (lowest, window) in (lowest..).step_by(SPAN as usize).zip(Window::split(job.microcode, words)) {
-            let skipped = (first - lowest).max(0);
-            for (step, &slot) in (lowest + skipped..end).zip(&ASCENDING_SLOTS[skipped as usize..]) {
-                let fingerprint = window.fingerprint(slot.into());
-                let (matched, spilled) = self.table.probe_first(fingerprint);
-                sweep.hits.offer((step, fingerprint), matched);
-                // A step that has matched will have both its buckets read again.
-                spills.offer((step, fingerprint), spilled & !matched);
+    fn probe_all(&self, job: &mut Job, sweeps: &mut [Sweep], walks: &[(Range<i64>, Place)]) {
+        let all = sweeps.iter().zip(walks).map(|(sweep, (windows, _))| sweep.steps(windows).count()).sum();
+        let mut spills = Shortlist::new(places_for_trials(all, self.table.expected_spills(all)));
+        for (number, (sweep, (windows, place))) in (0u32..).zip(sweeps.iter_mut().zip(walks)) {
+            let (Range { start: first, end }, lowest) = (sweep.steps(windows), windows.start * SPAN - RADIUS);
+            // A window holds its nearest steps first.
+            let needed = if sweep.last_step <= RADIUS { 2 * sweep.last_step as usize + 2 } else { usize::MAX };
+            let words = job.memory.read(*place, needed.min(windows.clone().count() * WINDOW));
+            for (lowest, window) in (lowest..).step_by(SPAN as usize).zip(Window::split(job.microcode, words)) {
+                let skipped = (first - lowest).max(0);
+                for (step, &slot) in (lowest + skipped..end).zip(&ASCENDING_SLOTS[skipped as usize..]) {
+                    let fingerprint = window.fingerprint(slot.into());
+                    let (matched, spilled) = self.table.probe_first(fingerprint);
+                    sweep.hits.offer((step, fingerprint), matched);
+                    // A step that has matched will have both its buckets read again.
+                    spills.offer((number, step as i32, fingerprint), spilled & !matched);
+                }
             }
         }
-        for ((step, fingerprint), wanted) in spills.values() {
-            sweep.hits.offer((step, fingerprint), wanted & self.table.probe_second(fingerprint));
+        for ((number, step, fingerprint), wanted) in spills.values() {
+            sweeps[number as usize]
+                .hits
+                .offer((step.into(), fingerprint), wanted & self.table.probe_second(fingerprint));
         }
-        job.count_probes((steps + spills.values().len()) as u64);
+        job.count_probes((all + spills.values().len()) as u64);
     }
 
     /// Looks the hits up again, entry by entry.

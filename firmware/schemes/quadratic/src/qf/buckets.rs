@@ -104,6 +104,7 @@ impl<'w> Sums<'w> {
                 rows: rows.clone(),
                 slots,
                 place,
+                columns: 0..self.rows[0].len(),
                 list: None,
             })
         })
@@ -116,7 +117,7 @@ impl<'w> Sums<'w> {
             pass.begin(job);
             let terms =
                 |_: &mut Job, chunk: Range<usize>| Ok(Terms { place: elements + chunk.start * words, words, add });
-            pass.add(job, 0..self.rows[0].len(), terms)?;
+            pass.add(job, pass.columns.clone(), terms)?;
             pass.end(job)?;
             job.proceed(mark).await?;
         }
@@ -124,18 +125,32 @@ impl<'w> Sums<'w> {
     }
 }
 
-/// One place of the digits of as many rows as the cores hold.
+/// One place of the digits of as many rows as the cores hold, for some columns.
+#[derive(Clone)]
 pub struct Pass<'s> {
     sums: &'s Sums<'s>,
     rows: Range<usize>,
     /// Rows on each core.
     slots: usize,
     place: u32,
+    pub columns: Range<usize>,
     /// The kernel and the lanes of the list that the cores have, and its cycles.
     list: Option<((Kernel, Range<usize>), u64)>,
 }
 
 impl Pass<'_> {
+    /// Whether it needs nothing from an earlier pass.
+    pub fn is_first(&self) -> bool {
+        self.place + 1 == self.sums.digits.places && self.columns.start == 0
+    }
+
+    /// Leaves it the columns before this one, and gives a pass for the rest, which must come later.
+    pub fn split_off(&mut self, column: usize) -> Self {
+        let rest = Pass { columns: column..self.columns.end, ..self.clone() };
+        self.columns.end = column;
+        rest
+    }
+
     fn cores(&self) -> usize {
         self.rows.len().div_ceil(self.slots)
     }
@@ -154,13 +169,13 @@ impl Pass<'_> {
             .map(move |(i, row)| (i / self.slots, self.bucket(i % self.slots, 1) as u32, total(row)))
     }
 
-    /// Empties the buckets. What the higher places gave goes on with a weight of one.
+    /// Empties the buckets. What earlier passes gave goes on with a weight of one.
     pub fn begin(&self, job: &mut Job) {
         let Sums { group, digits, empty, .. } = *self.sums;
         job.schedule.barrier();
         (0..self.slots)
             .for_each(|slot| job.schedule.broadcast(empty, BUCKETS + slot * digits.words(group), digits.words(group)));
-        for (core, address, total) in self.ones().filter(|_| self.place + 1 < digits.places) {
+        for (core, address, total) in self.ones().filter(|_| !self.is_first()) {
             job.schedule.copy(total.into(), Destination::Data { cores: 1 << core, address }, group.words());
         }
     }
@@ -232,7 +247,8 @@ impl Pass<'_> {
         let steps = (1..=half).map(|digit| (group.subtract(), digit, -digit));
         let steps = steps.chain((1..half).rev().map(|digit| (group.add(), digit, digit + 1)));
         let steps = steps.chain((2..=half).map(|digit| (group.add(), 1, digit)));
-        let steps = steps.chain((0..digits.bits).filter(|_| self.place > 0).map(|_| (group.add(), 1, 1)));
+        let shifts = self.place > 0 && self.columns.end == self.sums.rows[0].len();
+        let steps = steps.chain((0..digits.bits).filter(|_| shifts).map(|_| (group.add(), 1, 1)));
         let pass = &self;
         let on_each_row = |(kernel, to, from)| {
             (0..pass.slots).map(move |slot| (kernel, [to, from, to].map(|digit| pass.bucket(slot, digit))))

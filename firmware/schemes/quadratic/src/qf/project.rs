@@ -4,6 +4,7 @@
 //! projection. No projected point is tested, since the outcome would tell the sender a weight modulo a small order.
 
 use alloc::rc::Rc;
+use alloc::vec::Vec;
 
 use scotopic_check::words::{COLUMN, G1, G2, INVERTED};
 use scotopic_check::{FIRST_ARGUMENT, Kernel};
@@ -11,7 +12,7 @@ use scotopic_compute::{Inflow, Place};
 use scotopic_protocol::{CiphertextView, Shape};
 
 use super::Projection;
-use super::buckets::{Sums, pieces};
+use super::buckets::{Pass, Sums, pieces};
 use super::columns::{BLOCK, Columns};
 use super::group::Group;
 use super::input::Input;
@@ -20,6 +21,9 @@ use crate::{Error, Job};
 
 /// The rows whose points share a run of inversions.
 const FINISHED_AT_ONCE: usize = INVERTED / 2;
+
+/// The columns of one run, once they are prepared. The next run is staged meanwhile.
+const RUN: usize = 3 * BLOCK;
 
 fn with_view<T>(body: &Inflow, work: impl FnOnce(&CiphertextView) -> Result<T, Error>) -> Result<T, Error> {
     work(&CiphertextView::parse(&body.peek())?)
@@ -34,21 +38,30 @@ pub async fn project(job: &mut Job<'_>, projection: &Projection, body: &Rc<Inflo
     let mut columns = Columns::new(job, n)?;
     let sums = Sums::new(job, Group::Column, projection.weights.chunks(n).collect(), weight_bound, totals)?;
     let mark = job.memory.mark();
-    for (number, mut pass) in sums.passes(job.schedule.cores()).enumerate() {
+    let mut prepared = 0;
+    for mut pass in interleaved(sums.passes(job.schedule.cores()).collect(), n) {
         pass.begin(job);
-        for block in pieces(0..n, if number == 0 { BLOCK } else { n }) {
-            if number == 0 {
-                job.start().await?;
+        let mut next = pass.columns.start;
+        while next < pass.columns.end {
+            job.start().await?;
+            let block =
+                next..pass.columns.end.min(if next < prepared { prepared.min(next + RUN) } else { next + BLOCK });
+            if next == prepared {
                 let bytes = with_view(body, |view| Ok(body.length() - view.bytes_after(block.end)))?;
                 if !job.has_received(body, bytes).await {
                     return Ok(None);
                 }
                 with_view(body, |view| columns.prepare(job, view, block.clone()))?;
+                prepared = block.end;
             }
+            next = block.end;
             with_view(body, |view| pass.add(job, block, |job, chunk| columns.terms(job, view, chunk)))?;
         }
         pass.end(job)?;
-        job.proceed(mark).await?;
+        // Until the last column is prepared, the cores hold the verdicts, which a pause would lose.
+        if prepared == n {
+            job.proceed(mark).await?;
+        }
     }
     for round in pieces(0..rows, FINISHED_AT_ONCE * job.schedule.cores()) {
         for rows in pieces(round.clone(), round.len().div_ceil(job.schedule.cores())) {
@@ -62,6 +75,17 @@ pub async fn project(job: &mut Job<'_>, projection: &Projection, body: &Rc<Inflo
         job.memory.release(start);
         Input::projected(job, view, rows, [a, b]).map(Some)
     })
+}
+
+/// One pass is quicker than the wire, and two are not. So the first two that are independent take turns.
+fn interleaved(mut passes: Vec<Pass<'_>>, n: usize) -> Vec<Pass<'_>> {
+    let quarter = n / 4 / BLOCK * BLOCK;
+    if let Some(other) = passes.iter().skip(1).position(Pass::is_first).filter(|_| quarter > 0) {
+        let mut second = passes.remove(1 + other);
+        let (first_rest, second_rest) = (passes[0].split_off(quarter), second.split_off(2 * quarter));
+        passes.splice(1..1, [second, first_rest, second_rest]);
+    }
+    passes
 }
 
 /// Clears the cofactor of some rows' points of G2, and brings all four points into the form of a Miller loop.

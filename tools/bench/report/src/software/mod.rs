@@ -31,7 +31,7 @@ pub fn each(task: &Task, table_bits: Option<u32>) -> Result<Vec<Timed>> {
 
 /// Prints each library's time for each workload. Without `table_bits`, a workload has its own size of table.
 pub fn print(workloads: &[Workload], table_bits: Option<u32>) -> Result<()> {
-    for workload in workloads {
+    for workload in workloads.iter().filter(|workload| workload.has_baseline) {
         for Timed { library, ms } in each(&workload.task()?, table_bits.or(workload.table_bits))? {
             println!("{workload}\t{library}\t{} ms", figure(ms));
         }
@@ -52,7 +52,7 @@ fn from_files(computation: &Computation) -> Result<Vec<Timed>> {
 #[ignore = "run it with make test-long"]
 fn long_run_every_baseline_on_integers_gives_its_workloads_results() {
     let mut timed = 0;
-    for workload in Workload::all().filter(|workload| workload.table_bits.is_none()) {
+    for workload in Workload::all().filter(|workload| workload.has_baseline && workload.table_bits.is_none()) {
         if let Task::Compute(computation) = workload.task().unwrap() {
             timed += from_files(&computation).unwrap().len();
         }

@@ -18,7 +18,7 @@ pub struct Args {
     /// Stop after the known answers
     #[arg(long, conflicts_with_all = ["workload", "table_bits"])]
     quick: bool,
-    /// Run this benchmark; may be repeated [default: all that the appliance can run]
+    /// Run this benchmark; may be repeated [default: all but the longest]
     #[arg(long, value_name = "NAME", value_parser = arguments::workload())]
     workload: Vec<Workload>,
     /// Lend tables of 2^N entries, where the appliance has none [default: each benchmark's own size]
@@ -95,7 +95,9 @@ pub fn run(Args { quick, workload, table_bits, mut appliance }: Args) -> Result<
     if !quick && tally.failed.is_empty() {
         output::note("derived times come from the counts; the clock's include the network and loading keys");
         let mut runner = benchmarks::Runner::new(&session, &curves, table_bits);
-        for workload in if workload.is_empty() { Workload::all().collect() } else { workload } {
+        for workload in
+            if workload.is_empty() { Workload::all().filter(|workload| !workload.is_long).collect() } else { workload }
+        {
             tally.record(workload.name, runner.run(workload))?;
         }
     }

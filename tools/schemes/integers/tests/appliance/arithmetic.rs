@@ -2,9 +2,8 @@ use num_bigint::{BigUint, RandBigInt};
 use rand::Rng;
 use scotopic_compute::Accelerator;
 use scotopic_integers::files::{Integer, MAX_OPERAND_BITS, Plaintext};
-use scotopic_simulated::accelerator;
 
-use crate::{CONFIGS, assert_refused, post, seeded};
+use crate::{CONFIGS, accelerator, assert_refused, post, seeded};
 
 /// The most bits that fill half of the largest transform, and the bits of a chunk.
 const BLOCK: u64 = 8192 * 216;

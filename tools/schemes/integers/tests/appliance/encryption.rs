@@ -6,10 +6,9 @@ use scotopic_integers::encrypt::{Coins, Encryptor};
 use scotopic_integers::files::{Ciphertext, Plaintext, PublicKey, size_for};
 use scotopic_integers::{Group, SCHEME, Variant};
 use scotopic_integers_host::{Decryptor, KeyPair, generate, rows};
-use scotopic_simulated::accelerator;
 use scotopic_store::Random;
 
-use crate::{CONFIGS, SEED, assert_refused, finish, post, seeded};
+use crate::{CONFIGS, SEED, accelerator, assert_refused, finish, post, seeded};
 
 fn keys(variant: Variant, group: &str) -> (&'static Group, KeyPair) {
     let group = variant.group(group).unwrap();

@@ -35,7 +35,7 @@ pub fn time(task: &Task, table_bits: Option<u32>) -> Result<Vec<Timed>> {
     let curve = Curve::of(match task {
         Task::Decrypt(inputs) | Task::Table([(_, inputs), _]) => inputs.set.header().context("there is no key")?,
         Task::Pairings(inputs) => PairsView::parse(&inputs.file)?.header(),
-        Task::Compute(_) => bail!("the task has no curve"),
+        Task::Compute(_) | Task::Logarithm(..) => bail!("no library on a curve serves the task"),
     })?;
     if curve != Curve::RECOMMENDED {
         let mcl = Mcl::new(MclCurve::Bn254)?;
@@ -77,7 +77,7 @@ fn in_library(pairing: &Pairing<'_>, task: &Task, table_bits: Option<u32>, metho
             };
             sizes.iter().map(build).collect::<Result<_>>()?
         }
-        Task::Compute(_) => bail!("the task has no curve"),
+        Task::Compute(_) | Task::Logarithm(..) => bail!("no library on a curve serves the task"),
     };
     Ok(task.per_item(&times))
 }

@@ -1,0 +1,30 @@
+"""Lists the sequencer's ports and cores for harness/sequencer.sv."""
+
+from .design import ISA, Design
+
+PORTS = range(ISA["dma"]["data_ports"])
+
+#: With these cuts, DDR and the sequencer's buffers give any commands and any rows at all.
+CONTENTS = (
+    "dut.fetcher.io_rows_payload_data",
+    "dut.reader.io_rows_payload_data",
+    *(f"dut.writer.ports_{port}.send_data_payload_data" for port in PORTS),
+)
+
+
+def block(name: str, harness: str, instance: str, pins: str) -> str:
+    return (
+        f"`define PORT dut.{instance}\n`define AXI(signal) io_{pins}_``signal\n"
+        f'if (1) begin : {name}\n`include "{harness}.svh"\nend\n`undef PORT\n`undef AXI\n'
+    )
+
+
+def ports(design: Design) -> str:
+    text = block("commands", "read_port", "fetcher.ports_0", "commands")
+    for side, harness in (("reader", "read_port"), ("writer", "write_port")):
+        text += "".join(block(f"{side}_{port}", harness, f"{side}.ports_{port}", f"data_{port}") for port in PORTS)
+        signals = [f"{side}_{port}.signal" for port in reversed(PORTS)]
+        text += f"`define EACH_{side.upper()}(signal) {{{', '.join(signals)}}}\n"
+        text += f"`define SUM_OF_{side.upper()}S(signal) ({' + '.join(signals)})\n"
+    events = (f"io_reports_events_{core}_finished" for core in reversed(range(design.cores)))
+    return text + f"`define FINISHED {{{', '.join(events)}}}\n"
