@@ -16,10 +16,10 @@ has_target() {
 # Takes the lines that come before cargo starts.
 write_wrapper() {
   mkdir -p "$tools/bin"
-  printf '%s\n' '#!/bin/sh' "$@" 'exec cargo "$@"' >"$wrapper.new"
-  chmod +x "$wrapper.new"
-  cmp -s "$wrapper.new" "$wrapper" || cp "$wrapper.new" "$wrapper"
-  rm "$wrapper.new"
+  printf '%s\n' '#!/bin/sh' "$@" 'exec cargo "$@"' >"$wrapper.$$"
+  chmod +x "$wrapper.$$"
+  cmp -s "$wrapper.$$" "$wrapper" || cp "$wrapper.$$" "$wrapper"
+  rm "$wrapper.$$"
 }
 
 build_core_library() {

@@ -50,6 +50,8 @@ case class Kind() extends Bundle {
 }
 
 object Kind {
+  private val operations = Seq(Isa.mac, Isa.add, Isa.sub, Isa.index, Isa.call, Isa.ret)
+
   def of(instruction: Bits): Kind = {
     val kind = Kind()
     kind.isArithmetic := Seq(Isa.mac, Isa.add, Isa.sub, Isa.index).map(_.selectedBy(instruction)).orR
@@ -60,12 +62,16 @@ object Kind {
   }
 
   /** A legal instruction has one of these bits set, and none of its `flaws`. */
-  def matches(instruction: Bits): Bits =
-    Seq(Isa.mac, Isa.add, Isa.sub, Isa.index, Isa.call, Isa.ret).map(_.matches(instruction)).asBits()
+  def matches(instruction: Bits): Bits = operations.map(_.selectedBy(instruction)).asBits()
 
+  /** Each looks at few bits, since the program memory's word comes late in its cycle. */
   def flaws(instruction: Bits): Bits = {
     val keeps = Isa.mac.selectedBy(instruction) && Isa.mac("finish").of(instruction) === Isa.finish("keep")
     val neverRuns = Isa.call.selectedBy(instruction) && Isa.call("count").of(instruction) === 0
-    Cat(keeps && Isa.mac("dst").of(instruction) =/= 0, neverRuns)
+    val strays = for {
+      operation <- operations
+      group <- operation.reservedIn(instruction).grouped(12)
+    } yield operation.selectedBy(instruction) && group.orR
+    Cat(strays.asBits(), keeps && Isa.mac("dst").of(instruction) =/= 0, neverRuns)
   }
 }

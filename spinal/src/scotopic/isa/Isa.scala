@@ -17,6 +17,8 @@ case class Operation(bits: Int, opcodeField: Field, opcode: Int, fields: Map[Str
   /** The word has this opcode, whatever else it holds. */
   def selectedBy(word: Bits): Bool = opcodeField.of(word) === opcode
 
+  def reservedIn(word: Bits): Seq[Bool] = (0 until bits).filter(reserved.testBit).map(word(_))
+
   /** The word has this opcode and no reserved bit set. */
   def matches(word: Bits): Bool = selectedBy(word) && (word & B(reserved, bits bits)) === 0
 }
