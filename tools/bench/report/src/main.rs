@@ -33,7 +33,8 @@ fn main() -> Result<()> {
     let [tables, page_path, readme_path, names @ ..] = &arguments[..] else {
         bail!("usage: scotopic-report FOLDER_OF_TABLES PAGE README [WORKLOAD...], or --software [BITS] [WORKLOAD...]");
     };
-    let chosen = named(names)?;
+    let (wants_grids, names): (Vec<_>, Vec<_>) = names.iter().cloned().partition(|name| name.as_os_str() == "grids");
+    let (chosen, is_whole) = (named(&names)?, names.is_empty() && wants_grids.is_empty());
     let mut rig = Rig::start(Curve::PAPER, Workload::MNIST.config(), false)?;
     let (config, cores) = (rig.config.name, rig.config.cores);
     let machine = format!(
@@ -42,16 +43,22 @@ fn main() -> Result<()> {
     );
     let rewritten = |results: &Results| {
         let page = fs::read_to_string(page_path).with_context(|| format!("cannot read {page_path:?}"))?;
-        match chosen[..] {
-            [] => page::splice(&page, &page::figures(results, &machine)?),
-            _ => page::update(&page, results, &machine),
+        match is_whole {
+            true => page::splice(&page, &page::figures(results, &machine)?),
+            false => page::update(&page, results, &machine),
         }
     };
     // Refuses a bad page before the long run.
     rewritten(&Results::default())?;
 
-    let results =
-        if chosen.is_empty() { everything(&mut rig, tables)? } else { workloads(&mut rig, tables, &chosen, false)? };
+    let chosen = if is_whole { Vec::from_iter(Workload::all()) } else { chosen };
+    let mut results = workloads(&mut rig, tables, &chosen, false)?;
+    if is_whole || !wants_grids.is_empty() {
+        if !chosen.iter().any(|workload| workload.curve == Curve::PAPER && workload.table_bits.is_some()) {
+            rig.load_table(&tables.join(format!("{}-{FULL_TABLE_BITS}.table", Curve::PAPER)), FULL_TABLE_BITS)?;
+        }
+        results = with_grids(&mut rig, results)?;
+    }
     println!("{}", page::figures(&results, &machine)?);
     let page = rewritten(&results)?;
     replace(page_path, &page)?;
@@ -125,8 +132,8 @@ fn workloads(rig: &mut Rig, tables: &Path, chosen: &[Workload], is_quick: bool) 
     Ok(Results { workloads, quick, on_default, ..Results::default() })
 }
 
-fn everything(rig: &mut Rig, tables: &Path) -> Result<Results> {
-    let rows = workloads(rig, tables, &Vec::from_iter(Workload::all()), false)?;
+/// The paper's tables and the scaling. They need the full table.
+fn with_grids(rig: &mut Rig, rows: Results) -> Result<Results> {
     let table_4 = settings::TABLE_4.map(|(bound, n, ms)| (Uniform::new(Shape::Dense, n, bound), ms));
     let scaling = settings::SCALING.into_iter().map(|inputs| Ok((inputs, rig.memory(&inputs.draw()?)?)));
     let scaling = scaling.collect::<Result<Vec<_>>>()?;

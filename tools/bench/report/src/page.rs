@@ -13,6 +13,7 @@ use crate::simulator::Memory;
 const START: &str = "<!-- make bench writes from here -->\n";
 const END: &str = "<!-- to here -->\n";
 const CHART: &str = "![Each workload's speed as a multiple of the paper's](performance.svg)";
+const GRIDS: &str = "### The paper's Table 3, variable time";
 const PAILLIER_NOTE: &str = "The paper's time for `paillier-decrypt` is not its authors' estimate. It is our scaling of \
     their decryption, which does not use the Chinese remainder theorem.";
 
@@ -50,7 +51,12 @@ pub fn figures(results: &Results, machine: &str) -> Result<String> {
         "What `device_ms` leaves out, and a whole request, which may hold many items:\n\n{}",
         left_out(results.rows())
     )?;
-    writeln!(page, "### The paper's Table 3, variable time\n\n{}", table_3(&results.variable_time))?;
+    Ok(page + &grids(results)?)
+}
+
+fn grids(results: &Results) -> Result<String> {
+    let mut page = String::new();
+    writeln!(page, "{GRIDS}\n\n{}", table_3(&results.variable_time))?;
     writeln!(page, "### The paper's Table 3, constant time\n\n{}", table_3(&results.constant_time))?;
     writeln!(page, "### The paper's Table 4, general F\n\n{}", table_4(&results.table_4))?;
     writeln!(page, "### Scaling\n\n{}", scaling(&results.scaling))?;
@@ -68,7 +74,12 @@ fn verdict(failures: &[String]) -> String {
 pub fn update(page: &str, results: &Results, machine: &str) -> Result<String> {
     let (before, rest) = page.split_once(machine).context("the page is from another machine; run every workload")?;
     let (old, after) = rest.split_once(CHART).context("the page lacks its chart")?;
-    let is_fresh = |failure: &&str| results.rows().any(|row| failure.starts_with(&format!("{}: ", row.measured.name)));
+    let has_grids = !results.scaling.is_empty();
+    // Only a workload's name is in backquotes.
+    let is_fresh = |failure: &&str| {
+        has_grids && !failure.starts_with('`')
+            || results.rows().any(|row| failure.starts_with(&format!("{}: ", row.measured.name)))
+    };
     let kept = old.lines().filter_map(|line| line.strip_prefix("- ")).filter(|failure| !is_fresh(failure));
     let failures: Vec<_> = kept.map(String::from).chain(results.failures()).collect();
     let mut page = format!("{before}{machine}{}{CHART}{after}", verdict(&failures));
@@ -82,6 +93,10 @@ pub fn update(page: &str, results: &Results, machine: &str) -> Result<String> {
             }
         }
         page = page.replacen(old, &lines.join("\n"), 1);
+    }
+    if has_grids {
+        let (start, end) = page.find(GRIDS).zip(page.find(END)).context("the page lacks its grids")?;
+        page.replace_range(start..end, &grids(results)?);
     }
     Ok(page)
 }

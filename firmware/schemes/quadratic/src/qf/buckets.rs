@@ -35,15 +35,18 @@ struct Digits {
 }
 
 impl Digits {
+    fn options(bound: u32) -> impl Iterator<Item = Digits> {
+        let magnitude_bits = u32::BITS - (bound.max(1) - 1).leading_zeros();
+        (2..=5).map(move |bits| Digits { bits, places: (magnitude_bits + 1).div_ceil(bits) })
+    }
+
     /// Those that sum this many terms soonest.
     fn choose(group: Group, terms: usize, bound: u32) -> Digits {
-        let magnitude_bits = u32::BITS - (bound.max(1) - 1).leading_zeros();
-        let options = (2..=5).map(|bits| Digits { bits, places: (magnitude_bits + 1).div_ceil(bits) });
         let cost = |digits: &Digits| {
             let additions = digits.places as usize * (terms + 3 * digits.half() + digits.bits as usize);
             additions * if digits.slots(group) > 1 { 7 } else { 8 }
         };
-        options.min_by_key(cost).expect("there are options")
+        Digits::options(bound).min_by_key(cost).expect("there are options")
     }
 
     fn half(self) -> usize {
@@ -89,6 +92,16 @@ impl<'w> Sums<'w> {
     /// No weight's magnitude may exceed `bound`. The sums go to an array at `totals`.
     pub fn new(job: &mut Job, group: Group, rows: Vec<&'w [i32]>, bound: u32, totals: Place) -> Result<Self, Error> {
         let digits = Digits::choose(group, rows.first().map_or(0, |row| row.len()), bound);
+        Sums::in_digits(job, group, rows, digits, totals)
+    }
+
+    fn in_digits(
+        job: &mut Job,
+        group: Group,
+        rows: Vec<&'w [i32]>,
+        digits: Digits,
+        totals: Place,
+    ) -> Result<Self, Error> {
         let empty = job.memory.stage_public(&group.identity(job.microcode).repeat(2 * digits.half() + 1))?;
         Ok(Sums { group, rows, digits, empty, totals })
     }
@@ -111,7 +124,7 @@ impl<'w> Sums<'w> {
     }
 
     /// Every pass over an array of the group's elements. The last may still be running.
-    pub async fn of_array(&self, job: &mut Job<'_>, elements: Place) -> Result<(), Error> {
+    async fn of_array(&self, job: &mut Job<'_>, elements: Place) -> Result<(), Error> {
         let (mark, words, add) = (job.memory.mark(), self.group.words(), self.group.add());
         for mut pass in self.passes(job.schedule.cores()) {
             pass.begin(job);
@@ -123,6 +136,43 @@ impl<'w> Sums<'w> {
         }
         Ok(())
     }
+}
+
+/// [`Sums`] of an array of the group's elements. Where there are cores to spare, each place of the digits gets its own.
+pub async fn sum_array(
+    job: &mut Job<'_>,
+    group: Group,
+    (rows, bound): (Vec<&[i32]>, u32),
+    elements: Place,
+    totals: Place,
+) -> Result<(), Error> {
+    let (terms, cores) = (rows.first().map_or(0, |row| row.len()), job.schedule.cores());
+    let spread = Digits::options(bound).find(|digits| rows.len() * digits.places as usize <= cores);
+    let Some(digits) = spread.filter(|digits| digits.places > 1 && Digits::choose(group, terms, bound).places > 1)
+    else {
+        return Sums::new(job, group, rows, bound, totals)?.of_array(job, elements).await;
+    };
+    let (places, words, half) = (digits.places as usize, group.words(), digits.half() as i32);
+    let at = |row: &[i32], place| Vec::from_iter(row.iter().map(|&weight| digits.at(place)(weight) as i32 - half));
+    let parts = Vec::from_iter(rows.iter().flat_map(|row| (0..digits.places).rev().map(|place| at(row, place))));
+    let (sums, one_place) = (job.memory.shared(parts.len() * words)?, Digits { places: 1, ..digits });
+    Sums::in_digits(job, group, parts.iter().map(Vec::as_slice).collect(), one_place, sums)?
+        .of_array(job, elements)
+        .await?;
+
+    // Horner's rule, from the highest place.
+    job.schedule.barrier();
+    for row in 0..rows.len() {
+        let mut task = job.schedule.task();
+        task.load(sums + row * places * words, TERMS, places * words);
+        for place in 1..places {
+            (0..digits.bits).for_each(|_| task.run(group.add(), [TERMS; 3]));
+            task.run(group.add(), [TERMS, TERMS + place * words, TERMS]);
+        }
+        task.store(TERMS, totals + row * words, words);
+    }
+    job.schedule.barrier();
+    Ok(())
 }
 
 /// One place of the digits of as many rows as the cores hold, for some columns.

@@ -6,7 +6,7 @@ use scotopic_check::words::{FP12, G1, LINE};
 use scotopic_compute::Place;
 
 use super::FunctionKey;
-use super::buckets::{Sums, pieces};
+use super::buckets::{pieces, sum_array};
 use super::element::{BATCH_LOOPS, Factors, finish, key_loop};
 use super::group::Group;
 use super::input::Input;
@@ -71,9 +71,7 @@ async fn factors(
             Factors::Plain(1, products + (next - 1) * FP12)
         } else {
             let points = job.memory.shared(input.n * 2 * G1)?;
-            Sums::new(job, Group::G1Pair, values.chunks(input.n).collect(), *bound, points)?
-                .of_array(job, input.a)
-                .await?;
+            sum_array(job, Group::G1Pair, (values.chunks(input.n).collect(), *bound), input.a, points).await?;
             Factors::Plain(input.n, miller_loops(job, input, points).await?)
         });
     }
@@ -87,7 +85,7 @@ async fn factors(
     }
     if let Some((functions, bound)) = shared.zip(diagonals().map(|weights| weights.bound).max()) {
         let rows = diagonals().map(|weights| weights.values.as_slice()).collect();
-        Sums::new(job, Group::Fp12, rows, bound, products)?.of_array(job, functions).await?;
+        sum_array(job, Group::Fp12, (rows, bound), functions, products).await?;
     }
     Ok(factors)
 }
