@@ -21,5 +21,14 @@ groups:
         expr: increase(scotopic_overruns_total[1h]) > 0
         annotations: { summary: "Constant-time work ran past its deadline" }
       - alert: ScotopicGuessing
-        expr: rate(scotopic_refusals_total{code=~"unauthorized|wrong_passphrase|too_many_attempts"}[5m]) > 0.1
+        expr: sum without (code) (increase(scotopic_refusals_total{code=~"unauthorized|too_many_attempts"}[5m])) > 30
         annotations: { summary: "Someone keeps failing to log in" }
+      - alert: ScotopicPassphraseGuessing
+        expr: increase(scotopic_wrong_passphrases_total[1h]) > 3
+        annotations: { summary: "Someone keeps trying wrong passphrases" }
+      - alert: ScotopicCertificateExpiring
+        expr: scotopic_certificate_expiry_seconds - time() < 30 * 86400
+        annotations: { summary: "Renew the certificate" }
+      - alert: ScotopicCertificateKeyExposed
+        expr: scotopic_certificate_key_exposed == 1
+        annotations: { summary: "The certificate's key has lain on the card in the clear: renew it" }

@@ -30,6 +30,15 @@ paths:
               schema:
                 oneOf: [{ $ref: "#/components/schemas/Health" }, { $ref: "#/components/schemas/Refusal" }]
         default: { $ref: "#/components/responses/Refusal" }
+  /v1/health/metrics:
+    get:
+      operationId: openMetrics
+      summary: Count wrong passphrases, in any state
+      x-roles: [anyone]
+      security: []
+      responses:
+        "200": { description: The metric, content: { text/plain: {} } }
+        default: { $ref: "#/components/responses/Refusal" }
   /v1/timing:
     get:
       operationId: timing
@@ -609,6 +618,9 @@ paths:
                 passphrase: { $ref: "#/components/schemas/Passphrase" }
                 entropy: { $ref: "#/components/schemas/Entropy" }
                 time: { type: [integer, "null"], description: "Seconds since 1970, for the audit log" }
+                newest: { type: string, description: The last Scotopic-Card header that the caller has had of this card }
+                accept_older: { type: boolean, default: false }
+                device_key: { $ref: "#/components/schemas/DeviceKey" }
       responses:
         "204": { $ref: "#/components/responses/Done" }
         default: { $ref: "#/components/responses/Refusal" }
@@ -619,6 +631,83 @@ paths:
       x-roles: [administrator]
       responses:
         "204": { $ref: "#/components/responses/Done" }
+        default: { $ref: "#/components/responses/Refusal" }
+  /v1/restart:
+    post:
+      operationId: restart
+      summary: Lock, and start again
+      x-roles: [administrator]
+      responses:
+        "204": { $ref: "#/components/responses/Done" }
+        default: { $ref: "#/components/responses/Refusal" }
+  /v1/certificate:
+    get:
+      operationId: certificate
+      summary: Describe the certificate in force
+      x-roles: [administrator]
+      responses:
+        "200":
+          description: The certificate
+          content: { application/json: { schema: { $ref: "#/components/schemas/Certificate" } } }
+        default: { $ref: "#/components/responses/Refusal" }
+    put:
+      operationId: putCertificate
+      summary: Install a chain for the next key, or for the present one
+      x-roles: [administrator]
+      requestBody: { description: The appliance's own certificate first, required: true, content: { application/x-pem-file: {} } }
+      responses:
+        "200":
+          description: It is in force
+          content: { application/json: { schema: { $ref: "#/components/schemas/Certificate" } } }
+        default: { $ref: "#/components/responses/Refusal" }
+  /v1/certificate/key:
+    post:
+      operationId: nextKey
+      summary: Make the next key, unless one awaits its certificate
+      x-roles: [administrator]
+      responses:
+        "200": { description: Its uncompressed point on P-256, content: { application/octet-stream: {} } }
+        default: { $ref: "#/components/responses/Refusal" }
+  /v1/certificate/signature:
+    post:
+      operationId: signWithNextKey
+      summary: Sign with the next key
+      x-roles: [administrator]
+      requestBody: { description: The signed part of a certificate or a request in DER, required: true, content: { application/octet-stream: {} } }
+      responses:
+        "200": { description: ECDSA with SHA-256 in DER, content: { application/octet-stream: {} } }
+        default: { $ref: "#/components/responses/Refusal" }
+  /v1/network:
+    get:
+      operationId: network
+      summary: Give the network settings for the next start
+      x-roles: [administrator]
+      responses:
+        "200":
+          description: The settings
+          content: { application/json: { schema: { $ref: "#/components/schemas/Network" } } }
+        default: { $ref: "#/components/responses/Refusal" }
+    put:
+      operationId: putNetwork
+      summary: Replace them
+      x-roles: [administrator]
+      requestBody:
+        required: true
+        content: { application/json: { schema: { $ref: "#/components/schemas/Network" } } }
+      responses:
+        "200":
+          description: The settings
+          content: { application/json: { schema: { $ref: "#/components/schemas/Network" } } }
+        default: { $ref: "#/components/responses/Refusal" }
+  /v1/noise:
+    get:
+      operationId: noise
+      summary: Give raw samples of the noise source
+      x-roles: [administrator]
+      parameters:
+        - { name: samples, in: query, schema: { type: integer, minimum: 1, maximum: 1000000, default: 1000000 } }
+      responses:
+        "200": { description: A byte for each, content: { application/octet-stream: {} } }
         default: { $ref: "#/components/responses/Refusal" }
   /v1/passphrase:
     post:
@@ -795,6 +884,7 @@ components:
         cores: { type: integer }
         curves: { type: array, items: { type: string } }
         insecure: { type: boolean, description: Whether it was provisioned to allow YASHE and the integer schemes }
+        card: { type: string, description: The name in its mark }
         building:
           description: A table that it is building for its keys
           type: object
@@ -921,6 +1011,31 @@ components:
               - integers
         keys: { type: array, items: { $ref: "#/components/schemas/Name" } }
         sets: { type: array, items: { $ref: "#/components/schemas/Name" } }
+        "on":
+          description: Further operations, each with the keys for it alone. Those in `keys` are for each of `operations`.
+          type: object
+          additionalProperties: { type: array, items: { $ref: "#/components/schemas/Name" } }
+    DeviceKey: { enum: [efuses, tpm, none] }
+    Certificate:
+      type: object
+      required: [certificate, expires, device_key, key_exposed]
+      properties:
+        certificate: { type: string, description: DER in hex }
+        expires: { type: integer, description: Seconds since 1970 }
+        device_key: { $ref: "#/components/schemas/DeviceKey" }
+        key_exposed: { type: boolean, description: Whether its key lay on the card in the clear before it was sealed }
+    Network:
+      type: object
+      required: [mac, address]
+      properties:
+        mac: { type: array, items: { type: integer }, minItems: 6, maxItems: 6 }
+        address:
+          description: Null stands for DHCP
+          oneOf:
+            - type: "null"
+            - type: object
+              required: [address, prefix_bits]
+              properties: { address: { type: string }, prefix_bits: { type: integer }, gateway: { type: [string, "null"] } }
     Credential:
       type: object
       required: [name, role, grants]

@@ -69,7 +69,7 @@ pub fn authorize(
         Access::Grant(operation) => (Some(operation(parameters)?), Role::Client),
     };
     let info = &credential.ok_or_else(unknown_token)?.info;
-    if route.insecure && !state.store.allows_insecure() {
+    if route.insecure && !state.store.identity().insecure {
         Err(insecure(&format!("the route {}", route.path)))
     } else if info.role == Role::Administrator {
         Ok(())
@@ -82,18 +82,17 @@ pub fn authorize(
 
 fn check_grants(grants: &Grants, operation: Operation, parameters: &Parameters) -> Result<(), Refusal> {
     let lacks = |what: String| Err(Refusal::forbidden(format!("this credential has no grant for {what}")));
-    let need = |operation: Operation| match grants.operations.contains(&operation) {
+    let need = |operation: Operation| match grants.allows(operation) {
         true => Ok(()),
         false => lacks(format!("the operation {}", operation.name())),
     };
-    let need_name = |granted: &[String], noun: &str, name: &str| match granted.iter().any(|granted| granted == name) {
-        true => Ok(()),
-        false => lacks(format!("the {noun} {name:?}")),
-    };
     need(operation)?;
-    parameters.get("set").map_or(Ok(()), |name| need_name(&grants.sets, "set", name))?;
+    if let Some(name) = parameters.get("set").filter(|name| grants.sets.iter().all(|set| set != name)) {
+        return lacks(format!("the set {name:?}"));
+    }
     key_names(parameters).try_for_each(|name| match name {
         INLINE_KEY => need(Operation::OwnKeys),
-        _ => need_name(&grants.keys, "key", name),
+        _ if grants.allows_key(operation, name) => Ok(()),
+        _ => lacks(format!("the key {name:?} in {}", operation.name())),
     })
 }

@@ -1,9 +1,7 @@
 //! What must succeed before the appliance joins a network.
 
-use alloc::boxed::Box;
-
 use scotopic_http::tls;
-use scotopic_store::{Card, Random, StaticAddress, Store};
+use scotopic_store::{Platform, Random, Store};
 
 /// Without these, not even a refusal could be sent safely.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -19,17 +17,14 @@ pub enum BootError {
 pub struct Booted {
     pub store: Store,
     pub tls: tls::Config,
-    pub mac: [u8; 6],
-    /// `None` stands for DHCP.
-    pub address: Option<StaticAddress>,
 }
 
-/// Tests the cryptography, advances the seed and reads the identity. `seeded` runs before anything
+/// Tests the cryptography and the noise, advances the seed and reads the identity. `seeded` runs before anything
 /// asks the machine for random numbers.
-pub fn boot(card: Box<dyn Card>, seeded: impl FnOnce(&Random)) -> Result<Booted, BootError> {
+pub fn boot(platform: Platform, seeded: impl FnOnce(&Random)) -> Result<Booted, BootError> {
     scotopic_store::self_test().map_err(BootError::SelfTest)?;
-    let (store, identity) = Store::boot(card)?;
+    let store = Store::boot(platform)?;
     seeded(store.random());
     tls::self_test().map_err(BootError::SelfTest)?;
-    Ok(Booted { store, tls: tls::Config::new(&identity)?, mac: identity.mac, address: identity.address })
+    Ok(Booted { tls: tls::Config::new(&store.identity().certificates, &store.private_key()?)?, store })
 }

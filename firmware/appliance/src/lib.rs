@@ -6,7 +6,7 @@
 //! |---|---|
 //! | `service` | A request from its head to its reply |
 //! | `routes` | The table of routes, and the handlers that belong to no scheme |
-//! | `session`, `access` | What one request may do, and does |
+//! | `session`, `access`, `body` | What one request may do, and does |
 //! | `state` | The phase, and what all requests share |
 //! | `stored` | The card's entries |
 //! | `schemes` | The list of schemes, which are named nowhere else |
@@ -17,6 +17,7 @@
 extern crate alloc;
 
 mod access;
+mod body;
 mod boot;
 pub mod limits;
 mod provision;

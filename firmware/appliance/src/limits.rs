@@ -1,7 +1,7 @@
 //! The limits that belong to no scheme. `docs/api.md` lists them all.
 
-/// The largest key of any scheme is 8 MiB and a header.
-pub const MAX_KEY_BODY_BYTES: usize = 9 << 20;
+/// The largest key of any scheme is 64 MiB and a header.
+pub const MAX_KEY_BODY_BYTES: usize = 65 << 20;
 /// Bytes in a body of JSON.
 pub const MAX_JSON_BYTES: usize = 64 << 10;
 /// Keys that are stored at once, those in other objects included.
@@ -13,7 +13,5 @@ pub const MAX_CREDENTIALS: usize = 256;
 pub const MAX_GRANTS: usize = 256;
 /// Entries at which the audit log is full.
 pub const MAX_AUDIT_ENTRIES: u64 = 4096;
-/// Requests that are past their first slice. The other connections stay free for short ones.
-pub const MAX_LONG_REQUESTS: usize = 32;
-/// A request that spends quota must be sure of its place first, so it has a few more to choose from.
-pub const MAX_RUNNING_REQUESTS: usize = 48;
+/// As many as NIST's estimator wants.
+pub const MAX_NOISE_SAMPLES: usize = 1_000_000;

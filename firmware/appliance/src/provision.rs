@@ -6,7 +6,7 @@ use alloc::string::String;
 use scotopic_http::{Reply, tls};
 use scotopic_protocol::admin::{AuditEntry, CredentialInfo, Grants, Role, Token};
 use scotopic_protocol::api::check_name;
-use scotopic_store::{Card, Cost, Entries, Identity, Passphrase, Random, Store};
+use scotopic_store::{Card, Cost, Efuses, Entries, Identity, Passphrase, PrivateKey, Random, Recipe, Store};
 
 use crate::stored::audit::Log;
 use crate::stored::credential::{CREDENTIAL, Credential, Fingerprint};
@@ -25,20 +25,23 @@ pub enum ProvisionError {
 /// from the host's random source, and `time` is in seconds since 1970.
 pub fn provision(
     card: Box<dyn Card>,
-    identity: &Identity,
-    passphrase: (Passphrase, Cost),
+    identity: (Identity, PrivateKey),
+    efuses: Option<Efuses>,
+    (passphrase, cost): (Passphrase, Cost),
     (name, token): (&str, &Token),
     seed: &[u8; 32],
     time: Option<u64>,
 ) -> Result<(), ProvisionError> {
     check_name(name)?;
-    tls::Config::new(identity)?;
+    tls::Config::new(&identity.0.certificates, &identity.1)?;
     let info = CredentialInfo { name: name.into(), role: Role::Administrator, grants: Grants::default() };
-    let credential = Credential { info, fingerprint: Fingerprint::of(token.as_str().as_bytes()) };
+    let credential =
+        Credential { info, fingerprint: Fingerprint::of(token.as_str().as_bytes()), account: Default::default() };
     let mut entries = Entries::from([([CREDENTIAL, name].concat(), Reply::encode(&credential).into())]);
     let (action, subject) = (String::from("provision"), name.into());
     Log(&entries)
         .append(AuditEntry { sequence: 1, time, actor: None, address: None, action, subject })
         .apply(&mut entries);
-    Ok(Store::provision(card, identity, passphrase, entries, Random::new(seed))?)
+    let random = Random::new(seed);
+    Ok(Store::provision(card, identity, efuses, &passphrase.stretch(Recipe::new(cost, &random))?, entries, random)?)
 }

@@ -1,6 +1,5 @@
 //! A request from its head to its reply: who sent it, its body, and the slices of its handler.
 
-use alloc::format;
 use alloc::rc::Rc;
 use alloc::string::String;
 use alloc::vec::Vec;
@@ -8,18 +7,21 @@ use core::cell::RefCell;
 use core::mem;
 use core::net::IpAddr;
 use core::task::{Context, Poll, Waker};
+use core::time::Duration;
 
-use scotopic_compute::{Accelerator, Access, Body, Bytes, Call, Cores, Inflow, Pending, Route};
-use scotopic_http::{Clock, Event, Handler, Hold, Parameters, Progress, Readiness, Refusal, Reply, Request, Status};
+use scotopic_compute::{Accelerator, Access, Body, Bytes, Call, Cores, Pending, Route};
+use scotopic_http::{
+    Account, Budget, Clock, Event, Handler, Hold, Parameters, Progress, Readiness, Refusal, Reply, Request, Share,
+};
 use scotopic_protocol::Counts;
+use scotopic_protocol::admin::Role;
 use scotopic_protocol::api::INLINE_KEY;
-use scotopic_store::Store;
 
-use crate::limits::{MAX_JSON_BYTES, MAX_LONG_REQUESTS};
+use crate::body::Gathered;
 use crate::schemes::SCHEMES;
 use crate::session::Session;
 use crate::state::{Phase, State};
-use crate::{access, routes};
+use crate::{Booted, access, routes};
 
 pub struct Service {
     accelerator: Accelerator,
@@ -30,29 +32,28 @@ pub struct Service {
 pub struct Exchange {
     route: &'static Route,
     parameters: Parameters,
-    body_bytes: u64,
+    body: Gathered,
     session: Rc<Session>,
     cores: Cores,
     /// At which the request was last found to be allowed.
     revision: u64,
-    /// Bytes of the body that are still to come.
-    missing: u64,
-    /// All of it that is not streamed.
-    inflow: Rc<Inflow>,
+    /// Its credential's part of the memory for requests.
+    memory: Budget,
     handler: Option<Pending<Reply>>,
-    has_had_a_slice: bool,
+    /// Once it has had a slice.
+    running: Option<Share>,
 }
 
 impl Exchange {
     /// Starts it, if it has not started.
     fn handler(&mut self) -> &mut Pending<Reply> {
-        let Exchange { route, parameters, body_bytes, session, cores, inflow, handler, .. } = self;
+        let Exchange { route, parameters, session, cores, handler, body: Gathered { inflow, length, .. }, .. } = self;
         handler.get_or_insert_with(|| {
             let body = if route.body == Body::Arriving { Bytes::from(Vec::new()) } else { inflow.take() };
             let (cores, parameters, inflow) = (cores.clone(), parameters.clone(), inflow.clone());
             routes::start(
                 route,
-                Call { appliance: session.clone(), cores, parameters, body, inflow, body_bytes: *body_bytes },
+                Call { appliance: session.clone(), cores, parameters, body, inflow, body_bytes: *length },
             )
         })
     }
@@ -80,9 +81,9 @@ impl Exchange {
 impl Service {
     /// Starts the schemes with the firmware's packs of microcode. The appliance is then locked, or failed if a scheme
     /// does not pass its self-test. `heap_bytes` tells the metrics how much memory is in use, on a machine that knows.
-    pub fn new(accelerator: Accelerator, packs: &[&[u8]], store: Store, heap_bytes: Option<fn() -> usize>) -> Self {
+    pub fn new(accelerator: Accelerator, packs: &[&[u8]], booted: Booted, heap_bytes: Option<fn() -> usize>) -> Self {
         let started = SCHEMES.iter().try_for_each(|scheme| (scheme.start)(&accelerator, packs));
-        let service = Service { accelerator, state: Rc::new(State::new(store, heap_bytes).into()) };
+        let service = Service { accelerator, state: Rc::new(State::new(booted, heap_bytes).into()) };
         service.fail_unless(started.and_then(|()| service.self_test()));
         service
     }
@@ -92,13 +93,17 @@ impl Service {
         if let Phase::Failed(cause) = &self.state.borrow().phase { Some(cause.clone()) } else { None }
     }
 
-    fn cores(&self, clock: Option<Rc<dyn Clock>>) -> Cores {
-        let state = self.state.borrow();
-        Cores::new(self.accelerator.clone(), state.store.random().clone(), state.request_memory.clone(), clock)
+    /// When the machine is to restart, by the server's clock.
+    pub fn restarts_at(&self) -> Option<Duration> {
+        self.state.borrow().restarts_at
+    }
+
+    fn cores(&self, memory: Budget, clock: Option<Rc<dyn Clock>>) -> Cores {
+        Cores::new(self.accelerator.clone(), self.state.borrow().store.random().clone(), memory, clock)
     }
 
     fn self_test(&self) -> Result<(), Refusal> {
-        let cores = self.cores(None);
+        let cores = self.cores(Budget::new(0), None);
         cores.block_on(async { SCHEMES.iter().try_for_each(|scheme| (scheme.self_test)(&cores)) })
     }
 
@@ -113,7 +118,7 @@ impl Service {
         let outcome = exchange.cores.clone().advance(exchange.handler().as_mut());
         let outcome = outcome.and_then(|(poll, hold)| Ok((poll?, hold)));
         outcome.inspect_err(|refusal| match refusal.code {
-            "card_fault" => self.fail_unless(Err(refusal.clone())),
+            "card_fault" | "noise_fault" => self.fail_unless(Err(refusal.clone())),
             "fabric_fault" => self.fail_unless(self.self_test()),
             _ => {}
         })
@@ -152,7 +157,7 @@ impl Handler for Service {
             peer,
             request.previous.clone(),
         ));
-        let (cores, found) = (self.cores(Some(clock.clone())), routes::find(request));
+        let found = routes::find(request);
         let mut state = session.state();
         state.counters.requests += 1;
         // A stranger does not even learn which routes there are.
@@ -162,66 +167,50 @@ impl Handler for Service {
         };
         let (route, parameters) = found?;
         access::authorize(&state, credential.as_deref(), route, &parameters)?;
-        session.credential.replace(credential);
-
-        let (body_bytes, limit) = (request.body_bytes, route.body_bytes as u64);
-        if body_bytes > limit {
-            let message = format!("the body has {body_bytes} bytes, and this route takes at most {limit}");
-            return Err(Refusal::new(Status::CONTENT_TOO_LARGE, "body_too_large", message));
-        }
-        let is_secret = route.body == Body::Secret || access::key_names(&parameters).any(|name| name == INLINE_KEY);
-        let gathered = if route.body == Body::Streamed { 0 } else { body_bytes as usize };
-        // A small body is free, so that large ones cannot shut it out.
-        let take =
-            || state.request_memory.take(gathered).ok_or_else(|| Refusal::busy("no memory is free for the body"));
-        let memory = (gathered > MAX_JSON_BYTES).then(take).transpose()?;
-        let (inflow, revision) = (Rc::new(Inflow::new(gathered, is_secret, memory)?), state.revision);
-        drop(state);
-        let (missing, handler, has_had_a_slice) = (body_bytes, None, false);
-        let mut exchange = Exchange {
-            route,
-            parameters,
-            body_bytes,
-            session,
-            cores,
-            revision,
-            missing,
-            inflow,
-            handler,
-            has_had_a_slice,
+        let memory = match &credential {
+            Some(credential) => state.request_memory.for_holder(&credential.account.memory),
+            None => state.request_memory.clone(),
         };
+        session.credential.replace(credential);
+        let revision = state.revision;
+        drop(state);
+
+        let is_secret = route.body == Body::Secret || access::key_names(&parameters).any(|name| name == INLINE_KEY);
+        let body = Gathered::new(route, request.body_bytes, is_secret, memory.clone())?;
+        let (cores, handler, running) = (self.cores(memory.clone(), Some(clock.clone())), None, None);
+        let mut exchange = Exchange { route, parameters, body, session, cores, revision, memory, handler, running };
         if route.body == Body::Streamed {
             exchange.stream()?;
         }
         Ok(exchange)
     }
 
-    fn feed(&mut self, exchange: &mut Exchange, bytes: &[u8]) -> Result<(), Refusal> {
-        self.check_still_allowed(exchange)?;
-        exchange.missing = exchange.missing.saturating_sub(bytes.len() as u64);
-        match exchange.route.body {
-            Body::Streamed if exchange.session.has_whole_body.get() => {}
-            Body::Streamed => {
-                exchange.session.piece.borrow_mut().extend_from_slice(bytes);
-                exchange.stream()?;
-            }
-            Body::Secret | Body::Public | Body::Arriving => exchange.inflow.append(bytes),
-        }
-        Ok(())
+    fn account(&self, exchange: &Exchange) -> Option<Rc<Account>> {
+        exchange.session.credential.borrow().as_ref().map(|credential| credential.account.clone())
     }
 
-    fn readiness(&self, exchange: &Exchange) -> Readiness {
-        let is_held = self.accelerator.is_held();
-        let may_start_early =
-            || exchange.route.body == Body::Arriving && exchange.handler.is_none() && exchange.inflow.received() > 0;
-        if exchange.cores.holds_fabric() {
-            if self.accelerator.holder_is_ready() { Readiness::Due } else { Readiness::Waiting }
-        } else if exchange.missing > 0 {
-            if !is_held && may_start_early() { Readiness::Early } else { Readiness::Waiting }
-        } else if is_held && !exchange.route.is_light {
-            self.accelerator.ask_for_turn();
-            Readiness::Waiting
-        } else if exchange.has_had_a_slice {
+    fn feed(&mut self, exchange: &mut Exchange, bytes: &[u8], is_last: bool) -> Result<(), Refusal> {
+        self.check_still_allowed(exchange)?;
+        if exchange.route.body == Body::Streamed && !exchange.session.has_whole_body.get() {
+            exchange.session.piece.borrow_mut().extend_from_slice(bytes);
+            exchange.stream()?;
+        }
+        exchange.body.append(bytes, is_last)
+    }
+
+    fn ask_for_turn(&self) {
+        self.accelerator.ask_for_turn();
+    }
+
+    fn readiness(&self, Exchange { route, body, cores, handler, running, .. }: &Exchange) -> Readiness {
+        if cores.holds_fabric() {
+            if self.accelerator.holder_is_ready() { Readiness::Resuming } else { Readiness::Holding }
+        } else if !body.is_whole {
+            let may_start = route.body == Body::Arriving && handler.is_none() && body.inflow.received() > 0;
+            if may_start { Readiness::Early } else { Readiness::Waiting }
+        } else if route.is_light {
+            Readiness::Light
+        } else if running.is_some() {
             Readiness::Paused
         } else {
             Readiness::Due
@@ -238,7 +227,7 @@ impl Handler for Service {
             } else {
                 Progress::Paused(None)
             });
-        } else if exchange.missing > 0 {
+        } else if !exchange.body.is_whole {
             match self.advance(exchange) {
                 Ok((Poll::Pending, _)) => {}
                 Ok((Poll::Ready(reply), _)) => exchange.postpone(Ok(reply)),
@@ -248,14 +237,18 @@ impl Handler for Service {
         }
         exchange.session.has_whole_body.set(true);
         let (poll, hold) = self.advance(exchange)?;
-        exchange.has_had_a_slice |= !exchange.cores.holds_fabric();
         let reply = match poll {
-            Poll::Ready(reply) => reply.charged_to(&self.state.borrow().request_memory),
+            Poll::Ready(reply)
+                if matches!(exchange.route.access, Access::WhileLocked | Access::Role(Role::Administrator)) =>
+            {
+                reply.marked(self.state.borrow().store.mark()).charged_to(&exchange.memory)
+            }
+            Poll::Ready(reply) => reply.charged_to(&exchange.memory),
             Poll::Pending if exchange.cores.holds_fabric() => return Ok(Progress::Paused(None)),
-            Poll::Pending => match exchange.session.take_place(MAX_LONG_REQUESTS) {
-                Ok(()) => return Ok(Progress::Paused(hold)),
-                Err(refusal) => Err(refusal),
-            },
+            Poll::Pending => {
+                exchange.running = self.state.borrow().running.take(1);
+                return Ok(Progress::Paused(hold));
+            }
         };
         match hold {
             // Constant-time work has been done, so even its refusal waits.

@@ -13,16 +13,14 @@ use core::time::Duration;
 use scotopic_compute::{Accelerator, Appliance, Claim, Collection, Key, Object};
 use scotopic_http::{Clock, Previous, Refusal, Share};
 use scotopic_protocol::admin::{AuditEntry, Role, Settings};
-use scotopic_store::{Change, Passphrase};
+use scotopic_store::{Change, Error, Store, Vault};
 
-use crate::limits::MAX_LONG_REQUESTS;
 use crate::state::State;
 use crate::stored::audit::{Act, Line, check_reserve};
 use crate::stored::catalogue::{Catalogue, entry_name};
 use crate::stored::credential::Credential;
 use crate::stored::keys::KEYS;
 use crate::stored::rounds;
-use crate::throttle::Guess;
 
 /// An object that a request uses, and where it was found.
 type Use = (&'static Collection, String, Weak<dyn Any>);
@@ -31,12 +29,10 @@ pub struct Session {
     state: Rc<RefCell<State>>,
     accelerator: Accelerator,
     clock: Rc<dyn Clock>,
-    address: IpAddr,
+    pub address: IpAddr,
     pub previous: Previous,
     pub credential: RefCell<Option<Rc<Credential>>>,
     uses: RefCell<Vec<Use>>,
-    /// Its place among the running requests.
-    place: RefCell<Option<Share>>,
     /// What has come of a streamed body and has not been read, and whether that is the last.
     pub piece: RefCell<Vec<u8>>,
     pub has_whole_body: Cell<bool>,
@@ -50,8 +46,8 @@ impl Session {
         address: IpAddr,
         previous: Previous,
     ) -> Session {
-        let (credential, uses, place, piece, has_whole_body) = Default::default();
-        Session { state, accelerator, clock, address, previous, credential, uses, place, piece, has_whole_body }
+        let (credential, uses, piece, has_whole_body) = Default::default();
+        Session { state, accelerator, clock, address, previous, credential, uses, piece, has_whole_body }
     }
 
     /// It must be dropped before an `await`, and before another method of the session is called.
@@ -76,15 +72,6 @@ impl Session {
         Ok(())
     }
 
-    /// Takes a place among the running requests, if fewer than `most` are taken.
-    pub fn take_place(&self, most: usize) -> Result<(), Refusal> {
-        let (running, mut place) = (&self.state().running, self.place.borrow_mut());
-        if place.is_none() && running.used() < most {
-            *place = running.take(1);
-        }
-        place.as_ref().map(drop).ok_or_else(|| Refusal::busy(format!("{MAX_LONG_REQUESTS} long requests are running")))
-    }
-
     /// The act's entry in the audit log.
     pub fn line(&self, act: Act) -> Result<Line, Refusal> {
         let state = self.state();
@@ -104,17 +91,30 @@ impl Session {
 
     /// Commits an act's changes, and then lets `update` make the catalogue match.
     pub fn act<T>(&self, act: Act, changes: &[Change], update: impl FnOnce(&mut Catalogue) -> T) -> Result<T, Refusal> {
+        self.act_by(act, changes, Vault::commit, update)
+    }
+
+    /// As [`act`](Self::act), with another way to `commit`.
+    pub fn act_by<T>(
+        &self,
+        act: Act,
+        changes: &[Change],
+        commit: impl FnOnce(&mut Vault, &mut Store, &[Change]) -> Result<(), Error>,
+        update: impl FnOnce(&mut Catalogue) -> T,
+    ) -> Result<T, Refusal> {
         let line = self.line(act)?;
         let own = line.changes().filter(|(name, _)| changes.iter().all(|(other, _)| other != name));
         let changes: Vec<_> = changes.iter().copied().chain(own).collect();
+
         let State { store, phase, revision, .. } = &mut *self.state();
         let unlocked = phase.unlocked_mut()?;
         if matches!(act, Act::Ordinary(..)) {
             check_reserve(unlocked.vault.bytes_after(&changes), store.capacity())?;
         }
-        unlocked.vault.commit(store, &changes)?;
+        commit(&mut unlocked.vault, store, &changes)?;
         *revision += 1;
-        Ok(update(&mut unlocked.catalogue))
+        let outcome = update(&mut unlocked.catalogue);
+        Ok(unlocked.vault.witness(store).map(|()| outcome)?)
     }
 
     /// Puts a use of a stored key on the card, so that no power cut can free its round.
@@ -128,27 +128,6 @@ impl Session {
         let changes: Vec<_> = surplus.iter().map(|name| (&**name, None)).chain([(&*name, Some(&*record))]).collect();
         check_reserve(unlocked.vault.bytes_after(&changes), store.capacity())?;
         Ok(unlocked.vault.commit(store, &changes)?)
-    }
-
-    /// Lets `check` try a passphrase, unless the caller has guessed wrong too often.
-    pub fn try_passphrase<T>(
-        &self,
-        text: &str,
-        check: impl FnOnce(&mut State, Passphrase) -> Result<T, Refusal>,
-    ) -> Result<T, Refusal> {
-        let state = &mut *self.state();
-        state.throttle.admit(self.address, Guess::Passphrase, || self.now())?;
-        let passphrase = Passphrase::new(text).map_err(|_| scotopic_store::Error::WrongPassphrase.into());
-        passphrase.and_then(|passphrase| check(state, passphrase)).inspect_err(|refusal| {
-            if refusal.code == "wrong_passphrase" {
-                state.throttle.failed(self.address, Guess::Passphrase, self.now());
-            }
-        })
-    }
-
-    /// For acts that a stolen token must not be enough for.
-    pub fn confirm_passphrase(&self, text: &str) -> Result<(), Refusal> {
-        self.try_passphrase(text, |state, passphrase| Ok(state.phase.unlocked()?.vault.check_passphrase(passphrase)?))
     }
 }
 
@@ -175,9 +154,8 @@ impl Appliance for Session {
     fn list(&self, collection: &Collection) -> Result<Vec<Rc<dyn Any>>, Refusal> {
         let (state, credential) = (self.state(), self.credential.borrow());
         let client = credential.as_ref().map(|credential| &credential.info).filter(|info| info.role == Role::Client);
-        let granted = client.zip(collection.granted).map(|(info, granted)| granted(&info.grants));
-        let visible =
-            state.catalogue()?.all(collection).filter(|(name, _)| granted.is_none_or(|names| names.contains(name)));
+        let is_granted = |name| client.zip(collection.is_granted).is_none_or(|(info, has)| has(&info.grants, name));
+        let visible = state.catalogue()?.all(collection).filter(|(name, _)| is_granted(name.as_str()));
         Ok(visible.map(|(_, object)| object.value.clone()).collect())
     }
 
@@ -208,10 +186,6 @@ impl Appliance for Session {
         Ok(phase.unlocked_mut()?.vault.commit(store, &[(&entry, Some(state))])?)
     }
 
-    fn check_log(&self) -> Result<(), Refusal> {
-        self.state().log()?.check_room()
-    }
-
     fn log(&self, action: &str, subject: &str) -> Result<(), Refusal> {
         self.act(Act::Essential(action, subject), &[], |_| ())
     }
@@ -221,15 +195,11 @@ impl Appliance for Session {
     }
 
     fn allows_insecure(&self) -> bool {
-        self.state().store.allows_insecure()
+        self.state().store.identity().insecure
     }
 
     fn take_sole_turn(&self) -> Result<Share, Refusal> {
         self.state().sole_turn.take(1).ok_or_else(|| Refusal::busy("another upload, unlock or restore is under way"))
-    }
-
-    fn keep_place(&self) -> Result<(), Refusal> {
-        self.take_place(usize::MAX)
     }
 
     fn poll_body(&self) -> Poll<Option<Vec<u8>>> {

@@ -3,25 +3,36 @@
 use alloc::boxed::Box;
 use alloc::collections::BTreeMap;
 use alloc::string::String;
+use core::time::Duration;
 
-use scotopic_http::{Budget, Refusal, Status};
+use scotopic_http::{Budget, Refusal, Status, tls};
 use scotopic_store::{Store, Vault};
 
-use crate::limits::{MAX_REQUEST_BYTES, MAX_RUNNING_REQUESTS};
+use crate::Booted;
+use crate::limits::MAX_REQUEST_BYTES;
 use crate::stored::audit::Log;
 use crate::stored::catalogue::Catalogue;
 use crate::throttle::Throttle;
 
+/// These refusals are counted from zero, so that an alert can see the first.
+const GUESSES: [&str; 3] = ["unauthorized", "wrong_passphrase", "too_many_attempts"];
+
 pub struct State {
     pub store: Store,
+    pub tls: tls::Config,
+    /// Once an administrator has asked for that.
+    pub restarts_at: Option<Duration>,
     pub phase: Phase,
     /// Counts changes to the phase and the catalogue, so that a request under way can notice one.
     pub revision: u64,
     pub throttle: Throttle,
     pub counters: Counters,
     pub request_memory: Budget,
+    /// Only counts the requests that are past their first slice.
     pub running: Budget,
     pub sole_turn: Budget,
+    /// Argon2id takes much memory, so it runs for one request at a time.
+    pub stretching: Budget,
 }
 
 pub enum Phase {
@@ -50,16 +61,19 @@ pub struct Counters {
 }
 
 impl State {
-    pub fn new(store: Store, heap_bytes: Option<fn() -> usize>) -> State {
+    pub fn new(Booted { store, tls }: Booted, heap_bytes: Option<fn() -> usize>) -> State {
         State {
             store,
+            tls,
+            restarts_at: None,
             phase: Phase::Locked,
             revision: 0,
             throttle: Throttle::default(),
-            counters: Counters { heap_bytes, ..Counters::default() },
+            counters: Counters { heap_bytes, refusals: GUESSES.map(|code| (code, 0)).into(), ..Counters::default() },
             request_memory: Budget::new(MAX_REQUEST_BYTES),
-            running: Budget::new(MAX_RUNNING_REQUESTS),
+            running: Budget::new(usize::MAX),
             sole_turn: Budget::new(1),
+            stretching: Budget::new(1),
         }
     }
 

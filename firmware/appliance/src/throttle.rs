@@ -54,6 +54,12 @@ impl Throttle {
         }
     }
 
+    /// Takes back one failure.
+    pub fn forgive(&mut self, address: IpAddr, guess: Guess) {
+        let guesser = self.guesser(address, guess);
+        self.0.entry(guesser).and_modify(|forgiven| *forgiven = forgiven.saturating_sub(guess.allowance().1));
+    }
+
     pub fn failed(&mut self, address: IpAddr, guess: Guess, now: Duration) {
         self.0.retain(|_, forgiven| *forgiven > now);
         *self.0.entry(self.guesser(address, guess)).or_insert(now) += guess.allowance().1;

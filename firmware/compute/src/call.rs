@@ -37,10 +37,7 @@ pub trait Appliance: Any {
     /// Puts an object's new state on the card, with no entry in the log.
     fn put_state(&self, collection: &Collection, name: &str, state: &[u8]) -> Result<(), Error>;
 
-    /// Refuses an act that [`log`](Self::log) is to record, if the audit log is full.
-    fn check_log(&self) -> Result<(), Error>;
-
-    /// Records an act that has been done.
+    /// Records an act that has been done, even in a full log.
     fn log(&self, action: &str, subject: &str) -> Result<(), Error>;
 
     fn settings(&self) -> Result<Settings, Error>;
@@ -49,9 +46,6 @@ pub trait Appliance: Any {
 
     /// Work that takes much memory runs one at a time, for as long as it holds this.
     fn take_sole_turn(&self) -> Result<Share, Error>;
-
-    /// Makes sure that the request will not be refused later for being long.
-    fn keep_place(&self) -> Result<(), Error>;
 
     /// What has arrived of a streamed body since the last call, or `None` after its end.
     fn poll_body(&self) -> Poll<Option<Vec<u8>>>;

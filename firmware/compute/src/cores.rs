@@ -151,6 +151,12 @@ impl Cores {
         self.0.accelerator.pause_if_due().await
     }
 
+    /// Counts the processor's own work toward the slice, and pauses if that fills it. No job may be open.
+    pub async fn worked(&self, instructions: u64) {
+        _ = self.0.accelerator.with(|device| device.expected.instructions += instructions);
+        self.pause_if_due().await
+    }
+
     /// Lets other requests run until the body is whole.
     pub async fn receive(&self, body: &Inflow) {
         while !body.is_whole() {

@@ -24,6 +24,7 @@ const WIPE_CYCLES: u32 = 1_000_000;
 /// What the firmware's own work adds to a slice, in the fabric's cycles.
 const PROBE_CYCLES: u64 = 32;
 const BEATS_PER_CYCLE: u64 = 2;
+const INSTRUCTIONS_PER_CYCLE: u64 = 6;
 
 /// Firmware instructions for a slice, and for each of its commands, beats of the window and probes. Deadlines leave
 /// half as much again, so these need only be roughly right.
@@ -39,13 +40,17 @@ pub struct Expected {
     commands: u64,
     pub beats: u64,
     probes: u64,
+    /// Of work that has no job.
+    pub instructions: u64,
     /// Of the window, that were cleaned or invalidated.
     pub lines: u64,
 }
 
 impl Expected {
     pub fn fills_a_slice(&self) -> bool {
-        self.cycles + self.probes * PROBE_CYCLES + self.beats / BEATS_PER_CYCLE >= SLICE_CYCLES
+        let own =
+            self.probes * PROBE_CYCLES + self.beats / BEATS_PER_CYCLE + self.instructions / INSTRUCTIONS_PER_CYCLE;
+        self.cycles + own >= SLICE_CYCLES
     }
 
     pub fn counts(&self) -> Counts {

@@ -21,8 +21,8 @@ pub struct Collection {
     pub unknown: &'static str,
     /// How many it may hold, and the error code for one more. All keys together have a limit besides.
     pub most: Option<(usize, &'static str)>,
-    /// The names that a client may know of. Without it, that is all.
-    pub granted: Option<fn(&Grants) -> &[String]>,
+    /// Whether a client may know of a name. Without it, each may.
+    pub is_granted: Option<fn(&Grants, &str) -> bool>,
     /// It must trust nothing, since a backup can be any file.
     pub load: fn(Cores, Entry) -> Pending<Object>,
 }

@@ -7,15 +7,22 @@
 
 extern crate alloc;
 
+mod controller;
 pub mod gem;
 mod gpio;
 mod registers;
 mod sd;
+mod spi;
 mod tcp;
+pub mod tpm;
 mod uart;
+mod watchdog;
 
+pub use controller::Controller;
 pub use gpio::Pin;
 pub use registers::Registers;
 pub use sd::Sd;
+pub use spi::Spi;
 pub use tcp::Tcp;
 pub use uart::Uart;
+pub use watchdog::Watchdog;

@@ -11,36 +11,26 @@ use scotopic_protocol::Counts;
 
 use super::pieces::{Next, Partial};
 use super::{
-    Clock, Closed, Cost, Event, Handler, Hold, Hooks, IDLE_TIMEOUT, MIN_BYTES_PER_SECOND, Network, Previous, Progress,
+    Account, Closed, Cost, Event, Handler, Hold, IDLE_TIMEOUT, MIN_BYTES_PER_SECOND, Network, Previous, Progress,
     Readiness, Refusal, Reply, Request, STALL_TIMEOUT, Status,
 };
 use crate::Share;
+use crate::chunks::Chunks;
+use crate::shared::Shared;
 
 const CONTINUE: &[u8] = b"HTTP/1.1 100 Continue\r\n\r\n";
 
-/// What all connections use.
-pub struct Shared<H> {
-    pub handler: H,
-    pub clock: Rc<dyn Clock>,
-    pub hooks: Hooks,
-    /// Time that leaves out any long piece of work, so that no client pays for another's.
-    pub now: Duration,
-    /// The part of the handler's counts that went into requests.
-    pub served: Counts,
-}
-
-impl<H> Shared<H> {
-    fn outside_requests(&self, total: Counts) -> Counts {
-        total - self.served
-    }
+enum Framing {
+    Length(u64),
+    Chunked(Chunks),
 }
 
 enum State<E> {
     Head,
     Body {
         exchange: E,
-        remaining: u64,
-        length: u64,
+        framing: Framing,
+        received: u64,
     },
     /// The whole request has come.
     Running(E),
@@ -57,6 +47,13 @@ pub struct Connection<E> {
     state: State<E>,
     peer: SocketAddr,
     partial: Partial,
+    /// That of the last credential that it showed.
+    pub account: Rc<Account>,
+    /// Its request's share, until the reply has gone.
+    place: Option<Share>,
+    /// Lets it stay open after that.
+    seat: Option<Share>,
+    opened: Duration,
     /// A head and a body. No input is read until both have gone.
     output: [Vec<u8>; 2],
     output_memory: Option<Share>,
@@ -72,7 +69,7 @@ pub struct Connection<E> {
     /// The work outside requests when the connection opened or last had a reply.
     outside: Counts,
     pub deadline: Duration,
-    pub last_heard: Duration,
+    last_heard: Duration,
 }
 
 impl<E> Connection<E> {
@@ -81,6 +78,10 @@ impl<E> Connection<E> {
             state: State::Head,
             peer,
             partial: Partial::default(),
+            account: shared.turns.strangers.clone(),
+            place: None,
+            seat: None,
+            opened: shared.now,
             output: Default::default(),
             output_memory: None,
             sent: 0,
@@ -166,9 +167,10 @@ impl<E> Connection<E> {
         }
         if !self.has_output() {
             self.output_memory = None;
+            self.place.take_if(|_| !matches!(self.state, State::Body { .. } | State::Running(_)));
         }
         match self.state {
-            State::Running(_) => self.last_heard = shared.now,
+            State::Running(_) => {}
             State::Closing if !self.has_output() => {
                 network.shut_down(socket);
                 self.state = State::Draining { allowance: shared.handler.largest_body() };
@@ -184,14 +186,38 @@ impl<E> Connection<E> {
     }
 
     /// Sends a refusal and closes.
-    pub fn refuse<H: Handler>(&mut self, shared: &mut Shared<H>, refusal: Refusal) {
+    fn refuse<H: Handler>(&mut self, shared: &mut Shared<H>, refusal: Refusal) {
         (self.keep_alive, self.partial) = (false, Partial::default());
         let start = shared.handler.counts();
         self.answer(shared, Err(refusal), start);
     }
 
+    /// Sends what it can of a refusal at once, unless the connection has had its reply.
+    pub fn turn_away<H: Handler<Exchange = E>, N: Network>(
+        &mut self,
+        shared: &mut Shared<H>,
+        network: &mut N,
+        socket: &mut N::Socket,
+        refusal: Refusal,
+    ) {
+        if !self.is_ending() && !self.has_output() {
+            self.refuse(shared, refusal);
+            _ = self.send(shared, network, socket);
+        }
+    }
+
+    /// When it opened, if it holds no share and nothing runs for it.
+    pub fn unseated_since(&self) -> Option<Duration> {
+        (self.place.is_none() && self.seat.is_none() && !self.is_running()).then_some(self.opened)
+    }
+
+    /// When the last bytes came, of a body that a credential is sending.
+    pub fn upload_heard_at(&self) -> Option<Duration> {
+        (self.place.is_some() && matches!(self.state, State::Body { .. })).then_some(self.last_heard)
+    }
+
     /// Whether the connection has had its last request.
-    pub fn is_ending(&self) -> bool {
+    fn is_ending(&self) -> bool {
         matches!(self.state, State::Closing | State::Draining { .. })
     }
 
@@ -199,7 +225,7 @@ impl<E> Connection<E> {
         matches!(self.state, State::Running(_))
     }
 
-    fn has_output(&self) -> bool {
+    pub fn has_output(&self) -> bool {
         !self.output[0].is_empty()
     }
 
@@ -224,9 +250,9 @@ impl<E> Connection<E> {
         let message = match &self.state {
             _ if self.has_output() => return Err(Closed),
             State::Head if self.partial.len() > 0 => format!("the request {verb} before the end of its headers"),
-            State::Body { remaining, length, .. } => {
-                let received = length - remaining + self.partial.len() as u64;
-                format!("the body is truncated: it {verb} after {received} of {length} bytes")
+            State::Body { framing, received, .. } => {
+                let whole = if let Framing::Length(length) = framing { format!(" of {length}") } else { "".into() };
+                format!("the body is truncated: it {verb} after {}{whole} bytes", received + self.partial.len() as u64)
             }
             _ => return Err(Closed),
         };
@@ -236,9 +262,13 @@ impl<E> Connection<E> {
 
     /// Uses some of `bytes`, and says how many.
     fn gather<H: Handler<Exchange = E>>(&mut self, shared: &mut Shared<H>, bytes: &[u8]) -> usize {
-        let next = match &mut self.state {
-            State::Head => Next::Head,
-            State::Body { remaining, .. } => Next::Body { remaining: *remaining },
+        let mut partial = mem::take(&mut self.partial);
+        let gathered = match &mut self.state {
+            State::Head => Ok(partial.gather(Next::Head, bytes)),
+            State::Body { framing: Framing::Length(length), received, .. } => {
+                Ok(partial.gather(Next::Body { remaining: *length - *received }, bytes))
+            }
+            State::Body { framing: Framing::Chunked(chunks), .. } => partial.gather_chunks(chunks, bytes),
             State::Running(_) => return 0,
             State::Closing => return bytes.len(),
             State::Draining { allowance } => {
@@ -246,11 +276,11 @@ impl<E> Connection<E> {
                 return bytes.len();
             }
         };
-        let mut partial = mem::take(&mut self.partial);
-        let (used, piece) = partial.gather(next, bytes);
-        match piece {
-            Some(piece) => self.take(shared, Some(piece)),
-            None => self.partial = partial,
+        let used = gathered.as_ref().map_or(bytes.len(), |&(used, _)| used);
+        match gathered {
+            Ok((_, Some(piece))) => self.take(shared, Some(piece)),
+            Ok((_, None)) => self.partial = partial,
+            Err(refusal) => self.refuse(shared, refusal),
         }
         used
     }
@@ -273,31 +303,44 @@ impl<E> Connection<E> {
 
     fn read<H: Handler<Exchange = E>>(&mut self, shared: &mut Shared<H>, piece: &[u8]) -> Result<(), Refusal> {
         // Until a request has been read to its end, a refusal leaves the stream out of step.
-        let (exchange, remaining, length) = match mem::replace(&mut self.state, State::Closing) {
-            State::Body { mut exchange, remaining, length } => {
-                let remaining = remaining - piece.len() as u64;
-                if remaining == 0 {
-                    self.state = State::Head;
-                }
-                shared.handler.feed(&mut exchange, piece)?;
-                (exchange, remaining, length)
-            }
-            _ => {
-                self.head_only = false;
-                let Some((mut request, _)) = Request::parse(piece)? else { return Ok(()) };
-                request.previous = Previous { work: self.previous, span: shared.clock.note_request(self.peer.port()) };
-                (self.keep_alive, self.head_only) = (request.keep_alive, request.method == "HEAD");
-                if request.body_bytes == 0 {
-                    self.state = State::Head;
-                }
-                let exchange = shared.handler.begin(&request, self.peer.ip(), &shared.clock)?;
-                if request.expects_continue && request.body_bytes > 0 {
-                    self.output[0] = CONTINUE.into();
-                }
-                (exchange, request.body_bytes, request.body_bytes)
-            }
+        let State::Body { mut exchange, framing, received } = mem::replace(&mut self.state, State::Closing) else {
+            return self.read_head(shared, piece);
         };
-        self.state = if remaining > 0 { State::Body { exchange, remaining, length } } else { State::Running(exchange) };
+        let received = received + piece.len() as u64;
+        let is_last = match &framing {
+            Framing::Length(length) => received == *length,
+            Framing::Chunked(chunks) => chunks.have_ended(),
+        };
+        if is_last {
+            self.state = State::Head;
+        }
+        shared.handler.feed(&mut exchange, piece, is_last)?;
+        self.state = if is_last { State::Running(exchange) } else { State::Body { exchange, framing, received } };
+        Ok(())
+    }
+
+    fn read_head<H: Handler<Exchange = E>>(&mut self, shared: &mut Shared<H>, head: &[u8]) -> Result<(), Refusal> {
+        self.head_only = false;
+        let Some((mut request, _)) = Request::parse(head)? else { return Ok(()) };
+        request.previous = Previous { work: self.previous, span: shared.clock.note_request(self.peer.port()) };
+        (self.keep_alive, self.head_only) = (request.keep_alive, request.method == "HEAD");
+        let has_body = request.body_bytes != Some(0);
+        if !has_body {
+            self.state = State::Head;
+        }
+        let exchange = shared.handler.begin(&request, self.peer.ip(), &shared.clock)?;
+        if let Some(account) = shared.handler.account(&exchange) {
+            (self.account, self.seat) = (account, None);
+            let place = shared.requests.for_holder(&self.account.requests).take(1);
+            self.place =
+                Some(place.ok_or_else(|| Refusal::busy("this credential has its share of requests under way"))?);
+            self.seat = shared.seats.for_holder(&self.account.connections).take(1);
+        }
+        if request.expects_continue && has_body {
+            self.output[0] = CONTINUE.into();
+        }
+        let framing = request.body_bytes.map_or_else(|| Framing::Chunked(Chunks::default()), Framing::Length);
+        self.state = if has_body { State::Body { exchange, framing, received: 0 } } else { State::Running(exchange) };
         Ok(())
     }
 
@@ -329,9 +372,16 @@ impl<E> Connection<E> {
         });
         (shared.hooks.wipe_stack)();
         (self.hold, self.output_memory) = (reply.hold, reply.memory.take());
-        if !self.keep_alive {
+        if self.seat.is_none() && Rc::ptr_eq(&self.account, &shared.turns.strangers) && !self.is_ending() {
+            self.seat = shared.strangers_seats.take(1);
+        }
+        if !self.keep_alive || self.seat.is_none() {
             self.state = State::Closing;
         }
+        if self.is_ending() {
+            self.seat = None;
+        }
+
         let outside = shared.outside_requests(start);
         let network_instructions = (outside - self.outside).firmware_instructions;
         let cost = |origin| Cost { work: self.spent + (shared.handler.counts() - start), network_instructions, origin };

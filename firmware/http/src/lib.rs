@@ -2,7 +2,7 @@
 //! [`Network`], takes time from a [`Clock`], and gives each request to a [`Handler`].
 //!
 //! Bodies arrive side by side, and long requests run in slices, so no client holds up another for
-//! long. Bodies need a `Content-Length`. TLS is a `Network` that wraps another.
+//! long. Each credential has a share of the connections and of the time. TLS is a `Network` that wraps another.
 
 #![no_std]
 #![cfg_attr(not(test), deny(clippy::unwrap_used, clippy::expect_used))]
@@ -10,6 +10,7 @@
 extern crate alloc;
 
 mod budget;
+mod chunks;
 mod connection;
 mod hold;
 mod parameters;
@@ -18,16 +19,18 @@ mod refusal;
 mod reply;
 mod request;
 mod server;
+mod shared;
 #[cfg(test)]
 mod tests;
 pub mod tls;
+mod turns;
 
 use alloc::rc::Rc;
 use core::net::{IpAddr, SocketAddr};
 use core::ops::Range;
 use core::time::Duration;
 
-pub use budget::{Budget, Share};
+pub use budget::{Budget, Share, Tally};
 pub use hold::Hold;
 pub use parameters::Parameters;
 pub use refusal::{Refusal, Status};
@@ -35,11 +38,14 @@ pub use reply::{Cost, JSON, Reply, json};
 pub use request::{Previous, Request};
 use scotopic_protocol::Counts;
 pub use server::Server;
+pub use turns::Account;
 
-/// Connections that are served at once.
+/// Requests with a credential that are served at once, and likewise their connections that stay open for another.
 pub const MAX_CONNECTIONS: usize = 64;
-/// Sockets that a server holds at most: the connections, and a few that it is turning away.
-pub const MAX_SOCKETS: usize = MAX_CONNECTIONS + 4;
+/// Connections that stay open without ever having shown a credential.
+pub const MAX_STRANGERS: usize = 8;
+/// Sockets that a server holds at most. Beyond all those, some are always left for newcomers.
+pub const MAX_SOCKETS: usize = 2 * MAX_CONNECTIONS + MAX_STRANGERS + 24;
 /// Bytes in a request line and its headers.
 pub const MAX_HEAD_BYTES: usize = 16 << 10;
 /// Headers in a request.
@@ -110,8 +116,14 @@ pub trait Handler {
     /// Decides on a request before its body arrives.
     fn begin(&mut self, request: &Request<'_>, peer: IpAddr, clock: &Rc<dyn Clock>) -> Result<Self::Exchange, Refusal>;
 
+    /// That of its credential, if it has one.
+    fn account(&self, exchange: &Self::Exchange) -> Option<Rc<Account>>;
+
     /// Takes the next part of the body.
-    fn feed(&mut self, exchange: &mut Self::Exchange, bytes: &[u8]) -> Result<(), Refusal>;
+    fn feed(&mut self, exchange: &mut Self::Exchange, bytes: &[u8], is_last: bool) -> Result<(), Refusal>;
+
+    /// Has a request that is [holding](Readiness::Holding) the cores give them up, rather than wait for its client.
+    fn ask_for_turn(&self);
 
     /// Whether [`run`](Self::run) would get anywhere.
     fn readiness(&self, exchange: &Self::Exchange) -> Readiness;
@@ -140,12 +152,18 @@ impl Default for Hooks {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Readiness {
     Waiting,
+    /// It waits within a slice, so no other can have the cores.
+    Holding,
     /// It could start on the part of its body that has come.
     Early,
     /// It has had a slice.
     Paused,
-    /// It is new, or within a slice.
+    /// It is new.
     Due,
+    /// It is new, and answers at once without the cores.
+    Light,
+    /// It was holding the cores, and can go on.
+    Resuming,
 }
 
 /// How a turn of a request ended.

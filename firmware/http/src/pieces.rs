@@ -6,7 +6,8 @@
 
 use scotopic_store::Wiped;
 
-use super::{MAX_HEAD_BYTES, Request};
+use super::{MAX_HEAD_BYTES, Refusal, Request};
+use crate::chunks::Chunks;
 
 const BODY_PIECE_BYTES: u64 = 32 << 10;
 
@@ -24,6 +25,14 @@ pub struct Partial(Wiped);
 impl Partial {
     pub fn len(&self) -> usize {
         self.0.len()
+    }
+
+    /// As [`gather`](Self::gather), for a body in chunks. Its last piece may be empty.
+    pub fn gather_chunks(&mut self, chunks: &mut Chunks, input: &[u8]) -> Result<(usize, Option<&[u8]>), Refusal> {
+        let (most, data) = (BODY_PIECE_BYTES as usize, &mut self.0.0);
+        data.reserve_exact(most - data.len());
+        let used = chunks.decode(input, data, most)?;
+        Ok((used, (data.len() == most || chunks.have_ended()).then_some(data)))
     }
 
     /// Returns how much of `input` belongs to the next piece, and the piece if that completes it.

@@ -26,6 +26,7 @@ impl Status {
     pub const TOO_MANY_REQUESTS: Self = Self("429 Too Many Requests");
     pub const HEAD_TOO_LARGE: Self = Self("431 Request Header Fields Too Large");
     pub const INTERNAL_ERROR: Self = Self("500 Internal Server Error");
+    pub const NOT_IMPLEMENTED: Self = Self("501 Not Implemented");
     pub const UNAVAILABLE: Self = Self("503 Service Unavailable");
     pub const INSUFFICIENT_STORAGE: Self = Self("507 Insufficient Storage");
 
@@ -116,6 +117,9 @@ impl From<scotopic_store::Error> for Refusal {
         use scotopic_store::Error::*;
         let (status, code) = match error {
             Card(_) => (Status::INTERNAL_ERROR, "card_fault"),
+            Device(_) => (Status::INTERNAL_ERROR, "device_fault"),
+            Noise(_) => (Status::INTERNAL_ERROR, "noise_fault"),
+            NoKeySource | SealedAlready(_) => (Status::CONFLICT, "device_key"),
             Damaged(_) => (Status::INTERNAL_ERROR, "card_damaged"),
             Full { .. } => (Status::INSUFFICIENT_STORAGE, "card_full"),
             WrongPassphrase | BackupSealed => (Status::FORBIDDEN, "wrong_passphrase"),

@@ -5,6 +5,7 @@ use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 
+use scotopic_protocol::identity::MARK_HEADER;
 use scotopic_protocol::{Counts, api};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -36,6 +37,7 @@ pub struct Reply {
     status: Status,
     content_type: &'static str,
     header: Option<String>,
+    mark: Option<String>,
     body: Vec<u8>,
     /// The length of the body before its ending.
     start: usize,
@@ -77,6 +79,11 @@ impl Reply {
         Self { cost_header: Some(Box::new(line)), ..self }
     }
 
+    /// With the card's mark.
+    pub fn marked(self, mark: String) -> Self {
+        Self { mark: Some(mark), ..self }
+    }
+
     pub fn held(self, hold: Hold) -> Self {
         Self { hold: Some(hold), ..self }
     }
@@ -102,6 +109,7 @@ impl Reply {
             status,
             content_type: JSON,
             header: None,
+            mark: None,
             start: body.len(),
             body,
             ending,
@@ -134,6 +142,9 @@ impl Reply {
         }
         if let Some(header) = &self.header {
             head.extend([header, "\r\n"]);
+        }
+        if let Some(mark) = &self.mark {
+            head.extend([MARK_HEADER, ": ", mark, "\r\n"]);
         }
         head.push_str(if keep_alive { "\r\n" } else { "Connection: close\r\n\r\n" });
         head.into_bytes()

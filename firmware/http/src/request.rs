@@ -25,7 +25,8 @@ pub struct Request<'a> {
     pub method: &'a str,
     /// As it was sent, without the query.
     pub path: &'a str,
-    pub body_bytes: u64,
+    /// `None` if it comes in chunks.
+    pub body_bytes: Option<u64>,
     /// The value of that header.
     pub authorization: Option<&'a [u8]>,
     pub previous: Previous,
@@ -34,7 +35,7 @@ pub struct Request<'a> {
     pub(super) expects_continue: bool,
 }
 
-fn malformed(message: impl Into<String>) -> Refusal {
+pub(super) fn malformed(message: impl Into<String>) -> Refusal {
     Refusal::new(Status::BAD_REQUEST, "malformed_request", message)
 }
 
@@ -54,11 +55,11 @@ impl<'a> Request<'a> {
             Ok(httparse::Status::Partial) | Err(httparse::Error::TooManyHeaders) => return Err(too_large()),
             Err(error) => return Err(malformed(format!("the request is not HTTP/1.1: {error}"))),
         };
-        let target = head.path.unwrap_or_default();
+        let target = origin_form(head.path.unwrap_or_default());
         let (path, query) = target.split_once('?').unwrap_or((target, ""));
         let is_1_1 = head.version == Some(1);
         let (mut body_bytes, mut keep_alive, mut expects_continue) = (None, is_1_1, false);
-        let mut authorization = None;
+        let (mut authorization, mut codings, mut hosts) = (None, None, 0);
         for header in head.headers.iter() {
             let is = |name: &str| header.name.eq_ignore_ascii_case(name);
             if is("content-length") {
@@ -66,8 +67,11 @@ impl<'a> Request<'a> {
                     return Err(malformed("the request has two Content-Length headers"));
                 }
             } else if is("transfer-encoding") {
-                let message = "send the body with a Content-Length, and no Transfer-Encoding";
-                return Err(Refusal::new(Status::LENGTH_REQUIRED, "length_required", message));
+                if codings.replace(header.value).is_some() {
+                    return Err(malformed("the request has two Transfer-Encoding headers"));
+                }
+            } else if is("host") {
+                hosts += 1;
             } else if is("authorization") {
                 if authorization.replace(header.value).is_some() {
                     return Err(malformed("the request has two Authorization headers"));
@@ -78,7 +82,10 @@ impl<'a> Request<'a> {
                 expects_continue = is_1_1 && lists(header.value, "100-continue");
             }
         }
-        let (method, body_bytes) = (head.method.unwrap_or_default(), body_bytes.unwrap_or(0));
+        if hosts > 1 || is_1_1 && hosts == 0 {
+            return Err(malformed("the request must have one Host header"));
+        }
+        let (method, body_bytes) = (head.method.unwrap_or_default(), body_length(body_bytes, codings, is_1_1)?);
         let previous = Previous::default();
         Ok(Some((
             Request { method, path, body_bytes, authorization, previous, query, keep_alive, expects_continue },
@@ -99,6 +106,28 @@ impl<'a> Request<'a> {
             given.0.push((name, percent_decode(value).ok_or_else(|| refuse("has a bad percent escape"))?));
         }
         Ok(given)
+    }
+}
+
+/// A target may be a whole URL. Its host is ignored, as the header's is.
+fn origin_form(target: &str) -> &str {
+    let is_http = |scheme: &str| ["http", "https"].iter().any(|known| known.eq_ignore_ascii_case(scheme));
+    let rest = target.split_once("://").filter(|(scheme, _)| is_http(scheme));
+    rest.map_or(target, |(_, rest)| rest.trim_start_matches(|letter| !matches!(letter, '/' | '?')))
+}
+
+/// A request that could be read in two ways is refused, since a proxy might take the other.
+fn body_length(stated: Option<u64>, codings: Option<&[u8]>, is_1_1: bool) -> Result<Option<u64>, Refusal> {
+    let Some(codings) = codings else { return Ok(Some(stated.unwrap_or(0))) };
+    let mut codings = codings.rsplit(|&byte| byte == b',').map(<[u8]>::trim_ascii);
+    if stated.is_some() || !is_1_1 {
+        Err(malformed("Transfer-Encoding needs HTTP/1.1, and no Content-Length"))
+    } else if codings.next().is_none_or(|last| !last.eq_ignore_ascii_case(b"chunked")) {
+        Err(malformed("Transfer-Encoding must end in chunked"))
+    } else if codings.next().is_some() {
+        Err(Refusal::new(Status::NOT_IMPLEMENTED, "unknown_coding", "the only Transfer-Encoding here is chunked"))
+    } else {
+        Ok(None)
     }
 }
 

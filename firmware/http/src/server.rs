@@ -1,21 +1,25 @@
 //! Takes turns among the connections.
 
 use alloc::collections::VecDeque;
-use alloc::format;
 use alloc::rc::Rc;
 use core::time::Duration;
 
-use scotopic_protocol::Counts;
+use super::connection::Connection;
+use super::shared::Shared;
+use super::{Account, Clock, Event, Handler, Hooks, IDLE_TIMEOUT, MAX_SOCKETS, Network, Readiness, Refusal};
 
-use super::connection::{Connection, Shared};
-use super::{Clock, Event, Handler, Hooks, IDLE_TIMEOUT, MAX_CONNECTIONS, MAX_SOCKETS, Network, Readiness, Refusal};
-
-/// When there is no room, a connection that has been silent for this long makes way for a new one.
+/// When there is no room, a connection that has held no share for this long makes way for a new one.
 const EVICTION_AGE: Duration = Duration::from_secs(1);
 /// The most of one poll's time that counts against waiting clients. It is more than a slice takes.
 const LONGEST_POLL: Duration = Duration::from_millis(50);
 /// Paused requests go on when nothing else stirs, and in any case after this many polls.
 const POLLS_PER_SLICE: u32 = 16;
+/// A body that was heard so lately keeps its turn. Otherwise it would get one window of TCP for each slice of another.
+const PATIENCE: Duration = Duration::from_millis(2);
+/// Once strangers have had this much of a poll, the rest of them wait for the next.
+const STRANGERS_TURN: Duration = Duration::from_micros(200);
+/// A slice costs this on top, so that turns go round on a clock that cannot see the processor.
+const SLICE_PRICE: Duration = Duration::from_micros(100);
 
 pub struct Server<H: Handler, N: Network> {
     shared: Shared<H>,
@@ -25,10 +29,12 @@ pub struct Server<H: Handler, N: Network> {
     polls_since_slice: u32,
 }
 
+/// The first connection of each readiness.
+type Firsts = [Option<usize>; Readiness::Resuming as usize + 1];
+
 impl<H: Handler, N: Network> Server<H, N> {
     pub fn new(handler: H, clock: impl Clock + 'static, hooks: Hooks) -> Self {
-        let last_poll = clock.now(handler.counts());
-        let shared = Shared { handler, clock: Rc::new(clock), hooks, now: Duration::ZERO, served: Counts::ZERO };
+        let (last_poll, shared) = (clock.now(handler.counts()), Shared::new(handler, Rc::new(clock), hooks));
         Self { shared, connections: VecDeque::with_capacity(MAX_SOCKETS), last_poll, polls_since_slice: 0 }
     }
 
@@ -45,44 +51,77 @@ impl<H: Handler, N: Network> Server<H, N> {
     pub fn poll(&mut self, network: &mut N) -> Duration {
         let start = self.now();
         self.shared.now += start.saturating_sub(self.last_poll);
-        let moved = self.move_bytes(network) | self.admit(network);
+        self.shared.turns.charge(start, Duration::ZERO);
+        let moved = self.admit(network) | self.move_bytes(network);
         let next = self.choose(moved);
-        next.inspect(|&index| self.run(network, index));
+        let price = next.map_or(Duration::ZERO, |index| self.run(network, index));
         self.shared.handler.note(Event::Connections(self.connections.len()));
         self.last_poll = self.now();
         self.shared.now += self.last_poll.saturating_sub(start).min(LONGEST_POLL);
-        let waiting = self.connections.iter().filter(|(_, connection)| !connection.is_running());
-        match waiting.map(|(_, connection)| connection.deadline).min() {
-            _ if moved || next.is_some() => Duration::ZERO,
-            Some(deadline) => deadline.saturating_sub(self.shared.now),
-            None => IDLE_TIMEOUT,
+        self.shared.turns.charge(self.last_poll, price);
+
+        if moved || next.is_some() {
+            return Duration::ZERO;
         }
+        let waiting = self.connections.iter().filter(|(_, connection)| !connection.is_running());
+        let is_pressed = self.shared.turns.is_contested() || self.connections.len() == MAX_SOCKETS;
+        let longest = if is_pressed { PATIENCE } else { IDLE_TIMEOUT };
+        waiting.map(|(_, connection)| connection.deadline.saturating_sub(self.shared.now)).fold(longest, Duration::min)
     }
 
     fn move_bytes(&mut self, network: &mut N) -> bool {
-        let (mut moved, mut index) = (false, 0);
-        while let Some((socket, connection)) = self.connections.get_mut(index) {
+        let (mut moved, mut index, mut strangers_have_had) = (false, 0, Duration::ZERO);
+        while let Some((_, connection)) = self.connections.get(index) {
+            let is_stranger = Rc::ptr_eq(&connection.account, &self.shared.turns.strangers);
+            let is_ahead = self.shared.turns.is_ahead(&connection.account);
+            if is_ahead && (is_stranger || !connection.has_output())
+                || is_stranger && strangers_have_had > STRANGERS_TURN
+            {
+                index += 1;
+                continue;
+            }
+            let start = is_stranger.then(|| self.now()).inspect(|&now| self.shared.turns.charge(now, Duration::ZERO));
+            let (socket, connection) = &mut self.connections[index];
             let step = connection.step(&mut self.shared, network, socket);
-            moved |= step != Ok(false);
-            match step {
-                Err(_) => self.release(network, index),
-                Ok(_) => index += 1,
+            if let Some((start, end)) = start.map(|start| (start, self.now())) {
+                self.shared.turns.charge_strangers(end);
+                strangers_have_had += end.saturating_sub(start);
+            }
+            let ends_turn = is_stranger && strangers_have_had > STRANGERS_TURN;
+            moved |= ends_turn || step != Ok(false);
+            if step.is_err() {
+                self.release(network, index);
+            } else if ends_turn {
+                let last = self.connections.remove(index);
+                self.connections.extend(last);
+            } else {
+                index += 1;
             }
         }
         moved
     }
 
-    /// New requests come before paused ones, but cannot starve them. One starts early only if no other could run.
+    /// Gives the floor to an account, and picks the request that runs, if any can.
     fn choose(&mut self, moved: bool) -> Option<usize> {
-        let mut first = [None; Readiness::Due as usize + 1];
-        for (index, (_, connection)) in self.connections.iter().enumerate() {
-            first[connection.readiness(&self.shared.handler) as usize].get_or_insert(index);
+        let [_, holding, .., light, resuming] = self.firsts(None);
+        let holder = holding.or(resuming);
+        let neediest = self.neediest(holder.is_some());
+        let [_, _, early, paused, due, own_light, _] = neediest.as_ref().map_or([None; _], |it| self.firsts(Some(it)));
+        self.shared.turns.give_floor(holder.map(|index| self.connections[index].1.account.clone()).or(neediest));
+        if let Some(holder) = holder {
+            if paused.or(due).is_some() {
+                self.shared.handler.ask_for_turn();
+            }
+            let can_resume = self.connections[holder].1.readiness(&self.shared.handler) == Readiness::Resuming;
+            return can_resume.then_some(holder).or(light);
         }
-        let [_, early, paused, due] = first;
+
+        // New requests come before paused ones, but cannot starve them. One starts early only if no other could run.
+        let new = due.into_iter().chain(own_light).min();
         self.polls_since_slice = self.polls_since_slice.saturating_add(paused.is_some().into());
         match paused {
-            None => due.or(early),
-            Some(_) if self.polls_since_slice < POLLS_PER_SLICE && (moved || due.is_some()) => due,
+            None => new.or(early),
+            Some(_) if self.polls_since_slice < POLLS_PER_SLICE && (moved || new.is_some()) => new,
             Some(_) => {
                 self.polls_since_slice = 0;
                 paused
@@ -90,37 +129,59 @@ impl<H: Handler, N: Network> Server<H, N> {
         }
     }
 
-    fn run(&mut self, network: &mut N, index: usize) {
-        let Some((mut socket, mut connection)) = self.connections.remove(index) else { return };
-        match connection.run(&mut self.shared, network, &mut socket) {
+    fn firsts(&self, account: Option<&Rc<Account>>) -> Firsts {
+        let mut firsts: Firsts = [None; _];
+        for (index, (_, connection)) in self.connections.iter().enumerate() {
+            if account.is_none_or(|account| Rc::ptr_eq(account, &connection.account)) {
+                firsts[connection.readiness(&self.shared.handler) as usize].get_or_insert(index);
+            }
+        }
+        firsts
+    }
+
+    /// Of the accounts that have work, the one that has had the least time.
+    fn neediest(&self, cores_are_held: bool) -> Option<Rc<Account>> {
+        let Shared { handler, turns, now, .. } = &self.shared;
+        let has_work = |connection: &&Connection<_>| match connection.readiness(handler) {
+            Readiness::Waiting | Readiness::Holding if !connection.is_running() => {
+                connection.upload_heard_at().is_some_and(|heard| *now < heard + PATIENCE)
+            }
+            Readiness::Light => !cores_are_held,
+            _ => true,
+        };
+        let accounts = self.connections.iter().map(|(_, connection)| connection).filter(has_work).map(|it| &it.account);
+        accounts.min_by_key(|account| turns.time_of(account)).cloned()
+    }
+
+    /// Returns what the turn costs beside its time.
+    fn run(&mut self, network: &mut N, index: usize) -> Duration {
+        let Some((mut socket, mut connection)) = self.connections.remove(index) else { return Duration::ZERO };
+        let outcome = connection.run(&mut self.shared, network, &mut socket);
+        let has_paused = connection.readiness(&self.shared.handler) == Readiness::Paused;
+        match outcome {
             Ok(()) => self.connections.push_back((socket, connection)),
             Err(_) => network.release(socket),
         }
+        SLICE_PRICE * u32::from(has_paused)
     }
 
+    /// While there is no room, new connections wait in the network.
     fn admit(&mut self, network: &mut N) -> bool {
-        let Some((socket, peer)) = network.accept() else { return false };
-        let mut connection = Connection::new(&self.shared, peer);
-        let serving = self.connections.iter().filter(|(_, connection)| !connection.is_ending()).count();
-        if serving == MAX_CONNECTIONS && !self.evict(network, false, EVICTION_AGE) {
-            let message = format!("all {MAX_CONNECTIONS} connections are in use");
-            connection.refuse(&mut self.shared, Refusal::busy(message));
-        }
+        let mut evicted = None;
         if self.connections.len() == MAX_SOCKETS {
-            self.evict(network, true, Duration::ZERO);
+            let ages =
+                self.connections.iter().enumerate().filter_map(|(index, (_, it))| Some((it.unseated_since()?, index)));
+            let oldest = ages.min().filter(|&(since, _)| since + EVICTION_AGE <= self.shared.now);
+            let Some((_, index)) = oldest else { return false };
+            evicted = Some(index);
         }
-        self.connections.push_back((socket, connection));
+        let Some((socket, peer)) = network.accept() else { return false };
+        if let Some((mut socket, mut connection)) = evicted.and_then(|index| self.connections.remove(index)) {
+            connection.turn_away(&mut self.shared, network, &mut socket, Refusal::busy("all connections are in use"));
+            network.release(socket);
+        }
+        self.connections.push_back((socket, Connection::new(&self.shared, peer)));
         true
-    }
-
-    /// Among the connections that are `ending` or not, drops the one that has been silent longest,
-    /// if that is `age` or more.
-    fn evict(&mut self, network: &mut N, ending: bool, age: Duration) -> bool {
-        let candidates = self.connections.iter().map(|(_, connection)| connection).zip(0..);
-        let candidates = candidates.filter(|(connection, _)| connection.is_ending() == ending);
-        let silences = candidates.map(|(connection, index)| (self.shared.now - connection.last_heard, index));
-        let longest = silences.max().filter(|&(silence, _)| silence >= age);
-        longest.inspect(|&(_, index)| self.release(network, index)).is_some()
     }
 
     fn release(&mut self, network: &mut N, index: usize) {

@@ -1,5 +1,6 @@
 //! The JSON of the routes that administer an appliance. A request refuses fields that it does not know.
 
+use alloc::collections::BTreeMap;
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::fmt;
@@ -9,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use zeroize::Zeroizing;
 
 use crate::Error;
+use crate::identity::KeySource;
 
 /// A passphrase, or other text that is wiped when dropped.
 pub type Secret = Zeroizing<String>;
@@ -106,8 +108,40 @@ named! {
 #[serde(default, deny_unknown_fields)]
 pub struct Grants {
     pub operations: Vec<Operation>,
+    /// For each of those operations.
     pub keys: Vec<String>,
     pub sets: Vec<String>,
+    /// Further operations, each with keys for it alone.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub on: BTreeMap<Operation, Vec<String>>,
+}
+
+impl Operation {
+    pub fn takes_keys(self) -> bool {
+        !matches!(self, Self::OwnKeys | Self::Pairings | Self::Modular | Self::Paillier)
+    }
+}
+
+impl Grants {
+    pub fn allows(&self, operation: Operation) -> bool {
+        self.operations.contains(&operation) || self.on.contains_key(&operation)
+    }
+
+    /// The stored keys that an operation may use.
+    pub fn keys_for(&self, operation: Operation) -> impl Iterator<Item = &String> {
+        let shared = self.keys.iter().filter(move |_| operation.takes_keys() && self.operations.contains(&operation));
+        shared.chain(self.on.get(&operation).into_iter().flatten())
+    }
+
+    pub fn allows_key(&self, operation: Operation, name: &str) -> bool {
+        self.keys_for(operation).any(|key| key == name)
+    }
+
+    /// Only these two operations take the same kind of key, so only there can `keys` give more than was meant.
+    pub fn is_ambiguous(&self) -> bool {
+        let both = [Operation::MaskedDistances, Operation::ReadDatabase];
+        both.iter().all(|operation| self.operations.contains(operation)) && self.keys.len() > 1
+    }
 }
 
 /// The body of `PUT /v1/credentials/NAME`.
@@ -154,6 +188,14 @@ pub struct Unlock {
     /// Seconds since 1970, for the audit log. The appliance has no calendar of its own.
     #[serde(default)]
     pub time: Option<u64>,
+    /// The newest [mark](crate::identity::MARK_HEADER) that the caller has seen of this card.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub newest: Option<String>,
+    #[serde(default, skip_serializing_if = "core::ops::Not::not")]
+    pub accept_older: bool,
+    /// For a card that is sealed to no device.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub device_key: Option<KeySource>,
 }
 
 /// The body of `POST /v1/passphrase`.

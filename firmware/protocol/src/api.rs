@@ -43,6 +43,9 @@ pub struct Health {
     /// Whether it was provisioned to allow the schemes that are not secure.
     #[serde(default)]
     pub insecure: bool,
+    /// The name in its [mark](crate::identity::parse_mark).
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub card: Option<String>,
     pub limits: Limits,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub building: Option<Building>,

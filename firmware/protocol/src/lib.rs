@@ -22,6 +22,7 @@ mod ciphertext;
 mod error;
 pub mod file;
 mod function;
+pub mod identity;
 mod key;
 mod kind;
 pub mod limits;

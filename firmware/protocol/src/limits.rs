@@ -1,11 +1,13 @@
 //! The largest things that a request may hold.
 
 /// Coordinates of a ciphertext or a key.
-pub const MAX_DIMENSION: usize = 1024;
-/// Weights that a variable-time key or a projection stores.
+pub const MAX_DIMENSION: usize = 4096;
+/// Weights that a variable-time key stores.
 pub const MAX_ENTRIES: usize = 1 << 18;
-/// Weights of a constant-time key. It stores its zeros too, so this is a whole matrix of any dimension.
-pub const MAX_DENSE_ENTRIES: usize = MAX_DIMENSION * MAX_DIMENSION;
+/// Coordinates of a constant-time key that is not diagonal, since it stores its zeros too.
+pub const MAX_DENSE_DIMENSION: usize = 1024;
+/// Weights of such a key, or of a projection.
+pub const MAX_DENSE_ENTRIES: usize = MAX_DENSE_DIMENSION * MAX_DENSE_DIMENSION;
 /// Keys in one request.
 pub const MAX_KEYS: usize = 128;
 /// Bytes in a body of pairs, of a set, or of a quadratic decryption.

@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use crate::limits::{MAX_DIMENSION, MAX_ENTRIES};
+use crate::limits::{MAX_DENSE_ENTRIES, MAX_DIMENSION};
 use crate::{Error, Header, Kind, SetupId, Weights, file, within};
 
 const CONSTANT_TIME: u32 = 1;
@@ -33,7 +33,7 @@ pub struct ProjectionView<'a> {
 fn check_size(rows: usize, columns: usize) -> Result<usize, Error> {
     within("the number of the projection's rows", rows, 1, MAX_DIMENSION)?;
     within("the number of the projection's columns", columns, 1, MAX_DIMENSION)?;
-    within("the number of the projection's weights", rows * columns, 1, MAX_ENTRIES)
+    within("the number of the projection's weights", rows * columns, 1, MAX_DENSE_ENTRIES)
 }
 
 impl<'a> ProjectionView<'a> {

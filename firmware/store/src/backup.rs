@@ -9,7 +9,7 @@ use zeroize::Zeroizing;
 
 use crate::changes::{self, Change, Entries};
 use crate::cipher::{self, NONCE_BYTES, Salt, TAG_BYTES};
-use crate::{Cost, Error, MAX_BYTES, Passphrase, Random};
+use crate::{Cost, Error, MAX_BYTES, Random, Recipe, Stretched};
 
 pub const MAGIC: &[u8; 8] = b"SCOTBACK";
 const VERSION: u32 = 1;
@@ -18,43 +18,39 @@ pub const MAX_FILE_BYTES: usize = HEADER_BYTES + MAX_BYTES + TAG_BYTES;
 
 pub fn seal<'a>(
     entries: impl Iterator<Item = (&'a str, &'a [u8])> + Clone,
-    (passphrase, cost): (Passphrase, Cost),
+    Stretched { key, recipe: Recipe { cost, salt } }: &Stretched,
     random: &Random,
 ) -> Result<Vec<u8>, Error> {
     let changes = entries.map(|(name, value)| -> Change { (name, Some(value)) });
-    let (salt, nonce) = (random.array(), random.array());
-    let key = passphrase.derive(cost, &salt)?;
+    let nonce = random.array();
     let length = HEADER_BYTES + changes.clone().map(changes::bytes).sum::<usize>() + TAG_BYTES;
     let mut file = Zeroizing::new(Vec::with_capacity(length));
     let numbers = [VERSION, cost.memory_kib, cost.passes].map(u32::to_le_bytes);
-    file.extend([&MAGIC[..], numbers.as_flattened(), &salt, &nonce].concat());
+    file.extend([&MAGIC[..], numbers.as_flattened(), salt, &nonce].concat());
     changes::encode(changes, &mut file)?;
     let (header, text) = file.split_at_mut(HEADER_BYTES);
-    let tag = cipher::seal(&key, nonce, header, text);
+    let tag = cipher::seal(key, nonce, header, text);
     file.extend(tag);
     Ok(core::mem::take(&mut *file))
 }
 
-/// What opening it costs. Nothing else can be told without its passphrase.
-pub fn cost(file: &[u8]) -> Result<Cost, Error> {
-    let (numbers, _) = file.strip_prefix(MAGIC).and_then(<[u8]>::split_first_chunk::<12>).ok_or(Error::NotBackup)?;
+/// Nothing else can be told without its passphrase.
+pub fn recipe(file: &[u8]) -> Result<Recipe, Error> {
+    let (numbers, rest) = file.strip_prefix(MAGIC).and_then(<[u8]>::split_first_chunk::<12>).ok_or(Error::NotBackup)?;
     match [0, 1, 2].map(|i| u32::from_le_bytes(numbers.as_chunks().0[i])) {
-        [VERSION, memory_kib, passes] => Ok(Cost { memory_kib, passes }),
+        [VERSION, memory_kib, passes] => {
+            let salt = rest.first_chunk().filter(|_| file.len() >= HEADER_BYTES + TAG_BYTES);
+            Ok(Recipe { cost: Cost { memory_kib, passes }, salt: *salt.ok_or(Error::NotBackup)? })
+        }
         [version, ..] => Err(Error::Version { what: "backup", version }),
     }
 }
 
-pub fn open(file: &[u8], passphrase: Passphrase) -> Result<Entries, Error> {
-    let fields = || {
-        let (salt, rest) = file.get(MAGIC.len() + 12..)?.split_first_chunk()?;
-        let (&nonce, rest) = rest.split_first_chunk()?;
-        let (text, &tag) = rest.split_last_chunk()?;
-        Some((salt, nonce, text, tag))
-    };
-    let (salt, nonce, text, tag) = fields().ok_or(Error::NotBackup)?;
-    let key = passphrase.derive(cost(file)?, salt)?;
+pub fn open(file: &[u8], passphrase: &Stretched) -> Result<Entries, Error> {
+    let (header, rest) = file.split_first_chunk::<HEADER_BYTES>().ok_or(Error::NotBackup)?;
+    let (&nonce, (text, &tag)) = header.last_chunk().zip(rest.split_last_chunk()).ok_or(Error::NotBackup)?;
     let mut text = Zeroizing::new(Vec::from(text));
-    if !cipher::open(&key, nonce, &file[..HEADER_BYTES], &mut text, tag) {
+    if !cipher::open(&passphrase.key, nonce, header, &mut text, tag) {
         return Err(Error::BackupSealed);
     }
     changes::entries_of(&text).ok_or(Error::NotBackup)

@@ -1,4 +1,4 @@
-use crate::{CardFault, PARTITION_TYPE};
+use crate::{CardFault, DeviceFault, PARTITION_TYPE};
 
 /// No message holds a secret.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -6,6 +6,16 @@ use crate::{CardFault, PARTITION_TYPE};
 pub enum Error {
     #[error("the card failed: {0}")]
     Card(#[from] CardFault),
+    #[error("the device's key is unusable: {0}")]
+    Device(#[from] DeviceFault),
+    #[error("the card is sealed to another device; an emulator takes that one's key as --efuses FILE")]
+    OtherDevice,
+    #[error("the card is sealed to no device yet; choose --device-key efuses or tpm, or decline with none")]
+    NoKeySource,
+    #[error("the card is sealed to the device's {0} already")]
+    SealedAlready(&'static str),
+    #[error("the noise source failed its {0} test")]
+    Noise(&'static str),
     #[error("the card has no partition of type {PARTITION_TYPE:#04x} in an MBR partition table")]
     NoPartition,
     #[error("the store's partition has {found} bytes, and needs at least {least}")]

@@ -1,100 +1,109 @@
-//! What the appliance needs in order to be reached while it is locked. It is not encrypted.
+//! What the appliance needs in order to be reached while it is locked. Only its private key is encrypted, under the
+//! device's key.
 
 use alloc::vec;
 use alloc::vec::Vec;
-use core::net::Ipv4Addr;
 
+use scotopic_protocol::identity::{KeySource, Network};
 use serde::{Deserialize, Serialize};
 use zeroize::Zeroizing;
 
+use crate::cipher::{self, Key, Tag};
 use crate::partition::{IDENTITY, Partition};
 use crate::{Error, SECTOR, sha256};
 
 const MAGIC: &[u8; 8] = b"SCOTCARD";
 /// Of the whole store.
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 const BYTES: usize = (IDENTITY.end - IDENTITY.start) as usize * SECTOR;
 const HEADER_BYTES: usize = MAGIC.len() + 4;
 const CHECKED_BYTES: usize = BYTES - 32;
 
-#[derive(Clone, Serialize, Deserialize)]
+/// In DER: PKCS #8, SEC 1 or PKCS #1.
+pub type PrivateKey = Zeroizing<Vec<u8>>;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Identity {
-    pub mac: [u8; 6],
-    /// `None` stands for DHCP.
-    pub address: Option<StaticAddress>,
+    pub network: Network,
     /// In DER, the appliance's own first.
     pub certificates: Vec<Vec<u8>>,
-    /// In DER: PKCS #8, SEC 1 or PKCS #1.
-    pub private_key: Zeroizing<Vec<u8>>,
     /// Allows the schemes that are not secure. It is here so that no request and no backup can set it.
     pub insecure: bool,
+    /// Version 1 names none.
+    pub key_source: Option<KeySource>,
+    /// Whether the private key lay on the card in the clear before it was sealed.
+    pub key_exposed: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct StaticAddress {
-    pub address: Ipv4Addr,
-    pub prefix_bits: u8,
-    pub gateway: Option<Ipv4Addr>,
+/// An identity as the card has it.
+pub(crate) struct Area {
+    pub identity: Identity,
+    /// What the root knows it by.
+    pub digest: [u8; 32],
+    key: PrivateKey,
+    /// Unless the key is in the clear.
+    tag: Option<Tag>,
 }
 
-impl StaticAddress {
-    /// Refuses what a host cannot have as its address.
-    pub fn check(&self) -> Result<(), Error> {
-        if !(1..=30).contains(&self.prefix_bits) {
-            return Err(Error::Network("the prefix must have 1 to 30 bits"));
-        }
-        let hosts = u32::MAX >> self.prefix_bits;
-        let is_host = |address: Ipv4Addr| {
-            let special = matches!(address.octets()[0], 0 | 127 | 224..);
-            !special && (1..hosts).contains(&(address.to_bits() & hosts))
-        };
-        let is_neighbour = |other: Ipv4Addr| (1..=hosts).contains(&(other.to_bits() ^ self.address.to_bits()));
-        if !is_host(self.address) {
-            Err(Error::Network("the address is not one that a host can have"))
-        } else if self.gateway.is_some_and(|gateway| !is_host(gateway) || !is_neighbour(gateway)) {
-            Err(Error::Network("the gateway must be another host on the same subnet"))
-        } else {
-            Ok(())
-        }
-    }
+fn sealing_key(secret: &Key) -> Key {
+    cipher::hmac(secret, &[b"identity"]).into()
 }
 
-impl Identity {
-    fn check(&self) -> Result<(), Error> {
-        if self.mac[0] & 1 == 1 || self.mac == [0; 6] {
-            return Err(Error::Network("the MAC address must be a unicast one"));
-        }
-        self.address.as_ref().map_or(Ok(()), StaticAddress::check)
+impl Area {
+    /// Without the device's `secret`, the key stays in the clear.
+    pub fn new(identity: Identity, mut key: PrivateKey, secret: Option<&Key>) -> Result<Area, Error> {
+        identity.network.check().map_err(Error::Network)?;
+        let digest = sha256(&postcard::to_allocvec(&identity).map_err(|_| Error::OutOfMemory)?);
+        let secret = secret.filter(|_| identity.key_source != Some(KeySource::Declined));
+        // With one nonce, GCM-SIV shows only that two areas are the same.
+        let tag = secret.map(|secret| cipher::seal(&sealing_key(secret), [0; _], &digest, &mut key));
+        Ok(Area { identity, digest, key, tag })
     }
 
-    /// The whole area: a header, the fields, zeros, and the SHA-256 of all that.
-    pub(crate) fn encode(&self) -> Result<Zeroizing<Vec<u8>>, Error> {
-        self.check()?;
+    pub fn awaits_sealing(&self) -> bool {
+        self.tag.is_none() && self.identity.key_source.is_some_and(|source| source != KeySource::Declined)
+    }
+
+    pub fn private_key(&self, secret: &Key) -> Result<PrivateKey, Error> {
+        let mut key = self.key.clone();
+        let opens = self.tag.is_none_or(|tag| cipher::open(&sealing_key(secret), [0; _], &self.digest, &mut key, tag));
+        opens.then_some(key).ok_or(Error::OtherDevice)
+    }
+
+    /// A header, the fields, zeros, and the SHA-256 of all that.
+    pub fn encode(&self) -> Result<Zeroizing<Vec<u8>>, Error> {
         let mut bytes = Zeroizing::new(vec![0; BYTES]);
         let (checked, digest) = bytes.split_at_mut(CHECKED_BYTES);
         checked[..HEADER_BYTES].copy_from_slice(&[&MAGIC[..], &VERSION.to_le_bytes()].concat());
-        postcard::to_slice(self, &mut checked[HEADER_BYTES..]).map_err(|_| Error::IdentityTooLarge {
-            found: self.private_key.len() + self.certificates.iter().map(Vec::len).sum::<usize>(),
+        // The room for a tag is kept, so that what fits in the clear fits when it is sealed.
+        let room = &mut checked[HEADER_BYTES..CHECKED_BYTES - self.tag.map_or(size_of::<Tag>(), |_| 0)];
+        postcard::to_slice(&(&self.identity, &self.key, self.tag), room).map_err(|_| Error::IdentityTooLarge {
+            found: self.key.len() + self.identity.certificates.iter().map(Vec::len).sum::<usize>(),
             most: CHECKED_BYTES - 128,
         })?;
         digest.copy_from_slice(&sha256(checked));
         Ok(bytes)
     }
 
-    /// With the digest of its area.
-    pub(crate) fn read(partition: &mut Partition) -> Result<(Identity, [u8; 32]), Error> {
+    pub fn read(partition: &mut Partition, first: u64) -> Result<Area, Error> {
+        const DAMAGED: Error = Error::Damaged("its identity does not match its checksum");
         let mut bytes = Zeroizing::new(vec![0; BYTES]);
-        partition.read(IDENTITY.start, &mut bytes)?;
+        partition.read(first, &mut bytes)?;
         let (checked, stored) = bytes.split_at(CHECKED_BYTES);
         let rest = checked.strip_prefix(MAGIC).and_then(<[u8]>::split_first_chunk);
         let (version, fields) = rest.ok_or(Error::Unprovisioned)?;
-        let (version, digest) = (u32::from_le_bytes(*version), sha256(checked));
-        if version != VERSION {
-            return Err(Error::Version { what: "card", version });
-        }
-        let identity = postcard::from_bytes::<Identity>(fields).ok().filter(|_| stored == digest);
-        let identity = identity.ok_or(Error::Damaged("its identity does not match its checksum"))?;
-        identity.check()?;
-        Ok((identity, digest))
+        let area = match u32::from_le_bytes(*version) {
+            1 => {
+                let (network, certificates, key, insecure) = postcard::from_bytes(fields).map_err(|_| DAMAGED)?;
+                let identity = Identity { network, certificates, insecure, key_source: None, key_exposed: true };
+                Area::new(identity, key, None).map(|area| Area { digest: sha256(checked), ..area })
+            }
+            VERSION => {
+                let (identity, key, tag) = postcard::from_bytes(fields).map_err(|_| DAMAGED)?;
+                Area::new(identity, key, None).map(|area| Area { tag, ..area })
+            }
+            version => return Err(Error::Version { what: "card", version }),
+        };
+        if stored == sha256(checked) { area } else { Err(DAMAGED) }
     }
 }

@@ -59,8 +59,18 @@ impl Partition {
         Ok(Partition { card, sectors: first..first + count })
     }
 
-    /// The sectors of one of the two logs.
+    /// The sectors that one of the two logs may take.
     pub fn log(&self, second: bool) -> Range<u64> {
+        self.half(second).start..self.spare_identity(second)
+    }
+
+    /// Where an identity waits, behind a log, while the usual place is rewritten.
+    pub fn spare_identity(&self, second: bool) -> u64 {
+        self.half(second).end - (IDENTITY.end - IDENTITY.start)
+    }
+
+    /// A log of version 1 may reach its end.
+    pub fn half(&self, second: bool) -> Range<u64> {
         let length = (self.sectors.end - self.sectors.start - LOGS) / 2;
         let first = LOGS + u64::from(second) * length;
         first..first + length

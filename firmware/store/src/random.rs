@@ -1,4 +1,4 @@
-//! HMAC_DRBG with SHA-256, as in NIST SP 800-90A. The chip has no random source of its own.
+//! HMAC_DRBG with SHA-256, as in NIST SP 800-90A.
 
 use alloc::rc::Rc;
 use core::cell::RefCell;

@@ -1,15 +1,18 @@
-//! The record that says which part of which log is the vault. Writing it commits a change.
+//! The record that says which identity, and which part of which log, is the store. Writing it commits a change.
+
+use alloc::string::String;
+use alloc::vec::Vec;
 
 use ring::hmac;
+use scotopic_protocol::admin::hex;
 use serde::{Deserialize, Serialize};
 
-use crate::cipher::{self, Key, Salt, Tag};
-use crate::{Cost, Error};
+use crate::cipher::{self, Key, Tag};
+use crate::{Error, Recipe};
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Root {
-    pub cost: Cost,
-    pub salt: Salt,
+    pub recipe: Recipe,
     /// Random for each rewriting of the log, and kept nowhere else. The log's key depends on it, so
     /// the old log cannot be read once this is overwritten.
     pub generation: [u8; 16],
@@ -19,32 +22,54 @@ pub struct Root {
     pub last_tag: Tag,
 }
 
+/// Which card it is, and how new.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Standing {
+    /// The identity's digest, so that a card whose certificate or address was changed does not unlock.
+    pub identity: [u8; 32],
+    pub origin: [u8; 8],
+    /// Drawn when the vault is sealed to a device, which parts the copies of one image.
+    pub instance: Option<[u8; 8]>,
+    /// Grows with each commit.
+    pub epoch: u64,
+    /// The device's count, if it keeps one.
+    pub count: u64,
+}
+
+impl Standing {
+    /// Of a card that no device has had.
+    pub fn first(identity: [u8; 32]) -> Standing {
+        Standing { identity, origin: core::array::from_fn(|i| identity[i]), instance: None, epoch: 0, count: 0 }
+    }
+
+    pub fn name(&self) -> String {
+        [self.origin].iter().chain(&self.instance).fold(String::new(), |name, part| name + &hex(part))
+    }
+}
+
 #[derive(Serialize, Deserialize)]
 pub struct SignedRoot {
     pub root: Root,
     mac: [u8; 32],
-}
-
-impl Root {
-    pub fn sign(self, master: &Key) -> SignedRoot {
-        SignedRoot { root: self, mac: cipher::hmac(master, &[&self.message()]) }
-    }
-
-    /// It depends on the identity too, so that a card whose certificate or address was changed does
-    /// not unlock.
-    pub fn log_key(&self, master: &Key, identity_digest: &[u8; 32]) -> Key {
-        cipher::hmac(master, &[b"log", &self.generation, identity_digest]).into()
-    }
-
-    /// The cost and the salt are missing, since they decide the key.
-    fn message(&self) -> alloc::vec::Vec<u8> {
-        [b"root", &self.generation[..], &[self.second_log.into()], &self.sectors.to_le_bytes(), &self.last_tag].concat()
-    }
+    /// Version 1 has zeros here, which read as `None`.
+    pub standing: Option<Standing>,
 }
 
 impl SignedRoot {
-    pub fn verify(&self, master: &Key) -> Result<Root, Error> {
+    pub fn new(root: Root, standing: Standing, master: &Key) -> SignedRoot {
+        let unsigned = SignedRoot { root, mac: [0; _], standing: Some(standing) };
+        SignedRoot { mac: cipher::hmac(master, &[&unsigned.message()]), ..unsigned }
+    }
+
+    pub fn verify(&self, master: &Key) -> Result<(), Error> {
         let key = hmac::Key::new(hmac::HMAC_SHA256, &**master);
-        hmac::verify(&key, &self.root.message(), &self.mac).map(|()| self.root).map_err(|_| Error::WrongPassphrase)
+        hmac::verify(&key, &self.message(), &self.mac).map_err(|_| Error::WrongPassphrase)
+    }
+
+    /// The recipe is missing, since it decides the key.
+    fn message(&self) -> Vec<u8> {
+        let Root { generation, second_log, sectors, last_tag, .. } = self.root;
+        let standing = self.standing.and_then(|standing| postcard::to_allocvec(&standing).ok()).unwrap_or_default();
+        [b"root", &generation[..], &[second_log.into()], &sectors.to_le_bytes(), &last_tag, &standing].concat()
     }
 }

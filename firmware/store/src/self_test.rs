@@ -3,7 +3,7 @@
 use hex_literal::hex;
 
 use crate::cipher::{self, Key};
-use crate::{Cost, Passphrase, Random, sha256};
+use crate::{Cost, Passphrase, Random, Recipe, sha256};
 
 const TEXT: &str = "known answer";
 
@@ -26,8 +26,9 @@ fn generator() -> bool {
 }
 
 fn derivation() -> bool {
-    let key = Passphrase::new(TEXT).and_then(|text| text.derive(Cost { memory_kib: 32, passes: 2 }, &[7; _]));
-    key.is_ok_and(|key| *key == hex!("140d8af8c2163a897f86708c7d4606a43549ac5d12d241bb83611aa16a7127ea"))
+    let recipe = Recipe { cost: Cost { memory_kib: 32, passes: 2 }, salt: [7; _] };
+    let stretched = Passphrase::new(TEXT).and_then(|text| text.stretch(recipe));
+    stretched.is_ok_and(|it| *it.key == hex!("140d8af8c2163a897f86708c7d4606a43549ac5d12d241bb83611aa16a7127ea"))
 }
 
 fn encryption() -> bool {

@@ -1,26 +1,23 @@
 //! The encrypted entries: a log of changes, which is rewritten into a second log when it grows long.
-//!
-//! A record is its text's length as a little-endian u32, a nonce, the encrypted text and a tag,
-//! padded to whole sectors. No write touches a sector that the current root vouches for.
 
 use alloc::vec;
-use alloc::vec::Vec;
 
+use scotopic_protocol::identity::KeySource;
 use zeroize::Zeroizing;
 
 use crate::changes::{self, Change, Entries};
-use crate::cipher::{self, Key, NONCE_BYTES, TAG_BYTES, Tag};
+use crate::cipher::{self, Key, Tag};
+use crate::identity::Area;
+use crate::log::{self, record_bytes, total};
 use crate::partition::ROOT_SLOTS;
-use crate::root::{Root, SignedRoot};
+use crate::root::{Root, SignedRoot, Standing};
 use crate::slots::Slots;
-use crate::{Cost, Error, Passphrase, Random, SECTOR, Store};
+use crate::{Error, Identity, PrivateKey, Recipe, SECTOR, Store, Stretched};
 
 /// The most that the entries may take on any card, since they are also kept in memory.
-pub const MAX_BYTES: usize = 32 << 20;
-const HEADER_BYTES: usize = size_of::<u32>() + NONCE_BYTES;
+pub const MAX_BYTES: usize = 96 << 20;
 /// A log may be this much longer than twice its entries, which bounds the time to unlock.
 const SLACK_BYTES: usize = 1 << 20;
-const DAMAGED: Error = Error::Damaged("its log does not decrypt, or its identity has been changed");
 
 /// After a fault of the card it is unknown whether a change was made. Drop the vault then.
 pub struct Vault {
@@ -32,50 +29,84 @@ pub struct Vault {
     bytes: usize,
 }
 
-fn record_bytes(text: usize) -> usize {
-    (HEADER_BYTES + text + TAG_BYTES).next_multiple_of(SECTOR)
-}
-
-fn total<'a>(changes: impl Iterator<Item = Change<'a>>) -> usize {
-    changes.map(changes::bytes).sum()
-}
-
 impl Store {
     /// The most bytes that the entries may take.
     pub fn capacity(&self) -> usize {
         let log = self.partition.log(false);
         ((log.end - log.start - 1).saturating_mul(SECTOR as u64)).min(MAX_BYTES as u64) as usize
     }
+
+    /// How the passphrase is to be stretched.
+    pub fn recipe(&mut self) -> Result<Recipe, Error> {
+        Ok(self.read_root()?.1.root.recipe)
+    }
+
+    fn read_root(&mut self) -> Result<(Slots, SignedRoot), Error> {
+        Slots::read(&mut self.partition, ROOT_SLOTS)?.ok_or(Error::Damaged("both copies of its root are unreadable"))
+    }
+}
+
+fn master(passphrase: &Stretched, standing: &Standing, secret: &Key) -> Key {
+    let bound = standing.instance.map(|_| cipher::hmac(secret, &[b"store", &*passphrase.key]).into());
+    bound.unwrap_or_else(|| passphrase.key.clone())
 }
 
 impl Vault {
     /// One that is not on the card yet.
-    pub(crate) fn blank(passphrase: Passphrase, cost: Cost, random: &Random) -> Result<Vault, Error> {
-        let salt = random.array();
-        let root = Root { cost, salt, generation: [0; _], second_log: true, sectors: 0, last_tag: Tag::default() };
-        let (master, slots) = (passphrase.derive(cost, &salt)?, Slots::blank(ROOT_SLOTS));
-        Ok(Vault { master, slots, root, entries: Entries::new(), bytes: 0 })
+    pub(crate) fn blank(store: &Store, passphrase: &Stretched) -> Vault {
+        let (recipe, master) = (passphrase.recipe, master(passphrase, &store.standing, &store.secret));
+        let root = Root { recipe, generation: [0; _], second_log: true, sectors: 0, last_tag: Tag::default() };
+        Vault { master, slots: Slots::blank(ROOT_SLOTS), root, entries: Entries::new(), bytes: 0 }
     }
 
-    /// Writes nothing.
-    pub fn unlock(store: &mut Store, passphrase: Passphrase) -> Result<Vault, Error> {
-        let found = Slots::read::<SignedRoot>(&mut store.partition, ROOT_SLOTS)?;
-        let (slots, signed) = found.ok_or(Error::Damaged("both copies of its root are unreadable"))?;
-        let master = passphrase.derive(signed.root.cost, &signed.root.salt)?;
-        let root = signed.verify(&master)?;
-        let (log, key) = (store.partition.log(root.second_log), root.log_key(&master, &store.identity_digest));
-        let length = root.sectors as usize * SECTOR;
-        if u64::from(root.sectors) > log.end - log.start || length > 2 * record_bytes(MAX_BYTES) + SLACK_BYTES {
+    /// Writes nothing. [`bind`](Self::bind) must come before any change.
+    pub fn unlock(store: &mut Store, passphrase: &Stretched) -> Result<Vault, Error> {
+        let (slots, signed @ SignedRoot { root, .. }) = store.read_root()?;
+        let standing = signed.standing.unwrap_or(Standing::first(store.area.digest));
+        let master = master(passphrase, &standing, &store.secret);
+        signed.verify(&master)?;
+
+        let (half, length) = (store.partition.half(root.second_log), root.sectors as usize * SECTOR);
+        if u64::from(root.sectors) > half.end - half.start || length > 2 * record_bytes(MAX_BYTES) + SLACK_BYTES {
             return Err(Error::Damaged("its log is longer than its partition allows"));
         }
         let mut bytes = Zeroizing::new(vec![0; length]);
-        store.partition.read(log.start, &mut bytes)?;
-        let entries = read_log(&key, &mut bytes, root.last_tag).ok_or(DAMAGED)?;
+        store.partition.read(half.start, &mut bytes)?;
+        let key = log::key(&master, &root, if signed.standing.is_some() { &[] } else { &standing.identity });
+        let entries = log::read(&key, &mut bytes, root.last_tag).filter(|_| standing.identity == store.area.digest);
+        let entries = entries.ok_or(Error::Damaged("its log does not decrypt, or its identity has been changed"))?;
+        store.standing = standing;
         Ok(Vault { master, slots, root, bytes: changes::bytes_of(&entries), entries })
     }
 
-    pub fn check_passphrase(&self, passphrase: Passphrase) -> Result<(), Error> {
-        self.root.sign(&self.master).verify(&passphrase.derive(self.root.cost, &self.root.salt)?).map(drop)
+    /// Seals the vault and the private key to this source, unless they are. That migrates a card of version 1.
+    pub fn bind(&mut self, store: &mut Store, source: KeySource, passphrase: &Stretched) -> Result<(), Error> {
+        let old = store.identity();
+        if store.standing.instance.is_some() && old.key_source == Some(source) {
+            return Ok(());
+        }
+        let key_exposed = source != KeySource::Declined && (old.key_exposed || old.key_source != Some(source));
+        let identity = Identity { key_source: Some(source), key_exposed, ..old.clone() };
+        let secret = store.devices.get(source)?.secret()?;
+        let area = Area::new(identity, store.private_key()?, Some(&secret))?;
+        let standing = Standing { identity: area.digest, instance: Some(store.random().array()), ..store.standing };
+        let master = master(passphrase, &standing, &secret);
+
+        check_room(store, self.bytes)?;
+        store.stage(&area, self.root.second_log)?;
+        let root = log::append(store, &master, self.next_root(store), changes::creating(&self.entries))?;
+        (self.master, store.secret) = (master, secret);
+        self.adopt(store, root, standing)?;
+        store.settle(area)
+    }
+
+    pub fn recipe(&self) -> Recipe {
+        self.root.recipe
+    }
+
+    pub fn check_passphrase(&self, store: &Store, passphrase: &Stretched) -> Result<(), Error> {
+        let signed = SignedRoot::new(self.root, store.standing, &self.master);
+        signed.verify(&master(passphrase, &store.standing, &store.secret))
     }
 
     pub fn entries(&self) -> &Entries {
@@ -90,36 +121,75 @@ impl Vault {
 
     /// Makes all of these changes or none. Their names must differ.
     pub fn commit(&mut self, store: &mut Store, changes: &[Change]) -> Result<(), Error> {
+        self.commit_as(store, changes, store.standing)
+    }
+
+    /// As [`commit`](Self::commit), together with a new identity.
+    pub fn commit_identity(
+        &mut self,
+        store: &mut Store,
+        (identity, private_key): (Identity, PrivateKey),
+        changes: &[Change],
+    ) -> Result<(), Error> {
+        let area = Area::new(identity, private_key, Some(&store.secret))?;
+        store.stage(&area, self.root.second_log)?;
+        self.commit_as(store, changes, Standing { identity: area.digest, ..store.standing })?;
+        store.settle(area)
+    }
+
+    fn commit_as(&mut self, store: &mut Store, changes: &[Change], standing: Standing) -> Result<(), Error> {
         let bytes = check_room(store, self.bytes_after(changes))?;
         let length = self.root.sectors as usize * SECTOR + record_bytes(total(changes.iter().copied()));
-        if length <= (2 * bytes + SLACK_BYTES).min(self.log_bytes(store)) {
-            self.root = write(store, &mut self.slots, &self.master, self.root, changes.iter().copied())?;
+        let root = if length <= (2 * bytes + SLACK_BYTES).min(self.log_bytes(store)) {
+            log::append(store, &self.master, self.root, changes.iter().copied())?
         } else {
-            let root = self.next_root(store);
-            self.root = write(store, &mut self.slots, &self.master, root, changed(&self.entries, changes))?;
-        }
-        changes.iter().for_each(|&change| changes::apply(change, &mut self.entries));
-        self.bytes = bytes;
-        Ok(())
+            log::append(store, &self.master, self.next_root(store), changed(&self.entries, changes))?
+        };
+        self.adopt(store, root, standing).map(|()| self.apply(changes, bytes))
     }
 
     /// Swaps all entries for these.
     pub fn replace(&mut self, store: &mut Store, entries: Entries) -> Result<(), Error> {
-        let (bytes, root) = (check_room(store, changes::bytes_of(&entries))?, self.next_root(store));
-        self.root = write(store, &mut self.slots, &self.master, root, changes::creating(&entries))?;
-        (self.entries, self.bytes) = (entries, bytes);
-        Ok(())
+        let bytes = check_room(store, changes::bytes_of(&entries))?;
+        let root = log::append(store, &self.master, self.next_root(store), changes::creating(&entries))?;
+        self.adopt(store, root, store.standing).map(|()| (self.entries, self.bytes) = (entries, bytes))
     }
 
     /// As [`commit`](Self::commit), and encrypts everything afresh under a new passphrase.
-    pub fn rekey(&mut self, store: &mut Store, new: (Passphrase, Cost), changes: &[Change]) -> Result<(), Error> {
+    pub fn rekey(&mut self, store: &mut Store, new: &Stretched, changes: &[Change]) -> Result<(), Error> {
         let bytes = check_room(store, self.bytes_after(changes))?;
-        let root = Root { cost: new.1, salt: store.random().array(), ..self.next_root(store) };
-        let master = new.0.derive(root.cost, &root.salt)?;
-        self.root = write(store, &mut self.slots, &master, root, changed(&self.entries, changes))?;
-        changes.iter().for_each(|&change| changes::apply(change, &mut self.entries));
-        (self.master, self.bytes) = (master, bytes);
+        let (root, master) =
+            (Root { recipe: new.recipe, ..self.next_root(store) }, master(new, &store.standing, &store.secret));
+        let root = log::append(store, &master, root, changed(&self.entries, changes))?;
+        self.master = master;
+        self.adopt(store, root, store.standing).map(|()| self.apply(changes, bytes))
+    }
+
+    /// Has a device that keeps a count refuse every earlier state of the card from now on. The card is written first,
+    /// so that a power cut leaves it ahead, and never behind.
+    pub fn witness(&mut self, store: &mut Store) -> Result<(), Error> {
+        let Some(count) = store.device()?.count()? else { return Ok(()) };
+        self.adopt(store, self.root, Standing { count: count + 1, ..store.standing })?;
+        store.device()?.increment()?;
+        // A new counter of a TPM starts above any that it has had.
+        match store.device()?.count()? {
+            Some(count) if count > store.standing.count => {
+                self.adopt(store, self.root, Standing { count, ..store.standing })
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn adopt(&mut self, store: &mut Store, root: Root, standing: Standing) -> Result<(), Error> {
+        let standing = Standing { epoch: standing.epoch.saturating_add(1), ..standing };
+        self.slots.write(&mut store.partition, &SignedRoot::new(root, standing, &self.master))?;
+        (self.root, store.standing) = (root, standing);
         Ok(())
+    }
+
+    fn apply(&mut self, changes: &[Change], bytes: usize) {
+        changes.iter().for_each(|&change| changes::apply(change, &mut self.entries));
+        self.bytes = bytes;
     }
 
     fn log_bytes(&self, store: &Store) -> usize {
@@ -143,41 +213,4 @@ fn changed<'a>(entries: &'a Entries, changes: &'a [Change]) -> impl Iterator<Ite
     let names: alloc::collections::BTreeSet<_> = changes.iter().map(|&(name, _)| name).collect();
     let kept = changes::creating(entries).filter(move |(name, _)| !names.contains(name));
     kept.chain(changes.iter().copied().filter(|(_, value)| value.is_some()))
-}
-
-/// Appends a record to the log of `root`, and commits it.
-fn write<'a>(
-    store: &mut Store,
-    slots: &mut Slots,
-    master: &Key,
-    mut root: Root,
-    changes: impl Iterator<Item = Change<'a>> + Clone,
-) -> Result<Root, Error> {
-    let (text, nonce) = (total(changes.clone()), store.random().array());
-    let mut record = Zeroizing::new(Vec::with_capacity(record_bytes(text)));
-    record.extend((text as u32).to_le_bytes().into_iter().chain(nonce));
-    changes::encode(changes, &mut record)?;
-    let key = root.log_key(master, &store.identity_digest);
-    root.last_tag = cipher::seal(&key, nonce, &root.last_tag, &mut record[HEADER_BYTES..]);
-    record.extend(root.last_tag);
-    record.resize(record_bytes(text), 0);
-    store.partition.write(store.partition.log(root.second_log).start + u64::from(root.sectors), &record)?;
-    root.sectors += (record.len() / SECTOR) as u32;
-    slots.write(&mut store.partition, &root.sign(master))?;
-    Ok(root)
-}
-
-fn read_log(key: &Key, mut log: &mut [u8], last_tag: Tag) -> Option<Entries> {
-    let (mut entries, mut previous) = (Entries::new(), Tag::default());
-    while let Some(&length) = log.first_chunk() {
-        let length = u32::from_le_bytes(length) as usize;
-        let record = log.split_off_mut(..record_bytes(length))?;
-        let (&mut nonce, rest) = record[size_of::<u32>()..].split_first_chunk_mut()?;
-        let (text, rest) = rest.split_at_mut(length);
-        let tag = *rest.first_chunk()?;
-        cipher::open(key, nonce, &previous, text, tag).then_some(())?;
-        changes::replay(text, &mut entries)?;
-        previous = tag;
-    }
-    (previous == last_tag).then_some(entries)
 }

@@ -2,37 +2,52 @@
 
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
+use scotopic_protocol::identity::{KeySource, Network, StaticAddress};
 use scotopic_store::*;
 
 const PASSPHRASE: &str = "correct horse battery";
 /// Of the store's partition on a new card.
 const FIRST: u64 = 131_072;
 
-fn passphrase() -> Passphrase<'static> {
-    Passphrase::new(PASSPHRASE).unwrap()
+fn stretched(text: &str) -> Stretched {
+    Passphrase::new(text).unwrap().stretch(Recipe { cost: Cost::LEAST, salt: [1; _] }).unwrap()
+}
+
+fn efuses(device: u8) -> Efuses {
+    Efuses(sha256(&[device]).into())
 }
 
 fn identity() -> Identity {
-    let (certificates, private_key) = (vec![vec![1; 500]], vec![2; 100].into());
-    Identity { mac: [2; 6], address: None, certificates, private_key, insecure: false }
+    let (network, key_source) = (Network { mac: [2; 6], address: None }, Some(KeySource::Efuses));
+    Identity { network, certificates: vec![vec![1; 500]], insecure: false, key_source, key_exposed: false }
 }
 
-fn provisioned() -> MemoryCard {
+fn provisioned_with(identity: Identity, efuses: Option<Efuses>) -> MemoryCard {
     let mut card = MemoryCard::new(FIRST + 5 * 2048);
     write_partition_table(&mut card).unwrap();
     let entries = Entries::from([("first".into(), b"a secret value".to_vec().into())]);
-    Store::provision(Box::new(card.clone()), &identity(), (passphrase(), Cost::LEAST), entries, Random::new(b"seed"))
-        .unwrap();
+    let (identity, random) = ((identity, b"a private key".to_vec().into()), Random::new(b"seed"));
+    Store::provision(Box::new(card.clone()), identity, efuses, &stretched(PASSPHRASE), entries, random).unwrap();
     card
 }
 
+fn provisioned() -> MemoryCard {
+    provisioned_with(identity(), Some(efuses(0)))
+}
+
+fn boot_on(card: &MemoryCard, device: u8) -> Result<Store, Error> {
+    let mut samples = (0..=u8::MAX).cycle();
+    let (devices, noise) = (Devices::emulated(efuses(device)), Noise::new(move || samples.next().unwrap()));
+    Store::boot(Platform { card: Box::new(card.clone()), devices, noise })
+}
+
 fn boot(card: &MemoryCard) -> Result<Store, Error> {
-    Ok(Store::boot(Box::new(card.clone()))?.0)
+    boot_on(card, 0)
 }
 
 fn unlock(card: &MemoryCard) -> Result<(Store, Vault), Error> {
     let mut store = boot(card)?;
-    Vault::unlock(&mut store, passphrase()).map(|vault| (store, vault))
+    Vault::unlock(&mut store, &stretched(PASSPHRASE)).map(|vault| (store, vault))
 }
 
 fn damage(card: &MemoryCard, sector: u64, byte: usize) {
@@ -94,40 +109,46 @@ fn no_damaged_byte_gives_other_entries() {
 fn the_card_holds_no_entry_in_the_clear() {
     let bytes = provisioned().contents().into_values().collect::<Vec<_>>().concat();
     let holds = |text: &[u8]| bytes.windows(text.len()).any(|window| window == text);
-    assert!(holds(b"SCOTCARD") && !holds(b"secret") && !holds(b"first"));
+    assert!(holds(b"SCOTCARD") && !holds(b"secret") && !holds(b"first") && !holds(b"private"));
 }
 
 #[test]
 fn only_the_newest_passphrase_unlocks() {
-    let (card, new) = (provisioned(), Passphrase::new("another passphrase").unwrap());
+    let (card, new) = (provisioned(), stretched("another passphrase"));
     let (mut store, mut vault) = unlock(&card).unwrap();
     assert_eq!(
-        (vault.check_passphrase(passphrase()), vault.check_passphrase(new)),
+        (vault.check_passphrase(&store, &stretched(PASSPHRASE)), vault.check_passphrase(&store, &new)),
         (Ok(()), Err(Error::WrongPassphrase))
     );
-    vault.rekey(&mut store, (new, Cost::LEAST), &[("more", Some(b"1"))]).unwrap();
+    vault.rekey(&mut store, &new, &[("more", Some(b"1"))]).unwrap();
     assert_eq!(unlock(&card).err(), Some(Error::WrongPassphrase));
-    assert_eq!(Vault::unlock(&mut store, new).unwrap().entries().keys().collect::<Vec<_>>(), ["first", "more"]);
+    assert_eq!(Vault::unlock(&mut store, &new).unwrap().entries().keys().collect::<Vec<_>>(), ["first", "more"]);
     assert!(matches!(Passphrase::new("short"), Err(Error::PassphraseLength { found: 5, .. })));
 }
 
 #[test]
 fn a_changed_identity_does_not_unlock() {
-    for forged in [Identity { mac: [4; 6], ..identity() }, Identity { insecure: true, ..identity() }] {
-        let (card, mut other) = (provisioned(), provisioned());
-        Store::provision(
-            Box::new(other.clone()),
-            &forged,
-            (passphrase(), Cost::LEAST),
-            Entries::new(),
-            Random::new(b"x"),
-        )
-        .unwrap();
+    for forged in [Identity { certificates: Vec::new(), ..identity() }, Identity { insecure: true, ..identity() }] {
+        let (card, mut other) = (provisioned(), provisioned_with(forged, Some(efuses(0))));
         let mut area = vec![0; 32 * SECTOR];
         other.read(FIRST, &mut area).unwrap();
         card.clone().write(FIRST, &area).unwrap();
         assert!(unlock(&card).err().unwrap().to_string().contains("identity has been changed"));
     }
+}
+
+#[test]
+fn the_passphrase_opens_nothing_on_another_device_even_past_the_sealed_key() {
+    let (card, mut unsealed) = (provisioned_with(identity(), None), provisioned_with(identity(), None));
+    let (mut store, mut vault) = unlock(&card).unwrap();
+    vault.bind(&mut store, KeySource::Efuses, &stretched(PASSPHRASE)).unwrap();
+    assert_eq!(boot_on(&card, 1).err(), Some(Error::OtherDevice));
+
+    // The same identity with a key in the clear lets any device boot.
+    let mut area = vec![0; 32 * SECTOR];
+    unsealed.read(FIRST, &mut area).and(card.clone().write(FIRST, &area)).unwrap();
+    let open = |device| Vault::unlock(&mut boot_on(&card.duplicate(), device).unwrap(), &stretched(PASSPHRASE)).err();
+    assert_eq!([0, 1].map(open), [None, Some(Error::WrongPassphrase)]);
 }
 
 #[test]
@@ -161,14 +182,17 @@ fn a_card_without_a_seed_or_a_store_does_not_boot() {
 #[test]
 fn a_backup_opens_only_whole_and_with_its_passphrase() {
     let entries = [("a", &b"one"[..]), ("b", &[][..])];
-    let file = backup::seal(entries.into_iter(), (passphrase(), Cost::LEAST), &Random::new(b"seed")).unwrap();
-    let opened = backup::open(&file, passphrase()).unwrap();
+    let file = backup::seal(entries.into_iter(), &stretched(PASSPHRASE), &Random::new(b"seed")).unwrap();
+    let opened = backup::open(&file, &stretched(PASSPHRASE)).unwrap();
     assert!(opened.iter().map(|(name, value)| (name.as_str(), value.as_slice())).eq(entries));
-    assert_eq!(backup::open(&file, Passphrase::new("another passphrase").unwrap()).err(), Some(Error::BackupSealed));
+    assert_eq!(backup::open(&file, &stretched("another passphrase")).err(), Some(Error::BackupSealed));
     for at in 0..file.len() {
         let mut damaged = file.clone();
         damaged[at] ^= 2;
-        assert!(backup::open(&damaged, passphrase()).is_err() && backup::open(&file[..at], passphrase()).is_err());
+        assert!(
+            backup::open(&damaged, &stretched(PASSPHRASE)).is_err()
+                && backup::open(&file[..at], &stretched(PASSPHRASE)).is_err()
+        );
     }
 }
 

@@ -4,7 +4,6 @@ use core::arch::asm;
 use core::ops::Range;
 use core::time::Duration;
 
-use aarch64_cpu::registers::{MIDR_EL1, Readable};
 use scotopic_http::Clock;
 use scotopic_protocol::Counts;
 
@@ -16,8 +15,7 @@ pub struct BoardClock {
 
 impl BoardClock {
     pub fn new() -> Self {
-        // Arm reserves implementer 0 for software, and the emulator's shim reports it.
-        Self { emulated: MIDR_EL1.read(MIDR_EL1::Implementer) == 0 }
+        Self { emulated: crate::chip::is_emulated() }
     }
 }
 

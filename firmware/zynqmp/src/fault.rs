@@ -10,14 +10,16 @@ use aarch64_cpu::registers::{ELR_EL1, ESR_EL1, FAR_EL1, Readable};
 
 static HALTING: AtomicBool = AtomicBool::new(false);
 
-/// Logs the reason, and powers off if a secure monitor offers that.
+/// Logs the reason, and sleeps until the watchdog, if that has been started, resets the chip. An emulator powers off.
 pub fn halt(reason: &dyn Display) -> ! {
-    // Logging can fail in its turn, and without a monitor the call is an undefined instruction.
+    // Logging can fail in its turn.
     if !HALTING.load(Relaxed) {
         HALTING.store(true, Relaxed);
         defmt::error!("{}", defmt::Display2Format(reason));
         defmt::flush();
-        _ = smccc::psci::system_off::<smccc::Smc>();
+        if crate::chip::is_emulated() {
+            _ = smccc::psci::system_off::<smccc::Smc>();
+        }
     }
     loop {
         wfi();

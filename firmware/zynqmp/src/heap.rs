@@ -14,8 +14,9 @@ use scotopic_isa::boards::zynqmp;
 
 const ARENAS: [Range<usize>; 3] = [zynqmp::HEAP, zynqmp::LOW_TABLES, zynqmp::HIGH_TABLES];
 
-/// No key, body or reply is this large. Argon2's memory can be, and wipes itself.
 const LARGE: usize = 64 << 20;
+/// Only a table is this large.
+const UNWIPED: usize = 256 << 20;
 const SMALLEST: usize = 16;
 /// Free lists hold blocks of up to 64 KiB.
 const SIZES: usize = 13;
@@ -122,7 +123,7 @@ unsafe impl GlobalAlloc for Heap {
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
         // SAFETY: The caller gives up a block that `alloc` gave for this layout.
         unsafe {
-            if layout.size() < LARGE {
+            if layout.size() < UNWIPED {
                 block.write_bytes(0, layout.size());
             }
             let Some(class) = class_of(layout) else { return self.give_back(block, layout) };

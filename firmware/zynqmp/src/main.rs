@@ -24,15 +24,18 @@ use alloc::boxed::Box;
 
 use chip::clocks::TransmitClock;
 use chip::ethernet::Ethernet;
-use chip::{devices, fabric, interrupts, pmu, timer};
+use chip::{devices, fabric, interrupts, jitter, keys, pmu, timer, watchdog};
 use clock::BoardClock;
-use scotopic_appliance::{Booted, Service};
+use scotopic_appliance::Service;
 use scotopic_compute::Accelerator;
 use scotopic_compute::fabric::Fabric;
+use scotopic_drivers::gem::Gem;
 use scotopic_drivers::{Sd, Tcp};
 use scotopic_http::tls::Tls;
 use scotopic_http::{Hooks, Server};
 use scotopic_isa::boards::zynqmp::STACK;
+use scotopic_protocol::identity::Network;
+use scotopic_store::{Noise, Platform};
 
 const STACK_PAGES: usize = (STACK.end - STACK.start) / 4096;
 
@@ -52,9 +55,11 @@ fn main(_: u64, _: u64, _: u64, _: u64) -> ! {
 
     let card =
         Sd::new(devices::SD_1, timer::Delay).unwrap_or_else(|fault| fault::halt(&scotopic_store::Error::Card(fault)));
-    let Booted { store, tls, mac, address } = scotopic_appliance::boot(Box::new(meter::Metered(card)), random::install)
-        .unwrap_or_else(|error| fault::halt(&error));
-    let random = store.random().clone();
+    let (card, noise) = (Box::new(meter::Metered(card)), Noise::new(jitter::sample));
+    let booted = scotopic_appliance::boot(Platform { card, devices: keys::devices(), noise }, random::install);
+    let booted = booted.unwrap_or_else(|error| fault::halt(&error));
+    let (tls, Network { mac, address }) = (booted.tls.clone(), booted.store.identity().network);
+    let random = booted.store.random().clone();
 
     // SAFETY: This is the only call.
     let cores = unsafe { fabric::Driver::new() }.unwrap_or_else(|error| fault::halt(&error));
@@ -67,18 +72,24 @@ fn main(_: u64, _: u64, _: u64, _: u64) -> ! {
         geometry.megahertz
     );
     let accelerator = Accelerator::new(cores);
-    let service = Service::new(accelerator.clone(), scotopic_packs::BUILT_IN, store, Some(heap::bytes_in_use));
+    let service = Service::new(accelerator.clone(), scotopic_packs::BUILT_IN, booted, Some(heap::bytes_in_use));
     match service.failure() {
         Some(cause) => defmt::error!("{=str}", cause.as_str()),
         None => defmt::info!("the self-tests have passed, and the appliance is locked"),
     }
     let mut server = Server::new(service, BoardClock::new(), Hooks { log: log::refusal, wipe_stack: stack::wipe });
 
-    let ethernet = Ethernet(TransmitClock::as_loaded());
     // SAFETY: This is the only call.
-    let mut network = Tls::new(unsafe { Tcp::new(ethernet, mac, address, &random, server.now()) }, tls, random);
+    let controller = unsafe { Gem::new(Ethernet(TransmitClock::as_loaded()), mac) };
+    let mut network = Tls::new(Tcp::new(controller, mac, address, &random, server.now()), tls, random);
+    let mut guard = watchdog::Guard::start();
     loop {
-        network.inner.receive_frames(server.now());
+        let now = server.now();
+        guard.attend(now);
+        if server.handler().restarts_at().is_some_and(|time| time <= now) {
+            watchdog::restart();
+        }
+        network.inner.receive_frames(now);
         let server_delay = server.poll(&mut network);
         let delay = network.inner.send_frames(server.now()).min(server_delay);
         if !delay.is_zero() {

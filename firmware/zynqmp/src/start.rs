@@ -2,9 +2,10 @@
 
 use core::arch::{asm, global_asm};
 
+use aarch64_cpu::registers::{ID_AA64ISAR0_EL1, Readable};
 use scotopic_isa::boards::zynqmp::{HEAP, HIGH_TABLES};
 
-use crate::chip::{cache, clocks, interrupts, timer};
+use crate::chip::{cache, clocks, interrupts, keys, timer};
 
 const GIB: usize = 1 << 30;
 
@@ -12,8 +13,18 @@ global_asm!(
     include_str!("start.s"),
     distributor = const interrupts::DISTRIBUTOR,
     cpu_interface = const interrupts::CPU_INTERFACE,
+    user_rows = const keys::USER_ROWS,
+    user_fuses = sym keys::USER_FUSES,
     exception = sym crate::fault::exception,
 );
+
+/// An eFUSE turns it off in chips for some markets. It stays out of line, where a test can change its answer.
+#[inline(never)]
+fn has_cryptographic_extension() -> bool {
+    let features = ID_AA64ISAR0_EL1.get();
+    let (aes, sha_2) = (features >> 4 & 15, features >> 12 & 15);
+    aes >= 2 && sha_2 >= 1
+}
 
 /// Names what is missing, where using it would hang the bus or spoil memory in silence.
 ///
@@ -23,6 +34,9 @@ global_asm!(
 pub unsafe fn check_board() -> Result<(), &'static str> {
     // SAFETY: This unmasks bus errors, which have a vector. A masked one would end every WFI at once.
     unsafe { asm!("msr daifclr, #0b0100", options(nomem, nostack, preserves_flags)) };
+    if !has_cryptographic_extension() {
+        return Err("this chip's cryptographic extension is disabled, and TLS needs its AES, PMULL and SHA-256");
+    }
     if !timer::is_running() {
         return Err("the first-stage loader has not started the system counter");
     }

@@ -7,8 +7,22 @@ start:
     msr     daifset, #0b1111
     mrs     x0, currentel
     cmp     x0, #2 << 2
-    b.lo    1f
     b.eq    2f
+
+    ldr     x1, ={user_rows}        // A non-secure read would fault on a board, though not in the emulator.
+    ldr     x2, ={user_fuses}
+.irp n, 0,1,2,3,4,5,6,7
+    ldr     w0, [x1, #4 * \n]
+    str     w0, [x2, #4 * \n]
+.endr
+    b.lo    1f
+
+    ldr     x1, =0xffd80000         // PMU_GLOBAL: the low-power domain's watchdog resets the system.
+    mov     w0, #1 << 12
+    str     w0, [x1, #0x56c]        // ERROR_SRST_EN_1
+    ldr     w2, [x1, #0x5a0]        // ERROR_EN_1
+    orr     w2, w2, w0
+    str     w2, [x1, #0x5a0]
 
     msr     cptr_el3, xzr           // The loader leaves SIMD instructions trapped.
     msr     mdcr_el3, xzr

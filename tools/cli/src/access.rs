@@ -1,9 +1,9 @@
 //! Whom a command trusts, and as whom it speaks.
 
+use std::fs;
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
-use std::{env, fs};
 
 use anyhow::{Context, Result};
 use scotopic_client::{Access, Client, DEFAULT_TIMEOUT};
@@ -26,6 +26,10 @@ pub struct AccessArgs {
 impl AccessArgs {
     pub fn timeout(&self) -> Option<Duration> {
         self.timeout.map(|seconds| Duration::from_secs(seconds.into()))
+    }
+
+    pub fn ca(&self) -> Option<&Path> {
+        self.ca.as_deref()
     }
 
     pub fn client(&self, url: &str) -> Result<Client> {
@@ -52,9 +56,7 @@ pub struct Served {
 
 impl Served {
     pub fn at(address: SocketAddr) -> Option<Served> {
-        let state = env::var_os("XDG_STATE_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
-        let state = state.or_else(|| Some(env::home_dir()?.join(".local/state")))?;
-        Some(Served { folder: state.join("scotopic"), stem: format!("{}-{}", address.ip(), address.port()) })
+        Some(Served { folder: scotopic_client::state_folder()?, stem: format!("{}-{}", address.ip(), address.port()) })
     }
 
     fn at_url(url: &str) -> Option<Served> {

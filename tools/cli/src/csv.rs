@@ -10,7 +10,7 @@ use crate::{files, output};
 
 const HEADING: &str = "Reading CSV";
 /// More than any vector or matrix has.
-const MAX_INTEGERS: usize = 1 << 22;
+const MAX_INTEGERS: usize = 1 << 24;
 
 #[derive(clap::Args)]
 pub struct CsvArgs {

@@ -13,7 +13,7 @@ pub struct One {
     #[arg(long, value_name = "URL")]
     appliance: String,
     #[command(flatten)]
-    access: AccessArgs,
+    pub access: AccessArgs,
 }
 
 impl One {

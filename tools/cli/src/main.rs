@@ -10,6 +10,7 @@ mod costs;
 mod csv;
 mod files;
 mod fleet;
+mod identity;
 mod interrupt;
 mod output;
 mod samples;

@@ -8,6 +8,7 @@ use scotopic_protocol::admin::{
     self, AuditEntry, AuditPage, Backup, CredentialInfo, CredentialList, CredentialReply, CredentialRequest,
     NewPassphrase, Restore, Secret, Settings, Unlock,
 };
+use scotopic_protocol::identity::KeySource;
 use serde::Serialize;
 use ureq::http::Method;
 use zeroize::Zeroizing;
@@ -25,18 +26,39 @@ fn entropy() -> Secret {
     admin::hex(&*bytes)
 }
 
-fn encode(request: &impl Serialize) -> Zeroizing<Vec<u8>> {
+pub(crate) fn encode(request: &impl Serialize) -> Zeroizing<Vec<u8>> {
     // With room to spare, since growing would leave a copy of a secret behind.
     let mut body = Zeroizing::new(Vec::with_capacity(16 << 10));
     serde_json::to_writer(&mut *body, request).expect("the API's types are JSON");
     body
 }
 
+/// What an operator may have to say in unlocking.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Consent {
+    /// Unlocks a card even if a later state of it has been seen.
+    pub accept_older: bool,
+    /// What to seal a card to, that is sealed to no device.
+    pub device_key: Option<KeySource>,
+}
+
 impl Client {
     /// Needs no token. It also gives the appliance fresh entropy and the time.
     pub fn unlock(&self, passphrase: &str) -> Result<(), Error> {
+        self.unlock_with(passphrase, Consent::default())
+    }
+
+    /// As [`Client::unlock`].
+    pub fn unlock_with(&self, passphrase: &str, Consent { accept_older, device_key }: Consent) -> Result<(), Error> {
+        let newest = match &self.http.records {
+            Some(records) => {
+                self.health()?.card.map(|card| records.newest(&card).map_err(records.fault())).transpose()?
+            }
+            None => None,
+        };
         let time = SystemTime::UNIX_EPOCH.elapsed().ok().map(|time| time.as_secs());
-        let request = Unlock { passphrase: secret(passphrase), entropy: entropy(), time };
+        let request =
+            Unlock { passphrase: secret(passphrase), entropy: entropy(), time, newest, accept_older, device_key };
         self.http.call(Method::POST, "/v1/unlock", &encode(&request), Repeat::Until(409)).map(drop)
     }
 

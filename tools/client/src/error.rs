@@ -30,6 +30,8 @@ pub enum Error {
          is the wrong key"
     )]
     NoResult { key: usize },
+    #[error("the record of the card cannot be kept in {folder}: {cause}")]
+    Records { folder: std::path::PathBuf, cause: std::io::Error },
     #[error("the reply from {url} is not an appliance's: {fault}")]
     Reply { url: String, fault: String },
 }

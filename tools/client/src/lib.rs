@@ -20,8 +20,10 @@
 mod admin;
 mod compute;
 mod error;
+mod identity;
 mod pairings;
 mod qf;
+mod records;
 mod replies;
 mod tables;
 mod transport;
@@ -30,8 +32,10 @@ mod withheld;
 
 use std::time::Duration;
 
+pub use admin::Consent;
 pub use compute::Computed;
 pub use error::Error;
+pub use records::state_folder;
 pub use replies::{Decryption, Pairings, Revealed};
 /// The types of the requests and replies.
 pub use scotopic_protocol as protocol;
@@ -75,6 +79,14 @@ impl Client {
         client
     }
 
+    /// A client that keeps its record of each card in this folder, or keeps none. The default is `cards` in the
+    /// [`state_folder`].
+    pub fn with_records(&self, folder: Option<std::path::PathBuf>) -> Client {
+        let mut client = self.clone();
+        client.http.records = folder.map(records::Records);
+        client
+    }
+
     /// A client that shares no connection with this one.
     pub fn with_own_connections(&self) -> Client {
         Client { http: self.http.with_own_connections(), ..self.clone() }
@@ -94,6 +106,11 @@ impl Client {
     /// In the form `https://HOST:PORT`.
     pub fn url(&self) -> &str {
         self.http.url()
+    }
+
+    /// Whether it speaks with a credential.
+    pub fn has_token(&self) -> bool {
+        self.http.token.is_some()
     }
 
     /// Succeeds for a locked or failed appliance too; see its `state`.

@@ -7,12 +7,14 @@ use std::{process, thread};
 
 use scotopic_protocol::admin::Token;
 use scotopic_protocol::api::{COSTS_HEADER, ErrorReply};
+use scotopic_protocol::identity::MARK_HEADER;
 use serde::de::DeserializeOwned;
 use ureq::http::{Method, Request, StatusCode, header};
 use ureq::tls::{PemItem, RootCerts, TlsConfig, parse_pem};
 use ureq::{Agent, SendBody, Timeout};
 
 use crate::Error;
+use crate::records::{Records, state_folder};
 use crate::url::normal_url;
 
 /// See [`crate::Client::with_patience`].
@@ -33,7 +35,7 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(60);
 /// Less than the appliance keeps an idle connection.
 const IDLE_AGE: Duration = Duration::from_secs(15);
 /// Above the largest reply, which is a backup.
-const MAX_REPLY_BYTES: u64 = 40 << 20;
+const MAX_REPLY_BYTES: u64 = 100 << 20;
 /// A longer body waits for the appliance's consent, so that a refusal comes before the upload.
 const ASK_FIRST_BYTES: u64 = 1 << 20;
 const FIRST_PAUSE: Duration = Duration::from_millis(50);
@@ -62,8 +64,9 @@ pub(crate) struct Transport {
     owner: u32,
     url: String,
     timeout: Option<Duration>,
-    token: Option<Token>,
+    pub token: Option<Token>,
     pub patience: Duration,
+    pub records: Option<Records>,
 }
 
 impl Transport {
@@ -96,7 +99,8 @@ impl Transport {
             .timeout_per_read(timeout)
             .timeout_per_write(timeout);
         let (agent, token) = (config.build().new_agent(), access.token.clone());
-        Ok(Transport { agent, owner: process::id(), url, timeout, token, patience: DEFAULT_PATIENCE })
+        let records = state_folder().map(|folder| Records(folder.join("cards")));
+        Ok(Transport { agent, owner: process::id(), url, timeout, token, patience: DEFAULT_PATIENCE, records })
     }
 
     /// A forked child must not use the connections that it inherited, or it would repeat its parent's TLS nonces.
@@ -213,6 +217,10 @@ impl Transport {
         };
         let reply = reply.unwrap_or_else(|error| Err(error.into()));
         let mut reply = reply.map_err(|error| self.failure(error))?;
+        let mark = reply.headers().get(MARK_HEADER).and_then(|value| value.to_str().ok());
+        if let Some((records, mark)) = self.records.as_ref().zip(mark) {
+            records.note(mark, path == "/v1/unlock").map_err(records.fault())?;
+        }
         let seconds = reply.headers().get(header::RETRY_AFTER).and_then(|value| value.to_str().ok()?.parse().ok());
         let costs = reply.headers().get(COSTS_HEADER).map(|value| value.as_bytes().into());
         let body = reply.body_mut().with_config().limit(MAX_REPLY_BYTES).read_to_vec();

@@ -14,6 +14,7 @@ use std::net::SocketAddr;
 use std::time::Duration;
 
 use card::Known;
+pub use card::default_efuses;
 pub use error::Error;
 pub use options::{Disturbance, Engine, LogDestination, Options};
 use scotopic_client::{Access, Client};
@@ -50,14 +51,15 @@ impl Appliance {
         if !MEGAHERTZ_RANGE.contains(&options.megahertz) {
             return Err(Error::Clock(options.megahertz));
         }
-        let (inserted, known) = options.card.as_deref().map_or_else(provision, card::open)?;
+        let (inserted, known) =
+            options.card.as_deref().map_or_else(provision, |path| card::open(path, options.efuses.as_deref()))?;
         let (worker, address) = match engine {
             Engine::Model if options.firmware_log.is_some() => return Err(Error::NeedsRtl("a firmware log")),
             Engine::Model if options.waveform.is_some() => return Err(Error::NeedsRtl("a waveform")),
             Engine::Model if options.check_caches => return Err(Error::NeedsRtl("the cache check")),
             Engine::Model if options.megahertz != MEGAHERTZ => return Err(Error::NeedsRtl("another clock")),
             Engine::Model if options.firmware.is_some() => return Err(Error::NeedsRtl("another firmware")),
-            Engine::Model => Worker::start(move |owner| model::run(config, listen, inserted.card, owner))?,
+            Engine::Model => Worker::start(move |owner| model::run(config, listen, &inserted, owner))?,
             #[cfg(target_os = "linux")]
             Engine::Rtl => Worker::start(move |owner| rtl::run(&options, inserted, owner))?,
             #[cfg(not(target_os = "linux"))]
@@ -65,7 +67,11 @@ impl Appliance {
         };
         let appliance = Self { address, engine, known, worker };
         if let Some(passphrase) = appliance.passphrase() {
-            let unlocked = appliance.client()?.unlock(passphrase).map_err(Error::while_trying("unlock the appliance"));
+            let unlocked = appliance
+                .client()?
+                .with_records(None)
+                .unlock(passphrase)
+                .map_err(Error::while_trying("unlock the appliance"));
             unlocked.map_err(|error| appliance.failure().unwrap_or(error))?;
         }
         Ok(appliance)

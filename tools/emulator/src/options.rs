@@ -71,6 +71,8 @@ pub struct Options {
     /// A provisioned card's image, with which the appliance starts locked. Without one, it provisions
     /// and unlocks a card that ends with it.
     pub card: Option<PathBuf>,
+    /// The file of the eFUSEs to which that card is sealed, in place of the [default](crate::default_efuses).
+    pub efuses: Option<PathBuf>,
     /// Whether a card that it provisions allows the schemes that are not secure.
     pub insecure: bool,
     /// For the rtl engine only.
@@ -94,6 +96,7 @@ impl Default for Options {
             config: scotopic_isa::boards::DEFAULT_CONFIG.into(),
             listen: (Ipv4Addr::LOCALHOST, 0).into(),
             card: None,
+            efuses: None,
             insecure: false,
             firmware_log: None,
             waveform: None,

@@ -3,7 +3,7 @@
 use rand::rngs::OsRng;
 use rand::{CryptoRng, RngCore};
 use scotopic_protocol::file;
-use scotopic_protocol::limits::{MAX_DIMENSION, MAX_ENTRIES, MAX_KEYS, MAX_RESULT_BOUND};
+use scotopic_protocol::limits::{MAX_DENSE_ENTRIES, MAX_DIMENSION, MAX_KEYS, MAX_RESULT_BOUND};
 use scotopic_schemes::Curve;
 use scotopic_schemes::qf::{self, Bounds, Function, KeyOptions, KeySet, MasterKey, Matrix};
 use zeroize::Zeroizing;
@@ -70,7 +70,7 @@ impl Model {
         let sizes = [
             ("features", features, MAX_DIMENSION - 1),
             ("hidden units", hidden, MAX_DIMENSION),
-            ("weights in its first layer", (features + 1) * hidden, MAX_ENTRIES),
+            ("weights in its first layer", (features + 1) * hidden, MAX_DENSE_ENTRIES),
             ("classes", self.diagonals().len(), MAX_KEYS),
         ];
         let (what, size, most) = sizes.into_iter().find(|(_, size, most)| size > most)?;

@@ -3,17 +3,23 @@
 
 mod card;
 mod certificate;
+mod efuses;
+mod renewal;
 mod usable;
 
 use std::time::SystemTime;
 
 pub use card::CardFile;
 pub use certificate::{Certificate, to_pem};
+pub use efuses::{efuses_in, new_efuses};
 use rand::RngCore;
 use rand::rngs::OsRng;
+pub use renewal::{RemoteKey, usable_chain};
 use scotopic_appliance::ProvisionError;
 use scotopic_protocol::admin::{Secret, Token, hex};
-use scotopic_store::{Card, Cost, Identity, Passphrase, SECTOR, StaticAddress, Store};
+use scotopic_protocol::identity::{KeySource, Network, StaticAddress};
+use scotopic_store::{Card, Cost, Efuses, Identity, Passphrase, SECTOR, Store};
+pub use usable::{date, names};
 use zeroize::Zeroizing;
 
 #[derive(Debug, thiserror::Error)]
@@ -25,6 +31,8 @@ pub enum Error {
     InUse,
     #[error("{0}")]
     Certificate(String),
+    #[error("cannot make a certificate: {0}")]
+    Signing(#[from] rcgen::Error),
     #[error(transparent)]
     Store(#[from] scotopic_store::Error),
     #[error(transparent)]
@@ -44,6 +52,9 @@ pub struct Plan<'a> {
     pub token: &'a Token,
     /// Allows the schemes that are not secure.
     pub insecure: bool,
+    pub key_source: KeySource,
+    /// What the device's eFUSEs hold, if that is known, so that the card is sealed from the start.
+    pub efuses: Option<&'a Efuses>,
 }
 
 /// What provisioning a card would destroy.
@@ -72,7 +83,7 @@ pub fn new_passphrase() -> Secret {
 }
 
 pub fn contents(card: &CardFile) -> Result<Contents, Error> {
-    match Store::identity(Box::new(card.clone())) {
+    match Store::read_identity(Box::new(card.clone())) {
         Err(scotopic_store::Error::Unprovisioned) => Ok(Contents::Nothing),
         Err(scotopic_store::Error::NoPartition) => {
             Ok(if card.starts_blank()? { Contents::Nothing } else { Contents::Other })
@@ -86,7 +97,7 @@ impl Plan<'_> {
     /// Overwrites the card's store. A card with no partition for one gets a new partition table.
     pub fn write(&self, card: &CardFile) -> Result<(), Error> {
         self.check(card.sectors())?;
-        if matches!(Store::identity(Box::new(card.clone())), Err(scotopic_store::Error::NoPartition)) {
+        if matches!(Store::read_identity(Box::new(card.clone())), Err(scotopic_store::Error::NoPartition)) {
             scotopic_store::write_partition_table(&mut card.clone())?;
         }
         self.write_store(Box::new(card.clone()), self.cost)
@@ -103,16 +114,17 @@ impl Plan<'_> {
     pub fn write_store(&self, card: Box<dyn Card>, cost: Cost) -> Result<(), Error> {
         let [_, b, c, d, e, f] = *random();
         let identity = Identity {
-            mac: self.mac.unwrap_or([0x02, b, c, d, e, f]),
-            address: self.address,
+            network: Network { mac: self.mac.unwrap_or([0x02, b, c, d, e, f]), address: self.address },
             certificates: self.certificate.chain.clone(),
-            private_key: self.certificate.private_key.clone(),
             insecure: self.insecure,
+            key_source: Some(self.key_source),
+            key_exposed: false,
         };
         let time = SystemTime::UNIX_EPOCH.elapsed().ok().map(|time| time.as_secs());
         Ok(scotopic_appliance::provision(
             card,
-            &identity,
+            (identity, self.certificate.private_key.clone()),
+            self.efuses.cloned(),
             (self.passphrase, cost),
             (self.administrator, self.token),
             &random(),

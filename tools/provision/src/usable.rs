@@ -1,5 +1,7 @@
-//! Whether a client could reach an appliance that has a certificate. Nothing changes that on a card, short of
-//! provisioning it again. The verifier here is the one that our client has.
+//! Whether a client could reach an appliance that has a certificate.
+//! The verifier here is the one that our client has.
+
+use std::net::IpAddr;
 
 use rustls::crypto::CryptoProvider;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer, TrustAnchor, UnixTime};
@@ -15,17 +17,29 @@ const DIGITAL_SIGNATURE: u8 = 0x80;
 /// The tag of an IP address among the alternative names.
 const IP_ADDRESS: u64 = 7;
 
-/// The error is the cause. `chain` starts with the appliance's own certificate, and may leave out any issuer that
-/// clients know.
-pub fn check(chain: &[Vec<u8>], private_key: &[u8], now: UnixTime) -> Result<(), String> {
+/// `chain` starts with the appliance's own certificate, and may leave out any issuer that clients know.
+pub fn check(chain: &[Vec<u8>], private_key: Option<&[u8]>, now: UnixTime) -> Result<(), crate::Error> {
+    let unusable = |cause| crate::Error::Certificate(format!("the certificate is unusable: {cause}"));
+    find_fault(chain, private_key, now).map_err(unusable)
+}
+
+/// The host names and addresses of a certificate in DER.
+pub fn names(certificate: &[u8]) -> Vec<String> {
+    let (der, extensions) = (certificate.into(), Extensions::of(certificate));
+    let own = EndEntityCert::try_from(&der);
+    let hosts = own.iter().flat_map(|own| own.valid_dns_names()).map(String::from);
+    hosts.chain(extensions.iter().flat_map(|found| &found.addresses).map(IpAddr::to_string)).collect()
+}
+
+fn find_fault(chain: &[Vec<u8>], private_key: Option<&[u8]>, now: UnixTime) -> Result<(), String> {
     #[expect(deprecated, reason = "it is the appliance's provider")]
     let provider = rustls::crypto::ring::default_provider();
     let chain = Vec::from_iter(chain.iter().map(|der| CertificateDer::from(&der[..])));
     let (first, issuers) = chain.split_first().ok_or("there is none")?;
     let own = EndEntityCert::try_from(first).map_err(cause)?;
-    check_key(first, private_key, &provider)?;
+    private_key.map_or(Ok(()), |key| check_key(first, key, &provider))?;
     let extensions = Extensions::of(first).map_err(|_| cause(Error::BadDer))?;
-    if own.valid_dns_names().next().is_none() && !extensions.has_address {
+    if own.valid_dns_names().next().is_none() && extensions.addresses.is_empty() {
         return Err(
             "its subjectAltName has no host name (DNS:) and no address (IP:), and clients look nowhere else".into()
         );
@@ -64,9 +78,11 @@ fn check_key(own: &CertificateDer, private_key: &[u8], provider: &CryptoProvider
 
 fn cause(error: Error) -> String {
     match error {
-        Error::CertExpired { not_after, .. } => format!("it or an issuer in its file expired at {}", date(not_after)),
+        Error::CertExpired { not_after, .. } => {
+            format!("it or an issuer in its file expired at {}", date(not_after.as_secs()))
+        }
         Error::CertNotValidYet { not_before, .. } => {
-            format!("it or an issuer in its file is not valid until {}", date(not_before))
+            format!("it or an issuer in its file is not valid until {}", date(not_before.as_secs()))
         }
         Error::InvalidCertValidity => "its period of validity ends before it starts".into(),
         Error::CaUsedAsEndEntity => {
@@ -88,14 +104,15 @@ fn cause(error: Error) -> String {
     }
 }
 
-fn date(time: UnixTime) -> String {
-    let Ok(time) = OffsetDateTime::from_unix_timestamp(time.as_secs() as i64) else { return "an unknown time".into() };
+/// `seconds` are since 1970.
+pub fn date(seconds: u64) -> String {
+    let Ok(time) = OffsetDateTime::from_unix_timestamp(seconds as i64) else { return "an unknown time".into() };
     format!("{} {:02}:{:02} UTC", time.date(), time.hour(), time.minute())
 }
 
 /// What the verifier does not tell.
 struct Extensions {
-    has_address: bool,
+    addresses: Vec<IpAddr>,
     may_sign: bool,
 }
 
@@ -105,7 +122,7 @@ impl Extensions {
         let tagged =
             |der: &[u8]| yasna::parse_der(der, |list| list.collect_sequence_of(|field| field.read_tagged_der()));
         let signed = tagged(&fields(certificate)?.into_iter().next().unwrap_or_default())?;
-        let mut found = Extensions { has_address: false, may_sign: true };
+        let mut found = Extensions { addresses: Vec::new(), may_sign: true };
         let Some(list) = signed.iter().find(|field| field.tag() == Tag::context(3)) else { return Ok(found) };
         for extension in fields(list.value())? {
             let (name, value) = yasna::parse_der(&extension, |extension| {
@@ -120,8 +137,11 @@ impl Extensions {
                 found.may_sign = bits.first().is_some_and(|first| first & DIGITAL_SIGNATURE != 0);
             } else if name.components()[..] == SUBJECT_ALT_NAME {
                 let names = tagged(&value)?;
-                let mut addresses = names.iter().filter(|name| name.tag() == Tag::context(IP_ADDRESS));
-                found.has_address = addresses.any(|address| [4, 16].contains(&address.value().len()));
+                let addresses = names.iter().filter(|name| name.tag() == Tag::context(IP_ADDRESS));
+                let parse = |bytes: &[u8]| {
+                    <[u8; 4]>::try_from(bytes).map(IpAddr::from).or(<[u8; 16]>::try_from(bytes).map(IpAddr::from))
+                };
+                found.addresses = addresses.flat_map(|address| parse(address.value())).collect();
             }
         }
         Ok(found)

@@ -40,6 +40,11 @@ pub async fn put(session: &Session, call: &Call) -> Result<Reply, Refusal> {
     let (name, state) = (call.name(), session.state());
     let catalogue = state.catalogue()?;
     let old = named(catalogue, name);
+    if grants.is_ambiguous() && old.as_ref().is_none_or(|old| old.info.grants != grants) {
+        let message = "masked_distances and read_database would each apply to every key; name each one's keys, as in \
+            --allow masked_distances:NAME or in the grants' `on`";
+        return Err(Refusal::unprocessable("ambiguous_grants", message));
+    }
     if role != Role::Administrator {
         check_another_administrator(catalogue, name)?;
     }
@@ -62,11 +67,16 @@ pub async fn put(session: &Session, call: &Call) -> Result<Reply, Refusal> {
     }
     drop(state);
 
-    let credential = Credential { info: CredentialInfo { name: name.into(), role, grants }, fingerprint };
+    let account = old.as_ref().map(|old| old.account.clone()).unwrap_or_default();
+    let credential = Credential { info: CredentialInfo { name: name.into(), role, grants }, fingerprint, account };
     let (entry, subject) = ([CREDENTIAL, name].concat(), format!("{name} as {}", role.name()));
     let (reply, encoded) =
         (CredentialReply { credential: credential.info.clone(), token: made }, Reply::encode(&credential));
-    session.act(Act::Ordinary("credential.put", &subject), &[(&entry, Some(&encoded))], |catalogue| {
+    // A new token, or fewer grants, takes no more room, and may be urgent.
+    let size = |credential: &Credential| Reply::encode(&credential.info).len();
+    let act =
+        if old.as_ref().is_some_and(|old| size(&credential) <= size(old)) { Act::Essential } else { Act::Ordinary };
+    session.act(act("credential.put", &subject), &[(&entry, Some(&encoded))], |catalogue| {
         catalogue.credentials.retain(|_, other| other.info.name != name);
         catalogue.credentials.insert(fingerprint.id, credential.into());
     })?;

@@ -4,9 +4,11 @@ mod audit;
 mod backup;
 mod credentials;
 mod files;
+mod identity;
 mod keys;
 mod life_cycle;
 mod metrics;
+mod passphrase;
 
 use alloc::format;
 use alloc::rc::Rc;
@@ -35,11 +37,20 @@ const ADMINISTRATOR: Access = Access::ADMINISTRATOR;
 
 static OWN: &[Route] = &[
     own!("GET", "health", Access::Anyone, 0, life_cycle::health).light(),
+    own!("GET", "health/metrics", Access::Anyone, 0, metrics::open_to_all).light(),
     own!("GET", "metrics", Access::Role(Role::Monitor), 0, metrics::report),
     own!("GET", "timing", Access::Role(Role::Client), 0, life_cycle::timing).light(),
     own!("POST", "unlock", Access::WhileLocked, MAX_JSON_BYTES, life_cycle::unlock),
     own!("POST", "lock", ADMINISTRATOR, 0, life_cycle::lock),
-    own!("POST", "passphrase", ADMINISTRATOR, MAX_JSON_BYTES, life_cycle::change_passphrase),
+    own!("POST", "passphrase", ADMINISTRATOR, MAX_JSON_BYTES, passphrase::change),
+    own!("POST", "restart", ADMINISTRATOR, 0, life_cycle::restart),
+    own!("GET", "certificate", ADMINISTRATOR, 0, identity::certificate),
+    own!("PUT", "certificate", ADMINISTRATOR, MAX_JSON_BYTES, identity::put_certificate),
+    own!("POST", "certificate/key", ADMINISTRATOR, 0, identity::make_key),
+    own!("POST", "certificate/signature", ADMINISTRATOR, MAX_JSON_BYTES, identity::sign),
+    own!("GET", "network", ADMINISTRATOR, 0, identity::network),
+    own!("PUT", "network", ADMINISTRATOR, MAX_JSON_BYTES, identity::put_network),
+    own!("GET", "noise", ADMINISTRATOR, 0, identity::noise).taking(&["samples"]),
     own!("GET", "settings", ADMINISTRATOR, 0, life_cycle::settings),
     own!("PUT", "settings", ADMINISTRATOR, MAX_JSON_BYTES, life_cycle::put_settings),
     own!("POST", "backup", ADMINISTRATOR, MAX_JSON_BYTES, backup::back_up),

@@ -87,6 +87,7 @@ impl Catalogue {
             }
             ROUNDS => drop(Record::parse(value)?),
             AUDIT => {}
+            _ if entry == super::NEXT_KEY => {}
             _ if entry == SETTINGS => self.settings = json("the settings", value)?,
             _ if collections().any(owns) => {}
             _ => return Err(Refusal::malformed("this release does not know its kind")),

@@ -1,6 +1,8 @@
 //! Credentials. The appliance keeps no token, only its fingerprint.
 
-use scotopic_http::{Refusal, json};
+use alloc::rc::Rc;
+
+use scotopic_http::{Account, Refusal, json};
 use scotopic_protocol::admin::{CredentialInfo, Grants, Operation, Role};
 use scotopic_protocol::api::check_name;
 use scotopic_protocol::within;
@@ -31,6 +33,8 @@ impl Fingerprint {
 pub struct Credential {
     pub info: CredentialInfo,
     pub fingerprint: Fingerprint,
+    #[serde(skip)]
+    pub account: Rc<Account>,
 }
 
 impl Credential {
@@ -48,6 +52,10 @@ pub fn check_grants(role: Role, grants: &Grants) -> Result<(), Refusal> {
         return Err(Refusal::malformed("only a client has grants"));
     }
     within("the number of granted operations", grants.operations.len(), 0, 4 * Operation::ALL.len())?;
-    within("the number of granted keys and sets", grants.keys.len() + grants.sets.len(), 0, MAX_GRANTS)?;
-    Ok(grants.keys.iter().chain(&grants.sets).try_for_each(|name| check_name(name))?)
+    if let Some(operation) = grants.on.keys().find(|operation| !operation.takes_keys()) {
+        return Err(Refusal::malformed([operation.name(), " takes no stored key"].concat()));
+    }
+    let mut names = grants.keys.iter().chain(&grants.sets).chain(grants.on.values().flatten());
+    within("the number of granted keys and sets", names.clone().count(), 0, MAX_GRANTS)?;
+    Ok(names.try_for_each(|name| check_name(name))?)
 }

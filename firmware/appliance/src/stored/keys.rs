@@ -5,6 +5,7 @@ use alloc::rc::Rc;
 
 use scotopic_compute::{Bytes, Collection, Cores, Entry, Key, Object, pending};
 use scotopic_http::{Refusal, Status};
+use scotopic_protocol::admin::Operation;
 use scotopic_protocol::api::{self, KeyInfo};
 
 use crate::schemes::key_kind;
@@ -15,7 +16,7 @@ pub static KEYS: Collection = Collection {
     exact_state: |_| None,
     unknown: "unknown_key",
     most: None,
-    granted: Some(|grants| &grants.keys),
+    is_granted: Some(|grants, name| Operation::ALL.iter().any(|&operation| grants.allows_key(operation, name))),
     load: |cores, Entry { name, file, allows_insecure, .. }| {
         pending(async move {
             let mut key = load(cores, file, allows_insecure).await?;

@@ -5,3 +5,6 @@ pub mod catalogue;
 pub mod credential;
 pub mod keys;
 pub mod rounds;
+
+/// The private key that awaits its certificate.
+pub const NEXT_KEY: &str = "certificate/next";

@@ -10,11 +10,11 @@ use core::time::Duration;
 pub use chip::Chip;
 use link::Monitor;
 use phy::Link;
-pub use ring::RECEIVE_SLOTS;
 use ring::{BUFFER_BYTES, ReceiveRing, Rings, TransmitRing};
 use smoltcp::phy::{Device, DeviceCapabilities, Medium, RxToken, TxToken};
 use smoltcp::time::Instant;
-use smoltcp::wire::EthernetAddress;
+
+use crate::Controller;
 
 const NETWORK_CONTROL: usize = 0x000;
 const NETWORK_CONFIG: usize = 0x004;
@@ -119,12 +119,12 @@ impl<C: Chip> Gem<C> {
     /// # Safety
     ///
     /// Call it only once: it takes the controller and its memory.
-    pub unsafe fn new(mut chip: C, address: EthernetAddress) -> Self {
+    pub unsafe fn new(mut chip: C, mac: [u8; 6]) -> Self {
         C::REGISTERS.write(NETWORK_CONTROL, 0);
         C::REGISTERS.write(INTERRUPT_DISABLE, !0);
         C::REGISTERS.write(NETWORK_CONFIG, AT_EVERY_SPEED);
         C::REGISTERS.write(DMA_CONFIG, BURSTS_OF_16 | WHOLE_PACKET_MEMORY | RECEIVE_BUFFER_SIZE);
-        let [a, b, c, d, e, f] = address.0;
+        let [a, b, c, d, e, f] = mac;
         C::REGISTERS.write(ADDRESS_LOW, u32::from_le_bytes([a, b, c, d]));
         C::REGISTERS.write(ADDRESS_HIGH, u32::from_le_bytes([e, f, 0, 0]));
         C::REGISTERS.write(INTERRUPT_ENABLE, RECEIVE_COMPLETE | TRANSMIT_COMPLETE | TRANSMITTER_STOPPED | FAULTS);
@@ -135,30 +135,6 @@ impl<C: Chip> Gem<C> {
         // SAFETY: These are the first rings.
         let Rings { receive, transmit, .. } = unsafe { start(link, &mut chip) };
         Self { receive, transmit, monitor, chip, link, next_inspection: Duration::ZERO }
-    }
-
-    /// Lowers the interrupt, frees sent frames, and recovers from a fault or a change of link. Call it
-    /// before looking at the rings, so that no event is lost.
-    pub fn attend(&mut self, now: Duration) {
-        let faults = take_events::<C>() & FAULTS;
-        C::barrier();
-        self.transmit.reclaim();
-        if faults != 0 {
-            defmt::warn!("the Ethernet controller reports the faults {:#x}", faults);
-            self.restart();
-        }
-        if now >= self.next_inspection {
-            self.next_inspection = now + INSPECTION_PERIOD;
-            self.inspect();
-        }
-        // The controller misses a start that comes just as it stops. QEMU needs the write in any
-        // case, to look at freed receive descriptors.
-        C::REGISTERS.write(NETWORK_CONTROL, if self.transmit.is_empty() { RUNNING } else { RUNNING | START_TRANSMIT });
-    }
-
-    /// How long [`Self::attend`] can wait if the controller does not interrupt.
-    pub fn patience(&self, now: Duration) -> Duration {
-        self.next_inspection.saturating_sub(now)
     }
 
     fn inspect(&mut self) {
@@ -176,12 +152,37 @@ impl<C: Chip> Gem<C> {
         // SAFETY: The new rings replace the old.
         Rings { receive: self.receive, transmit: self.transmit, .. } = unsafe { start(self.link, &mut self.chip) };
     }
+}
 
-    pub fn has_frame(&self) -> bool {
+impl<C: Chip> Controller for Gem<C> {
+    const RECEIVE_SLOTS: usize = ring::RECEIVE_SLOTS;
+
+    fn attend(&mut self, now: Duration) {
+        let faults = take_events::<C>() & FAULTS;
+        C::barrier();
+        self.transmit.reclaim();
+        if faults != 0 {
+            defmt::warn!("the Ethernet controller reports the faults {:#x}", faults);
+            self.restart();
+        }
+        if now >= self.next_inspection {
+            self.next_inspection = now + INSPECTION_PERIOD;
+            self.inspect();
+        }
+        // The controller misses a start that comes just as it stops. QEMU needs the write in any
+        // case, to look at freed receive descriptors.
+        C::REGISTERS.write(NETWORK_CONTROL, if self.transmit.is_empty() { RUNNING } else { RUNNING | START_TRANSMIT });
+    }
+
+    fn patience(&self, now: Duration) -> Duration {
+        self.next_inspection.saturating_sub(now)
+    }
+
+    fn has_frame(&self) -> bool {
         self.receive.has_frame()
     }
 
-    pub fn can_transmit(&self) -> bool {
+    fn can_transmit(&self) -> bool {
         self.transmit.has_room()
     }
 }

@@ -1,7 +1,7 @@
 //! The interface's IPv4 address: the card's, or one from DHCP.
 
 use defmt::Display2Format;
-use scotopic_store::StaticAddress;
+use scotopic_protocol::identity::StaticAddress;
 use smoltcp::iface::{Interface, SocketHandle, SocketSet};
 use smoltcp::socket::dhcpv4::{Event, Socket};
 use smoltcp::wire::IpCidr;

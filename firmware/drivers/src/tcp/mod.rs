@@ -12,16 +12,17 @@ use core::time::Duration;
 
 use address::{Addressing, PORT};
 use scotopic_http::{Closed, MAX_SOCKETS, Network, STALL_TIMEOUT};
-use scotopic_store::{Random, StaticAddress};
+use scotopic_protocol::identity::StaticAddress;
+use scotopic_store::Random;
 use smoltcp::iface::{Config, Interface, PollIngressSingleResult, PollResult, SocketHandle, SocketSet};
-use smoltcp::socket::tcp::{Socket, SocketBuffer, State};
+use smoltcp::socket::tcp::{CongestionControl, Socket, SocketBuffer, State};
 use smoltcp::time::Instant;
 use smoltcp::wire::EthernetAddress;
 
-use crate::gem::{self, Chip, Gem};
+use crate::Controller;
 
 /// Those beyond the server's hold connections that are opening or closing.
-const SOCKETS: usize = 2 * MAX_SOCKETS;
+const SOCKETS: usize = MAX_SOCKETS + 64;
 const BUFFER_BYTES: usize = 64 << 10;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -34,7 +35,7 @@ enum Use {
 }
 
 pub struct Tcp<C> {
-    gem: Gem<C>,
+    controller: C,
     interface: Interface,
     addressing: Addressing,
     sockets: SocketSet<'static>,
@@ -56,30 +57,36 @@ fn new_socket() -> Socket<'static> {
     socket
 }
 
-impl<C: Chip> Tcp<C> {
-    /// # Safety
-    ///
-    /// Call it only once: it takes the Ethernet controller.
-    pub unsafe fn new(chip: C, mac: [u8; 6], address: Option<StaticAddress>, random: &Random, now: Duration) -> Self {
-        let mac = EthernetAddress(mac);
-        // SAFETY: The caller's promise carries over.
-        let mut gem = unsafe { Gem::new(chip, mac) };
-        let mut config = Config::new(mac.into());
+fn listen(socket: &mut Socket) {
+    // The last client's losses say nothing of the next one's path.
+    socket.set_congestion_control(CongestionControl::Reno);
+    socket.listen(PORT).expect("the socket is closed and the port is not zero");
+}
+
+impl<C: Controller> Tcp<C> {
+    pub fn new(
+        mut controller: C,
+        mac: [u8; 6],
+        address: Option<StaticAddress>,
+        random: &Random,
+        now: Duration,
+    ) -> Self {
+        let mut config = Config::new(EthernetAddress(mac).into());
         config.random_seed = u64::from_le_bytes(random.array());
-        let mut interface = Interface::new(config, &mut gem, instant(now));
+        let mut interface = Interface::new(config, &mut controller, instant(now));
         let mut sockets = SocketSet::new(Vec::with_capacity(SOCKETS + 1));
         let addressing = Addressing::new(address, &mut interface, &mut sockets);
         let (taken, spare) = (Vec::with_capacity(SOCKETS), (0..SOCKETS).map(|_| new_socket()).collect());
-        Self { gem, interface, addressing, sockets, listener: None, taken, spare, now }
+        Self { controller, interface, addressing, sockets, listener: None, taken, spare, now }
     }
 
     /// Takes at most a ring of frames, so that a flood cannot starve the server.
     pub fn receive_frames(&mut self, now: Duration) {
         self.now = now;
-        self.gem.attend(now);
+        self.controller.attend(now);
         self.renew_listener();
-        for _ in 0..gem::RECEIVE_SLOTS {
-            let result = self.interface.poll_ingress_single(instant(now), &mut self.gem, &mut self.sockets);
+        for _ in 0..C::RECEIVE_SLOTS {
+            let result = self.interface.poll_ingress_single(instant(now), &mut self.controller, &mut self.sockets);
             if result == PollIngressSingleResult::None {
                 break;
             }
@@ -88,26 +95,31 @@ impl<C: Chip> Tcp<C> {
     }
 
     fn renew_listener(&mut self) {
+        // With no socket to spare, a client's first segment is forgotten, and it tries again. smoltcp would reset it.
+        if let Some(socket) = self.listener.filter(|_| self.spare.is_empty()).map(|handle| self.socket(handle)) {
+            socket.abort();
+            return listen(socket);
+        }
         let found = self.listener.take_if(|handle| !self.sockets.get::<Socket>(*handle).is_listening());
         self.taken.extend(found.map(|handle| (handle, Use::Opening(self.now + STALL_TIMEOUT))));
         if self.listener.is_none()
             && let Some(mut socket) = self.spare.pop()
         {
-            socket.listen(PORT).expect("the socket is closed and the port is not zero");
+            listen(&mut socket);
             self.listener = Some(self.sockets.add(socket));
         }
     }
 
     /// Sends what is due. Returns how long TCP can sleep if the controller does not interrupt.
     pub fn send_frames(&mut self, now: Duration) -> Duration {
-        while self.interface.poll_egress(instant(now), &mut self.gem, &mut self.sockets) != PollResult::None {}
+        while self.interface.poll_egress(instant(now), &mut self.controller, &mut self.sockets) != PollResult::None {}
         self.addressing.poll(&mut self.interface, &mut self.sockets);
-        let next_expiry = self.recycle(now).min(self.gem.patience(now));
-        if !self.gem.can_transmit() {
+        let next_expiry = self.recycle(now).min(self.controller.patience(now));
+        if !self.controller.can_transmit() {
             return next_expiry;
         }
         match self.interface.poll_delay(instant(now), &self.sockets) {
-            _ if self.gem.has_frame() => Duration::ZERO,
+            _ if self.controller.has_frame() => Duration::ZERO,
             Some(delay) => next_expiry.min(delay.into()),
             None => next_expiry,
         }
@@ -141,7 +153,7 @@ impl<C: Chip> Tcp<C> {
     }
 }
 
-impl<C: Chip> Network for Tcp<C> {
+impl<C: Controller> Network for Tcp<C> {
     type Socket = SocketHandle;
 
     fn accept(&mut self) -> Option<(SocketHandle, SocketAddr)> {

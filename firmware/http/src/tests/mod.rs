@@ -1,5 +1,6 @@
 mod rig;
 
+use alloc::borrow::ToOwned;
 use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
@@ -10,16 +11,46 @@ use rig::*;
 use super::*;
 
 const MOMENT: Duration = Duration::from_millis(1);
-const HALF_A_BODY: &str = "POST / HTTP/1.1\r\nContent-Length: 10\r\n\r\nabcde";
+const HALF_A_BODY: &str = "POST / HTTP/1.1\r\nHost: h\r\nContent-Length: 10\r\n\r\nabcde";
 
 #[track_caller]
 fn assert_refusal(reply: &str, status: u16, text: &str) {
     assert!(reply.starts_with(&format!("HTTP/1.1 {status} ")) && reply.contains(text), "{reply}");
 }
 
+fn chunked(body: &str) -> String {
+    format!("POST / HTTP/1.1\r\nHost: h\r\nTransfer-Encoding: Chunked\r\n\r\n{body}")
+}
+
+#[test]
+fn a_body_in_chunks_is_the_same_however_it_is_cut() {
+    let long = "x".repeat(32_765);
+    let cases = [
+        (chunked("0\r\n\r\n"), "".to_owned()),
+        (chunked("2;name=value\r\nab\r\n00A\r\n0123456789\r\n0\r\nTrailer: t\r\n\r\n"), "ab0123456789".into()),
+        (chunked(&format!("3\r\nabc\r\n7ffd\r\n{long}\r\n0\r\n\r\n")), format!("abc{long}")),
+        (chunked(&format!("7ffd\r\n{long}\r\n7ffd\r\n{long}\r\n0\r\n\r\n")), long.repeat(2)),
+    ];
+    let (requests, replies): (String, String) = cases.into_iter().map(|(request, body)| (request, echo(&body))).unzip();
+    for segment in [1, 2, 3, 7, 1460, usize::MAX] {
+        let mut rig = Rig::new();
+        rig.wires.segment = segment;
+        let client = rig.connect(&requests);
+        assert!(rig.read(client) == replies, "{segment}");
+    }
+}
+
+#[test]
+fn a_target_may_be_a_whole_url() {
+    let mut rig = Rig::new();
+    let client = rig.connect(post("HTTPS://host:443/?prefix=a://", "b") + &post("http://[::1]/empty", ""));
+    assert_eq!(rig.read(client), echo("a://b") + "HTTP/1.1 204 No Content\r\n\r\n");
+}
+
 #[test]
 fn pipelined_requests_are_answered_in_order_however_they_are_cut() {
-    let requests = [post("/", "one"), post("/?prefix=%74w", "o"), "GET / HTTP/1.1\r\n\r\n".into(), post("/", "four")];
+    let requests =
+        [post("/", "one"), post("/?prefix=%74w", "o"), "GET / HTTP/1.1\r\nHost: h\r\n\r\n".into(), post("/", "four")];
     for segment in 1..200 {
         let mut rig = Rig::new();
         rig.wires.segment = segment;
@@ -31,7 +62,7 @@ fn pipelined_requests_are_answered_in_order_however_they_are_cut() {
 
 #[test]
 fn a_client_that_expects_100_continue_gets_it_or_a_refusal() {
-    let head = |path| format!("PUT {path} HTTP/1.1\r\nExpect: 100-Continue\r\nContent-Length: 2\r\n\r\n");
+    let head = |path| format!("PUT {path} HTTP/1.1\r\nHost: h\r\nExpect: 100-Continue\r\nContent-Length: 2\r\n\r\n");
     let mut rig = Rig::new();
     let client = rig.connect(head("/"));
     assert_eq!(rig.read(client), "HTTP/1.1 100 Continue\r\n\r\n");
@@ -44,13 +75,13 @@ fn a_client_that_expects_100_continue_gets_it_or_a_refusal() {
 #[test]
 fn head_and_204_replies_have_no_body() {
     let mut rig = Rig::new();
-    let client = rig.connect("HEAD / HTTP/1.1\r\n\r\nDELETE /empty HTTP/1.1\r\n\r\n");
+    let client = rig.connect("HEAD / HTTP/1.1\r\nHost: h\r\n\r\nDELETE /empty HTTP/1.1\r\nHost: h\r\n\r\n");
     assert_eq!(rig.read(client), echo("").replace("\"\"\n", "HTTP/1.1 204 No Content\r\n\r\n"));
 }
 
 #[test]
 fn http_1_0_and_connection_close_end_the_connection() {
-    for request in ["GET / HTTP/1.0\r\n\r\n", "GET / HTTP/1.1\r\nConnection: TE, Close\r\n\r\n"] {
+    for request in ["GET / HTTP/1.0\r\n\r\n", "GET / HTTP/1.1\r\nHost: h\r\nConnection: TE, Close\r\n\r\n"] {
         let mut rig = Rig::new();
         let client = rig.connect(request.repeat(2));
         assert_eq!(rig.read(client), echo("").replace("\r\n\r\n", "\r\nConnection: close\r\n\r\n"));
@@ -80,11 +111,21 @@ fn a_refusal_of_a_whole_request_keeps_the_connection() {
 
 #[test]
 fn a_refusal_within_a_request_ends_the_connection() {
-    let with = |headers: &str| format!("POST / HTTP/1.1\r\n{headers}\r\n");
+    let with = |headers: &str| format!("POST / HTTP/1.1\r\nHost: h\r\n{headers}\r\n");
     for (request, status, text) in [
         ("\x16\x03\x01\x02".into(), 400, "not HTTP/1.1"),
         ("GET / HTTP/2.0\r\n\r\n".into(), 400, "version"),
-        (with("Transfer-Encoding: chunked\r\n"), 411, "length_required"),
+        ("GET / HTTP/1.1\r\n\r\n".into(), 400, "one Host"),
+        (with("Host: other\r\n"), 400, "one Host"),
+        (with("Transfer-Encoding: chunked\r\nContent-Length: 0\r\n"), 400, "no Content-Length"),
+        ("POST / HTTP/1.0\r\nTransfer-Encoding: chunked\r\n\r\n".into(), 400, "needs HTTP/1.1"),
+        (with("Transfer-Encoding: chunked, gzip\r\n"), 400, "end in chunked"),
+        (with("Transfer-Encoding: gzip, chunked\r\n"), 501, "unknown_coding"),
+        (chunked("1\r\nab\r\n0\r\n\r\n"), 400, "longer than its size"),
+        (chunked("1\na\r\n0\r\n\r\n"), 400, "CR LF"),
+        (chunked("\r\n\r\n"), 400, "in hex"),
+        (chunked("10000000000000001\r\na\r\n0\r\n\r\n"), 400, "in hex"),
+        (chunked(&("0\r\n".to_owned() + &"A: b\r\n".repeat(3000))), 400, "too long"),
         (with("Content-Length: 1\r\nContent-Length: 1\r\n"), 400, "two Content-Length"),
         (with("Content-Length: +1\r\n"), 400, "not a number"),
         (with("Content-Length: -1\r\n"), 400, "not a number"),
@@ -107,7 +148,7 @@ fn a_refusal_within_a_request_ends_the_connection() {
 
 #[test]
 fn a_head_may_reach_its_limit_and_no_further() {
-    let head = |length: usize| format!("GET / HTTP/1.1\r\nA: {}\r\n\r\n", "a".repeat(length - 23));
+    let head = |length: usize| format!("GET / HTTP/1.1\r\nHost: h\r\nA: {}\r\n\r\n", "a".repeat(length - 32));
     for segment in [1000, usize::MAX] {
         let mut rig = Rig::new();
         rig.wires.segment = segment;
@@ -157,7 +198,7 @@ fn a_stalled_request_times_out_and_holds_up_no_other() {
 #[test]
 fn a_trickle_times_out_and_the_least_rate_does_not() {
     let mut rig = Rig::new();
-    let head = format!("POST / HTTP/1.1\r\nContent-Length: {}\r\n\r\n", 30 * MIN_BYTES_PER_SECOND);
+    let head = format!("POST / HTTP/1.1\r\nHost: h\r\nContent-Length: {}\r\n\r\n", 30 * MIN_BYTES_PER_SECOND);
     let (trickle, steady) = (rig.connect(&head), rig.connect(&head));
     for _ in 0..30 {
         rig.pass(Duration::from_secs(1));
@@ -202,26 +243,10 @@ fn a_held_reply_leaves_at_a_multiple_of_its_period() {
 }
 
 #[test]
-fn a_full_server_is_busy_until_a_connection_falls_silent() {
-    let mut rig = Rig::new();
-    let stalled: Vec<_> = (0..MAX_CONNECTIONS).map(|_| rig.connect(HALF_A_BODY)).collect();
-    for _ in 0..20 {
-        let client = rig.connect(post("/", "a"));
-        assert_refusal(&rig.read(client), 503, "Retry-After: 1");
-        assert!(rig.wires.clients.iter().filter(|client| !client.released).count() <= MAX_SOCKETS);
-    }
-    rig.pass(Duration::from_secs(1));
-    stalled.iter().filter(|&&client| client != 7).for_each(|&client| rig.send(client, "f"));
-    let client = rig.connect(post("/", "a"));
-    assert_eq!(rig.read(client), echo("a"));
-    assert!(stalled.iter().all(|&client| rig.wires.clients[client].released == (client == 7)));
-}
-
-#[test]
 fn a_cost_holds_the_request_and_one_formatting_but_no_other_work() {
     let mut rig = Rig::new();
     rig.world.spend(5);
-    let client = rig.connect("POST /cost HTTP/1.1\r\nContent-Length: 4\r\n\r\nab");
+    let client = rig.connect("POST /cost HTTP/1.1\r\nHost: h\r\nContent-Length: 4\r\n\r\nab");
     rig.world.spend(70);
     rig.connect(post("/", "another client"));
     rig.send(client, "cd");
@@ -246,7 +271,8 @@ fn a_cost_does_not_depend_on_how_the_request_is_cut() {
 
 #[test]
 fn damaged_requests_never_stop_the_server() {
-    let good = post("/?prefix=%41", "body") + "PUT / HTTP/1.1\r\nExpect: 100-continue\r\nContent-Length: 1\r\n\r\nx";
+    let good = post("/?prefix=%41", "body")
+        + "PUT / HTTP/1.1\r\nHost: h\r\nExpect: 100-continue\r\nContent-Length: 1\r\n\r\nx";
     let mut state = 1u64;
     let mut random = |below: usize| {
         state = state.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
@@ -269,4 +295,41 @@ fn damaged_requests_never_stop_the_server() {
         assert!(rig.read(client).starts_with("HTTP/1.1 "), "{}", String::from_utf8_lossy(&bytes));
         assert!(rig.wires.clients[client].released);
     }
+}
+
+#[test]
+fn a_credential_gets_its_share_of_requests_and_no_more() {
+    let (mut rig, upload) = (Rig::new(), HALF_A_BODY.replace(" / ", " /a "));
+    let clients = Vec::from_iter((0..MAX_CONNECTIONS).map(|_| rig.connect(&upload)));
+    let (served, refused) = clients.split_at(3 * MAX_CONNECTIONS / 4);
+    refused.iter().for_each(|&client| assert_refusal(&rig.read(client), 503, "Retry-After: 1"));
+    rig.pass(10 * MOMENT);
+    for path in ["/b", "/"] {
+        let client = rig.connect(post(path, "other"));
+        assert_eq!(rig.read(client), echo("other"));
+    }
+    for &client in served {
+        rig.send(client, "fghij");
+        rig.pass(10 * MOMENT);
+        assert_eq!(rig.read(client), echo("abcdefghij"));
+    }
+}
+
+#[test]
+fn strangers_keep_few_connections_and_make_way_with_a_refusal() {
+    let mut rig = Rig::new();
+    let known = rig.connect(post("/a", ""));
+    for count in 0..2 * MAX_STRANGERS {
+        let client = rig.connect(post("/", ""));
+        assert_eq!(rig.read(client).contains("Connection: close"), count >= MAX_STRANGERS);
+        (count >= MAX_STRANGERS).then(|| rig.end(client));
+    }
+    let stalled = Vec::from_iter((1 + MAX_STRANGERS..MAX_SOCKETS).map(|_| rig.connect(HALF_A_BODY)));
+    let waiting = rig.connect(post("/b", "b"));
+    stalled.iter().for_each(|&client| rig.send(client, "f"));
+    assert_eq!(rig.read(waiting), "");
+    rig.pass(Duration::from_secs(1));
+    assert_eq!(rig.read(waiting), echo("b"));
+    assert_refusal(&rig.read(stalled[0]), 503, "Retry-After: 1");
+    assert!(!rig.wires.clients[stalled[1]].released && !rig.wires.clients[known].released);
 }

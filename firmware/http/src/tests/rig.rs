@@ -28,6 +28,8 @@ pub struct World {
     pub time: Cell<Duration>,
     pub instructions: Cell<u64>,
     pub overruns: Cell<u64>,
+    /// Of the paths `/a` and `/b`. The others have no credential.
+    accounts: [Rc<Account>; 2],
 }
 
 impl World {
@@ -51,8 +53,8 @@ impl Clock for Rc<World> {
 pub struct Echo(Rc<World>);
 
 impl Handler for Echo {
-    /// The path, the body, and how much of that is missing.
-    type Exchange = (String, Vec<u8>, u64);
+    /// The path, the body, and whether that is whole.
+    type Exchange = (String, Vec<u8>, bool);
 
     fn largest_body(&self) -> u64 {
         LARGEST_BODY
@@ -67,21 +69,29 @@ impl Handler for Echo {
         let parameters = request.parameters(["prefix"].into_iter())?;
         match request.path {
             "/early" => Err(Refusal::wrong_method("PUT")),
-            path => {
-                Ok((path.into(), parameters.get("prefix").unwrap_or_default().as_bytes().into(), request.body_bytes))
-            }
+            path => Ok((
+                path.into(),
+                parameters.get("prefix").unwrap_or_default().as_bytes().into(),
+                request.body_bytes == Some(0),
+            )),
         }
     }
 
-    fn feed(&mut self, (_, body, missing): &mut Self::Exchange, bytes: &[u8]) -> Result<(), Refusal> {
+    fn account(&self, (path, ..): &Self::Exchange) -> Option<Rc<Account>> {
+        ["/a", "/b"].iter().position(|own| own == path).map(|index| self.0.accounts[index].clone())
+    }
+
+    fn ask_for_turn(&self) {}
+
+    fn feed(&mut self, (_, body, is_whole): &mut Self::Exchange, bytes: &[u8], is_last: bool) -> Result<(), Refusal> {
         self.0.spend(PIECE_COST + BYTE_COST * bytes.len() as u64);
         body.extend(bytes);
-        *missing -= bytes.len() as u64;
+        *is_whole = is_last;
         (!bytes.contains(&b'!')).then_some(()).ok_or(Refusal::new(Status::BAD_REQUEST, "shout", "no shouting"))
     }
 
-    fn readiness(&self, &(_, _, missing): &Self::Exchange) -> Readiness {
-        if missing > 0 { Readiness::Waiting } else { Readiness::Due }
+    fn readiness(&self, &(_, _, is_whole): &Self::Exchange) -> Readiness {
+        if is_whole { Readiness::Due } else { Readiness::Waiting }
     }
 
     fn run(&mut self, exchange: &mut Self::Exchange) -> Result<Progress, Refusal> {
@@ -94,7 +104,7 @@ impl Handler for Echo {
 }
 
 impl Echo {
-    fn answer(&mut self, (path, body, _): (String, Vec<u8>, u64)) -> Result<Reply, Refusal> {
+    fn answer(&mut self, (path, body, _): (String, Vec<u8>, bool)) -> Result<Reply, Refusal> {
         let world = Rc::clone(&self.0);
         match &*path {
             "/late" => return Err(Refusal::new(Status::UNPROCESSABLE, "late", "a \"quoted\"\nline")),

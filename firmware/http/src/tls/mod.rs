@@ -2,12 +2,16 @@
 
 #![deny(clippy::unwrap_used, clippy::expect_used)]
 
+pub mod certificate;
 mod self_test;
 mod session;
 
 use alloc::boxed::Box;
+use alloc::rc::Rc;
 use alloc::sync::Arc;
 use alloc::vec;
+use alloc::vec::Vec;
+use core::cell::RefCell;
 use core::net::SocketAddr;
 use core::time::Duration;
 
@@ -15,7 +19,7 @@ use rustls::ServerConfig;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer, UnixTime};
 use rustls::server::{NoServerSessionStorage, UnbufferedServerConnection};
 use rustls::time_provider::TimeProvider;
-use scotopic_store::{Identity, Random};
+use scotopic_store::Random;
 pub use self_test::self_test;
 use session::Session;
 
@@ -36,16 +40,16 @@ impl TimeProvider for NoCalendar {
     }
 }
 
-/// A checked identity, ready to serve.
+/// A checked identity, ready to serve. Clones share it.
 #[derive(Clone)]
-pub struct Config(Arc<ServerConfig>);
+pub struct Config(Rc<RefCell<Arc<ServerConfig>>>);
 
 impl Config {
     /// It also checks that the key is the certificate's.
-    pub fn new(identity: &Identity) -> Result<Config, Error> {
+    pub fn new(certificates: &[Vec<u8>], private_key: &[u8]) -> Result<Config, Error> {
         let unreadable = |cause: &str| Error(rustls::Error::General(cause.into()));
-        let key = PrivateKeyDer::try_from(identity.private_key.as_slice()).map_err(unreadable)?.clone_key();
-        let chain = identity.certificates.iter().cloned().map(CertificateDer::from).collect();
+        let key = PrivateKeyDer::try_from(private_key).map_err(unreadable)?.clone_key();
+        let chain = certificates.iter().cloned().map(CertificateDer::from).collect();
         #[expect(deprecated, reason = "ring has no post-quantum key exchange, but it builds without an OS")]
         let provider = Arc::new(rustls::crypto::ring::default_provider());
         let mut config = ServerConfig::builder_with_details(provider, Arc::new(NoCalendar))
@@ -55,7 +59,12 @@ impl Config {
         // Nothing outlasts a connection, so any appliance of a fleet can take the next.
         (config.send_tls13_tickets, config.session_storage) = (0, Arc::new(NoServerSessionStorage {}));
         config.alpn_protocols = vec![b"http/1.1".into(), b"http/1.0".into()];
-        Ok(Config(Arc::new(config)))
+        Ok(Config(Rc::new(Arc::new(config).into())))
+    }
+
+    /// For the connections that open from now on.
+    pub fn replace(&self, new: Config) {
+        self.0.swap(&new.0);
     }
 }
 
@@ -71,8 +80,7 @@ pub struct Socket<S> {
 }
 
 impl<N: Network> Tls<N> {
-    /// Each client's first bytes are mixed into `random`, which on a board feeds the handshake. So
-    /// clones of one card do not repeat each other even before they are unlocked.
+    /// Each client's first bytes are mixed into `random`, which on a board feeds the handshake.
     pub fn new(inner: N, config: Config, random: Random) -> Self {
         Self { inner, config, random }
     }
@@ -83,7 +91,7 @@ impl<N: Network> Network for Tls<N> {
 
     fn accept(&mut self) -> Option<(Self::Socket, SocketAddr)> {
         let (inner, peer) = self.inner.accept()?;
-        let Ok(connection) = UnbufferedServerConnection::new(self.config.0.clone()) else {
+        let Ok(connection) = UnbufferedServerConnection::new(self.config.0.borrow().clone()) else {
             self.inner.release(inner);
             return None;
         };

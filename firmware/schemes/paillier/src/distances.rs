@@ -24,6 +24,9 @@ pub const OPTIONS: &[&str] = &[MASKED, CONSTANT_TIME, DETERMINISTIC, SLOT_BITS];
 /// About as many squarings as a job of packing takes.
 const PACKED_BITS_AT_ONCE: usize = 1024;
 
+/// For each value.
+const LOADING_INSTRUCTIONS: u64 = 8;
+
 struct Rows {
     columns: usize,
     bits: usize,
@@ -43,9 +46,15 @@ pub async fn load(cores: Cores, file: Bytes) -> Result<Key, Error> {
     let database @ Database { columns, bits, constant_time, decimals, offset, names, .. } = Database::parse(&file)?;
     let bytes = size_of_val(database.values) + size_of_val(database.recipients) + 16 * database.rows() + names.len();
     cores.reserve(bytes)?;
-    let values = Zeroizing::new(database.values.iter().map(|&value| u32::from_le_bytes(value)).collect::<Vec<_>>());
-    let norm = |row: &[u32]| row.iter().map(|&value| u128::from(u64::from(value).pow(2))).sum::<u128>().to_le_bytes();
-    let norms = Zeroizing::new(values.chunks(columns).map(norm).collect());
+    let (mut values, mut norms) = (
+        Zeroizing::new(Vec::with_capacity(database.values.len())),
+        Zeroizing::new(Vec::with_capacity(database.rows())),
+    );
+    for row in database.values.chunks(columns).map(|row| row.iter().map(|&value| u32::from_le_bytes(value))) {
+        norms.push(row.clone().map(|value| u128::from(u64::from(value).pow(2))).sum::<u128>().to_le_bytes());
+        values.extend(row);
+        cores.worked(LOADING_INSTRUCTIONS * columns as u64).await;
+    }
     let (seed, recipients) = (Zeroizing::new(*database.seed), database.recipients.into());
     let mut details = vec![
         ("rows", database.rows().to_string()),

@@ -13,9 +13,9 @@ pub const MAX_SCALARS: usize = 1 << 16;
 pub const MAX_BODY_BYTES: usize = 2 * MAX_VALUES * MAX_BITS / 8 + (64 << 10);
 
 pub const MAX_ROWS: usize = 16_384;
-pub const MAX_COLUMNS: usize = 1024;
+pub const MAX_COLUMNS: usize = 3072;
 /// Values in a database.
-pub const MAX_CELLS: usize = 1 << 20;
+pub const MAX_CELLS: usize = 1 << 24;
 /// Public keys for which a database may mask its distances.
 pub const MAX_RECIPIENTS: usize = 256;
 

@@ -10,7 +10,9 @@ const OTHER_RESETS: usize = 0x238;
 
 const GEM_3: u32 = 1 << 3;
 const UART_0: u32 = 1 << 1;
+const SPI_1: u32 = 1 << 4;
 const SD_1: u32 = 1 << 6;
+const WATCHDOG: u32 = 1 << 15;
 // ETHERNET_CLOCK has two dividers in a row.
 const FIRST_DIVISOR: u32 = 8;
 const SECOND_DIVISOR: u32 = 16;
@@ -18,6 +20,15 @@ const DIVISOR: u32 = 0x3f;
 
 pub fn has_released_ethernet_and_sd() -> bool {
     CRL_APB.read(ETHERNET_RESETS) & GEM_3 == 0 && CRL_APB.read(OTHER_RESETS) & SD_1 == 0
+}
+
+/// The KV260 has its TPM there.
+pub fn has_released_spi() -> bool {
+    CRL_APB.read(OTHER_RESETS) & SPI_1 == 0
+}
+
+pub fn release_watchdog() {
+    CRL_APB.modify(OTHER_RESETS, |resets| resets & !WATCHDOG);
 }
 
 /// The first that the loader has set up: 0 on the ZCU102, 1 on the KV260.

@@ -8,8 +8,10 @@ const fn at(base: usize) -> Registers {
 }
 
 pub const UARTS: [Registers; 2] = [at(0xff00_0000), at(0xff01_0000)];
+pub const SPI_1: Registers = at(0xff05_0000);
 pub const GPIO: Registers = at(0xff0a_0000);
 pub const GEM_3: Registers = at(0xff0e_0000);
+pub const WATCHDOG: Registers = at(0xff15_0000);
 pub const SD_1: Registers = at(0xff17_0000);
 /// The clocks and resets of the low-power and the full-power domain.
 pub const CRL_APB: Registers = at(0xff5e_0000);

@@ -7,6 +7,16 @@ pub mod devices;
 pub mod ethernet;
 pub mod fabric;
 pub mod interrupts;
+pub mod jitter;
+pub mod keys;
 pub mod pmu;
 mod reset;
 pub mod timer;
+pub mod watchdog;
+
+use aarch64_cpu::registers::{MIDR_EL1, Readable};
+
+/// Arm reserves implementer 0 for software, and the emulator's shim reports it.
+pub fn is_emulated() -> bool {
+    MIDR_EL1.read(MIDR_EL1::Implementer) == 0
+}

@@ -11,6 +11,9 @@ use core::sync::atomic::Ordering::Relaxed;
 /// With the filter bits clear, it counts at EL0 and EL1, and so leaves out the emulator's shim.
 const INST_RETIRED: u64 = 0x08;
 
+/// For the noise source.
+const CYCLE_COUNTER: u64 = 1 << 31;
+
 static TOTAL: AtomicU64 = AtomicU64::new(0);
 
 pub fn init() {
@@ -19,10 +22,12 @@ pub fn init() {
         asm!(
             "msr pmevtyper0_el0, {event}",
             "msr pmevcntr0_el0, xzr",
-            "msr pmcntenset_el0, {one}",
+            "msr pmccfiltr_el0, xzr",
+            "msr pmcntenset_el0, {counters}",
             "msr pmcr_el0, {one}",
             "isb",
             event = in(reg) INST_RETIRED,
+            counters = in(reg) CYCLE_COUNTER | 1,
             one = in(reg) 1u64,
             options(nostack, preserves_flags),
         );

@@ -19,7 +19,7 @@ fn a_profile_accounts_for_every_cycle_and_its_timeline_for_the_derived_time() {
     quadratic::start(&accelerator, scotopic_packs::BUILT_IN).unwrap();
     let cores = Cores::alone(&accelerator, b"");
     cores.block_on(quadratic::cover(&cores, curve.name(), 12)).unwrap();
-    let keys = [&cores.block_on(async { quadratic::load_key(&cores, &key.view()) }).unwrap()];
+    let keys = [&cores.block_on(quadratic::load_key(&cores, &key.view())).unwrap()];
 
     accelerator.inspect(|recorder: &mut Recorder| recorder.start());
     let (start, solver) = (accelerator.counts(), quadratic::solver(&cores, &keys, Timing::Variable).unwrap());

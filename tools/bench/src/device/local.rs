@@ -83,8 +83,11 @@ impl<F: Fabric> Device for Local<F> {
         let cost;
         ((self.projection, self.keys), cost) = self.run(async |cores, _| {
             let projection = set.projection.as_ref().map(|file| quadratic::load_projection(cores, &file.view()));
-            let keys = set.keys.iter().map(|key| quadratic::load_key(cores, &key.view()));
-            Ok((projection.transpose()?, keys.collect::<Result<_, _>>()?))
+            let mut keys = Vec::new();
+            for key in &set.keys {
+                keys.push(quadratic::load_key(cores, &key.view()).await?);
+            }
+            Ok((projection.transpose()?, keys))
         })?;
         let mut keys = std::mem::take(&mut self.keys);
         self.run(async |cores, _| Ok(quadratic::provide_table(cores, &mut keys).await?))?;
@@ -119,7 +122,7 @@ impl<F: Fabric> Device for Local<F> {
 
     fn pairings(&mut self, file: &[u8]) -> Result<(Vec<Vec<u8>>, Cost)> {
         let pairs = PairsView::parse(file)?;
-        let (bytes, cost) = self.run(async |cores, _| Ok(quadratic::pairings(cores, None, &pairs)?))?;
+        let (bytes, cost) = self.run(async |cores, _| Ok(quadratic::pairings(cores, None, &pairs).await?))?;
         Ok((bytes.chunks(pairs.header().gt_bytes()).map(Vec::from).collect(), cost))
     }
 

@@ -18,12 +18,13 @@ fn pointers_frames_and_cycles_are_found() {
     // A pointer that code computes, one in a table of methods, and a function that is only called.
     let pointed_to = ["5stack4wipe", "Metered$LT$C$GT$$u20$as$u20$scotopic_store..card..Card$GT$5write", "give_lines"];
     assert_eq!(pointed_to.map(|name| named(name).is_pointed_to), [true, true, false]);
-    // Argon2 holds several blocks of 1 KiB, in a frame that is aligned and probed.
-    assert!(named("fill_blocks").frame > 4096 && !named("fill_blocks").has_variable_frame);
+    // Argon2 holds blocks of 1 KiB, and a frame of more than a page is probed.
+    assert!(named("argon28compress").frame >= 1024 && !named("argon28compress").has_variable_frame);
+    assert!(functions.iter().any(|function| function.frame > 4096 && !function.has_variable_frame));
 
     let mut limits: Limits = toml::from_slice(&read("firmware/zynqmp/stack.toml")).unwrap();
     let Depths { bound, request } = Depths::of(&functions, &limits).unwrap();
-    assert!(named("fill_blocks").frame < request && request < bound);
+    assert!(named("argon28compress").frame < request && request < bound);
     limits.recursion.0.remove("median3_rec");
     assert!(Depths::of(&functions, &limits).unwrap_err().to_string().contains("median3_rec"));
 }

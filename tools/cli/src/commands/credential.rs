@@ -1,8 +1,9 @@
 //! `scotopic credential`.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use scotopic_protocol::admin::{CredentialInfo, CredentialRequest, Grants, Operation, Role};
 
 use crate::arguments::{name, one_of};
@@ -20,10 +21,9 @@ pub enum Command {
         /// Its token; the file is made if it does not exist [default: keep the token that it has]
         #[arg(long, value_name = "FILE")]
         holder_token: Option<PathBuf>,
-        /// An operation that a client may use; --set implies decrypt, as do --key and own_keys if no other scheme is allowed
-        #[arg(long = "allow", value_name = "OPERATION", value_parser = one_of(&Operation::ALL, Operation::name))]
-        operations: Vec<Operation>,
-        /// A stored key that a client may use
+        #[arg(long = "allow", value_name = "OPERATION[:KEY]", value_parser = grant, help = grant_help())]
+        allowed: Vec<(Operation, Option<String>)>,
+        /// A stored key for each operation that names none
         #[arg(long = "key", value_name = "NAME", value_parser = name)]
         keys: Vec<String>,
         /// A stored set that a client may use
@@ -32,22 +32,46 @@ pub enum Command {
         #[command(flatten)]
         fleet: Fleet,
     },
-    /// List the credentials: name, role, operations, keys and sets
+    /// List the credentials: name, role, operations, keys, sets, and each operation on each key
     List(One),
     /// Revoke a credential, and stop its requests
     Revoke(Named),
 }
 
+fn operations() -> String {
+    Operation::ALL.map(Operation::name).join(", ")
+}
+
+fn grant_help() -> String {
+    let rule = "An operation that a client may use, and the one stored key that it may use it on, as in \
+        masked_distances:people. --set implies decrypt, as do --key and own_keys if no other scheme is allowed.";
+    format!("{rule} [operations: {}]", operations())
+}
+
+fn grant(text: &str) -> Result<(Operation, Option<String>)> {
+    let (operation, key) = text.split_once(':').map_or((text, None), |(operation, key)| (operation, Some(key)));
+    let found = Operation::ALL.into_iter().find(|known| known.name() == operation);
+    let operation = found.with_context(|| format!("the operations are {}", operations()))?;
+    Ok((operation, key.map(name).transpose()?))
+}
+
 pub fn run(command: Command) -> Result<()> {
     match command {
-        Command::Put { name, role, holder_token, operations, keys, sets, fleet } => {
-            let has_keys = !keys.is_empty() || operations.contains(&Operation::OwnKeys);
+        Command::Put { name, role, holder_token, allowed, keys, sets, fleet } => {
+            let (mut operations, mut on) = (Vec::new(), BTreeMap::<_, Vec<_>>::new());
+            for (operation, key) in allowed {
+                match key {
+                    Some(key) => on.entry(operation).or_default().push(key),
+                    None => operations.push(operation),
+                }
+            }
+            let has_keys = !keys.is_empty() || operations.contains(&Operation::OwnKeys) && on.is_empty();
             let names_no_scheme =
                 operations.iter().all(|named| matches!(named, Operation::OwnKeys | Operation::Pairings));
             let decrypts = !sets.is_empty() || has_keys && names_no_scheme;
             let is_granted =
                 |operation: &_| operations.contains(operation) || decrypts && *operation == Operation::Decrypt;
-            let grants = Grants { operations: Operation::ALL.into_iter().filter(is_granted).collect(), keys, sets };
+            let grants = Grants { operations: Operation::ALL.into_iter().filter(is_granted).collect(), keys, sets, on };
             ensure!(
                 role == Role::Client || grants == Grants::default(),
                 "only a client takes --allow, --key and --set"
@@ -68,6 +92,15 @@ pub fn run(command: Command) -> Result<()> {
 
 fn print(CredentialInfo { name, role, grants }: &CredentialInfo) -> Result<()> {
     let list = |names: &[String]| if names.is_empty() { "-".into() } else { names.join(",") };
-    let operations: Vec<_> = grants.operations.iter().map(|operation| operation.name().into()).collect();
-    output::row(&[name, role.name(), &list(&operations), &list(&grants.keys), &list(&grants.sets)])
+    let operations = || Operation::ALL.into_iter().filter(|&operation| grants.allows(operation));
+    let pairs = operations().flat_map(|it| grants.keys_for(it).map(move |key| format!("{}:{key}", it.name())));
+    let keys = BTreeSet::from_iter(grants.on.values().flatten().filter(|key| !grants.keys.contains(key)));
+    let columns = [
+        Vec::from_iter(operations().map(|operation| operation.name().into())),
+        Vec::from_iter(grants.keys.iter().chain(keys).cloned()),
+        grants.sets.clone(),
+        pairs.collect(),
+    ];
+    let [operations, keys, sets, pairs] = columns.map(|names| list(&names));
+    output::row(&[name, role.name(), &operations, &keys, &sets, &pairs])
 }

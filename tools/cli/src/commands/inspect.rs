@@ -9,6 +9,7 @@ use anyhow::{Context, Result, bail, ensure};
 use scotopic_check::Pack;
 use scotopic_learn::Model;
 use scotopic_protocol::admin::Token;
+use scotopic_protocol::identity::KeySource;
 use scotopic_protocol::{Header, Kind, file, named};
 use scotopic_provision::CardFile;
 use scotopic_store::{Store, backup};
@@ -17,6 +18,7 @@ use serde_json::{Value, json};
 use zeroize::Zeroizing;
 
 use crate::ciphertexts::Ciphertexts;
+use crate::identity::{address_text, mac_text};
 use crate::output::{self, Facts};
 use crate::schemes::quadratic::describe as quadratic;
 use crate::{files, schemes};
@@ -60,7 +62,7 @@ fn describe(mut source: Box<dyn Read>, path: &Path) -> Result<Facts> {
     } else if bytes.starts_with(Pack::MAGIC) {
         quadratic::pack(&bytes)
     } else if bytes.starts_with(backup::MAGIC) {
-        let cost = backup::cost(&bytes)?;
+        let cost = backup::recipe(&bytes)?.cost;
         Ok(vec![
             ("kind", json!("backup")),
             ("bytes", json!(bytes.len())),
@@ -102,14 +104,14 @@ fn is_card(path: &Path) -> bool {
 }
 
 fn card(path: &Path) -> Result<Facts> {
-    let identity = Store::identity(Box::new(CardFile::open_to_read(path)?))?;
-    let address = identity.address.map_or("DHCP".into(), |own| format!("{}/{}", own.address, own.prefix_bits));
-    let mac = identity.mac.map(|byte| format!("{byte:02x}")).join(":");
+    let identity = Store::read_identity(Box::new(CardFile::open_to_read(path)?))?;
+    let (address, mac) = (address_text(identity.network.address), mac_text(identity.network.mac));
     Ok(vec![
         ("kind", json!("card (secret)")),
         ("mac", json!(mac)),
         ("address", json!(address)),
         ("certificates", json!(identity.certificates.len())),
         ("insecure", json!(identity.insecure)),
+        ("device_key", json!(identity.key_source.unwrap_or(KeySource::Declined))),
     ])
 }

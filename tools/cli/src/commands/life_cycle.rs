@@ -1,12 +1,15 @@
-//! `scotopic status`, `unlock`, `lock`, `passphrase` and `settings`.
+//! `scotopic status`, `unlock`, `lock`, `restart`, `passphrase`, `settings`, `network` and `noise`.
 
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
-use scotopic_client::Client;
+use scotopic_client::{Client, Consent};
 use scotopic_protocol::admin::Settings;
+use scotopic_protocol::identity::{KeySource, Network};
 
+use crate::files::Output;
 use crate::fleet::{Fleet, One};
+use crate::identity::{NetworkArgs, address_text, mac_text};
 use crate::secrets::{self, UnlockArgs};
 use crate::{arguments, output, tables};
 
@@ -18,11 +21,19 @@ pub enum Command {
     Unlock {
         #[command(flatten)]
         passphrase: UnlockArgs,
+        /// Unlock a card that you have put back, though a later state of it has been seen
+        #[arg(long)]
+        accept_older_card: bool,
+        /// The board's key to seal a card to, if it is sealed to none yet
+        #[arg(long, value_name = "SOURCE", value_parser = arguments::one_of(&KeySource::ALL, KeySource::name))]
+        device_key: Option<KeySource>,
         #[command(flatten)]
         fleet: Fleet,
     },
     /// Make appliances forget their keys and credentials until they are unlocked
     Lock(Fleet),
+    /// Restart appliances, which come back locked
+    Restart(Fleet),
     /// Change the passphrase that unlocks an appliance
     Passphrase {
         #[command(flatten)]
@@ -41,6 +52,28 @@ pub enum Command {
         #[command(flatten)]
         appliance: One,
     },
+    /// Print an appliance's Ethernet address, IP address and gateway, after changing them for its next start
+    Network {
+        #[command(flatten)]
+        network: NetworkArgs,
+        /// Take an address from DHCP
+        #[arg(long, conflicts_with = "address")]
+        dhcp: bool,
+        #[command(flatten)]
+        appliance: One,
+    },
+    /// Save raw samples of an appliance's noise source, a byte each, for NIST's SP 800-90B estimator
+    Noise {
+        #[arg(long, value_name = "N", default_value_t = 1_000_000)]
+        samples: usize,
+        #[arg(short, long, value_name = "FILE")]
+        output: PathBuf,
+        /// Replace the output if it exists
+        #[arg(long)]
+        force: bool,
+        #[command(flatten)]
+        appliance: One,
+    },
 }
 
 fn steps(text: &str) -> Result<u32, &'static str> {
@@ -50,9 +83,10 @@ fn steps(text: &str) -> Result<u32, &'static str> {
 pub fn run(command: Command) -> Result<()> {
     match command {
         Command::Status(fleet) => fleet.clients()?.each(status),
-        Command::Unlock { passphrase, fleet } => {
+        Command::Unlock { passphrase, accept_older_card, device_key, fleet } => {
+            let consent = Consent { accept_older: accept_older_card, device_key };
             let (clients, passphrase) = (fleet.clients()?, passphrase.read()?);
-            clients.each(|client| match tables::with_progress(client, || client.unlock(&passphrase)) {
+            clients.each(|client| match tables::with_progress(client, || client.unlock_with(&passphrase, consent)) {
                 Err(scotopic_client::Error::Refused { code, .. }) if code == "not_locked" => {
                     output::note(format_args!(
                         "note: {} was not locked, and did not check the passphrase",
@@ -60,8 +94,14 @@ pub fn run(command: Command) -> Result<()> {
                     ));
                     Ok(())
                 }
-                outcome => outcome,
+                outcome => outcome.map(|()| advise(client)),
             })
+        }
+        Command::Restart(fleet) => fleet.clients()?.each(Client::restart),
+        Command::Network { network, dhcp, appliance } => change_network(&appliance.client()?, &network, dhcp),
+        Command::Noise { samples, output, force, appliance } => {
+            let output = Output::new(&output, force)?.binary()?;
+            output.write(&appliance.client()?.noise(samples)?)
         }
         Command::Lock(fleet) => fleet.clients()?.each(|client| match client.lock() {
             Err(scotopic_client::Error::Refused { code, .. }) if code == "locked" => Ok(()),
@@ -81,6 +121,26 @@ pub fn run(command: Command) -> Result<()> {
             output::print(serde_json::to_string(&settings)?)
         }
     }
+}
+
+/// Unlocking needs no token, so this may learn nothing.
+fn advise(client: &Client) {
+    if client.has_token() && client.certificate().is_ok_and(|certificate| certificate.key_exposed) {
+        let advice = "has lain on its card in the clear; replace it with `scotopic certificate renew` or `request`";
+        output::note(format_args!("warning: the TLS key of {} {advice}", client.url()));
+    }
+}
+
+fn change_network(client: &Client, changes: &NetworkArgs, dhcp: bool) -> Result<()> {
+    let old = client.network()?;
+    let new =
+        Network { mac: changes.mac.unwrap_or(old.mac), address: changes.address().or(old.address.filter(|_| !dhcp)) };
+    if new != old {
+        client.put_network(&new)?;
+        output::note("note: this takes effect after `scotopic restart`, and the certificate must name a new address");
+    }
+    let gateway = new.address.and_then(|own| own.gateway).map_or("-".into(), |gateway| gateway.to_string());
+    output::row(&[&mac_text(new.mac), &address_text(new.address), &gateway])
 }
 
 fn status(client: &Client) -> Result<()> {

@@ -3,6 +3,7 @@
 mod audit;
 mod backup;
 mod bench;
+mod certificate;
 mod classify;
 mod completions;
 mod credential;
@@ -42,6 +43,9 @@ pub enum Command {
     Provision(provision::Args),
     #[command(flatten)]
     LifeCycle(life_cycle::Command),
+    /// Show and renew an appliance's certificate
+    #[command(subcommand)]
+    Certificate(certificate::Command),
     /// Manage who may use appliances, and for what
     #[command(subcommand)]
     Credential(credential::Command),
@@ -74,6 +78,7 @@ impl Command {
             Command::Provision(args) => provision::run(args),
             Command::LifeCycle(command) => life_cycle::run(command),
             Command::Credential(command) => credential::run(command),
+            Command::Certificate(command) => certificate::run(command),
             Command::Backup(command) => backup::run(command),
             Command::Audit(command) => audit::run(command),
             Command::Serve(args) => serve::run(args),

@@ -1,16 +1,16 @@
 //! `scotopic provision`.
 
-use std::fs::{self, File};
-use std::io::{Read, Write};
-use std::net::Ipv4Addr;
+use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
+use scotopic_protocol::identity::KeySource;
 use scotopic_provision::{CardFile, Certificate, Contents, IMAGE_SECTORS, Plan};
-use scotopic_store::{Card, Cost, Passphrase, StaticAddress};
+use scotopic_store::{Card, Cost, Passphrase, Store};
 use zeroize::Zeroizing;
 
 use crate::files::{self, Output};
+use crate::identity::{self, NetworkArgs};
 use crate::secrets::{self, UnlockArgs};
 use crate::{arguments, output};
 
@@ -30,15 +30,14 @@ pub struct Args {
     /// That certificate's key, in PEM
     #[arg(long, value_name = "FILE", requires = "certificate")]
     private_key: Option<PathBuf>,
-    /// A static address, such as 192.0.2.10/24 [default: DHCP]
-    #[arg(long, value_name = "ADDRESS/BITS", value_parser = address)]
-    address: Option<(Ipv4Addr, u8)>,
-    /// The router for that address
-    #[arg(long, value_name = "ADDRESS", requires = "address")]
-    gateway: Option<Ipv4Addr>,
-    /// The Ethernet address, such as 02:00:5e:00:53:01 [default: a random local one]
-    #[arg(long, value_name = "MAC", value_parser = mac)]
-    mac: Option<[u8; 6]>,
+    #[command(flatten)]
+    network: NetworkArgs,
+    /// The key of the board that the card is sealed to; a real card needs a choice [default: an emulator's eFUSEs]
+    #[arg(long, value_name = "SOURCE", value_parser = arguments::one_of(&KeySource::ALL, KeySource::name))]
+    device_key: Option<KeySource>,
+    /// What the user eFUSEs hold, or will; the file is made if it does not exist
+    #[arg(long, value_name = "FILE")]
+    efuses: Option<PathBuf>,
     /// The first administrator's name
     #[arg(long, value_name = "NAME", default_value = "admin", value_parser = arguments::name)]
     administrator: String,
@@ -54,17 +53,6 @@ pub struct Args {
     force: bool,
 }
 
-fn address(text: &str) -> Result<(Ipv4Addr, u8), &'static str> {
-    let parts = text.split_once('/').and_then(|(address, bits)| address.parse().ok().zip(bits.parse().ok()));
-    parts.ok_or("expected an IPv4 address and its prefix, such as 192.0.2.10/24")
-}
-
-fn mac(text: &str) -> Result<[u8; 6], &'static str> {
-    let byte = |pair: &str| u8::from_str_radix(pair, 16).ok().filter(|_| pair.len() == 2 && !pair.starts_with('+'));
-    let bytes: Option<Vec<_>> = text.split([':', '-']).map(byte).collect();
-    bytes.and_then(|bytes| bytes.try_into().ok()).ok_or("expected six pairs of hex digits, parted by colons")
-}
-
 /// Nothing is written until all has been checked, and the card comes last.
 pub fn run(args: Args) -> Result<()> {
     let name = files::name(&args.card);
@@ -75,22 +63,21 @@ pub fn run(args: Args) -> Result<()> {
         ensure!(args.card.parent() != Some(Path::new("/dev")), "there is no device {name}");
         Output::new(&args.card, false)?;
     }
+    let (key_source, efuses_path) = device_key(&args)?;
     let certificate = match args.certificate.as_ref().zip(args.private_key.as_ref()) {
         Some((chain, key)) => {
             Certificate::from_pem(&files::read(chain, 1 << 20)?, &Zeroizing::new(files::read(key, 1 << 20)?))?
         }
         None => Certificate::self_signed(&args.names)?,
     };
-    args.ca.as_deref().map(check_bundle).transpose()?;
+    args.ca.as_deref().map(identity::check_bundle).transpose()?;
     let passphrase = args.passphrase.choose()?;
     let plan = Plan {
         certificate: &certificate,
-        mac: args.mac,
-        address: args.address.map(|(address, prefix_bits)| StaticAddress {
-            address,
-            prefix_bits,
-            gateway: args.gateway,
-        }),
+        mac: args.network.mac,
+        address: args.network.address(),
+        key_source,
+        efuses: None,
         passphrase: Passphrase::new(&passphrase)?,
         cost: Cost::DEFAULT,
         administrator: &args.administrator,
@@ -100,18 +87,35 @@ pub fn run(args: Args) -> Result<()> {
     plan.check(existing.as_ref().map_or(IMAGE_SECTORS, Card::sectors))?;
 
     let token = secrets::read_or_make_token(&args.token_file)?;
-    if let Some(path) = &args.ca {
-        let file = File::options().append(true).create(true).open(path);
-        let added = file.and_then(|mut file| writeln!(file, "\n{}", certificate.chain_pem().trim_end()));
-        added.with_context(|| format!("cannot write {}", files::name(path)))?;
-    }
+    let read = |path| scotopic_provision::efuses_in(path).with_context(|| files::name(path));
+    let efuses = efuses_path.as_deref().map(read).transpose()?;
+    Plan { efuses: efuses.as_ref(), ..plan }.check(IMAGE_SECTORS)?;
+    args.ca.as_deref().map(|path| identity::add_to_bundle(path, &certificate.chain_pem())).transpose()?;
     let card = existing.map_or_else(|| CardFile::create(&args.card), Ok).context(name.clone())?;
-    Plan { token: &token, ..plan }.write(&card).context(name.clone())?;
-    let [a, b, c, d, e, f] = scotopic_store::Store::identity(Box::new(card)).context(name.clone())?.mac;
-    output::note(format_args!(
-        "{name} is provisioned, with the Ethernet address {a:02x}:{b:02x}:{c:02x}:{d:02x}:{e:02x}:{f:02x}"
-    ));
+    Plan { token: &token, efuses: efuses.as_ref(), ..plan }.write(&card).context(name.clone())?;
+    let mac = identity::mac_text(Store::read_identity(Box::new(card)).context(name.clone())?.network.mac);
+    output::note(format_args!("{name} is provisioned, with the Ethernet address {mac}"));
+    match (efuses_path, key_source) {
+        (Some(path), _) => output::note(format_args!("It opens only with the eFUSEs in {}", files::name(&path))),
+        (_, KeySource::Declined) => output::note("warning: whoever reads this card can pose as the appliance"),
+        _ => output::note("Its TLS key is in the clear until its first boot, so renew its certificate after that"),
+    }
     Ok(())
+}
+
+/// With the file of the eFUSEs, if this host is to know them.
+fn device_key(args: &Args) -> Result<(KeySource, Option<PathBuf>)> {
+    let is_image = fs::metadata(&args.card).map_or(true, |card| card.is_file());
+    match (args.device_key, &args.efuses) {
+        (None | Some(KeySource::Efuses), Some(path)) => Ok((KeySource::Efuses, Some(path.clone()))),
+        (Some(source), None) => Ok((source, None)),
+        (Some(_), Some(_)) => bail!("--efuses goes only with --device-key efuses"),
+        (None, None) if is_image => Ok((KeySource::Efuses, Some(scotopic_emulator::default_efuses()?))),
+        (None, None) => bail!(
+            "choose the board's key that the card is sealed to: --device-key efuses, which cannot be undone once you \
+             have programmed them, or tpm on a KV260. With none, whoever reads the card can pose as the appliance"
+        ),
+    }
 }
 
 fn open(path: &Path, force: bool) -> Result<CardFile> {
@@ -120,17 +124,4 @@ fn open(path: &Path, force: bool) -> Result<CardFile> {
     ensure!(force || contents != Contents::Store, "it is provisioned already; --force destroys its keys");
     ensure!(force || contents != Contents::Other, "it is not blank; --force replaces its partition table");
     Ok(card)
-}
-
-/// Refuses to add a certificate to a file that holds something else.
-fn check_bundle(path: &Path) -> Result<()> {
-    ensure!(!files::is_standard_stream(path), "--ca needs a file");
-    if fs::metadata(path).is_ok_and(|file| file.len() > 0) {
-        // It is read as an output that grows, not as an input.
-        let mut text = Vec::new();
-        File::open(path)?.take(16 << 20).read_to_end(&mut text)?;
-        let is_bundle = String::from_utf8_lossy(&text).contains("-----BEGIN CERTIFICATE-----");
-        ensure!(is_bundle, "{} exists, and holds no certificates", files::name(path));
-    }
-    Output::new(path, true).map(drop)
 }

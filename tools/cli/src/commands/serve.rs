@@ -22,6 +22,9 @@ pub struct Args {
     /// that ends with the command]
     #[arg(long, value_name = "FILE", conflicts_with_all = ["table", "insecure"])]
     card: Option<PathBuf>,
+    /// The eFUSEs that the card is sealed to [default: those of this user's emulators]
+    #[arg(long, value_name = "FILE", requires = "card")]
+    efuses: Option<PathBuf>,
     #[command(flatten)]
     consent: InsecureArgs,
     #[command(flatten)]
@@ -29,8 +32,8 @@ pub struct Args {
 }
 
 /// Prints the appliance's URL once it answers and holds its tables.
-pub fn run(Args { listen, card, consent, emulator }: Args) -> Result<()> {
-    let options = Options { listen, card, insecure: consent.insecure, ..Options::default() };
+pub fn run(Args { listen, card, efuses, consent, emulator }: Args) -> Result<()> {
+    let options = Options { listen, card, efuses, insecure: consent.insecure, ..Options::default() };
     let session = emulator.start_with(options, None, None)?;
     let appliance = session.into_private().context("no appliance was started")?;
     let served = Served::at(appliance.address()).context("set HOME or XDG_STATE_HOME, where the token can be kept")?;

@@ -15,7 +15,7 @@ use zeroize::Zeroizing;
 use crate::output::printable;
 
 /// The limit on keys, ciphertexts, vectors and matrices, in any of their forms.
-const MAX_INPUT_BYTES: u64 = 64 << 20;
+const MAX_INPUT_BYTES: u64 = 512 << 20;
 
 pub fn is_standard_stream(path: &Path) -> bool {
     path.as_os_str() == "-"

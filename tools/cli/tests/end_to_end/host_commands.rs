@@ -123,7 +123,7 @@ fn mistakes_are_named() {
         ("qf keygen --master-key master --diagonal x --weight-bound 9 -o out", "exceeds the file's weight bound of 9"),
         ("qf keygen --master-key master --diagonal x --constant-time --variable-time -o out", "cannot be used with"),
         ("qf project --projection narrow ciphertext -o out", "columns is 2, but must be 3"),
-        ("qf setup -n 1025 --bound 1 --master-key a --public-key b", "1 to 1024"),
+        ("qf setup -n 4097 --bound 1 --master-key a --public-key b", "1 to 4096"),
         ("qf decrypt --key absent ciphertext", "cannot read absent"),
         ("qf decrypt --key ciphertext ciphertext", "expected a function key file"),
         ("table build --bits 64 -o out", "2^8 to 2^27 entries"),

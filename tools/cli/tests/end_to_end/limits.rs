@@ -2,7 +2,6 @@
 
 use std::sync::Barrier;
 use std::thread;
-use std::time::Duration;
 
 use scotopic_appliance::limits::MAX_REQUEST_BYTES;
 use scotopic_client::Key;
@@ -13,23 +12,19 @@ use scotopic_testing::{Target, Wire};
 
 use crate::authority::with_results;
 
-/// An earlier client's idle connection makes way only after a second of the appliance's time.
+/// What one credential may have under way.
+const CONNECTIONS: usize = MAX_CONNECTIONS * 3 / 4;
+
 fn admitted(target: &Target) -> Wire {
-    for _ in 0..10 {
-        let mut wire = target.connect();
-        match wire.call("GET /v1/health", b"") {
-            answer if answer.status == 200 => return wire,
-            answer => answer.refused(503, "busy", "connections are in use"),
-        }
-        thread::sleep(Duration::from_secs(1));
-    }
-    panic!("no idle connection made way");
+    let mut wire = target.connect();
+    wire.call("GET /v1/keys", b"").with(200);
+    wire
 }
 
-/// Every connection but one sends the largest body, while that one decrypts.
+/// A credential's connections send the largest body, while one decrypts and one is left for the rig.
 pub fn fill_every_connection(target: &Target) {
     let (keys, ciphertext) = with_results(Curve::PAPER, &[-(1 << 33)], 1 << 34);
-    let (client, body, barrier) = (target.client(), vec![0; MAX_BODY_BYTES], Barrier::new(MAX_CONNECTIONS));
+    let (client, body, barrier) = (target.client(), vec![0; MAX_BODY_BYTES], Barrier::new(CONNECTIONS - 1));
     let decrypt = || client.decrypt(&[Key::File(&keys[0])], &ciphertext).map(|reply| reply.results);
     let send = |mut wire: Wire| {
         let started = wire.write(&wire.request("POST /v1/pairings", body.len(), &body[..1 << 16]));
@@ -39,7 +34,7 @@ pub fn fill_every_connection(target: &Target) {
     };
     assert_eq!(decrypt().unwrap(), [-(1 << 33)]);
     // All the handshakes come first, since a body that waited for them would count as stalled.
-    let wires: Vec<_> = (1..MAX_CONNECTIONS).map(|_| admitted(target)).collect();
+    let wires: Vec<_> = (2..CONNECTIONS).map(|_| admitted(target)).collect();
     let answers: Vec<_> = thread::scope(|scope| {
         let senders: Vec<_> = wires.into_iter().map(|wire| scope.spawn(|| send(wire))).collect();
         barrier.wait();
@@ -51,6 +46,6 @@ pub fn fill_every_connection(target: &Target) {
     turned_away.iter().for_each(|answer| answer.refused(503, "busy", "no memory is free"));
     assert!(turned_away.iter().all(|answer| answer.header("Retry-After").is_some()));
     // A head that the network delays may find the memory of a body that has ended.
-    assert!(read.len() >= MAX_REQUEST_BYTES / MAX_BODY_BYTES && !turned_away.is_empty(), "{}", read.len());
+    assert!(read.len() >= MAX_REQUEST_BYTES / MAX_BODY_BYTES * 3 / 4 && !turned_away.is_empty(), "{}", read.len());
     assert_eq!(scotopic_testing::metric(&client.metrics().unwrap(), "request_bytes"), 0);
 }

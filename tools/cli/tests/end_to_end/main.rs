@@ -22,6 +22,7 @@ macro_rules! on_both_engines {
 mod authority;
 mod classifying;
 mod constant_time;
+mod contention;
 mod data_files;
 mod decryption;
 mod fleet;
@@ -38,6 +39,7 @@ mod paillier;
 mod pairing;
 mod processes;
 mod profiling;
+mod rack;
 mod refusals;
 mod rig;
 mod samples;

@@ -93,7 +93,7 @@ fn the_operators_guide_prints_what_it_shows(rig: &Rig) {
         run(rig, std::slice::from_ref(&url), &format!("{exports}scotopic {line} --appliance $one"), shown)
     };
     check("unlock --passphrase-file passphrase", "");
-    check("credential list", "admin\tadministrator\t-\t-\t-\nprometheus\tmonitor\t-\t-\t-");
+    check("credential list", "admin\tadministrator\t-\t-\t-\t-\nprometheus\tmonitor\t-\t-\t-\t-");
     check("qf decrypt --set larger data.ct", "1");
     check(
         "restore keys.backup --backup-passphrase-file backup-passphrase",
@@ -168,6 +168,8 @@ fn the_apis_examples_succeed() {
 fn every_alert_has_its_metrics(rig: &Rig) {
     let (alerts, page) =
         (fs::read_to_string(in_repository("deploy/alerts.yml")).unwrap(), rig.client.metrics().unwrap());
+    let page = page + &rig.target.with_token(None).call("GET /v1/health/metrics", b"").text();
+    assert!(page.contains("scotopic_refusals_total{code=\"unauthorized\"} 0"));
     let words = alerts.split(|c: char| !c.is_ascii_alphabetic() && c != '_');
     let names: Vec<_> = words.filter(|word| word.starts_with("scotopic_")).collect();
     assert!(names.len() > 5 && metric(&page, "credentials") == 1);

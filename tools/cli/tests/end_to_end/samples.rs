@@ -25,6 +25,8 @@ fn a_version_1_card_and_backup_still_open(rig: &Rig) {
 fn open_card_and_backup(rig: &Rig, config: &str) {
     rig.copy(V1, "");
     write_card(rig);
+    // Each width gets the card as the release left it, which this user's record would show to be older.
+    _ = fs::remove_dir_all(rig.state().join("cards"));
     let (_server, url) = rig.serve(&format!("--card card --engine {} --config {config}", rig.engine));
     let ask = |command: &str, token: &str| {
         rig.run(&format!("{command} --ca card.pem --token-file {token}.token --appliance {url}"))
@@ -56,7 +58,8 @@ fn restore_other_schemes(rig: &Rig, config: &str) {
     ask("restore schemes.backup --backup-passphrase-file passphrase").ok();
     let grants = "decrypt,own_keys,pairings,modular,paillier,paillier_decrypt,masked_distances,read_database,\
         mife_encrypt,mife_decrypt,lattice,integers";
-    assert!(ask("credential list").ok().contains(&format!("client\tclient\t{grants}\tprivate,sum\tcrockery\n")));
+    assert!(ask("credential list").ok().contains(&format!("client\tclient\t{grants}\tprivate,sum\tcrockery\t")));
+    assert!(ask("credential list").ok().contains("masked_distances:sum,read_database:private,read_database:sum"));
     assert_eq!(ask("key list").ok().lines().count(), 4);
     for (command, printed) in [
         ("paillier decrypt --key private paillier/number.json", "-451.5\n"),
@@ -207,7 +210,7 @@ pub fn samples() -> (Folder, Vec<String>) {
     (folder, paths)
 }
 
-fn write_card(folder: &Folder) {
+pub fn write_card(folder: &Folder) {
     let card = fs::File::create(folder.path("card")).unwrap();
     card.set_len(128 << 20).unwrap();
     card.write_all_at(&folder.read("card.mbr"), 0)

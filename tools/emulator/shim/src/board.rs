@@ -9,16 +9,23 @@ use crate::ethernet::Ethernet;
 use crate::fabric::Fabric;
 use crate::gic::{self, Flag};
 use crate::system::{read, write};
+use crate::watchdog::Watchdog;
 
 pub struct Board {
     pub clock: Clock,
     pub fabric: Fabric,
     pub ethernet: Ethernet,
+    pub watchdog: Watchdog,
 }
 
 impl Board {
     pub fn new() -> Board {
-        Board { clock: Clock::default(), fabric: Fabric::new(), ethernet: Ethernet::new() }
+        Board {
+            clock: Clock::default(),
+            fabric: Fabric::new(),
+            ethernet: Ethernet::new(),
+            watchdog: Watchdog::default(),
+        }
     }
 
     /// The time, to which the devices have then come too.
@@ -35,6 +42,8 @@ impl Board {
             [gic::TIMER, INTERRUPT, gic::ETHERNET].map(|source| gic::get(Flag::Enabled, source));
         loop {
             let (now, alarm) = (self.now(), self.clock.alarm().filter(|_| timer));
+            self.watchdog.check(now);
+            let alarm = alarm.or(self.watchdog.deadline().filter(|_| !fabric && !ethernet));
             if alarm.is_some_and(|alarm| alarm <= now)
                 || fabric && self.fabric.last.is_interrupting()
                 || ethernet && self.ethernet.is_interrupting(now)

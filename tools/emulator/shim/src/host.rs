@@ -12,8 +12,8 @@ const SYS_READ: usize = 0x06;
 const SYS_EXIT: usize = 0x18;
 const APPLICATION_EXIT: usize = 0x20026;
 
-/// Handles of standard input, output and error.
-static STREAMS: [AtomicUsize; 3] = [const { AtomicUsize::new(0) }; 3];
+/// Handles of standard input, output and error, and of the host's random source.
+static STREAMS: [AtomicUsize; 4] = [const { AtomicUsize::new(0) }; 4];
 
 #[derive(Clone, Copy)]
 #[repr(u32)]
@@ -65,9 +65,9 @@ unsafe fn call(operation: usize, arguments: [usize; 3]) -> usize {
 }
 
 pub fn connect() {
-    // This name gives input, output and error when it is opened to read, write and append.
-    let (name, modes) = (c":tt", [0, 4, 8]);
-    for (stream, mode) in STREAMS.iter().zip(modes) {
+    // The first name gives input, output and error when it is opened to read, write and append.
+    let files = [(c":tt", 0), (c":tt", 4), (c":tt", 8), (c"/dev/urandom", 0)];
+    for (stream, (name, mode)) in STREAMS.iter().zip(files) {
         // SAFETY: The name is a C string of this length.
         stream.store(unsafe { call(SYS_OPEN, [name.as_ptr() as usize, mode, name.count_bytes()]) }, Relaxed);
     }
@@ -82,6 +82,14 @@ pub fn exchange(operation: Operation, offset: u32, value: u64) -> Reply {
     };
     assert!(left_over == 0, "the Verilator process has stopped");
     reply
+}
+
+pub fn random_byte() -> u8 {
+    let mut byte = 0;
+    // SAFETY: The length is the byte's.
+    let left_over = unsafe { call(SYS_READ, [STREAMS[3].load(Relaxed), &raw mut byte as usize, 1]) };
+    assert!(left_over == 0, "the host gives no random numbers");
+    byte
 }
 
 struct StandardError;

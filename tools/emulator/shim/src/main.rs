@@ -1,7 +1,7 @@
 //! A hypervisor that gives QEMU's ZynqMP a fabric, a wire, and one clock for all three. The firmware runs above it
 //! unchanged.
 //!
-//! Stage 2 leaves the fabric, its reset pin and the Ethernet controller unmapped. WFI, the counter and its timer trap.
+//! Stage 2 leaves the fabric, its reset pin, the watchdog and the Ethernet controller unmapped. WFI, the counter and its timer trap.
 
 #![no_std]
 #![no_main]
@@ -18,6 +18,7 @@ mod host;
 mod segment;
 mod stage_2;
 mod system;
+mod watchdog;
 mod wire;
 
 use core::arch::global_asm;
@@ -59,7 +60,7 @@ static STATE: State = State(RefCell::new(None));
 
 extern "C" fn prepare() {
     host::connect();
-    write!("vttbr_el2", stage_2::map_all_but(zynqmp::REGISTERS, [GPIO, ethernet::REGISTERS]));
+    write!("vttbr_el2", stage_2::map_all_but(zynqmp::REGISTERS, [GPIO, ethernet::REGISTERS, watchdog::REGISTERS]));
     // A fixed one, 40 physical bits, a walk from level 1, and 39 input bits.
     write!("vtcr_el2", 1 << 31 | 2 << 16 | 1 << 6 | (64 - 39));
     // EL1 is AArch64, WFI traps, and stage 2 is on.
@@ -79,6 +80,7 @@ extern "C" fn trap(registers: &mut [u64; 32]) {
     let board = board.as_mut().expect("it was prepared");
     match syndrome >> 26 & 0x3f {
         WFI => board.sleep(),
+        HVC if syndrome as u16 == 1 => return registers[0] = host::random_byte().into(),
         HVC => {
             let span = board.ethernet.wire.note_request(registers[0] as u16);
             return registers[..2].copy_from_slice(&span.map(|time| time / NANOSECOND));
@@ -110,7 +112,12 @@ fn system_instruction(board: &mut Board, registers: &mut [u64; 32], syndrome: u6
 }
 
 /// Carries out a 32-bit LDR or STR. The syndrome would not describe the forms that write back.
-fn access(Board { clock, fabric, ethernet }: &mut Board, registers: &mut [u64; 32], instruction: u32, address: u64) {
+fn access(
+    Board { clock, fabric, ethernet, watchdog }: &mut Board,
+    registers: &mut [u64; 32],
+    instruction: u32,
+    address: u64,
+) {
     let refuse = || panic!("instruction {instruction:#010x} at address {address:#x} is no access to a register");
     if instruction & 0xfe80_0000 != 0xb800_0000 {
         refuse();
@@ -124,6 +131,7 @@ fn access(Board { clock, fabric, ethernet }: &mut Board, registers: &mut [u64; 3
         (zynqmp::REGISTERS, false) => _ = fabric.access(clock, Operation::Write, offset, value.into()),
         (ethernet::REGISTERS, true) => registers[data] = ethernet.read(offset, clock.now()).into(),
         (ethernet::REGISTERS, false) => ethernet.write(offset, value, clock.now()),
+        (watchdog::REGISTERS, false) => watchdog.write(offset, value, clock.now()),
         (GPIO, true) => registers[data] = gpio::read(offset).into(),
         (GPIO, false) if gpio::write(offset, value) => _ = fabric.access(clock, Operation::Reset, 0, 0),
         (GPIO, false) => {}

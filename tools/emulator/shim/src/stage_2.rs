@@ -22,8 +22,8 @@ static WATCHFUL: Table = Table([const { AtomicU64::new(0) }; 512]);
 
 /// Maps every address to itself, but for the GiB around `gib` and the pages at `pages`, which share 2 MiB. Returns the
 /// root.
-pub fn map_all_but(gib: u64, pages: [u64; 2]) -> u64 {
-    let [page, other] = pages;
+pub fn map_all_but(gib: u64, pages: [u64; 3]) -> u64 {
+    let [page, others @ ..] = pages;
     for (level, (table, shift)) in LEVELS.iter().zip([30, 21, 12]).enumerate() {
         let (first, next) = (page >> shift & !511, LEVELS.get(level + 1));
         let kind = if next.is_some() { BLOCK } else { TABLE_OR_PAGE };
@@ -31,7 +31,7 @@ pub fn map_all_but(gib: u64, pages: [u64; 2]) -> u64 {
         let onward = next.map_or(0, |next| &raw const *next as u64 | TABLE_OR_PAGE);
         table.0[(page >> shift & 511) as usize].store(onward, Relaxed);
     }
-    LEVELS[2].0[(other >> 12 & 511) as usize].store(0, Relaxed);
+    others.iter().for_each(|other| LEVELS[2].0[(other >> 12 & 511) as usize].store(0, Relaxed));
     LEVELS[0].0[(gib >> 30) as usize].store(0, Relaxed);
     &raw const LEVELS[0] as u64
 }

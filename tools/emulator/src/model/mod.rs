@@ -8,17 +8,18 @@ use std::rc::Rc;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use scotopic_appliance::{Booted, Service};
+use scotopic_appliance::Service;
 use scotopic_compute::Accelerator;
 use scotopic_http::tls::Tls;
 use scotopic_http::{Clock, Hooks, Server, unseen_time};
 use scotopic_isa::Config;
 use scotopic_protocol::Counts;
-use scotopic_provision::CardFile;
 use scotopic_simulated::Simulated;
+use scotopic_store::{Devices, Noise, Platform};
 use sockets::Sockets;
 
 use crate::Error;
+use crate::card::Inserted;
 use crate::worker::{Owner, Wake};
 
 /// Follows the host's clock only while the appliance is idle, as QEMU's does. The time that the
@@ -37,21 +38,33 @@ impl Clock for IdleClock {
     }
 }
 
-pub fn run(config: Config, listen: SocketAddr, card: CardFile, owner: &Owner) -> Result<(), Error> {
+pub fn run(config: Config, listen: SocketAddr, inserted: &Inserted, owner: &Owner) -> Result<(), Error> {
     let (listener, address) = crate::worker::bind(listen)?;
-    let sockets = Sockets::new(listener).map_err(Error::while_trying("set up the socket"))?;
-    // Here ring draws on the host's random source.
-    let Booted { store, tls, .. } =
-        scotopic_appliance::boot(Box::new(card), |_| {}).map_err(Error::while_trying("boot"))?;
-    let mut network = Tls::new(sockets, tls, store.random().clone());
-    let service = Service::new(Accelerator::new(Simulated::new(config)), scotopic_packs::BUILT_IN, store, None);
+    loop {
+        let sockets = listener.try_clone().and_then(Sockets::new).map_err(Error::while_trying("set up the socket"))?;
+        // Here the host's random source stands in for the noise, and ring draws on it directly.
+        let (card, devices) = (Box::new(inserted.card.clone()), Devices::emulated(inserted.efuses.clone()));
+        let booted = scotopic_appliance::boot(Platform { card, devices, noise: Noise::new(rand::random) }, |_| {});
+        let booted = booted.map_err(Error::while_trying("boot"))?;
+        let network = Tls::new(sockets, booted.tls.clone(), booted.store.random().clone());
+        let service = Service::new(Accelerator::new(Simulated::new(config)), scotopic_packs::BUILT_IN, booted, None);
+        owner.announce(address);
+        if serve(service, network, owner)? == Wake::Stop {
+            return Ok(());
+        }
+    }
+}
+
+/// Until the owner says to stop, or it is time to restart.
+fn serve(service: Service, mut network: Tls<Sockets>, owner: &Owner) -> Result<Wake, Error> {
     let clock = IdleClock::default();
     let mut server = Server::new(service, clock.clone(), Hooks::default());
-    owner.announce(address);
     loop {
         let (delay, asleep) = (server.poll(&mut network), Instant::now());
-        if owner.wait(network.inner.awaited(), Some(delay))? == Wake::Stop {
-            return Ok(());
+        let left = server.handler().restarts_at().map_or(Duration::MAX, |time| time.saturating_sub(server.now()));
+        let wake = owner.wait(network.inner.awaited(), Some(delay.min(left)))?;
+        if wake == Wake::Stop || left.is_zero() {
+            return Ok(wake);
         }
         clock.0.update(|idle| idle + asleep.elapsed());
     }

@@ -25,6 +25,8 @@ const BOOT_TIMEOUT: Duration = Duration::from_secs(300);
 /// QEMU binds the port itself, so another program can take it after it was found free.
 const BIND_ATTEMPTS: usize = 3;
 const BIND_FAILURE: &str = "Could not set up host forwarding rule";
+/// As the shim says it.
+const RESET: &str = "the watchdog has reset the board";
 
 pub fn run(options: &Options, inserted: Inserted, owner: &Owner) -> Result<(), Error> {
     if !options.listen.is_ipv4() {
@@ -36,12 +38,13 @@ pub fn run(options: &Options, inserted: Inserted, owner: &Owner) -> Result<(), E
     let products = Products::find(options)?;
     let table = log::table(&products.firmware)?;
     let mut log = Log::new(&table, options.firmware_log.as_ref())?;
-    let mut attempt = 1;
+    let (mut attempt, mut listen) = (1, options.listen);
     loop {
-        let (_, address) = crate::worker::bind(options.listen)?;
+        let (_, address) = crate::worker::bind(listen)?;
         let processes = Processes::start(&products, address, &inserted, options)?;
         match watch(processes, address, &mut log, owner) {
             Err(Error::Stopped(reason)) if reason.contains(BIND_FAILURE) && attempt < BIND_ATTEMPTS => attempt += 1,
+            Err(Error::Stopped(reason)) if reason.contains(RESET) => listen = address,
             outcome => return outcome,
         }
     }

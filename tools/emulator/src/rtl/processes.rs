@@ -94,13 +94,25 @@ impl Processes {
         let fabric = Process { child: fabric, grace: GRACE };
 
         let (card, monitor_fd) = (inserted.card.as_fd(), monitor.1.as_raw_fd());
-        let plumbing = Plumbing { ddr: path_of(&ddr), uart: path_of(&uart.1), card: path_of(&card), monitor_fd };
+        let program = |mut file: File| file.write_all(&qemu::efuse_image(&inserted.efuses)).map(|()| file);
+        let fuses = memory_file("scotopic-efuses").and_then(program).map_err(Error::while_trying("make the eFUSEs"))?;
+        let plumbing = Plumbing {
+            ddr: path_of(&ddr),
+            uart: path_of(&uart.1),
+            card: path_of(&card),
+            efuses: path_of(&fuses),
+            monitor_fd,
+        };
         let mut command = qemu::command(products, address, inserted, &plumbing);
         if options.check_caches {
             qemu::check_caches(&mut command);
         }
         command.stdin(replies.0).stdout(requests.1).stderr(qemu_errors);
-        let qemu = match spawn(command, &[ddr.as_fd(), uart.1.as_fd(), card, monitor.1.as_fd()], Some(Signal::KILL)) {
+        let qemu = match spawn(
+            command,
+            &[ddr.as_fd(), uart.1.as_fd(), card, fuses.as_fd(), monitor.1.as_fd()],
+            Some(Signal::KILL),
+        ) {
             Err(error) if error.kind() == ErrorKind::NotFound => return Err(Error::QemuMissing),
             child => Process { child: child.map_err(Error::while_trying("start QEMU"))?, grace: Duration::ZERO },
         };

@@ -7,7 +7,8 @@ use std::path::Path;
 use std::process::Command;
 
 use scotopic_isa::boards::zynqmp::{HIGH_TABLES, QEMU_MACHINE};
-use scotopic_store::StaticAddress;
+use scotopic_protocol::identity::StaticAddress;
+use scotopic_store::Efuses;
 
 use super::products::Products;
 use crate::card::Inserted;
@@ -26,11 +27,12 @@ pub struct Plumbing {
     pub ddr: String,
     pub uart: String,
     pub card: String,
+    pub efuses: String,
     pub monitor_fd: i32,
 }
 
 pub fn command(products: &Products, address: SocketAddr, inserted: &Inserted, plumbing: &Plumbing) -> Command {
-    let Plumbing { ddr, uart, card, monitor_fd } = plumbing;
+    let Plumbing { ddr, uart, card, efuses, monitor_fd } = plumbing;
     let mut command = Command::new("qemu-system-aarch64");
     command.env("QEMU_AUDIO_DRV", "none").args(["-nodefaults", "-no-user-config", "-no-reboot", "-display", "none"]);
     command.args([
@@ -48,15 +50,23 @@ pub fn command(products: &Products, address: SocketAddr, inserted: &Inserted, pl
     // The board's slot is the second controller.
     let cache = if inserted.card.is_lasting() { "writethrough" } else { "unsafe" };
     command.args(["-drive", &format!("if=sd,index=1,format=raw,cache={cache},file={card}")]);
+    command.args(["-drive", &format!("if=pflash,index=3,format=raw,file={efuses}")]);
     // The board's port is the fourth controller. The guest can open no connection of its own.
     for hub in 0..3 {
         command.args(["-nic", &format!("hubport,hubid={hub}")]);
     }
-    let (subnet, guest) = inserted.address.map(subnet).unwrap_or_default();
+    let (subnet, guest) = inserted.identity().ok().and_then(|own| own.network.address).map(subnet).unwrap_or_default();
     let forwarding = format!("hostfwd=tcp:{address}-{guest}:{FIRMWARE_PORT}");
     command.args(["-nic", &format!("user,id={LINK},restrict=on,ipv6=off,{subnet}{forwarding}")]);
     command.arg("-kernel").arg(&products.shim).arg("-device").arg(option("loader,file=", &products.firmware));
     command
+}
+
+/// The three pages of 64 rows that QEMU reads, where the user's rows are the ninth to the sixteenth.
+pub fn efuse_image(Efuses(key): &Efuses) -> [u8; 1024] {
+    let mut image = [0; _];
+    image[32..64].iter_mut().enumerate().for_each(|(place, byte)| *byte = key[place ^ 3]);
+    image
 }
 
 pub fn check_caches(command: &mut Command) {

@@ -5,12 +5,13 @@ use std::process::{Command, Stdio};
 
 use defmt_decoder::Table;
 use scotopic_provision::CardFile;
-use scotopic_testing::direct::provision;
+use scotopic_testing::direct::{efuses, provision};
 
 use crate::elf::{Firmware, bytes_of, file_of};
 
-/// QEMU has no bitstream, so a boot ends here: after the card, the timer's interrupt and SIMD code have worked.
-const NO_BITSTREAM: &str = "the boot image has no bitstream";
+/// QEMU's cycles never vary, so a boot ends here: after the card, the eFUSEs, the timer's interrupt and SIMD code have
+/// worked.
+const NO_NOISE: &str = "the noise source failed its repetition count test";
 
 /// A machine, and instructions that leave it as a loader may.
 struct Loader(&'static str, &'static [u32]);
@@ -37,6 +38,10 @@ fn last_words(firmware: &Firmware, Loader(machine, instructions): Loader, has_ca
     qemu.args(["-machine", &format!("xlnx-zcu102,{machine}"), "-m", "4G", "-serial", "stdio"]);
     qemu.args(["-icount", "shift=0,sleep=off", "-device", &format!("loader,file={}", elf.path().display())]);
     qemu.args(["-device", &format!("loader,addr=0x100000,cpu-num=0,file={}", loader.path().display())]);
+    let rows = file_of(&Vec::from_iter(
+        (0..1024).map(|place| if place / 32 == 1 { efuses(0).0[(place % 32) ^ 3] } else { 0 }),
+    ));
+    qemu.args(["-drive", &format!("if=pflash,index=3,format=raw,file={}", rows.path().display())]);
     if has_card {
         qemu.args(["-drive", &format!("if=sd,index=1,format=raw,file={}", card.display())]);
     }
@@ -63,9 +68,9 @@ fn last_words(firmware: &Firmware, Loader(machine, instructions): Loader, has_ca
 #[test]
 #[ignore = "needs make build"]
 fn it_starts_from_either_loader() {
-    for loader in [FIRST_STAGE, MONITOR] {
+    for (loader, end) in [(FIRST_STAGE, NO_NOISE), (MONITOR, "cannot be read under Trusted Firmware")] {
         let error = last_words(&Firmware::read(), loader, true);
-        assert!(error.contains(NO_BITSTREAM), "{error}");
+        assert!(error.contains(end), "{error}");
     }
 }
 
@@ -93,4 +98,16 @@ fn a_stray_access_stops_it_with_a_report() {
         let error = last_words(&firmware, FIRST_STAGE, true);
         assert!(error.starts_with("exception at ") && error.contains(report), "{error}");
     }
+}
+
+#[test]
+#[ignore = "needs make build"]
+fn it_names_a_missing_cryptographic_extension() {
+    // Such a chip has only CRC32 there, so each `mrs Xn, id_aa64isar0_el1` becomes `mov Xn, #0x10000`.
+    let mut firmware = Firmware::read();
+    let places = firmware.functions(|name| name.contains("has_cryptographic_extension")).remove(0).step_by(4);
+    let reads = Vec::from_iter(places.filter(|&at| firmware.word(at) & !31 == 0xd538_0600));
+    reads.into_iter().for_each(|at| firmware.patch(at, &[0xd2a0_0020 | firmware.word(at) & 31]));
+    let error = last_words(&firmware, FIRST_STAGE, true);
+    assert!(error.contains("cryptographic extension is disabled"), "{error}");
 }

@@ -43,6 +43,8 @@ pub fn body(value: Value) -> Vec<u8> {
 
 trait Subject {
     fn call(&mut self, token: Option<&str>, request: &str, body: &[u8]) -> Answer;
+    /// One that it would install, in PEM.
+    fn certificate(&mut self) -> String;
     /// Makes this request fail the appliance.
     fn wreck(&mut self, token: &str, request: &str, body: &[u8]);
 }
@@ -111,9 +113,17 @@ impl<S: Subject> Matrix<S> {
             ("GET /v1/settings", none()),
             ("GET /v1/audit?after=0", none()),
             ("DELETE /v1/audit?through=2", none()),
+            ("POST /v1/certificate/key", none()),
+            ("POST /v1/certificate/signature", b"\x30\x00".into()),
+            ("PUT /v1/certificate", self.subject.certificate().into()),
+            ("GET /v1/certificate", none()),
+            ("PUT /v1/network", self.call(Administrator, "GET /v1/network", b"").body),
+            ("GET /v1/network", none()),
+            ("GET /v1/noise?samples=8", none()),
             ("POST /v1/backup", backup),
             ("POST /v1/restore", restore),
             ("POST /v1/passphrase", body(json!({ "passphrase": self.passphrase, "new_passphrase": self.passphrase }))),
+            ("POST /v1/restart", none()),
             ("POST /v1/lock", none()),
         ];
         for case in schemes::cases() {
@@ -129,7 +139,7 @@ impl<S: Subject> Matrix<S> {
         self.requests.extend(requests.map(|(request, body)| (request.into(), body)));
         for (method, path, operation) in openapi::operations() {
             let is_tried = self.requests.iter().any(|(request, _)| openapi::find(request).unwrap().1 == operation);
-            let is_public = ["/v1/health", "/v1/unlock"].contains(&path);
+            let is_public = ["/v1/health", "/v1/health/metrics", "/v1/unlock"].contains(&path);
             assert!(
                 is_tried != is_public && is_public == (operation["x-roles"] == json!(["anyone"])),
                 "{method} {path}"
@@ -145,6 +155,7 @@ impl<S: Subject> Matrix<S> {
                 self.call(who, "GET /v1/health", b"").with(if state == "operational" { 200 } else { 503 })["state"],
                 state
             );
+            assert_eq!(self.call(who, "GET /v1/health/metrics", b"").status, 200);
             match state {
                 "operational" => self.call(who, "POST /v1/unlock", &unlock).refused(409, "not_locked", "not locked"),
                 "failed" => self.call(who, "POST /v1/unlock", &unlock).refused(503, "failed", "has failed"),
@@ -159,7 +170,9 @@ impl<S: Subject> Matrix<S> {
             others.collect::<std::collections::BTreeSet<_>>().into_iter().chain(self.requests.clone())
         {
             let roles = openapi::find(&request).map(|(_, operation)| operation["x-roles"].as_array().unwrap());
-            for who in EVERYONE {
+            // A restart would end the test, so only its refusals are tried here.
+            let restarts = |who| (who, state, &*request) == (Administrator, "operational", "POST /v1/restart");
+            for who in EVERYONE.into_iter().filter(|&who| !restarts(who)) {
                 let answer = self.call(who, &request, &body);
                 let role = if who == Newcomer { "client".into() } else { format!("{who:?}").to_lowercase() };
                 let has_role = roles.map(|roles| roles.contains(&json!(role)));
@@ -200,6 +213,10 @@ impl Subject for Direct {
         self.call_as(token, request, body)
     }
 
+    fn certificate(&mut self) -> String {
+        crate::devices::next_certificate(self)
+    }
+
     fn wreck(&mut self, token: &str, request: &str, body: &[u8]) {
         self.controls.failing_jobs.set(u32::MAX);
         self.call_as(Some(token), request, body).refused(500, "fabric_fault", "even after a reset");
@@ -209,6 +226,10 @@ impl Subject for Direct {
 impl Subject for &scotopic_emulator::Appliance {
     fn call(&mut self, token: Option<&str>, request: &str, body: &[u8]) -> Answer {
         Target::of(self).with_token(token).call(request, body)
+    }
+
+    fn certificate(&mut self) -> String {
+        self.access().certificates.clone()
     }
 
     fn wreck(&mut self, token: &str, request: &str, body: &[u8]) {

@@ -2,10 +2,10 @@
 
 use std::net::Shutdown;
 use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use scotopic_emulator::Engine;
-use scotopic_http::{MAX_CONNECTIONS, MAX_SOCKETS, STALL_TIMEOUT};
+use scotopic_http::{MAX_SOCKETS, MAX_STRANGERS, STALL_TIMEOUT};
 use scotopic_testing::{Sample, Target, table_file};
 
 use crate::rig::{TABLE, curl, start};
@@ -13,7 +13,7 @@ use crate::rig::{TABLE, curl, start};
 on_both_engines!(
     a_stalled_client_times_out_and_blocks_nobody,
     an_upload_that_is_cut_off_gives_up_its_turn,
-    idle_connections_make_way_for_a_new_one,
+    a_crowd_of_strangers_is_answered_and_few_stay,
     sockets_are_used_again,
     long_replies_wait_for_their_reader,
 );
@@ -40,18 +40,16 @@ fn an_upload_that_is_cut_off_gives_up_its_turn(engine: Engine) {
     curl(&appliance, &request, &file).with(200);
 }
 
-fn idle_connections_make_way_for_a_new_one(engine: Engine) {
+fn a_crowd_of_strangers_is_answered_and_few_stay(engine: Engine) {
     let appliance = start(engine);
-    let open = |_| {
-        let mut client = Target::of(&appliance).connect();
-        assert_eq!(client.call("GET /v1/health", b"").status, 200);
-        client
+    let target = Target::of(&appliance).with_token(None);
+    let ask = || {
+        let mut client = target.connect();
+        (client.call("GET /v1/health", b""), client)
     };
-    let mut clients: Vec<_> = (0..MAX_CONNECTIONS).map(open).collect();
-    thread::sleep(Duration::from_secs(2));
-    curl(&appliance, "GET /v1/health", b"").with(200);
-    assert!(clients.remove(0).is_closed());
-    assert!(clients.iter_mut().all(|client| client.call("GET /v1/health", b"").status == 200));
+    let answers = thread::scope(|scope| [(); 100].map(|()| scope.spawn(ask)).map(|thread| thread.join().unwrap()));
+    assert!(answers.iter().all(|(answer, _)| answer.status == 200));
+    assert_eq!(answers.iter().filter(|(answer, _)| answer.header("Connection").is_none()).count(), MAX_STRANGERS);
 }
 
 /// Whether the appliance closes first, the client does, or the client resets.

@@ -133,3 +133,17 @@ fn guessing_a_passphrase_is_slowed() {
     direct.controls.pass(Duration::from_secs(5));
     direct.unlock(PASSPHRASE).with(204);
 }
+
+#[test]
+fn a_grant_names_an_operation_on_a_key() {
+    let mut direct = Direct::start();
+    let crossing = json!({ "operations": ["masked_distances", "read_database"], "keys": ["closed", "open"] });
+    let request = body(json!({ "role": "client", "grants": crossing }));
+    direct.call("PUT /v1/credentials/c", &request).refused(422, "ambiguous_grants", "read_database");
+
+    let client = grant(&mut direct, json!({ "on": { "masked_distances": ["closed"], "read_database": ["open"] } }));
+    // Neither key is stored, which only a caller with the grant learns.
+    for (query, status) in [("closed&masked=true", 404), ("closed", 403), ("open", 404), ("open&masked=true", 403)] {
+        direct.call_as(Some(&client), &format!("POST /v1/distances/squared?key={query}"), b"").with(status);
+    }
+}

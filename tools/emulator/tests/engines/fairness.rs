@@ -2,15 +2,16 @@
 
 use std::time::Duration;
 
-use scotopic_appliance::limits::MAX_LONG_REQUESTS;
 use scotopic_emulator::Engine;
-use scotopic_schemes::Curve;
+use scotopic_http::MAX_CONNECTIONS;
 use scotopic_schemes::qf::{Bounds, Function, KeyOptions, MasterKey};
+use scotopic_schemes::{Curve, oracle};
 use scotopic_testing::direct::ADMINISTRATOR;
 use scotopic_testing::{Direct, Sample, Target, metric, rng, table_file};
 use serde_json::json;
 
 use crate::access::body;
+use crate::credentials::grant;
 use crate::lifetime::eventually;
 use crate::rig::{TABLE, start};
 
@@ -59,23 +60,61 @@ fn short_requests_pass_a_long_one_which_still_gets_its_answer() {
 }
 
 #[test]
-fn long_requests_leave_room_for_short_ones_and_end_with_their_clients() {
-    let mut direct = with_table();
+fn a_credential_that_takes_all_it_can_leaves_another_its_share_and_ends_with_its_clients() {
+    let (mut direct, Sample { ciphertext, keys, results }) = (with_table(), Sample::new(1, 1));
+    direct.call("PUT /v1/sets/s?output=scores&quota=100", &keys[0]).with(201);
+    let modest = grant(&mut direct, json!({ "operations": ["decrypt"], "sets": ["s"] }));
+    let time = |direct: &mut Direct| {
+        let (start, mut sent) = (direct.now(), direct.now());
+        let client = direct.send(Some(&modest), "POST /v1/qf/decrypt?set=s", &ciphertext);
+        // A poll sends first, and then runs another's slice.
+        while !direct.has_reply(client) {
+            sent = direct.now();
+            direct.poll();
+        }
+        assert_eq!(direct.reply(client).with(200)["results"], json!(results));
+        sent - start
+    };
+    let alone = time(&mut direct);
+
     let build = |direct: &mut Direct| direct.send(Some(ADMINISTRATOR), &format!("POST {TABLE}?bits=20"), b"");
-    let clients: Vec<_> = (0..MAX_LONG_REQUESTS).map(|_| build(&mut direct)).collect();
+    let clients = Vec::from_iter((0..3 * MAX_CONNECTIONS / 4).map(|_| build(&mut direct)));
     let extra = build(&mut direct);
     let refusal = direct.reply(extra);
-    refusal.refused(503, "busy", "32 long requests");
-    assert_eq!((refusal.header("Retry-After"), direct.metric("running_requests")), (Some("1"), 32));
-
-    let Sample { ciphertext, keys, results } = Sample::new(1, 1);
-    direct.call("PUT /v1/sets/s?output=scores&quota=1", &keys[0]).with(201);
-    assert_eq!(direct.call("POST /v1/qf/decrypt?set=s", &ciphertext).with(200)["results"], json!(results));
+    refusal.refused(503, "busy", "its share");
+    assert_eq!(refusal.header("Retry-After"), Some("1"));
+    for _ in 0..8 {
+        // It waits for one slice of theirs, and not for one of each.
+        let beside = time(&mut direct);
+        assert!(beside < alone + Duration::from_millis(20), "{beside:?}, and {alone:?} alone");
+    }
 
     clients.iter().for_each(|&client| direct.hang_up(client));
-    let jobs = direct.controls.jobs.get();
     while direct.poll() {}
-    assert_eq!((direct.controls.jobs.get(), direct.metric("running_requests")), (jobs, 0));
+    assert_eq!(direct.metric("running_requests"), 0);
+    assert_eq!(direct.call("GET /v1/tables", b"").with(200)["tables"][0]["bits"], TABLE_BITS);
+}
+
+#[test]
+fn pairings_and_the_loading_of_keys_are_sliced_and_sizes_come_first() {
+    let mut direct = with_table();
+    let master = MasterKey::generate_with(Curve::PAPER, 256, Bounds { x: 1, y: 1 }, &mut rng()).unwrap();
+    let entries = (0..1 << 16).map(|index| (index >> 8, index & 255, (index * 40_503 % (1 << 30) + 1) as i32));
+    let key = master.variable_time_key(&Function::sparse(256, entries).unwrap(), Some(1000)).unwrap();
+    let [pairs, more] = [256, 1024].map(|count| oracle::random_pairs(Curve::PAPER, count, &mut rng()).unwrap());
+    for (request, body) in
+        [("PUT /v1/keys/k", key.as_bytes()), ("POST /v1/pairings", &pairs), ("POST /v1/pairings/check", &more)]
+    {
+        let (long, mut slices) = (direct.send(Some(ADMINISTRATOR), request, body), 0);
+        while !direct.has_reply(long) {
+            slices += direct.metric("running_requests");
+        }
+        assert!(direct.reply(long).status < 300 && slices > 0, "{request}");
+    }
+
+    let (jobs, files) = (direct.controls.jobs.get(), [key.as_bytes(), &Sample::new(1, 1).ciphertext].concat());
+    direct.call(LONG, &files).refused(422, "wrong_dimension", "256");
+    assert_eq!(direct.controls.jobs.get(), jobs);
 }
 
 #[test]

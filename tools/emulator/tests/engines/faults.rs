@@ -7,7 +7,7 @@ use std::time::Duration;
 use scotopic_emulator::{Appliance, Disturbance, Engine, Options};
 use scotopic_provision::CardFile;
 use scotopic_store::{Card, SECTOR};
-use scotopic_testing::direct::{LARGE_CARD, PASSPHRASE, provision, provisioned};
+use scotopic_testing::direct::{LARGE_CARD, PASSPHRASE, platform, provision, provisioned};
 use scotopic_testing::{Controls, Direct, Sample, metric};
 use serde_json::json;
 
@@ -34,7 +34,7 @@ fn the_watchdog_recovers_a_fabric_that_is_reset_or_stopped_in_mid_job() {
 #[test]
 fn a_fabric_that_computes_wrongly_fails_its_self_test() {
     let controls = Rc::new(Controls { corrupting: true.into(), ..Controls::default() });
-    let mut direct = Direct::boot(Box::new(provisioned(LARGE_CARD)), controls).unwrap();
+    let mut direct = Direct::boot(platform(provisioned(LARGE_CARD)), controls).unwrap();
     direct.call("GET /v1/health", b"").refused(503, "failed", "self-test on alt-bn128");
     direct.unlock(PASSPHRASE).refused(503, "failed", "self-test");
 

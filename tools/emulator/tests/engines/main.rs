@@ -27,6 +27,7 @@ mod constant_time;
 mod counts;
 mod credentials;
 mod deadlines;
+mod devices;
 mod fairness;
 mod faults;
 mod host;

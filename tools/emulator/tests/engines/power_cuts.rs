@@ -5,12 +5,16 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use rand::RngCore;
-use scotopic_store::{Card, CardFault, Cost, Entries, MemoryCard, Passphrase, Random, SECTOR, Store, Vault, backup};
-use scotopic_testing::direct::{ENTROPY, PASSPHRASE, SMALL_CARD, provision, provisioned};
+use scotopic_protocol::identity::KeySource;
+use scotopic_store::{Card, CardFault, Entries, Identity, MemoryCard, SECTOR, Store};
+use scotopic_testing::direct::{
+    ENTROPY, PASSPHRASE, SMALL_CARD, open_store, platform, provision, provisioned, quick_backup, unsealed,
+};
 use scotopic_testing::{Direct, Sample, rng};
 use serde_json::json;
 
 use crate::access::{body, token};
+use crate::devices::{next_certificate, released_card};
 use crate::rig::TABLE;
 use crate::rounds;
 
@@ -77,9 +81,7 @@ fn aftermaths((before, first, bytes): &Write) -> impl Iterator<Item = MemoryCard
 /// Boots and unlocks a copy. Gives its entries, once it has shown that the store still takes a change.
 fn open(card: &MemoryCard, passphrases: &[&str]) -> Entries {
     let unlock = |card: &MemoryCard| {
-        let (mut store, _) = Store::boot(Box::new(card.clone())).unwrap();
-        let vault = passphrases.iter().find_map(|text| Vault::unlock(&mut store, Passphrase::new(text).unwrap()).ok());
-        (store, vault.expect("the store opens"))
+        passphrases.iter().find_map(|text| open_store(platform(card.clone()), text).ok()).expect("the store opens")
     };
     let card = card.duplicate();
     let (mut store, mut vault) = unlock(&card);
@@ -99,12 +101,8 @@ fn names(entries: &Entries) -> Vec<&str> {
 fn every_cut_leaves_the_old_state_or_the_new_and_what_was_acknowledged_survives() {
     let Sample { ciphertext, keys, .. } = Sample::new(1, 2);
     let large = Sample::new(1024, 1).keys.remove(0).repeat(40);
-    let file = backup::seal(
-        [("key/restored", &keys[0][..])].into_iter(),
-        (Passphrase::new(PASSPHRASE).unwrap(), Cost::LEAST),
-        &Random::new(b""),
-    );
-    let restore = [body(json!({ "backup_passphrase": PASSPHRASE, "entropy": ENTROPY })), file.unwrap()].concat();
+    let file = quick_backup(&[("key/restored", &keys[0])]);
+    let restore = [body(json!({ "backup_passphrase": PASSPHRASE, "entropy": ENTROPY })), file].concat();
     let (recorder, none) = (Recorder::new(provisioned(SMALL_CARD)), Vec::new);
 
     let (admin, unlock) = ("credential/admin", scotopic_testing::direct::unlock_body(PASSPHRASE));
@@ -140,7 +138,7 @@ fn every_cut_leaves_the_old_state_or_the_new_and_what_was_acknowledged_survives(
     ]);
 
     let mut old = open(&recorder.card, &[PASSPHRASE]);
-    let mut direct = Direct::boot(Box::new(recorder.clone()), Rc::default()).unwrap();
+    let mut direct = Direct::boot(platform(recorder.clone()), Rc::default()).unwrap();
     let (mut spent, mut cuts, mut rewrites) = (0, 0, 0);
     for (request, body, expected) in life {
         assert_eq!(direct.call(&request, &body).status / 100, 2, "{request}");
@@ -173,7 +171,7 @@ fn a_cut_in_provisioning_leaves_the_old_card_the_new_or_one_that_does_not_boot()
     let recorder = Recorder::new(provisioned(SMALL_CARD));
     provision(Box::new(recorder.clone())).unwrap();
     let cards: Vec<_> = recorder.writes.take().iter().flat_map(aftermaths).collect();
-    let booting: Vec<_> = cards.iter().filter(|card| Store::boot(Box::new(card.duplicate())).is_ok()).collect();
+    let booting: Vec<_> = cards.iter().filter(|card| Store::boot(platform(card.duplicate())).is_ok()).collect();
     assert!(booting.len() >= 2 && booting.len() < cards.len());
     booting.iter().for_each(|card| assert_eq!(names(&open(card, &[PASSPHRASE])), ["credential/admin"]));
 }
@@ -181,14 +179,58 @@ fn a_cut_in_provisioning_leaves_the_old_card_the_new_or_one_that_does_not_boot()
 #[test]
 fn a_card_that_fails_a_write_fails_the_appliance_and_gives_no_label() {
     let (recorder, Sample { ciphertext, keys, .. }) = (Recorder::new(provisioned(SMALL_CARD)), Sample::new(1, 2));
-    let mut direct = Direct::boot(Box::new(recorder.clone()), Rc::default()).unwrap();
+    let mut direct = Direct::boot(platform(recorder.clone()), Rc::default()).unwrap();
     direct.unlock(PASSPHRASE).with(204);
     direct.call("PUT /v1/sets/s?output=label&quota=5", &keys.concat()).with(201);
     recorder.broken.replace(true);
     direct.call("POST /v1/qf/decrypt?set=s", &ciphertext).refused(500, "card_fault", "pulled out");
     direct.call("GET /v1/health", b"").refused(503, "failed", "pulled out");
     assert!(
-        Direct::boot(Box::new(recorder), Rc::default()).is_err(),
+        Direct::boot(platform(recorder), Rc::default()).is_err(),
         "it must not serve on a seed that it cannot advance"
     );
+}
+
+/// Cuts each write that `act` causes. The card must then boot, and open with the identity and the entries that it had
+/// before or has after, but for the audit log. Returns the cuts.
+fn cut_each_write<T>(recorder: &Recorder, passphrase: &str, act: impl FnOnce() -> T) -> (T, usize) {
+    let state = |card: &MemoryCard| {
+        let (store, vault) = open_store(platform(card.duplicate()), passphrase).unwrap();
+        let entries = vault.entries().iter().filter(|(name, _)| !name.starts_with("audit/"));
+        let Identity { network, certificates, .. } = store.identity().clone();
+        (
+            network,
+            certificates,
+            store.private_key().unwrap(),
+            Vec::from_iter(entries.map(|(name, value)| (name.clone(), value.clone()))),
+        )
+    };
+    let (old, outcome, new) = (state(&recorder.card), act(), state(&recorder.card));
+    let writes = recorder.writes.take();
+    let check = |card: MemoryCard| assert!([&old, &new].contains(&&state(&card)));
+    (outcome, writes.iter().flat_map(aftermaths).map(check).count())
+}
+
+#[test]
+fn every_cut_in_a_migration_or_a_first_start_leaves_a_whole_card() {
+    for card in [released_card(), unsealed(KeySource::Efuses)] {
+        let recorder = Recorder::new(card);
+        let (_, cuts) = cut_each_write(&recorder, PASSPHRASE, || {
+            Direct::boot(platform(recorder.clone()), Rc::default()).unwrap().unlock(PASSPHRASE).with(204);
+        });
+        assert!(cuts > 200, "{cuts}");
+    }
+}
+
+#[test]
+fn every_cut_in_a_change_of_identity_leaves_the_old_or_the_new() {
+    let recorder = Recorder::new(provisioned(SMALL_CARD));
+    let mut direct = Direct::boot(platform(recorder.clone()), Rc::default()).unwrap();
+    direct.unlock(PASSPHRASE).with(204);
+    let (certificate, _) = cut_each_write(&recorder, PASSPHRASE, || next_certificate(&mut direct));
+    let network = body(json!({ "mac": [2, 0, 0, 0, 0, 9], "address": null }));
+    for (request, body) in [("PUT /v1/certificate", certificate.into_bytes()), ("PUT /v1/network", network)] {
+        let (_, cuts) = cut_each_write(&recorder, PASSPHRASE, || direct.call(request, &body).with(200));
+        assert!(cuts > 50, "{request}: {cuts}");
+    }
 }

@@ -63,7 +63,8 @@ fn a_label_and_a_score_out_of_bounds_leave_at_the_same_moment_and_no_metric_tell
     assert_eq!(outcomes.map(|(status, _)| status), [200, 200, 200, 422]);
     // The clock rounds to a nanosecond.
     assert!(outcomes.iter().all(|(_, time)| time.abs_diff(outcomes[0].1).as_nanos() <= 2), "{outcomes:?}");
-    assert!(!direct.call("GET /v1/metrics", b"").text().contains("refusals_total{"));
+    let metrics = direct.call("GET /v1/metrics", b"").text();
+    assert!(metrics.lines().all(|line| !line.contains("refusals_total{") || line.ends_with(" 0")), "{metrics}");
     assert_eq!(direct.metric("quota_left{set=\"s\"}"), 5);
 }
 

@@ -1,8 +1,10 @@
 //! The audit log, a full card, and backups.
 
 use scotopic_appliance::limits::MAX_AUDIT_ENTRIES;
-use scotopic_store::{Cost, MemoryCard, Passphrase, Random, backup};
-use scotopic_testing::direct::{ENTROPY, LARGE_CARD, PASSPHRASE, SMALL_CARD, provisioned};
+use scotopic_store::MemoryCard;
+use scotopic_testing::direct::{
+    ENTROPY, LARGE_CARD, PASSPHRASE, SMALL_CARD, open_backup, platform, provisioned, quick_backup,
+};
 use scotopic_testing::{Direct, Sample};
 use serde_json::{Value, json};
 
@@ -12,11 +14,6 @@ use crate::rig::TABLE;
 
 pub fn restore_body(file: &[u8], entropy: &str) -> Vec<u8> {
     [&body(json!({ "backup_passphrase": PASSPHRASE, "entropy": entropy })), &b"\n"[..], file].concat()
-}
-
-fn quick_backup(entries: &[(&str, &[u8])]) -> Vec<u8> {
-    backup::seal(entries.iter().copied(), (Passphrase::new(PASSPHRASE).unwrap(), Cost::LEAST), &Random::new(b""))
-        .unwrap()
 }
 
 fn actions(direct: &mut Direct) -> Vec<Value> {
@@ -40,6 +37,24 @@ fn the_audit_log_says_who_did_what_and_when() {
 }
 
 #[test]
+fn a_full_log_and_a_full_card_take_a_table_a_new_token_and_their_own_backup() {
+    let (mut direct, key) = (Direct::unlocked(&provisioned(SMALL_CARD + 4096)), Sample::new(1024, 1).keys.remove(0));
+    let monitor = |number| body(json!({ "role": "monitor", "token": token(number) }));
+    direct.call("PUT /v1/credentials/c", &monitor(1)).with(201);
+    let mut answers = (0..).map(|name| direct.call(&format!("PUT /v1/sets/{name}?output=scores"), &key.repeat(4)));
+    answers.find(|answer| answer.status != 201).unwrap().refused(507, "card_full", "full");
+    let passphrases = body(json!({ "passphrase": PASSPHRASE, "backup_passphrase": PASSPHRASE }));
+    let file = direct.call("POST /v1/backup", &passphrases).body;
+    for number in (1..100).cycle().take(MAX_AUDIT_ENTRIES as usize) {
+        direct.call("PUT /v1/credentials/c", &monitor(number)).with(200);
+    }
+    direct.call("PUT /v1/settings", b"{}").refused(507, "audit_full", "trim");
+    direct.call(&format!("PUT {TABLE}"), &scotopic_testing::table_file(8)).with(200);
+    direct.call("POST /v1/restore", &restore_body(&file, ENTROPY)).with(204);
+    assert_eq!(direct.call_as(Some(&token(1)), "GET /v1/metrics", b"").status, 200);
+}
+
+#[test]
 #[ignore = "run it with make test-long"]
 fn long_run_a_full_audit_log_stops_additions_but_no_revocation_unlock_or_result() {
     let (card, Sample { ciphertext, keys, results }) = (provisioned(SMALL_CARD + 4096), Sample::new(1, 1));
@@ -49,13 +64,10 @@ fn long_run_a_full_audit_log_stops_additions_but_no_revocation_unlock_or_result(
     for _ in direct.metric("audit_entries")..MAX_AUDIT_ENTRIES {
         direct.call("PUT /v1/settings", b"{}").with(200);
     }
-    for (request, body) in [
-        ("PUT /v1/keys/new".into(), keys[0].clone()),
-        ("PUT /v1/credentials/new".into(), body(json!({ "role": "monitor" }))),
-        (format!("POST {TABLE}?bits=8"), Vec::new()),
-        ("POST /v1/restore".into(), restore_body(&quick_backup(&[]), ENTROPY)),
-    ] {
-        direct.call(&request, &body).refused(507, "audit_full", "save it, and then trim it");
+    for (request, body) in
+        [("PUT /v1/keys/new", keys[0].clone()), ("PUT /v1/credentials/new", body(json!({ "role": "monitor" })))]
+    {
+        direct.call(request, &body).refused(507, "audit_full", "save it, and then trim it");
     }
     assert_eq!(direct.call("POST /v1/qf/decrypt?keys=k", &ciphertext).with(200)["results"], json!(results));
     direct.call("DELETE /v1/credentials/c", b"").with(204);
@@ -87,7 +99,8 @@ fn a_full_card_takes_no_key_and_loses_none_and_still_counts_quota() {
             .unwrap()
             .refused(507, "card_full", "the card is full");
     }
-    let too_much = quick_backup(&[("policy/s", br#"{"output":"scores","spent":0}"#), ("set/s", &large.repeat(128))]);
+    let (policy, set) = (br#"{"output":"scores","spent":0}"#, large.repeat(128));
+    let too_much = quick_backup(&[("policy/s", policy), ("set/s", &set), ("policy/t", policy), ("set/t", &set)]);
     direct.call("POST /v1/restore", &restore_body(&too_much, ENTROPY)).refused(507, "card_full", "the card is full");
 
     let mut direct = Direct::unlocked(&card);
@@ -107,7 +120,7 @@ fn another_appliance_restores_a_backup_and_keeps_its_own_identity_and_log() {
     let client = grant(&mut first, json!({ "operations": ["decrypt"], "keys": ["k"], "sets": ["s"] }));
     let file =
         first.call("POST /v1/backup", &body(json!({ "passphrase": PASSPHRASE, "backup_passphrase": PASSPHRASE }))).body;
-    let entries = backup::open(&file, Passphrase::new(PASSPHRASE).unwrap()).unwrap();
+    let entries = open_backup(&file).unwrap();
     assert_eq!(Vec::from_iter(entries.keys()), ["credential/admin", "credential/c", "key/k", "policy/s", "set/s"]);
     let on_card: Vec<_> = card.contents().into_values().flatten().collect();
     for secret in [&keys[0][keys[0].len() - 64..], &client.as_bytes()[16..]] {
@@ -154,7 +167,7 @@ fn a_bad_backup_changes_nothing() {
 fn entropy_at_unlock_and_at_restore_parts_the_clones_of_a_card() {
     let original = provisioned(LARGE_CARD);
     let new_token = |card: MemoryCard, at_unlock: &str, at_restore: &str| {
-        let mut direct = Direct::boot(Box::new(card), Default::default()).unwrap();
+        let mut direct = Direct::boot(platform(card), Default::default()).unwrap();
         direct.call("POST /v1/unlock", &body(json!({ "passphrase": PASSPHRASE, "entropy": at_unlock }))).with(204);
         direct.call("POST /v1/restore", &restore_body(&quick_backup(&[]), at_restore)).with(204);
         direct.call("PUT /v1/credentials/new", &body(json!({ "role": "monitor" }))).with(201)["token"].clone()

@@ -32,7 +32,7 @@ fn stall(direct: &mut Direct, ciphertext: &[u8]) -> usize {
         client,
         &[head(Some(ADMINISTRATOR), REQUEST, ciphertext.len()).as_bytes(), &ciphertext[..EARLY_BYTES]].concat(),
     );
-    while direct.poll() {}
+    (0..100).for_each(|_| _ = direct.poll());
     assert!(direct.controls.jobs.get() > jobs && !direct.has_reply(client), "the cores must have started");
     client
 }

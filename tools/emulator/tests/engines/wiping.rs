@@ -21,8 +21,8 @@ use crate::sets::three_keys;
 /// The shim saves the processor's registers below this address. A board has no shim.
 const FIRMWARE_START: u64 = 2 << 20;
 const PAINT: u8 = 0xee;
-/// No frame is as large as this, and the wipe is larger.
-const ZEROS: [u8; 4096] = [0; _];
+/// No frame has as many, not even with the empty cache of neighbours, and the wipe has more.
+const ZEROS: [u8; 16 << 10] = [0; _];
 
 struct Ddr(File);
 
@@ -132,13 +132,13 @@ fn assert_within_the_wipe(requests: impl IntoIterator<Item = (String, Vec<u8>)>)
     let (mut client, ddr, stack) = (host.target().connect(), Ddr::of(&host), stack());
     assert_eq!(client.call("GET /v1/health", b"").status, 200);
     let unused = ddr.read(stack.clone()).windows(ZEROS.len()).rposition(|window| window == ZEROS).unwrap();
-    let paint = vec![PAINT; unused - ZEROS.len()];
+    let paint = vec![PAINT; unused + ZEROS.len() / 2];
     for (request, body) in requests {
         ddr.0.write_all_at(&paint, stack.start).unwrap();
         assert_eq!(client.call(&request, &body).status / 100, 2);
         // The deepest bytes to have lost their paint must be the wipe's, and not a frame's.
         let after = ddr.read(stack.clone());
         let deepest = after.iter().position(|&byte| byte != PAINT).unwrap();
-        assert!(deepest < paint.len() && after[deepest..].starts_with(&ZEROS), "{request}");
+        assert!(deepest < paint.len() && after[deepest..].starts_with(&ZEROS[..4096]), "{request}");
     }
 }

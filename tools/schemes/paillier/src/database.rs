@@ -1,7 +1,7 @@
 //! A database for encrypted distances, and how numbers become its integers.
 
 use num_bigint::BigInt;
-use num_traits::{Signed, ToPrimitive, Zero};
+use num_traits::ToPrimitive;
 use scotopic_paillier::files;
 use scotopic_paillier::limits::{MAX_COLUMNS, MAX_ROWS};
 use scotopic_protocol::remote::Key;
@@ -60,21 +60,23 @@ pub fn build(
             "with {decimals} decimals, the values span more than {VALUE_BITS} bits; round them to fewer, or rescale"
         ))
     };
+    let too_long = || invalid("the values do not fit in 64 bits");
     if decimals > MAX_DECIMALS {
         return Err(too_wide());
     }
-    let scaled: Vec<_> = values.iter().map(|value| value.scaled(decimals)).collect();
+    let scaled = values.iter().map(|value| value.scaled(decimals).to_i128()).collect::<Option<Vec<_>>>();
+    let scaled = Zeroizing::new(scaled.ok_or_else(too_wide)?);
     // The offset is public, so it is zero unless a value needs it.
-    let needs_offset = scaled.iter().any(|value| value.is_negative() || value.bits() > VALUE_BITS);
-    let offset = scaled.iter().min().filter(|_| needs_offset).cloned().unwrap_or_else(BigInt::zero);
-    let stored =
-        scaled.iter().map(|value| (value - &offset).to_u32()).collect::<Option<Vec<_>>>().ok_or_else(too_wide)?;
+    let needs_offset = scaled.iter().any(|&value| u32::try_from(value).is_err());
+    let offset = scaled.iter().copied().min().filter(|_| needs_offset).unwrap_or(0);
+    let stored = scaled.iter().map(|value| value.checked_sub(offset)?.to_u32());
+    let stored = stored.collect::<Option<Vec<_>>>().ok_or_else(too_wide)?;
     let database = files::Database {
         columns,
         bits: stored.iter().fold(1, |all, value| all | value).ilog2() as usize + 1,
         constant_time: options.constant_time,
         decimals,
-        offset: offset.to_i64().ok_or_else(|| invalid("the values do not fit in 64 bits"))?,
+        offset: offset.to_i64().ok_or_else(too_long)?,
         names: &write_names(&options.names)?,
         seed: &Zeroizing::new(random.r#gen()),
         recipients: &Vec::from_iter(options.recipients.iter().map(PublicKey::fingerprint)),

@@ -3,7 +3,7 @@
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha20Rng;
 use scotopic_protocol::Policy;
-use scotopic_protocol::limits::{MAX_DIMENSION, MAX_RESULT_BOUND};
+use scotopic_protocol::limits::{MAX_DENSE_DIMENSION, MAX_RESULT_BOUND};
 use scotopic_schemes::qf::{Bounds, Ciphertext, Function, FunctionKey, KeyOptions, MasterKey, Matrix, PublicKey};
 use scotopic_schemes::{Curve, Error, PointFault, oracle};
 use serde_json::{Value, json};
@@ -162,10 +162,10 @@ fn a_default_key_shows_only_its_projections_rounded_weight_bound() {
 
 #[test]
 fn the_largest_function_has_a_default_key() {
-    let (master, _) = master(Curve::default(), MAX_DIMENSION, Bounds { x: 1 << 20, y: 1 << 20 });
-    let function = Function::sparse(MAX_DIMENSION, [(MAX_DIMENSION - 1, 0, -3)]).unwrap();
+    let (master, _) = master(Curve::default(), MAX_DENSE_DIMENSION, Bounds { x: 1 << 20, y: 1 << 20 });
+    let function = Function::sparse(MAX_DENSE_DIMENSION, [(MAX_DENSE_DIMENSION - 1, 0, -3)]).unwrap();
     let key = master.function_key(&function, None).unwrap();
-    assert_eq!(key.view().dense().unwrap().iter().len(), MAX_DIMENSION * MAX_DIMENSION);
+    assert_eq!(key.view().dense().unwrap().iter().len(), MAX_DENSE_DIMENSION * MAX_DENSE_DIMENSION);
     // Another F of this shape could give more, but no search goes further.
     assert_eq!(key.view().result_bound(), MAX_RESULT_BOUND);
     assert!(FunctionKey::from_bytes(key.to_json().into()).unwrap().as_bytes() == key.as_bytes());

@@ -1,8 +1,8 @@
 //! What is inside a backup or the card's log, read by a restore. The input is the plain text, since
 //! whoever restores also chooses the passphrase.
 
-use scotopic_store::{Cost, Passphrase, Random, backup};
-use scotopic_testing::direct::{ENTROPY, PASSPHRASE};
+use scotopic_store::backup;
+use scotopic_testing::direct::{ENTROPY, PASSPHRASE, open_backup, quick_backup};
 use serde_json::json;
 
 use crate::http::with_appliance;
@@ -22,15 +22,14 @@ pub fn seeds() -> Vec<Vec<u8>> {
 }
 
 pub fn check(bytes: &[u8]) -> bool {
-    let passphrase = Passphrase::new(PASSPHRASE).unwrap();
     // The rest of a header, with the least cost, so that this takes no time.
     let header = [&backup::MAGIC[..], &[1, 0, 0, 0, 8, 0, 0, 0, 1, 0, 0, 0]].concat();
-    assert!(backup::open(&[&header, bytes].concat(), passphrase).is_err());
+    assert!(open_backup(&[&header, bytes].concat()).is_err());
 
     let Some(entries) = scotopic_store::entries_of(bytes) else { return false };
     let plain = entries.iter().map(|(name, value)| (name.as_str(), value.as_slice()));
-    let file = backup::seal(plain, (passphrase, Cost::LEAST), &Random::new(b"")).unwrap();
-    assert!(backup::open(&file, passphrase).unwrap() == entries);
+    let file = quick_backup(&Vec::from_iter(plain));
+    assert!(open_backup(&file).unwrap() == entries);
     let request = json!({ "backup_passphrase": PASSPHRASE, "entropy": ENTROPY }).to_string();
     with_appliance("", |direct| {
         let answer = direct.call("POST /v1/restore", &[request.as_bytes(), &file].concat());

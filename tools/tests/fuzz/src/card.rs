@@ -3,12 +3,11 @@
 
 use std::cell::LazyCell;
 
-use scotopic_store::{Card, Entries, MemoryCard, Passphrase, SECTOR, Store, Vault};
-use scotopic_testing::direct::{PASSPHRASE, SMALL_CARD, provisioned};
+use scotopic_store::{Card, Entries, MemoryCard, SECTOR, Store, Vault};
+use scotopic_testing::direct::{PASSPHRASE, SMALL_CARD, open_store, platform, provisioned};
 
 fn open(card: &MemoryCard) -> Result<(Store, Vault), scotopic_store::Error> {
-    let (mut store, _) = Store::boot(Box::new(card.clone()))?;
-    Vault::unlock(&mut store, Passphrase::new(PASSPHRASE)?).map(|vault| (store, vault))
+    open_store(platform(card.clone()), PASSPHRASE)
 }
 
 /// With each state that it has been in.

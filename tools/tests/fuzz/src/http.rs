@@ -3,7 +3,6 @@
 use std::cell::RefCell;
 use std::time::Duration;
 
-use scotopic_store::{Cost, Passphrase, Random, backup};
 use scotopic_testing::direct::{ADMINISTRATOR, ENTROPY, PASSPHRASE};
 use scotopic_testing::{Answer, Direct, head};
 use serde_json::json;
@@ -37,7 +36,7 @@ pub fn seeds() -> Vec<Vec<u8>> {
     else {
         unreachable!()
     };
-    let empty = backup::seal([].into_iter(), (Passphrase::new(PASSPHRASE).unwrap(), Cost::LEAST), &Random::new(b""));
+    let empty = scotopic_testing::direct::quick_backup(&[]);
     let json = |value: serde_json::Value| value.to_string().into_bytes();
     let paillier = |names: &[&str]| names.iter().flat_map(|name| crate::paillier::sample(name)).collect();
     let grants = json!({ "operations": ["decrypt"], "keys": ["k"], "sets": ["s"] });
@@ -63,10 +62,8 @@ pub fn seeds() -> Vec<Vec<u8>> {
         ("GET /v1/audit?after=1", Vec::new()),
         ("DELETE /v1/audit?through=1", Vec::new()),
         ("GET /v1/metrics", Vec::new()),
-        (
-            "POST /v1/restore",
-            [json(json!({ "backup_passphrase": PASSPHRASE, "entropy": ENTROPY })), empty.unwrap()].concat(),
-        ),
+        ("PUT /v1/network", json(json!({ "mac": [2, 0, 0, 0, 0, 1], "address": null }))),
+        ("POST /v1/restore", [json(json!({ "backup_passphrase": PASSPHRASE, "entropy": ENTROPY })), empty].concat()),
     ];
     let seed = |(request, body): (&str, Vec<u8>)| {
         [&[200], head(Some(ADMINISTRATOR), request, body.len()).as_bytes(), &body].concat()
@@ -74,7 +71,11 @@ pub fn seeds() -> Vec<Vec<u8>> {
     let mut seeds: Vec<_> = requests.map(seed).into();
     let unlock = scotopic_testing::direct::unlock_body(PASSPHRASE);
     seeds.push([seed(("POST /v1/lock", Vec::new())), seed(("POST /v1/unlock", unlock)).split_off(1)].concat());
-    seeds.push(b"\x07GET /v1/health HTTP/1.1\r\nExpect: 100-continue\r\nConnection: close\r\n\r\n".into());
+    seeds.push(b"\x07GET /v1/health HTTP/1.1\r\nHost: a\r\nExpect: 100-continue\r\nConnection: close\r\n\r\n".into());
+    let chunked = format!("PUT https://a/v1/settings HTTP/1.1\r\nHost: a\r\nAuthorization: Bearer {ADMINISTRATOR}\r\n");
+    seeds.push(
+        format!("\x07{chunked}Transfer-Encoding: chunked\r\n\r\n1;a=b\r\n{{\r\n1\r\n}}\r\n0\r\nA: b\r\n\r\n").into(),
+    );
     seeds
 }
 

@@ -30,8 +30,8 @@ impl<'a> From<&CiphertextView<'a>> for Operand<'a> {
     }
 }
 
-pub fn load_key(cores: &Cores, view: &KeyView) -> Result<FunctionKey, Error> {
-    FunctionKey::load(&mut cores.job(&Curves::of(cores)?.of_file(view.header())?.pack)?, view)
+pub async fn load_key(cores: &Cores, view: &KeyView<'_>) -> Result<FunctionKey, Error> {
+    FunctionKey::load(cores, &Curves::of(cores)?.of_file(view.header())?.pack, view).await
 }
 
 /// It runs nothing on the fabric.

@@ -5,13 +5,14 @@
 
 use alloc::vec::Vec;
 
+use scotopic_check::words::{G1, G2, PAIRING};
 use scotopic_check::{CheckedPack, Pack, Purpose};
 use scotopic_compute::Cores;
 use scotopic_protocol::PairsView;
 use scotopic_protocol::file::check_curve_name;
 
 use crate::curves::Curves;
-use crate::{Error, pairing};
+use crate::{Error, Job, pairing};
 
 /// It has passed the static checks and its self-test.
 pub struct LoadedPack(CheckedPack);
@@ -56,12 +57,18 @@ fn pack_for<'a>(
     (header.element_bytes == pack.element_bytes()).then_some(pack).ok_or(Error::ElementSize)
 }
 
+/// With room for what a pause keeps: the program, and each pair with its result.
+fn open<'c>(cores: &Cores, pack: &'c CheckedPack, pairs: &PairsView) -> Result<Job<'c>, Error> {
+    cores.reserve(size_of_val(&pack.program[..]) + pairs.count() * (G1 + G2 + PAIRING) * pack.width.bytes())?;
+    Ok(cores.job(pack)?)
+}
+
 /// The bytes of each pair's element of GT, one after another.
-pub fn pairings(cores: &Cores, pack: Option<&LoadedPack>, pairs: &PairsView) -> Result<Vec<u8>, Error> {
-    pairing::each(&mut cores.job(pack_for(&*Curves::of(cores)?, pack, pairs)?)?, pairs)
+pub async fn pairings(cores: &Cores, pack: Option<&LoadedPack>, pairs: &PairsView<'_>) -> Result<Vec<u8>, Error> {
+    pairing::each(&mut open(cores, pack_for(&*Curves::of(cores)?, pack, pairs)?, pairs)?, pairs).await
 }
 
 /// Whether the product of the pairings is one.
-pub fn check_product(cores: &Cores, pack: Option<&LoadedPack>, pairs: &PairsView) -> Result<bool, Error> {
-    pairing::is_one(&mut cores.job(pack_for(&*Curves::of(cores)?, pack, pairs)?)?, pairs)
+pub async fn check_product(cores: &Cores, pack: Option<&LoadedPack>, pairs: &PairsView<'_>) -> Result<bool, Error> {
+    pairing::is_one(&mut open(cores, pack_for(&*Curves::of(cores)?, pack, pairs)?, pairs)?, pairs).await
 }

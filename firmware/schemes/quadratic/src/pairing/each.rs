@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use scotopic_check::words::{FP12, G1, G2, G2_VERDICT, PAIRING};
 use scotopic_check::{FIRST_ARGUMENT, Kernel, Pack};
-use scotopic_compute::limbs;
+use scotopic_compute::{SLICE_CYCLES, limbs};
 use scotopic_isa::DATA_WORDS;
 use scotopic_protocol::PairsView;
 
@@ -18,7 +18,7 @@ const PAIRS: usize = FIRST_ARGUMENT;
 const RESULTS: usize = PAIRS + BATCH * PAIR;
 
 /// The bytes of each element of GT, one after another.
-pub fn each(job: &mut Job, view: &PairsView) -> Result<Vec<u8>, Error> {
+pub async fn each(job: &mut Job<'_>, view: &PairsView<'_>) -> Result<Vec<u8>, Error> {
     let (pack, count) = (job.microcode, view.count());
     let (input, staged) = job.memory.input(count * PAIR)?;
     let mut stager = Stager::new(pack, staged);
@@ -29,8 +29,13 @@ pub fn each(job: &mut Job, view: &PairsView) -> Result<Vec<u8>, Error> {
     let output = job.memory.output(count * PAIRING)?;
 
     let per_core = count.div_ceil(job.schedule.cores());
-    let batch = per_core.div_ceil(per_core.div_ceil(BATCH));
+    let most = BATCH.min((SLICE_CYCLES / pack.profile(Kernel::Pairing).cycles()).max(1) as usize);
+    let batch = per_core.div_ceil(per_core.div_ceil(most));
     for first in (0..count).step_by(batch) {
+        if first > 0 && first.is_multiple_of(batch * job.schedule.cores()) {
+            job.run()?;
+            job.checkpoint().await?;
+        }
         let size = batch.min(count - first);
         let mut task = job.schedule.task();
         task.load(input + first * PAIR, PAIRS, size * PAIR);

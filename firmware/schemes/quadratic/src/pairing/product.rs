@@ -3,6 +3,7 @@
 
 use scotopic_check::words::{FP12, G1, G1_VERDICT, G2, G2_VERDICT};
 use scotopic_check::{FIRST_ARGUMENT, Kernel};
+use scotopic_compute::SLICE_CYCLES;
 use scotopic_isa::DATA_WORDS;
 use scotopic_protocol::{Pair, PairsView};
 
@@ -16,7 +17,7 @@ const FINDINGS: usize = 2 * (G2_VERDICT + G1_VERDICT);
 const FUNCTION: usize = FIRST_ARGUMENT + INPUT;
 const CAPACITY: usize = (DATA_WORDS - FIRST_ARGUMENT) / FP12 - 1;
 
-pub fn is_one(job: &mut Job, view: &PairsView) -> Result<bool, Error> {
+pub async fn is_one(job: &mut Job<'_>, view: &PairsView<'_>) -> Result<bool, Error> {
     let (pack, loops) = (job.microcode, view.count().div_ceil(2));
     let (input, staged) = job.memory.input(loops * INPUT)?;
     let (mut stager, mut pairs) = (Stager::new(pack, staged), view.pairs());
@@ -26,7 +27,13 @@ pub fn is_one(job: &mut Job, view: &PairsView) -> Result<bool, Error> {
         both.iter().try_for_each(|(i, pair)| stager.g2(pair.g2).map_err(|fault| fault.at(PointName::PairG2(*i))))?;
     }
     let (functions, findings) = (job.memory.shared(loops * FP12)?, job.memory.output(loops * FINDINGS)?);
+    let in_a_slice =
+        (SLICE_CYCLES / pack.profile(Kernel::MillerLoop).cycles() / 2).max(1) as usize * job.schedule.cores();
     for index in 0..loops {
+        if index > 0 && index.is_multiple_of(in_a_slice) {
+            job.run()?;
+            job.checkpoint().await?;
+        }
         let mut task = job.schedule.task();
         task.load(input + index * INPUT, FIRST_ARGUMENT, INPUT);
         task.run(Kernel::G1Check, [FIRST_ARGUMENT, 0, FUNCTION + FP12 + 2 * G2_VERDICT]);

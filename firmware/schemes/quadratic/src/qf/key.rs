@@ -7,12 +7,17 @@ use alloc::vec::Vec;
 
 use scotopic_check::words::{G2, G2_VERDICT, LINE};
 use scotopic_check::{CheckedPack, FIRST_ARGUMENT, Kernel};
+use scotopic_compute::Cores;
 use scotopic_protocol::limits::{ANY_WEIGHT, MAX_ENTRIES};
 use scotopic_protocol::{CiphertextView, KeyView, SetupId};
 
 use super::combination::Combination;
 use super::group::Group;
 use crate::{Error, Job, PointName, points};
+
+/// Roughly, the instructions for a link of a chain, and for copying a weight.
+const LINK_INSTRUCTIONS: u64 = 400;
+const WEIGHT_INSTRUCTIONS: u64 = 20;
 
 /// A key whose point the cores have checked. It serves only the accelerator that loaded it.
 pub struct FunctionKey {
@@ -69,7 +74,7 @@ pub struct Chains {
 }
 
 impl Chains {
-    fn new(pack: &CheckedPack, view: &KeyView, diagonal: bool) -> Chains {
+    async fn new(cores: &Cores, pack: &CheckedPack, view: &KeyView<'_>, diagonal: bool) -> Chains {
         let (mut columns, mut factors) = (Vec::new(), Vec::new());
         if diagonal {
             factors.extend(view.entries().map(|entry| (entry.column, entry.weight)));
@@ -82,6 +87,9 @@ impl Chains {
                 }
                 columns.push(Combination::new(pack, Group::G1Pair, view.n(), &terms));
                 factors.extend((!terms.is_empty()).then_some((column, 1)));
+                // A link covers about three bits of a weight.
+                let links = terms.iter().map(|(_, weight)| u64::from(weight.unsigned_abs().max(1).ilog2()) / 3 + 1);
+                cores.worked(LINK_INSTRUCTIONS * links.sum::<u64>()).await;
             }
         }
         let product = Combination::new(pack, Group::Fp12, view.n(), &factors);
@@ -90,20 +98,23 @@ impl Chains {
 }
 
 impl FunctionKey {
-    pub(crate) fn load(job: &mut Job, view: &KeyView) -> Result<FunctionKey, Error> {
-        let lines = lines(job, view.point())?;
+    pub(crate) async fn load(cores: &Cores, pack: &CheckedPack, view: &KeyView<'_>) -> Result<FunctionKey, Error> {
+        let lines = lines(&mut cores.job(pack)?, view.point())?;
         // Under the policy, only the stored form may say whether F is diagonal.
         let diagonal =
             view.diagonal().is_some() || !view.constant_time() && view.entries().all(|entry| entry.row == entry.column);
+        let chains = if view.constant_time() { None } else { Some(Chains::new(cores, pack, view, diagonal).await) };
+        let weights = Weights::new(view, diagonal);
+        cores.worked(WEIGHT_INSTRUCTIONS * weights.as_ref().map_or(0, |weights| weights.values.len() as u64)).await;
         Ok(FunctionKey {
-            curve: job.microcode.curve.clone(),
+            curve: pack.curve.clone(),
             setup: view.header().setup,
             n: view.n(),
             result_bound: view.result_bound(),
             lines,
             diagonal,
-            chains: (!view.constant_time()).then(|| Chains::new(job.microcode, view, diagonal)),
-            weights: Weights::new(view, diagonal),
+            chains,
+            weights,
             table_bits: None,
         })
     }

@@ -19,7 +19,7 @@ use crate::{Error, FunctionKey, Operand, Projection, Solver, Timing, qf, table};
 
 pub async fn load(cores: Cores, file: Bytes) -> Result<Key, Refusal> {
     let view = KeyView::parse(&file)?;
-    let mut function = crate::load_key(&cores, &view)?;
+    let mut function = crate::load_key(&cores, &view).await?;
     crate::provide_table(&cores, core::slice::from_mut(&mut function)).await?;
     Ok(key(function, &view))
 }
@@ -134,10 +134,14 @@ async fn named_keys(call: &Call, body: &[u8]) -> Result<(Vec<Rc<Key>>, usize), R
     if count > 0 {
         let load_all = async {
             let mut bytes = 0;
-            for file in split_body(body, count)?.0 {
-                call.cores.pause_if_due().await;
+            let (files, ciphertext) = split_body(body, count)?;
+            let numbers = (1..).zip(&names).filter(|(_, name)| **name == INLINE_KEY).map(|(number, _)| number);
+            for (number, file) in numbers.zip(files) {
                 let view = KeyView::parse(file)?;
-                let key = key(crate::load_key(&call.cores, &view)?, &view);
+                if view.header().curve == ciphertext.header().curve && view.n() != ciphertext.n() {
+                    return Err(Error::WrongDimension { key: number, expected: view.n(), found: ciphertext.n() }.into());
+                }
+                let key = key(crate::load_key(&call.cores, &view).await?, &view);
                 bytes += key.bytes;
                 check_key_memory(bytes).and(call.cores.reserve(key.bytes))?;
                 brought.push(Rc::new(key));

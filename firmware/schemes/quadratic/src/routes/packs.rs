@@ -18,7 +18,7 @@ pub static PACKS: Collection = Collection {
     exact_state: |_| None,
     unknown: "unknown_pack",
     most: Some((MAX_PACKS, "too_many_packs")),
-    granted: None,
+    is_granted: None,
     load: |cores, entry| pending(load(cores, entry)),
 };
 

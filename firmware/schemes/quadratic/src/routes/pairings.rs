@@ -21,14 +21,14 @@ fn pack(call: &Call) -> Result<Option<Rc<StoredPack>>, Refusal> {
 
 pub async fn check(call: Call) -> Result<Reply, Refusal> {
     let (pack, accounts, pairs) = (pack(&call)?, Accounts::start(&call.cores, false)?, PairsView::parse(&call.body)?);
-    let is_one = crate::check_product(&call.cores, pack.as_ref().map(|pack| &pack.loaded), &pairs)?;
+    let is_one = crate::check_product(&call.cores, pack.as_ref().map(|pack| &pack.loaded), &pairs).await?;
     Ok(Reply::json_with_cost(Status::OK, move |cost| CheckReply { is_one, stats: accounts.stats(cost) }))
 }
 
 pub async fn each(call: Call) -> Result<Reply, Refusal> {
     let accounts = Accounts::start(&call.cores, call.parameters.flag("timeline")?)?;
     let (pack, pairs) = (pack(&call)?, PairsView::parse(&call.body)?);
-    let elements = crate::pairings(&call.cores, pack.as_ref().map(|pack| &pack.loaded), &pairs)?;
+    let elements = crate::pairings(&call.cores, pack.as_ref().map(|pack| &pack.loaded), &pairs).await?;
     Ok(Reply::with_cost(Status::OK, write_results(&elements, pairs.header().gt_bytes()), move |body, cost| {
         let (stats, timeline, network_instructions) =
             (accounts.stats(cost), accounts.timeline(cost), cost.network_instructions);

@@ -24,7 +24,7 @@ pub static SETS: Collection = Collection {
     exact_state,
     unknown: "unknown_set",
     most: None,
-    granted: Some(|grants| &grants.sets),
+    is_granted: Some(|grants, name| grants.sets.iter().any(|set| set == name)),
     load: |cores, entry| pending(load(cores, entry)),
 };
 
@@ -87,7 +87,7 @@ async fn load(cores: Cores, Entry { name, file: files, state, .. }: Entry) -> Re
         if conflicts || (view.header().curve, view.n()) != (first.header().curve, first.n()) {
             return Err(bad_set(format!("key {number} differs from another in its curve, dimension or set-up")));
         }
-        let key = crate::load_key(&cores, view)?;
+        let key = crate::load_key(&cores, view).await?;
         if projection.as_ref().is_some_and(|projection| !projection.feeds(&key)) {
             return Err(bad_set(format!("key {number} is not for what the projection gives")));
         } else if constant_time && !key.fits_constant_time() {
@@ -127,7 +127,7 @@ impl Set {
     /// Counts a request, so that no power cut can give it back.
     pub fn spend<'a>(&'a self, call: &'a Call) -> Result<Option<Spending<'a>>, Refusal> {
         let Some(quota) = &self.quota else { return Ok(None) };
-        call.appliance.keep_place().and(self.check_quota())?;
+        self.check_quota()?;
         quota.spend(|ahead| call.appliance.put_state(&SETS, &self.info.name, &self.policy(ahead)))?;
         Ok(Some(Spending(quota, &call.inflow)))
     }

@@ -29,7 +29,6 @@ pub async fn list(call: Call) -> Result<Reply, Refusal> {
 pub async fn put(call: Call) -> Result<Reply, Refusal> {
     let curves = Curves::of(&call.cores)?;
     curves.named(curve(&call))?;
-    call.appliance.check_log()?;
     let shares = (call.appliance.take_sole_turn()?, curves.reserve_table(call.body_bytes as usize)?);
     let mut loader = Loader::new(curve(&call), call.body_bytes);
     while let Some(piece) = call.next_piece().await {
@@ -48,7 +47,6 @@ pub async fn build(call: Call) -> Result<Reply, Refusal> {
     let bits = parameters.number("bits")?.ok_or_else(missing)?;
     let fingerprint_bits = parameters.number("fingerprint_bits")?.unwrap_or(MAX_FINGERPRINT_BITS);
     let accounts = Accounts::start(cores, parameters.flag("timeline")?)?;
-    call.appliance.check_log()?;
     crate::build_table(cores, curve(&call), bits, fingerprint_bits).await?;
     reply(&call, "table.build", TableInfo { curve: curve(&call).into(), bits, fingerprint_bits }, accounts)
 }

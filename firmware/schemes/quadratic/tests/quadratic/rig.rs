@@ -35,7 +35,7 @@ impl Rig {
     }
 
     pub fn load_key(&self, view: &KeyView) -> Result<FunctionKey, Error> {
-        self.run(async |cores| quadratic::load_key(cores, view))
+        self.run(async |cores| quadratic::load_key(cores, view).await)
     }
 
     pub fn load_projection(&self, view: &ProjectionView) -> Result<Projection, Error> {
@@ -102,10 +102,10 @@ impl Rig {
     }
 
     pub fn pairings(&self, pack: Option<&LoadedPack>, pairs: &PairsView) -> Result<Vec<u8>, Error> {
-        self.run(async |cores| quadratic::pairings(cores, pack, pairs))
+        self.run(async |cores| quadratic::pairings(cores, pack, pairs).await)
     }
 
     pub fn check_product(&self, pack: Option<&LoadedPack>, pairs: &PairsView) -> Result<bool, Error> {
-        self.run(async |cores| quadratic::check_product(cores, pack, pairs))
+        self.run(async |cores| quadratic::check_product(cores, pack, pairs).await)
     }
 }

@@ -88,7 +88,7 @@ fn decrypting_is_a_grant_of_its_own() {
     let put =
         |grants: &str| rig.ask(&format!("credential put c --role client --holder-token token --key stored {grants}"));
     let decrypt = || rig.ask("paillier decrypt --key stored number.json --token-file token");
-    for grants in ["", "--allow paillier --allow own_keys"] {
+    for grants in ["", "--allow paillier --allow own_keys --allow lattice"] {
         put(grants).ok();
         decrypt().refused("no grant for the operation paillier_decrypt");
     }

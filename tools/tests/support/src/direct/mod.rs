@@ -13,7 +13,7 @@ use scotopic_compute::Accelerator;
 use scotopic_http::{Hooks, Server};
 use scotopic_isa::Config;
 use scotopic_simulated::{Simulated, Tapped};
-use scotopic_store::{Card, MemoryCard};
+use scotopic_store::{MemoryCard, Platform};
 use streams::{Stream, Streams};
 
 use crate::rigged::{ExactClock, Rigged};
@@ -40,15 +40,15 @@ impl Direct {
 
     #[track_caller]
     pub fn unlocked(card: &MemoryCard) -> Direct {
-        let mut direct = Direct::boot(Box::new(card.clone()), Rc::default()).unwrap();
+        let mut direct = Direct::boot(platform(card.clone()), Rc::default()).unwrap();
         direct.unlock(PASSPHRASE).with(204);
         direct
     }
 
-    pub fn boot(card: Box<dyn Card>, controls: Rc<Controls>) -> Result<Direct, BootError> {
-        let store = scotopic_appliance::boot(card, |_| {})?.store;
+    pub fn boot(platform: Platform, controls: Rc<Controls>) -> Result<Direct, BootError> {
+        let booted = scotopic_appliance::boot(platform, |_| {})?;
         let fabric = Tapped { fabric: Simulated::new(Config::named("small").unwrap()), tap: Rigged(controls.clone()) };
-        let service = Service::new(Accelerator::new(fabric), scotopic_packs::BUILT_IN, store, None);
+        let service = Service::new(Accelerator::new(fabric), scotopic_packs::BUILT_IN, booted, None);
         let server = Server::new(service, ExactClock(controls.clone()), Hooks::default());
         Ok(Direct { controls, peer: [192, 0, 2, 1].into(), server, streams: Streams::default() })
     }
@@ -59,7 +59,11 @@ impl Direct {
 
     /// Says whether the appliance has more to do.
     pub fn poll(&mut self) -> bool {
-        self.server.poll(&mut self.streams).is_zero()
+        let delay = self.server.poll(&mut self.streams);
+        // It waits a moment for an upload whose turn it is.
+        let is_brief = delay < Duration::from_millis(10);
+        self.controls.pass(if is_brief { delay } else { Duration::ZERO });
+        is_brief
     }
 
     pub fn connect(&mut self) -> usize {
