@@ -151,7 +151,7 @@ impl Accelerator {
     }
 
     pub(crate) async fn pause_if_due(&self) {
-        if self.with(|device| device.expected.fills_a_slice()) == Ok(true) {
+        if self.with(|device| device.has_filled_a_slice()) == Ok(true) {
             self.pause().await;
         }
     }

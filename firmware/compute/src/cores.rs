@@ -199,7 +199,8 @@ impl Cores {
     pub fn start_deadline(&self, job: &mut Job<impl Microcode>) {
         if self.0.held.get().is_none() {
             let device = job.memory.device();
-            (device.expected, device.has_deadline) = (Expected::default(), true);
+            device.expected.restart();
+            device.has_deadline = true;
             let (totals, earlier) = (device.counts(), Deadline::NONE);
             self.0.held.set(Some(Held {
                 slice_start: self.time_at(totals),

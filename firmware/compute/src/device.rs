@@ -44,13 +44,20 @@ pub struct Expected {
     pub instructions: u64,
     /// Of the window, that were cleaned or invalidated.
     pub lines: u64,
+    /// The length of the slice before its deadline started.
+    earlier: u64,
 }
 
 impl Expected {
-    pub fn fills_a_slice(&self) -> bool {
-        let own =
-            self.probes * PROBE_CYCLES + self.beats / BEATS_PER_CYCLE + self.instructions / INSTRUCTIONS_PER_CYCLE;
-        self.cycles + own >= SLICE_CYCLES
+    /// In the fabric's cycles.
+    fn length(&self) -> u64 {
+        let instructions = self.instructions + self.probes * PROBE_INSTRUCTIONS;
+        self.cycles + self.probes * PROBE_CYCLES + self.beats / BEATS_PER_CYCLE + instructions / INSTRUCTIONS_PER_CYCLE
+    }
+
+    /// For the rest of the slice, from the start of a deadline.
+    pub fn restart(&mut self) {
+        *self = Expected { earlier: self.length(), ..Expected::default() };
     }
 
     pub fn counts(&self) -> Counts {
@@ -90,6 +97,12 @@ pub struct Device {
 }
 
 impl Device {
+    /// A deadline makes work half as long again.
+    pub fn has_filled_a_slice(&self) -> bool {
+        let length = self.expected.length();
+        self.expected.earlier + length + length / 2 * u64::from(self.has_deadline) >= SLICE_CYCLES
+    }
+
     pub fn new(fabric: Box<dyn Fabric>) -> Device {
         let (expected, used, residents, timeline, running) = Default::default();
         Device {

@@ -176,7 +176,7 @@ impl<'m, M: Microcode> Job<'m, M> {
 
     /// Whether the operation has had its slice. Only schedules decide that, so in constant time it is public.
     pub fn is_due(&mut self) -> bool {
-        self.memory.device().expected.fills_a_slice()
+        self.memory.device().has_filled_a_slice()
     }
 
     /// Lets other requests run, if the operation has had its slice.

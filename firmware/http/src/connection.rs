@@ -54,6 +54,8 @@ pub struct Connection<E> {
     /// Lets it stay open after that.
     seat: Option<Share>,
     opened: Duration,
+    /// As a stranger, such as for a key exchange. A request counts as many.
+    pub costly_steps: u8,
     /// A head and a body. No input is read until both have gone.
     output: [Vec<u8>; 2],
     output_memory: Option<Share>,
@@ -82,6 +84,7 @@ impl<E> Connection<E> {
             place: None,
             seat: None,
             opened: shared.now,
+            costly_steps: 0,
             output: Default::default(),
             output_memory: None,
             sent: 0,
@@ -320,7 +323,7 @@ impl<E> Connection<E> {
     }
 
     fn read_head<H: Handler<Exchange = E>>(&mut self, shared: &mut Shared<H>, head: &[u8]) -> Result<(), Refusal> {
-        self.head_only = false;
+        (self.head_only, self.costly_steps) = (false, u8::MAX);
         let Some((mut request, _)) = Request::parse(head)? else { return Ok(()) };
         request.previous = Previous { work: self.previous, span: shared.clock.note_request(self.peer.port()) };
         (self.keep_alive, self.head_only) = (request.keep_alive, request.method == "HEAD");

@@ -15,7 +15,7 @@ const LONGEST_POLL: Duration = Duration::from_millis(50);
 /// Paused requests go on when nothing else stirs, and in any case after this many polls.
 const POLLS_PER_SLICE: u32 = 16;
 /// A body that was heard so lately keeps its turn. Otherwise it would get one window of TCP for each slice of another.
-const PATIENCE: Duration = Duration::from_millis(2);
+const PATIENCE: Duration = Duration::from_millis(4);
 /// Once strangers have had this much of a poll, the rest of them wait for the next.
 const STRANGERS_TURN: Duration = Duration::from_micros(200);
 /// A slice costs this on top, so that turns go round on a clock that cannot see the processor.
@@ -74,20 +74,24 @@ impl<H: Handler, N: Network> Server<H, N> {
         while let Some((_, connection)) = self.connections.get(index) {
             let is_stranger = Rc::ptr_eq(&connection.account, &self.shared.turns.strangers);
             let is_ahead = self.shared.turns.is_ahead(&connection.account);
-            if is_ahead && (is_stranger || !connection.has_output())
-                || is_stranger && strangers_have_had > STRANGERS_TURN
-            {
+            // Whoever has waited for a key exchange does not queue again to show a token.
+            let may_show_token = is_stranger && connection.costly_steps == 1;
+            let must_wait = is_ahead && (is_stranger || !connection.has_output())
+                || is_stranger && strangers_have_had > STRANGERS_TURN;
+            if must_wait && !may_show_token {
                 index += 1;
                 continue;
             }
             let start = is_stranger.then(|| self.now()).inspect(|&now| self.shared.turns.charge(now, Duration::ZERO));
             let (socket, connection) = &mut self.connections[index];
             let step = connection.step(&mut self.shared, network, socket);
-            if let Some((start, end)) = start.map(|start| (start, self.now())) {
+            if let Some((start, end)) = start.map(|start| (start, self.shared.clock.now(self.shared.handler.counts())))
+            {
                 self.shared.turns.charge_strangers(end);
                 strangers_have_had += end.saturating_sub(start);
+                connection.costly_steps = connection.costly_steps.saturating_add((end > start + STRANGERS_TURN).into());
             }
-            let ends_turn = is_stranger && strangers_have_had > STRANGERS_TURN;
+            let ends_turn = is_stranger && !may_show_token && strangers_have_had > STRANGERS_TURN;
             moved |= ends_turn || step != Ok(false);
             if step.is_err() {
                 self.release(network, index);

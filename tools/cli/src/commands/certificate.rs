@@ -56,8 +56,8 @@ impl Subject {
     }
 }
 
-fn next_key(client: &Client) -> Result<RemoteKey<impl Fn(&[u8]) -> Option<Vec<u8>>>> {
-    Ok(RemoteKey(client.next_key()?, |der: &[u8]| client.sign_with_next_key(der).ok()))
+fn remote(client: &Client, point: Vec<u8>) -> RemoteKey<impl Fn(&[u8]) -> Option<Vec<u8>>> {
+    RemoteKey(point, |der: &[u8]| client.sign_with_next_key(der).ok())
 }
 
 pub fn run(command: Command) -> Result<()> {
@@ -72,7 +72,7 @@ pub fn run(command: Command) -> Result<()> {
         Command::Renew(subject) => {
             let bundle = subject.appliance.access.ca().context("give --ca, the file to add the new certificate to")?;
             let client = subject.appliance.client()?;
-            let certificate = next_key(&client)?.self_signed(&subject.names(&client)?)?;
+            let certificate = remote(&client, client.next_key()?).self_signed(&subject.names(&client)?)?;
             // First, or a failure would leave nobody able to reach the appliance.
             identity::add_to_bundle(bundle, &certificate)?;
             client.put_certificate(&certificate)?;
@@ -82,7 +82,7 @@ pub fn run(command: Command) -> Result<()> {
         }
         Command::Request { output, force, subject } => {
             let (output, client) = (Output::new(&output, force)?, subject.appliance.client()?);
-            output.write(next_key(&client)?.signing_request(&subject.names(&client)?)?.as_bytes())
+            output.write(remote(&client, client.next_key()?).signing_request(&subject.names(&client)?)?.as_bytes())
         }
         Command::Install { chain, appliance } => {
             let chain = files::parse(&chain, scotopic_provision::usable_chain)?;

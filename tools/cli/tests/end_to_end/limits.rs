@@ -13,9 +13,9 @@ use scotopic_testing::{Target, Wire};
 use crate::authority::with_results;
 
 /// What one credential may have under way.
-const CONNECTIONS: usize = MAX_CONNECTIONS * 3 / 4;
+pub const CONNECTIONS: usize = MAX_CONNECTIONS * 3 / 4;
 
-fn admitted(target: &Target) -> Wire {
+pub fn admitted(target: &Target) -> Wire {
     let mut wire = target.connect();
     wire.call("GET /v1/keys", b"").with(200);
     wire

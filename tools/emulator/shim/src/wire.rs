@@ -15,6 +15,8 @@ const FRAMING_BYTES: usize = 4 + 8 + 12;
 
 /// How long the host may hold up one request or reply before the clock counts it.
 const GRACE: Time = SECOND;
+/// A connection that has been quiet for this long has stalled, and keeps no grace alive.
+const QUIET: Time = SECOND / 20;
 
 const REMEMBERED_FRAMES: usize = 512;
 const REMEMBERED_CONNECTIONS: usize = 256;
@@ -30,6 +32,8 @@ struct Connection {
     /// When the client has the appliance's latest data, and the end of that.
     heard: Time,
     heard_end: Option<u32>,
+    /// When it last had a frame of a request or a reply, if more of that is to come.
+    stirred: Option<Time>,
 }
 
 pub struct Wire {
@@ -63,6 +67,14 @@ impl Wire {
         &mut self.connections[index]
     }
 
+    /// Unless another connection is in the middle of something.
+    fn end_grace(&mut self, port: u16, now: Time) {
+        self.connection(port).stirred = None;
+        if !self.connections.iter().any(|other| other.stirred.is_some_and(|time| now < time + QUIET)) {
+            self.grace = 0;
+        }
+    }
+
     /// When its client has heard all that this segment had to wait for.
     fn release(&self, segment: Segment) -> Time {
         let latest = (self.count.saturating_sub(REMEMBERED_FRAMES)..self.count).rev();
@@ -90,11 +102,14 @@ impl Wire {
             Some(Segment { is_opening: true, source_port: port, .. }) => {
                 *self.connection(port) = Connection { port, heard: departure, ..Connection::default() };
             }
-            Some(Segment { is_closing: true, .. }) => self.grace = 0,
-            Some(Segment { has_data: true, source_port, .. }) if !self.connection(source_port).is_sending => {
+            Some(Segment { is_closing: true, source_port, .. }) => self.end_grace(source_port, now),
+            Some(Segment { has_data: true, source_port, .. }) => {
                 let connection = self.connection(source_port);
-                (connection.is_sending, connection.began) = (true, departure);
-                self.grace = GRACE;
+                connection.stirred = Some(now);
+                if !connection.is_sending {
+                    (connection.is_sending, connection.began) = (true, departure);
+                    self.grace = GRACE;
+                }
             }
             _ => {}
         }
@@ -110,7 +125,11 @@ impl Wire {
             let connection = self.connection(segment.destination_port);
             if connection.heard_end.is_none_or(|end| is_after(segment.end, end)) {
                 (connection.is_sending, connection.heard, connection.heard_end) = (false, arrival, Some(segment.end));
-                self.grace = if segment.is_pushed { 0 } else { GRACE };
+                connection.stirred = Some(now);
+                self.grace = GRACE;
+                if segment.is_pushed {
+                    self.end_grace(segment.destination_port, now);
+                }
             }
         }
     }

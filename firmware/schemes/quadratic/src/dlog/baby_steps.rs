@@ -4,9 +4,12 @@ use scotopic_check::words::WINDOW;
 use scotopic_http::Share;
 
 use super::Powers;
-use super::steps::{JOB_WINDOWS, RADIUS, SPAN, Steps, Walk, Window};
+use super::steps::{RADIUS, SPAN, Steps, Walk, Window};
 use crate::table::{self, Table};
 use crate::{Error, Job};
+
+/// The most in one job, which takes about a slice.
+const JOB_WINDOWS: usize = 1024;
 
 /// A walk over the indices below a count, which can pause.
 struct BabySteps {

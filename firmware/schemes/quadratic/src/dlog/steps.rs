@@ -16,8 +16,8 @@ use crate::{Error, Job};
 pub const SPAN: i64 = WINDOW as i64 - 1;
 /// Steps from a window's centre to its edge.
 pub const RADIUS: i64 = SPAN / 2;
-/// The most windows in one job. Probing them takes about 10 ms, after which a search can pause.
-pub const JOB_WINDOWS: usize = 1024;
+/// The most windows in one job. Probing them takes about 5 ms, after which a search can pause.
+pub const JOB_WINDOWS: usize = 256;
 const WINDOWS_AT_ONCE: usize = (DATA_WORDS - REST) / WINDOW;
 
 /// Words 2k and 2k + 1 of a window are k and -k steps from its centre, so word zero is not needed.

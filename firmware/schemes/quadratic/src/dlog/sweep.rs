@@ -92,7 +92,8 @@ impl Solver {
         let mut sweeps = Vec::from_iter(bounds.map(sweep));
         job.broadcast_from(room.steps, STEP_POWERS, words::STEP_POWERS);
         let most = sweeps.iter().map(|sweep| 2 * last_window(sweep.last_step) + 1).max().unwrap_or(0);
-        let per_job = JOB_WINDOWS / sweeps.len();
+        // A deadline makes a job longer.
+        let per_job = (JOB_WINDOWS / 2 / sweeps.len()).max(1);
         for first in (0..most).step_by(per_job) {
             job.checkpoint().await?;
             self.take_all_steps(cores, job, elements, &mut sweeps, first..most.min(first + per_job as i64))?;
