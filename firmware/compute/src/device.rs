@@ -11,7 +11,7 @@ use scotopic_isa::{Beat, Command, DATA_WORDS, Destination, Source, Status};
 use scotopic_protocol::Counts;
 
 use crate::fabric::Fabric;
-use crate::layout::LINE_BEATS;
+use crate::resident::LINE_BEATS;
 use crate::resident::Residents;
 use crate::{Error, Plan, Timeline};
 

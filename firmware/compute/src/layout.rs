@@ -8,10 +8,7 @@ use scotopic_http::{Refusal, Status};
 use scotopic_isa::{Beat, Destination, Source};
 
 use crate::fabric::Geometry;
-use crate::resident;
-
-/// Beats in a cache line. Allocations share none, so that cleaning one cannot undo DMA to another.
-pub(crate) const LINE_BEATS: usize = 4;
+use crate::resident::{self, LINE_BEATS};
 
 /// The address of a word that any core can load or store.
 #[derive(Clone, Copy, Debug)]

@@ -9,7 +9,7 @@ use scotopic_isa::Beat;
 
 use crate::accelerator::Awaited;
 use crate::device::Device;
-use crate::layout::LINE_BEATS;
+use crate::resident::LINE_BEATS;
 use crate::resident::{self, overlap};
 use crate::{Accelerator, Error, Layout, Limbs, Mark, Place, Plan, WindowFull};
 

@@ -5,7 +5,9 @@ use alloc::vec::Vec;
 use core::ops::Range;
 
 use crate::Limbs;
-use crate::layout::LINE_BEATS;
+
+/// Beats in a cache line. Allocations share none, so that cleaning one cannot undo DMA to another.
+pub(crate) const LINE_BEATS: usize = 4;
 
 /// The beats that they may take, which few jobs reach from either end.
 pub fn middle(window_beats: usize) -> Range<usize> {

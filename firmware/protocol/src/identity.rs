@@ -87,5 +87,5 @@ pub fn parse_mark(mark: &str) -> Option<(&str, u64)> {
 }
 
 pub fn mark(name: &str, epoch: u64) -> String {
-    [name, "-", &crate::admin::hex(&epoch.to_be_bytes())].concat()
+    alloc::format!("{name}-{epoch:016x}")
 }

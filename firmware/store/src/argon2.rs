@@ -4,7 +4,7 @@
 use alloc::vec::Vec;
 
 use crate::cipher::Key;
-use crate::{Cost, Error, wipe};
+use crate::{Error, wipe};
 
 const WORDS: usize = 128;
 const BLOCK_BYTES: usize = 8 * WORDS;
@@ -73,7 +73,7 @@ fn compress(x: &Block, y: &Block) -> Block {
 
 impl Argon2 {
     /// The cost must be within its limits.
-    pub fn new(passphrase: &[u8], salt: &[u8], Cost { memory_kib, passes }: Cost) -> Result<Argon2, Error> {
+    pub fn new(passphrase: &[u8], salt: &[u8], memory_kib: u32, passes: u32) -> Result<Argon2, Error> {
         let (blocks, mut memory) = (memory_kib as usize / SLICES * SLICES, Vec::new());
         memory.try_reserve_exact(blocks).map_err(|_| Error::OutOfMemory)?;
         let numbers = [1, size_of::<Key>() as u32, memory_kib, passes, VERSION, ARGON2ID, passphrase.len() as u32];

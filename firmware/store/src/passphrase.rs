@@ -62,7 +62,7 @@ impl<'a> Passphrase<'a> {
         {
             return Err(Error::Cost { memory_kib, passes });
         }
-        Ok(Stretching(Argon2::new(self.0.as_bytes(), &recipe.salt, recipe.cost)?, recipe))
+        Ok(Stretching(Argon2::new(self.0.as_bytes(), &recipe.salt, memory_kib, passes)?, recipe))
     }
 
     /// All at once.

@@ -7,4 +7,5 @@ mod machine;
 mod ports;
 mod sequencer;
 
-pub use machine::{Activity, Machine, Span};
+pub use machine::Machine;
+pub use sequencer::{Activity, Span};

@@ -10,21 +10,7 @@ use scotopic_isa::{
 };
 
 use crate::core::{Core, Writes};
-use crate::sequencer::{self, Run, Step};
-
-/// Something that took time in a job.
-#[derive(Clone, Copy, Debug)]
-pub enum Activity {
-    Copy { from: Source, to: Destination, length: u16 },
-    Run { core: usize, call: Call, profile: Profile },
-}
-
-/// An activity and its cycles, counted from the start of its job.
-#[derive(Clone, Debug)]
-pub struct Span {
-    pub cycles: Range<u64>,
-    pub activity: Activity,
-}
+use crate::sequencer::{self, Activity, Run, Span, Step, members};
 
 pub struct Machine {
     window: Vec<Beat>,
@@ -33,11 +19,6 @@ pub struct Machine {
     cores: Vec<Core>,
     spans: Vec<Span>,
     multiplier_slots: u64,
-}
-
-pub(crate) fn members(cores: u32) -> impl Iterator<Item = usize> {
-    let rest = std::iter::successors(Some(cores), |rest| Some(rest & rest.wrapping_sub(1)));
-    rest.take_while(|&rest| rest != 0).map(|rest| rest.trailing_zeros() as usize)
 }
 
 impl Machine {

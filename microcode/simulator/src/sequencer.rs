@@ -9,8 +9,26 @@ use scotopic_isa::sequencer::{CORE_FINISH, CORE_START, LOAD, ON_CHIP, RUN, STORE
 use scotopic_isa::{Call, Destination, Profile, Source, Width};
 
 use crate::core::Writes;
-use crate::machine::{Activity, Span, members};
 use crate::ports::Ddr;
+
+/// Something that took time in a job.
+#[derive(Clone, Copy, Debug)]
+pub enum Activity {
+    Copy { from: Source, to: Destination, length: u16 },
+    Run { core: usize, call: Call, profile: Profile },
+}
+
+/// An activity and its cycles, counted from the start of its job.
+#[derive(Clone, Debug)]
+pub struct Span {
+    pub cycles: Range<u64>,
+    pub activity: Activity,
+}
+
+pub(crate) fn members(cores: u32) -> impl Iterator<Item = usize> {
+    let rest = std::iter::successors(Some(cores), |rest| Some(rest & rest.wrapping_sub(1)));
+    rest.take_while(|&rest| rest != 0).map(|rest| rest.trailing_zeros() as usize)
+}
 
 // In cycles: before the first fetch, from a fetched command to its check, from the queue's entry to its exit, after the
 // last command's end, and from taking a row to writing it in a core.

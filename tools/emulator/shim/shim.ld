@@ -6,7 +6,7 @@ firmware_entry = 2M;
 SECTIONS
 {
     . = 1M;
-    .text : { *(.text*) }
+    .text : { *(.text.start) *(.text*) }
     .rodata : { *(.rodata*) }
     .data : { *(.data*) }
     .bss : { *(.bss*) }

@@ -12,9 +12,17 @@ use subtle::{Choice, ConditionallySelectable};
 
 use super::Solver;
 use super::solver::equal;
-use super::sweep::Room;
 use crate::lists::List;
 use crate::{Error, Job, table};
+
+/// Where the powers that a sweep uses are staged.
+#[derive(Clone, Copy)]
+pub struct Room {
+    pub(super) steps: Place,
+    pub(super) bit_powers: Place,
+    /// Of an index and a giant step together.
+    pub(super) bits: usize,
+}
 
 /// An index has at most as many bits as the table, and a giant step one more.
 const MOST_BITS: usize = 2 * table::MAX_BITS as usize + 1;

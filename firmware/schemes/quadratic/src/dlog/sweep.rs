@@ -11,7 +11,7 @@ use scotopic_check::words::{self, FP12, WINDOW};
 use scotopic_compute::{Cores, Place, WindowFull};
 
 use super::Solver;
-use super::confirm::{Candidates, Masked};
+use super::confirm::{Candidates, Masked, Room};
 use super::layout::STEP_POWERS;
 use super::shortlist::{MAX_MATCHES, Shortlist, places_for_matches, places_for_trials};
 use super::steps::{ASCENDING_SLOTS, JOB_WINDOWS, RADIUS, SPAN, Walk, Window, last_window};
@@ -36,15 +36,6 @@ impl Sweep {
     fn steps(&self, windows: &Range<i64>) -> Range<i64> {
         (windows.start * SPAN - RADIUS).max(-self.last_step)..(windows.end * SPAN - RADIUS).min(self.last_step + 1)
     }
-}
-
-/// Where the powers that a sweep uses are staged.
-#[derive(Clone, Copy)]
-pub struct Room {
-    steps: Place,
-    pub(super) bit_powers: Place,
-    /// Of an index and a giant step together.
-    pub(super) bits: usize,
 }
 
 impl Solver {
