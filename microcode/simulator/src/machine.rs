@@ -5,12 +5,12 @@
 use std::ops::Range;
 
 use scotopic_isa::{
-    Beat, Call, Command, Config, DATA_WORDS, Destination, Instruction, MODULUS_ROWS, PROGRAM_ROWS, Profile, Source,
-    Space, Status, Width,
+    Beat, Call, Command, Config, DATA_WORDS, Destination, Instruction, MODULUS_ROWS, PROGRAM_ROWS, Source, Space,
+    Status, Width,
 };
 
 use crate::core::{Core, Writes};
-use crate::sequencer::{self, Activity, Run, Span, Step, members};
+use crate::sequencer::{self, Run, Span, Step, members};
 
 pub struct Machine {
     window: Vec<Beat>,
