@@ -90,6 +90,30 @@ paths:
               schema:
                 oneOf: [{ $ref: "#/components/schemas/Scores" }, { $ref: "#/components/schemas/Label" }]
         default: { $ref: "#/components/responses/Refusal" }
+  /v1/qf/decrypt-batch:
+    post:
+      operationId: decryptBatch
+      summary: Decrypt up to 1,024 ciphertexts with a set
+      x-roles: [administrator, client]
+      parameters:
+        - { name: set, in: query, required: true, schema: { $ref: "#/components/schemas/Name" } }
+        - { name: constant_time, in: query, schema: { type: boolean, default: false } }
+      requestBody: { $ref: "#/components/requestBodies/Files" }
+      responses:
+        "200":
+          description: For each ciphertext, its scores or its label
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [unranked]
+                properties:
+                  unranked: { type: boolean }
+                  results:
+                    type: array
+                    items: { $ref: "#/components/schemas/Results" }
+                  labels: { type: array, items: { type: [integer, "null"], minimum: 0 } }
+        default: { $ref: "#/components/responses/Refusal" }
   /v1/pairings:
     post:
       operationId: pairings
@@ -305,6 +329,26 @@ paths:
     post:
       operationId: bfvMultiply
       summary: Multiply two BFV ciphertexts, and relinearise
+      x-roles: [administrator, client]
+      parameters: [{ $ref: "#/components/parameters/Key" }]
+      requestBody: { $ref: "#/components/requestBodies/Files" }
+      responses:
+        "200": { $ref: "#/components/responses/File" }
+        default: { $ref: "#/components/responses/Refusal" }
+  /v1/bfv/evaluate:
+    post:
+      operationId: bfvEvaluate
+      summary: Run a circuit on BFV ciphertexts
+      x-roles: [administrator, client]
+      parameters: [{ $ref: "#/components/parameters/Key" }]
+      requestBody: { $ref: "#/components/requestBodies/Files" }
+      responses:
+        "200": { $ref: "#/components/responses/File" }
+        default: { $ref: "#/components/responses/Refusal" }
+  /v1/yashe/evaluate:
+    post:
+      operationId: yasheEvaluate
+      summary: Run a circuit on YASHE ciphertexts
       x-roles: [administrator, client]
       parameters: [{ $ref: "#/components/parameters/Key" }]
       requestBody: { $ref: "#/components/requestBodies/Files" }
@@ -923,14 +967,16 @@ components:
         setup: { $ref: "#/components/schemas/Counts" }
         network_instructions: { type: [integer, "null"] }
     Timeline: { type: array, items: { $ref: "#/components/schemas/Counts" } }
+    Results:
+      type: array
+      items:
+        oneOf: [{ $ref: "#/components/schemas/Integer" }, { type: "null" }]
     Scores:
       type: object
       required: [results, network_instructions, stats, setup]
       properties:
-        results:
-          type: array
-          items:
-            oneOf: [{ $ref: "#/components/schemas/Integer" }, { type: "null" }]
+        results: { $ref: "#/components/schemas/Results" }
+        unranked: { type: boolean, description: Present if the largest result is not the set's answer }
         network_instructions: { type: [integer, "null"] }
         stats: { $ref: "#/components/schemas/Counts" }
         setup: { $ref: "#/components/schemas/Counts" }

@@ -7,7 +7,7 @@ HARNESS := $(wildcard tools/emulator/verilator/*) $(DSP_MODEL)
 DDR_FLAGS := -DREAD_LATENCY=$(call described,ddr,read_latency) -DBEATS_PER_CYCLE=$(call described,ddr,beats_per_cycle) \
 	-DWRITE_RESPONSE_LATENCY=$(call described,ddr,write_response_latency)
 
-.PHONY: verilog pac test-pac test-blocks test-hardware lint-hardware synth timing test-synth $(CONFIGS:%=fabric-%) $(CONFIGS:%=traced-%)
+.PHONY: core test-core verilog pac test-pac test-blocks test-hardware lint-hardware synth timing test-synth $(CONFIGS:%=fabric-%) $(CONFIGS:%=traced-%)
 
 build: $(EMULATED_CONFIGS:%=fabric-%)
 demo-inputs: fabric-$(DEFAULT_CONFIG)
@@ -27,6 +27,20 @@ $(CONFIGS:%=build/%/Fabric.v): build/%/Fabric.v: build/verilog/scotopic.svd
 	@cmp -s build/verilog/$*/Fabric.v $@ || cp build/verilog/$*/Fabric.v $@
 
 verilog: $(CONFIGS:%=build/%/Fabric.v)
+
+# One core for another design, as docs/embedding.md describes it.
+WIDTH := 256
+
+core: build/core-$(WIDTH)/Core.v
+
+build/core-%/Core.v: build/verilog/scotopic.svd
+	$(MILL) spinal.runMain scotopic.GenerateCore $* $(@D)
+
+test-long: test-core
+test-core: build/core-256/Core.v
+	scripts/setup-hardware.sh verilator
+	verilator --binary -j 0 --Mdir $(<D)/bench --top-module core_bench examples/core_bench.v $< $(DSP_MODEL) >/dev/null
+	$(<D)/bench/Vcore_bench
 
 build/pac/lib.rs: build/verilog/scotopic.svd rustfmt.toml | rust .tools/bin/svd2rust
 	@mkdir -p $(@D)

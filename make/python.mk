@@ -3,7 +3,7 @@
 PYTHON := $(CURDIR)/.tools/python/bin/python
 PYTHON_SOURCES := tools/python examples tools/emulator/tests tools/bench/report/peers
 
-.PHONY: python-tools lint-python test-python wheel test-install
+.PHONY: bench-python python-tools python-package lint-python test-python wheel test-install
 
 lint: lint-python
 before-tests: test-python
@@ -17,12 +17,19 @@ lint-python: python-tools
 	cd tools/python && $(PYTHON) -m mypy
 
 # It takes the library from the workspace's build, since maturin would compile every dependency again.
-test-python: python-tools cli
+python-package: cli
 	rm -rf build/python && mkdir -p build/python
 	cp -r tools/python/python/scotopic build/python
 	cp target/release/libscotopic_native.so build/python/scotopic/_native.abi3.so
+
+test-python: python-tools python-package
 	cd build/python && $(PYTHON) -m mypy.stubtest --concise scotopic._native
 	PYTHONPATH=$(CURDIR)/build/python $(PYTHON) -m unittest discover --quiet --start-directory tools/python/tests
+
+# Prints the tables of docs/python.md.
+bench-python: build peers python-package
+	PYTHONPATH=build/python build/peers/seal/bin/python tools/bench/report/peers/beside_tenseal.py $(CURDIR)/target/release/scotopic
+	PYTHONPATH=build/python build/peers/seal/bin/python tools/bench/report/peers/beside_phe.py --compare
 
 wheel: python-tools
 	cd tools/python && $(PYTHON) -m maturin build --release --locked --out ../../build/wheels

@@ -210,6 +210,13 @@ impl Cores {
         }
     }
 
+    /// Ends the slice, and lets later ones run with no deadline. No job may be open.
+    pub async fn end_deadline(&self) -> Result<(), Error> {
+        self.pause().await;
+        self.0.held.set(None);
+        self.0.accelerator.with(|device| device.has_deadline = false)
+    }
+
     /// The work of all those slices together. It wipes the fabric, since that is part of it.
     pub fn deadline(&self) -> Result<Deadline, Error> {
         self.wipe()?;

@@ -11,7 +11,7 @@ use crate::fabric::Geometry;
 use crate::resident::{self, LINE_BEATS};
 
 /// The address of a word that any core can load or store.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Place {
     /// In beats of the window, or in words of global memory.
     address: u32,

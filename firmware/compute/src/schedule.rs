@@ -170,6 +170,11 @@ impl<'a, M: Microcode> Schedule<'a, M> {
         self.serial_cycles += cycles;
     }
 
+    /// The cycles of what has been [appended](Self::append) and copied.
+    pub fn cycles(&self) -> u64 {
+        self.cycles
+    }
+
     /// A [`copy`](Self::copy) to every core.
     pub fn broadcast(&mut self, from: Place, address: usize, words: usize) {
         self.copy(from.into(), Destination::Data { cores: self.all_cores(), address: address as u32 }, words);

@@ -18,7 +18,7 @@ const POLLS_PER_SLICE: u32 = 16;
 const PATIENCE: Duration = Duration::from_millis(4);
 /// Once strangers have had this much of a poll, the rest of them wait for the next.
 const STRANGERS_TURN: Duration = Duration::from_micros(200);
-/// A slice costs this on top, so that turns go round on a clock that cannot see the processor.
+/// A slice costs this on top, and any other turn a tenth, so that turns go round on a clock that cannot see the processor.
 const SLICE_PRICE: Duration = Duration::from_micros(100);
 
 pub struct Server<H: Handler, N: Network> {
@@ -166,7 +166,7 @@ impl<H: Handler, N: Network> Server<H, N> {
             Ok(()) => self.connections.push_back((socket, connection)),
             Err(_) => network.release(socket),
         }
-        SLICE_PRICE * u32::from(has_paused)
+        if has_paused { SLICE_PRICE } else { SLICE_PRICE / 10 }
     }
 
     /// While there is no room, new connections wait in the network.

@@ -24,11 +24,13 @@ pub struct Mapping<'a> {
     pub kernel: usize,
     /// Of a coefficient.
     pub words: usize,
+    /// Whether the kernel takes a coefficient's second word at y, as [`Transform::gather`] leaves it.
+    pub in_planes: bool,
     /// What every core holds at `words::SHARED`.
     pub parameters: &'a [u64],
 }
 
-/// Coefficients in tile order, each with its words together, and the lanes to make of them.
+/// Coefficients in tile order, each with its words together unless they are in planes, and the lanes to make of them.
 pub struct Operand {
     pub place: Place,
     pub lanes: Vec<Lane>,
@@ -47,13 +49,14 @@ impl Transform {
     pub fn spread(&mut self, operands: &[Operand], mapping: Option<Mapping>) -> Result<Vec<Rows>, Error> {
         let (matrix, words) = (self.matrix, mapping.map_or(1, |mapping| mapping.words));
         let mut pass = self.pass_over_columns(operands.iter().map(|operand| operand.lanes.len()), mapping)?;
+        let (planes, together) = if mapping.is_some_and(|mapping| mapping.in_planes) { (words, 1) } else { (1, words) };
         // A coefficient is longer than its residue, so a tile comes in ever smaller loads.
         let (mut loads, mut first) = (Vec::new(), 0);
         while first < TILE {
             let (address, room) = (DATA + first, (COLUMN_TWIDDLES - DATA - first) / words);
             let groups = room.min(TILE - first) / MAP_GROUP;
             let count = groups * MAP_GROUP;
-            let map = mapping.map(|mapping| (mapping.kernel, groups, [address, 0, address]));
+            let map = mapping.map(|mapping| (mapping.kernel, groups, [address, address + count, address]));
             let columns = (Kernel::Columns(matrix.degree()).index(), 1, [DATA, COLUMN_TWIDDLES, 0]);
             let calls = Vec::from_iter(map.into_iter().chain((first + count == TILE).then_some(columns)));
             loads.push((first, count, pass.routine(&calls)));
@@ -70,7 +73,10 @@ impl Transform {
                 let ((column, width), stride) = (matrix.columns_of(tile), matrix.columns());
                 pass.task(contexts.clone(), |team| {
                     for &(first, count, routine) in &loads {
-                        team.broadcast(*place + (tile * TILE + first) * words, DATA + first, count * words);
+                        let (from, size) = (*place + (tile * TILE + first) * together, count * together);
+                        for plane in 0..planes {
+                            team.broadcast(from + plane * matrix.padded(), DATA + first + plane * size, size);
+                        }
                         team.run(routine);
                     }
                     for member in team.members() {

@@ -6,29 +6,35 @@
 //! 2. [`rows`](Transform::rows) transforms the rows, multiplies them, and transforms them back.
 //! 3. [`gather`](Transform::gather) transforms the columns back, and joins the residues.
 //!
-//! [`forward`] and [`inverse`] are whole transforms, for a scheme that does its own work between them.
+//! Values that are used again go down to points instead: [`evaluate`](Transform::evaluate) follows the first pass,
+//! [`combine`](Transform::combine) adds, multiplies and permutes, and [`interpolate`](Transform::interpolate) precedes
+//! the last. [`forward`] and [`inverse`] are whole transforms, for a scheme that does its own work between them.
 
 #![no_std]
 
 extern crate alloc;
 
+mod automorphism;
 mod columns;
 mod matrix;
 mod pass;
 mod points;
+mod pointwise;
 mod queue;
 mod rows;
 mod team;
 
 use alloc::vec::Vec;
 
+pub use automorphism::Automorphism;
 pub use columns::{Lane, Mapping, Operand, Product};
 pub use matrix::Matrix;
 pub use points::{forward, inverse};
+pub use pointwise::{Sum, Term};
 pub use rows::{Step, Sweep};
 use scotopic_check::Library;
 use scotopic_compute::{Cores, Error, Job, Place};
-pub use scotopic_ntt_compiled::{Basis, Prime, Tables};
+pub use scotopic_ntt_compiled::{Basis, Form, Prime, Tables};
 pub use scotopic_ntt_kernels::{MAX_DEGREE, MIN_DEGREE};
 
 /// A job of passes over polynomials of one degree.

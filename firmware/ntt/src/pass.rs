@@ -54,7 +54,7 @@ impl<'t> Pass<'t> {
             return routine;
         }
         let library = self.transform.library;
-        let mut routine = Routine { entry: (2 * library.first_free_row() + self.lists.len()) as u16, cycles: 0 };
+        let mut routine = Routine { entry: self.next_entry(), cycles: 0 };
         for &(kernel, count, arguments) in calls {
             self.lists.push(Instruction::Call(library.call(kernel, arguments).times(count)).encode());
             routine.cycles += count as u64 * library.cycles(kernel);
@@ -62,6 +62,17 @@ impl<'t> Pass<'t> {
         self.lists.push(Instruction::Ret { strides: [0; 3] }.encode());
         self.routines.push((calls.into(), routine));
         routine
+    }
+
+    fn next_entry(&self) -> u16 {
+        (2 * self.transform.library.first_free_row() + self.lists.len()) as u16
+    }
+
+    /// Adds code of the caller's own to the lists, and gives its entry.
+    pub fn list(&mut self, code: impl IntoIterator<Item = Instruction>) -> u16 {
+        let entry = self.next_entry();
+        self.lists.extend(code.into_iter().map(Instruction::encode));
+        entry
     }
 
     /// A task for members with these contexts.

@@ -3,12 +3,12 @@
 use alloc::vec;
 use alloc::vec::Vec;
 
-use scotopic_compute::{Cores, Error, Limbs, Memory};
-use scotopic_ntt_compiled::{compiled, for_degree};
+use scotopic_compute::{Cores, Error, Limbs, Memory, Place};
+use scotopic_ntt_compiled::compiled;
 use scotopic_ntt_kernels::Leaves;
 use scotopic_ntt_kernels::words::slot;
 
-use crate::{Lane, Matrix, Operand, Product, Step, Sweep, Transform};
+use crate::{Lane, Matrix, Operand, Product, Rows, Step, Sweep, Tiles, Transform};
 
 /// The slots for the leaves' twiddles, which no row reaches.
 const POWERS: usize = slot(5);
@@ -28,12 +28,7 @@ pub async fn forward(cores: &Cores, prime: usize, degree: usize, words: &[u64]) 
         operands.push(Operand { place, lanes: vec![Lane { prime, parameters: Vec::new() }] });
     }
     let (rows, values) = (transform.spread(&operands, None)?, transform.job.result(words.len() / limbs)?);
-    let sweeps = rows.iter().enumerate().map(|(index, rows)| {
-        let ([twiddles, butterflies], to) = (leaves(false), values + index * degree);
-        let steps = vec![Step::Take(rows, 0), twiddles, butterflies, Step::Store { slot: 0, count: 1, to }];
-        Sweep { prime, steps, results: 0..0 }
-    });
-    sweep(&mut transform, prime, false, &Vec::from_iter(sweeps))?;
+    transform.evaluate(prime, rows.iter().enumerate().map(|(index, rows)| (rows, values + index * degree)))?;
     Ok(transform.job.finish().await?.pop().unwrap_or_default())
 }
 
@@ -41,13 +36,9 @@ pub async fn forward(cores: &Cores, prime: usize, degree: usize, words: &[u64]) 
 pub async fn inverse(cores: &Cores, prime: usize, degree: usize, words: &[u64]) -> Result<Limbs, Error> {
     let (mut transform, limbs) = start(cores, prime, degree, words)?;
     let (matrix, values) = (transform.matrix, transform.job.memory.stage(words)?);
-    let sweeps = (0..words.len() / limbs / degree).map(|index| {
-        let ([twiddles, butterflies], from) = (leaves(true), values + index * degree);
-        Sweep { prime, steps: vec![Step::Load { from, slot: 0, count: 1 }, twiddles, butterflies], results: 0..1 }
-    });
-    let scale = for_degree(transform.tables.primes[prime].point_scales, matrix.degree());
+    let scale = transform.tables.primes[prime].point_scale(degree);
     let (lane, mut products) = (Lane { prime, parameters: [scale, &vec![0; limbs]].concat() }, Vec::new());
-    for tiles in sweep(&mut transform, prime, true, &Vec::from_iter(sweeps))? {
+    for tiles in transform.interpolate(prime, (0..words.len() / limbs / degree).map(|index| values + index * degree))? {
         let place = transform.job.memory.output(matrix.padded())?;
         products.push(Product { residues: vec![(tiles, lane.clone())], place });
     }
@@ -82,7 +73,28 @@ fn leaves(inverse: bool) -> [Step<'static>; 2] {
     ]
 }
 
-fn sweep(transform: &mut Transform, prime: usize, inverse: bool, sweeps: &[Sweep]) -> Result<Vec<crate::Tiles>, Error> {
-    transform.job.broadcast(transform.tables.primes[prime].powers[usize::from(inverse)], POWERS)?;
-    Ok(transform.rows(sweeps)?.into_iter().flatten().collect())
+impl Transform {
+    /// Stores each polynomial's values. Those at place i are for the root of unity to the power 2 j + 1, where j has
+    /// the reversed bits of i.
+    pub fn evaluate<'a>(&mut self, prime: usize, each: impl Iterator<Item = (&'a Rows, Place)>) -> Result<(), Error> {
+        let [twiddles, butterflies] = leaves(false);
+        let steps =
+            |(rows, to)| vec![Step::Take(rows, 0), twiddles, butterflies, Step::Store { slot: 0, count: 1, to }];
+        let sweeps = each.map(|polynomial| Sweep { prime, steps: steps(polynomial), results: 0..0 });
+        self.sweep(prime, false, &Vec::from_iter(sweeps)).map(drop)
+    }
+
+    /// Undoes that, as far as the rows.
+    pub fn interpolate(&mut self, prime: usize, values: impl Iterator<Item = Place>) -> Result<Vec<Tiles>, Error> {
+        let [twiddles, butterflies] = leaves(true);
+        let steps = |from| vec![Step::Load { from, slot: 0, count: 1 }, twiddles, butterflies];
+        self.sweep(prime, true, &Vec::from_iter(values.map(|from| Sweep { prime, steps: steps(from), results: 0..1 })))
+    }
+
+    fn sweep(&mut self, prime: usize, inverse: bool, sweeps: &[Sweep]) -> Result<Vec<Tiles>, Error> {
+        let powers = self.tables.primes[prime].powers[usize::from(inverse)];
+        let place = self.job.memory.stage(powers)?;
+        self.job.schedule.broadcast(place, POWERS, Leaves::POWERS);
+        Ok(self.rows(sweeps)?.into_iter().flatten().collect())
+    }
 }

@@ -65,11 +65,14 @@ impl Team<'_> {
     }
 
     pub fn run(&mut self, routine: Routine) {
-        let call = Call { target: routine.entry, bases: [Operand::at(0); 3], count: 1 };
+        self.call(Call { target: routine.entry, bases: [Operand::at(0); 3], count: 1 }, routine.cycles);
+    }
+
+    #[inline]
+    pub fn call(&mut self, call: Call, cycles: u64) {
         self.queue.end_turn();
         self.queue.commands.push(Command::Run { cores: self.cores(), call }.encode());
-        self.queue.open =
-            Turn { transfers: RUN, computing: CORE_START + routine.cycles + CORE_FINISH, ..Turn::default() };
+        self.queue.open = Turn { transfers: RUN, computing: CORE_START + cycles + CORE_FINISH, ..Turn::default() };
         self.queue.end_turn();
     }
 

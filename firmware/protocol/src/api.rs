@@ -226,6 +226,19 @@ pub struct LabelReply {
     pub label: usize,
 }
 
+/// The name of an empty file that ends a set whose largest result is not its answer, as with votes or a regression.
+pub const UNRANKED: &str = "unranked-results";
+
+/// `POST /v1/qf/decrypt-batch`. A set gives one of the lists, with an entry for each ciphertext.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+pub struct BatchReply {
+    /// As in [`DecryptReply`], always of a fixed width.
+    pub results: Option<Vec<Vec<Option<String>>>>,
+    /// `None` where the set gives no label.
+    pub labels: Option<Vec<Option<usize>>>,
+    pub unranked: bool,
+}
+
 /// `POST /v1/qf/decrypt`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct DecryptReply {
@@ -238,6 +251,9 @@ pub struct DecryptReply {
     pub stats: Stats,
     /// Loading the request's inline keys, and building a table if it needed one.
     pub setup: Stats,
+    /// Whether the set is [unranked](UNRANKED).
+    #[serde(default, skip_serializing_if = "core::ops::Not::not")]
+    pub unranked: bool,
     /// Present exactly when the request ran in constant time.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub hold: Option<Hold>,

@@ -112,7 +112,7 @@ pub(crate) fn envelope(bytes: &[u8]) -> Result<(Kind, u16, usize), Error> {
     let code = u16::from_le_bytes(fields.array()?);
     let kind = Kind::decode(code).ok_or(Error::UnknownKind(code))?;
     match (kind, u16::from_le_bytes(fields.array()?)) {
-        (Kind::Named, version) | (Kind::Features, version @ 2) | (_, version @ VERSION) => {
+        (Kind::Named, version) | (Kind::Features, version @ (2 | 3)) | (_, version @ VERSION) => {
             Ok((kind, version, check_length(kind, fields.count()?)?))
         }
         (_, other) => Err(Error::Version(other)),

@@ -10,6 +10,8 @@ pub const MAX_DENSE_DIMENSION: usize = 1024;
 pub const MAX_DENSE_ENTRIES: usize = MAX_DENSE_DIMENSION * MAX_DENSE_DIMENSION;
 /// Keys in one request.
 pub const MAX_KEYS: usize = 128;
+/// Ciphertexts in a batch.
+pub const MAX_BATCH: usize = 1024;
 /// Bytes in a body of pairs, of a set, or of a quadratic decryption.
 pub const MAX_BODY_BYTES: usize = 8 << 20;
 /// No weight has a greater magnitude, so as a bound it says nothing.

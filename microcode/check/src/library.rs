@@ -25,6 +25,8 @@ pub struct Library {
     pub program: &'static [u64],
     /// The entry of each kernel, and its cycles on an idle core.
     pub kernels: &'static [(u16, u32)],
+    /// Those kernels' names, for the profiler.
+    pub names: &'static [&'static str],
 }
 
 /// What a library's caller needs to start a kernel, of which it has checked the arguments' sizes.
@@ -125,9 +127,11 @@ impl Draft {
             Ok((*entry, profile.cycles()))
         };
         let kernels: Vec<_> = self.kernels.iter().map(check).collect::<Result<_, String>>()?;
+        let names: Vec<_> = self.kernels.iter().map(|(name, ..)| name).collect();
         Ok(format!(
             "scotopic_check::Library {{ width: scotopic_isa::Width::{width:?}, modulus: &{modulus:?}, \
-             constants: &{constants:?}, reserved_words: {reserved_words}, program: &{program:?}, kernels: &{kernels:?} }}"
+             constants: &{constants:?}, reserved_words: {reserved_words}, program: &{program:?}, \
+             kernels: &{kernels:?}, names: &{names:?} }}"
         ))
     }
 }

@@ -18,7 +18,7 @@
 //! ```
 //!
 //! Kernels that carry between words, or serve any modulus, name their own words. They are written
-//! to a [`Listing`].
+//! to a [`Listing`]. A [`Source`] is a program from assembly text.
 
 mod allocate;
 mod assembler;
@@ -28,9 +28,11 @@ mod graph;
 mod improve;
 mod listing;
 mod schedule;
+mod source;
 mod words;
 
 pub use assembler::{Assembler, Calls, Image, Label};
 pub use block::{Block, Fp};
 pub use listing::{Listing, Term, sum};
+pub use source::Source;
 pub use words::{modulus_rows, power_of_two, word, words};

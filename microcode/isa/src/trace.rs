@@ -65,6 +65,11 @@ impl<'a> Trace<'a> {
         self.pc
     }
 
+    /// The calls in progress, counting the first.
+    pub fn depth(&self) -> usize {
+        self.depth
+    }
+
     #[inline]
     fn step(&mut self) -> Result<Event, Status> {
         let instruction = self.program.get(self.pc).copied().flatten();

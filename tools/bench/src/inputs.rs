@@ -97,7 +97,7 @@ impl Decryptions {
         let projection = full.then(|| master.projection(&projection, false)).transpose()?;
         Ok(Decryptions {
             output: Output::Scores,
-            set: KeySet { projection, keys: class_keys(&model, &projected, timing)? },
+            set: KeySet { projection, keys: class_keys(&model, &projected, timing)?, is_unranked: false },
             cases,
         })
     }
@@ -112,7 +112,7 @@ impl Decryptions {
         let keys = results.iter().map(key).collect::<Result<_, _>>()?;
         Ok(Decryptions {
             output: Output::Scores,
-            set: KeySet { projection: None, keys },
+            set: KeySet { projection: None, keys, is_unranked: false },
             cases: vec![(master.public_key().encrypt_with(&[1], &[1], &mut rng)?, results)],
         })
     }
@@ -123,7 +123,7 @@ impl Decryptions {
         let master = MasterKey::generate_with(Curve::PAPER, 1, Bounds { x: x as u64, y: x as u64 }, &mut rng)?;
         let keys = vec![master.variable_time_key(&Function::diagonal(&[weight])?, Some(1 << bits))?];
         let cases = vec![(master.public_key().encrypt_with(&[x], &[x], &mut rng)?, vec![weight * x * x])];
-        Ok(Decryptions { output: Output::Scores, set: KeySet { projection: None, keys }, cases })
+        Ok(Decryptions { output: Output::Scores, set: KeySet { projection: None, keys, is_unranked: false }, cases })
     }
 
     /// The mean magnitude of a result.
@@ -201,7 +201,7 @@ impl Uniform {
         }
         Ok(Decryptions {
             output: Output::Scores,
-            set: KeySet { projection: None, keys },
+            set: KeySet { projection: None, keys, is_unranked: false },
             cases: vec![(ciphertext, results)],
         })
     }

@@ -90,11 +90,7 @@ impl Task {
                 }
             }
             Task::Compute(computation) => {
-                let mut files = computation.files.clone();
-                if let Some(route) = computation.after {
-                    files = vec![device.compute(&Computation { route, key: None, ..computation.clone() })?.0];
-                }
-                let (reply, cost, loading) = device.compute(&Computation { files, ..computation.clone() })?;
+                let (reply, cost, loading) = device.prepare_and_compute(computation)?;
                 (correct, costs, key_loading) = ((computation.is_correct)(&reply), vec![cost], loading);
             }
         }

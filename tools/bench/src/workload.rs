@@ -32,6 +32,8 @@ pub struct Workload {
     pub is_long: bool,
     /// Whether the same work is timed in software.
     pub has_baseline: bool,
+    /// Whether its whole request must take less than that.
+    pub beats_software: bool,
     /// For a workload that is judged by its whole request.
     pub request_target: Option<RequestTarget>,
     /// The size of the table that it searches by default, unless that is the appliance's own.
@@ -63,6 +65,7 @@ impl Workload {
             default_target_ms: None,
             is_long: false,
             has_baseline: true,
+            beats_software: false,
             request_target: None,
             table_bits: None,
             inputs,
@@ -81,6 +84,10 @@ impl Workload {
 
     pub(crate) const fn long(self) -> Workload {
         Workload { is_long: true, ..self }
+    }
+
+    pub(crate) const fn beating_software(self) -> Workload {
+        Workload { beats_software: true, ..self }
     }
 
     pub(crate) const fn on_default(self, target_ms: f64) -> Workload {

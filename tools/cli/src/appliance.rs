@@ -8,7 +8,6 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use scotopic_client::Client;
 use scotopic_emulator::{Appliance, Engine, LogDestination, Options};
 use scotopic_protocol::api::{TableReply, check_name};
@@ -16,7 +15,7 @@ use scotopic_protocol::{Header, Stats};
 use scotopic_quadratic::table;
 
 use crate::access::AccessArgs;
-use crate::arguments::InsecureArgs;
+use crate::arguments::{self, InsecureArgs};
 use crate::costs::Summary;
 use crate::files::{self, Output};
 use crate::output;
@@ -46,8 +45,7 @@ pub fn note_force_for_logs(matches: &clap::ArgMatches) {
 #[group(id = "emulator")]
 pub struct EmulatorArgs {
     /// model: the simulator, in this process. rtl: the firmware in QEMU and the RTL in Verilator
-    #[arg(long, default_value = "model")]
-    #[arg(value_parser = PossibleValuesParser::new(["model", "rtl"]).try_map(|name| name.parse::<Engine>()))]
+    #[arg(long, default_value = "model", value_parser = arguments::engine())]
     pub engine: Engine,
     /// The hardware configuration [default: zcu102-384, or zcu102 for a benchmark of the papers]
     #[arg(long, value_name = "NAME")]

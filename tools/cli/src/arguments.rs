@@ -92,3 +92,7 @@ pub fn bound(text: &str) -> Result<u64, &'static str> {
     };
     value.ok_or("expected a whole number such as 4000 or 2^33, below 2^64")
 }
+
+pub fn engine() -> impl TypedValueParser<Value = scotopic_emulator::Engine> {
+    clap::builder::PossibleValuesParser::new(["model", "rtl"]).try_map(|name| name.parse())
+}

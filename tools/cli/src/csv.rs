@@ -63,7 +63,13 @@ impl CsvArgs {
 
     /// A first row that could be a header is data if the table's shape then `fits`.
     pub fn integers(&self, path: &Path, fits: impl Fn([usize; 2]) -> bool) -> Result<Table<i64>> {
-        let table = files::parse(path, |bytes| {
+        let bytes = files::parse(path, |bytes| anyhow::Ok(zeroize::Zeroizing::new(bytes.to_vec())))?;
+        self.integers_in(path, &bytes, fits)
+    }
+
+    /// As [`Self::integers`], for a file that has been read.
+    pub fn integers_in(&self, path: &Path, bytes: &[u8], fits: impl Fn([usize; 2]) -> bool) -> Result<Table<i64>> {
+        let table = files::parse_read(path, bytes, |bytes| {
             let read = |header| Table::read(bytes, &Options { header, ..self.options() }, MAX_INTEGERS, |n| n.to_i64());
             match read(self.header.or(Some(false))) {
                 Ok(table) if fits(table.shape) => Ok(table),

@@ -13,6 +13,7 @@ mod fleet;
 mod identity;
 mod interrupt;
 mod output;
+mod predictions;
 mod samples;
 mod schemes;
 mod secrets;

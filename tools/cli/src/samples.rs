@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use scotopic_learn::{Dataset, MAX_FILE_BYTES, Model, Reading, Reference, Samples, Schema};
+use scotopic_learn::{Dataset, MAX_FILE_BYTES, Measurements, Model, Reading, Reference, Samples, Schema};
 
 use crate::csv::{CsvArgs, tell};
 use crate::files;
@@ -56,26 +56,48 @@ pub struct DataArgs {
     /// The samples, one to a row: IDX, CSV, JSON or .npy, plain or gzipped
     #[arg(long, value_name = "FILE", requires = "labelling")]
     data: Option<PathBuf>,
-    /// Each sample's class, in any of those formats: a number or a name
+    /// Each sample's class, or its target for a regression, in any of those formats
     #[arg(long, value_name = "FILE", group = "labelling", requires = "data")]
     labels: Option<PathBuf>,
     /// In place of --labels, a column of the CSV: its name, first, last, or its number from 1
     #[arg(long, value_name = "COLUMN", group = "labelling", requires = "data")]
     label_column: Option<String>,
+    /// Columns whose numbers are categories: their names, parted by commas. Columns of words need no flag
+    #[arg(long, value_name = "COLUMNS", value_delimiter = ',', requires = "data")]
+    categorical: Vec<String>,
     #[command(flatten)]
     pub csv: CsvArgs,
 }
 
+pub const NO_DATA: &str = "give --data, with --labels or --label-column";
+
 impl DataArgs {
+    fn reading<'a>(&'a self, schema: Option<&'a Schema>) -> Reading<'a> {
+        let mut reading = Reading::default();
+        (reading.schema, reading.label_column) = (schema, self.label_column.as_deref());
+        (reading.categorical, reading.table) = (&self.categorical, self.csv.options());
+        reading
+    }
+
+    /// For a regression.
+    pub fn measurements(&self, schema: Option<&Schema>) -> Result<Option<Measurements>> {
+        let Some(path) = &self.data else { return Ok(None) };
+        let (reading, bytes) = (self.reading(schema), files::read(path, MAX_FILE_BYTES)?);
+        let samples = files::parse_read(path, &bytes, |bytes| Samples::read(bytes, reading))?;
+        tell(path, samples.notes());
+        let own =
+            self.labels.as_ref().map(|path| anyhow::Ok((path, files::read(path, MAX_FILE_BYTES)?))).transpose()?;
+        let (path, bytes) = own.unwrap_or((path, bytes));
+        files::parse_read(path, &bytes, |bytes| Measurements::read(samples, bytes, reading)).map(Some)
+    }
+
     pub fn require(&self, schema: Option<&Schema>) -> Result<Dataset> {
-        self.read(schema)?.context("give --data, with --labels or --label-column")
+        self.read(schema)?.context(NO_DATA)
     }
 
     pub fn read(&self, schema: Option<&Schema>) -> Result<Option<Dataset>> {
         let Some(path) = &self.data else { return Ok(None) };
-        let (mut reading, bytes) = (Reading::default(), files::read(path, MAX_FILE_BYTES)?);
-        (reading.schema, reading.label_column, reading.table) =
-            (schema, self.label_column.as_deref(), self.csv.options());
+        let (reading, bytes) = (self.reading(schema), files::read(path, MAX_FILE_BYTES)?);
         let data = match &self.labels {
             None => files::parse_read(path, &bytes, |bytes| Dataset::read(bytes, reading))?,
             Some(labels) => {

@@ -27,7 +27,7 @@ impl Client {
     ) -> Result<Computed, Error> {
         let (name, brought) = match key {
             Some(Key::Stored(name)) => (Some(api::check_name(name).map(|()| name)?), None),
-            Some(Key::File(file)) => (Some(api::INLINE_KEY), Some(file)),
+            Some(Key::File(file)) => (Some(api::INLINE_KEY), Some(crate::withheld::own_key(file)?)),
             None => (None, None),
         };
         route

@@ -36,7 +36,7 @@ pub use admin::Consent;
 pub use compute::Computed;
 pub use error::Error;
 pub use records::state_folder;
-pub use replies::{Decryption, Pairings, Revealed};
+pub use replies::{Batch, Decryption, Pairings, Revealed};
 /// The types of the requests and replies.
 pub use scotopic_protocol as protocol;
 use scotopic_protocol::api::{self, Health, KeyInfo, KeyReply};
@@ -131,7 +131,7 @@ impl Client {
 
     /// Stores a key's file, of any scheme.
     pub fn put_key(&self, name: &str, key: &[u8]) -> Result<KeyReply, Error> {
-        self.http.send(Method::PUT, &member("keys", name)?, key)
+        self.http.send(Method::PUT, &member("keys", name)?, withheld::own_key(key)?)
     }
 
     /// Requests that are using the key are stopped.

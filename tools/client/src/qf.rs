@@ -7,7 +7,7 @@ use ureq::http::Method;
 use zeroize::Zeroizing;
 
 use crate::transport::Repeat;
-use crate::{Client, Decryption, Error, Key, Revealed, flagged, member};
+use crate::{Batch, Client, Decryption, Error, Key, Revealed, flagged, member};
 
 impl Client {
     /// Decrypts a ciphertext file with each key.
@@ -24,7 +24,7 @@ impl Client {
                 Key::Stored(name) => names.push(api::check_name(name).map(|()| name)?),
                 Key::File(key) => {
                     names.push(api::INLINE_KEY);
-                    files.push(key);
+                    files.push(crate::withheld::own_key(key)?);
                 }
             }
         }
@@ -62,6 +62,22 @@ impl Client {
         Ok(Revealed::Scores(self.decryption(reply, count)?.into()))
     }
 
+    /// As [`Client::decrypt_set`], for up to 1,024 ciphertext files in 8 MiB. Each counts against the quota.
+    pub fn decrypt_batch(&self, name: &str, ciphertexts: &[&[u8]]) -> Result<Batch, Error> {
+        api::check_name(name)?;
+        let path = flagged(format!("/v1/qf/decrypt-batch?set={name}"), "constant_time", self.constant_time);
+        let body = self.http.call(Method::POST, &path, &ciphertexts.concat(), Repeat::Freely)?;
+        let api::BatchReply { results, labels, unranked } = self.http.parse(&body)?;
+        let integers = |row: &Vec<Option<String>>| row.iter().map(integer).collect();
+        match labels {
+            Some(labels) => self.results(&labels, ciphertexts.len(), |&label| Some(label)).map(Batch::Labels),
+            None => Ok(Batch::Scores {
+                rows: self.results(&results.unwrap_or_default(), ciphertexts.len(), integers)?,
+                unranked,
+            }),
+        }
+    }
+
     fn post_decryption(&self, query: &str, body: &[u8]) -> Result<Vec<u8>, Error> {
         let path = flagged(format!("/v1/qf/decrypt?{query}"), "constant_time", self.constant_time);
         self.http.call(Method::POST, &flagged(path, "timeline", self.timeline), body, Repeat::Freely)
@@ -71,9 +87,9 @@ impl Client {
         if self.constant_time && reply.hold.is_none() {
             return Err(self.http.unexpected("it did not run in constant time".into()));
         }
-        let integer = |text: &Option<String>| text.as_deref().map(str::parse).transpose().ok();
         Ok(Decryption {
             results: self.results(&reply.results, keys, integer)?,
+            unranked: reply.unranked,
             hold: reply.hold,
             timeline: reply.timeline,
             stats: reply.stats,
@@ -81,4 +97,8 @@ impl Client {
             network_instructions: reply.network_instructions,
         })
     }
+}
+
+fn integer(text: &Option<String>) -> Option<Option<i64>> {
+    text.as_deref().map(str::parse).transpose().ok()
 }

@@ -18,6 +18,8 @@ pub struct Decryption<T = i64> {
     pub setup: Stats,
     /// Instructions spent on TCP and TLS, which `stats` leaves out.
     pub network_instructions: Option<u64>,
+    /// Whether the set says that its largest result is not its answer.
+    pub unranked: bool,
     /// Present exactly when the request ran in constant time.
     pub hold: Option<Hold>,
     /// See [`Client::with_timeline`].
@@ -27,13 +29,14 @@ pub struct Decryption<T = i64> {
 impl Decryption<Option<i64>> {
     /// Fails if any key gave no result.
     pub fn complete(self) -> Result<Decryption, Error> {
-        let Decryption { results, stats, setup, network_instructions, hold, timeline } = self;
+        let Decryption { results, stats, setup, network_instructions, unranked, hold, timeline } = self;
         let results = (1..).zip(results).map(|(key, result)| result.ok_or(Error::NoResult { key }));
         Ok(Decryption {
             results: results.collect::<Result<_, _>>()?,
             stats,
             setup,
             network_instructions,
+            unranked,
             hold,
             timeline,
         })
@@ -47,6 +50,20 @@ pub enum Revealed {
     Scores(Box<Decryption<Option<i64>>>),
     /// The first key with the largest result, counting from zero.
     Label(usize),
+}
+
+/// The reply to [`Client::decrypt_batch`], with an entry for each ciphertext.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Batch {
+    /// Of a set that gives them.
+    Scores {
+        /// Each key's result, if it has one.
+        rows: Vec<Vec<Option<i64>>>,
+        /// As in [`Decryption`].
+        unranked: bool,
+    },
+    /// `None` where the set gives no label.
+    Labels(Vec<Option<usize>>),
 }
 
 /// The reply to [`Client::pairings`].

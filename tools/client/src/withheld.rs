@@ -21,3 +21,8 @@ pub fn check(mut body: &[u8]) -> Result<(), Error> {
     }
     Ok(())
 }
+
+/// A key in another program's form is of no use to an appliance, and nothing shows whether it is a secret one.
+pub fn own_key(key: &[u8]) -> Result<&[u8], Error> {
+    if key.starts_with(&file::MAGIC) { Ok(key) } else { Err(Error::Withheld { kind: "foreign key".into() }) }
+}

@@ -3,8 +3,10 @@
 
 mod card;
 mod error;
+mod kernel;
 mod model;
 mod options;
+mod products;
 #[cfg(target_os = "linux")]
 mod rtl;
 mod worker;
@@ -16,6 +18,7 @@ use std::time::Duration;
 use card::Known;
 pub use card::default_efuses;
 pub use error::Error;
+pub use kernel::{KernelRun, Outcome};
 pub use options::{Disturbance, Engine, LogDestination, Options};
 use scotopic_client::{Access, Client};
 use scotopic_isa::Config;

@@ -32,7 +32,7 @@ fn names(labels: &[String]) -> Result<Vec<String>, Error> {
     if is_sparse || is_graded && counts.values().any(|&count| count < 3) || distinct > MAX_CLASSES {
         return Err(Error::Data(format!(
             "there are {distinct} different labels in {} samples, as if they were measurements or identifiers; a \
-             model tells at most {MAX_CLASSES} classes apart, each with several samples, so group them first",
+             model tells at most {MAX_CLASSES} classes apart, each with several samples, so group them first, or train a regression",
             labels.len()
         )));
     }

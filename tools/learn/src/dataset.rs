@@ -5,7 +5,7 @@ use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
 
 use crate::classes::classes;
-use crate::{Error, Reading, Samples, read};
+use crate::{Error, Reading, Samples, Schema, read};
 
 /// Samples, each with a class.
 #[derive(Clone, Debug)]
@@ -28,17 +28,18 @@ impl Dataset {
     /// Reads CSV whose labels are in the column that `reading` names.
     pub fn read(bytes: &[u8], reading: Reading<'_>) -> Result<Dataset, Error> {
         let (samples, labels) = Samples::with_labels(bytes, reading)?;
-        Dataset::named(samples, &labels, reading)
+        Dataset::named(samples, &labels, reading.schema)
     }
 
     /// Reads the labels from a file of their own.
     pub fn label(samples: Samples, labels: &[u8], reading: Reading<'_>) -> Result<Dataset, Error> {
         let labels = read::labels(labels, &reading.table, samples.iter().len())?;
-        Dataset::named(samples, &labels, reading)
+        Dataset::named(samples, &labels, reading.schema)
     }
 
-    fn named(samples: Samples, labels: &[String], reading: Reading<'_>) -> Result<Dataset, Error> {
-        let (classes, class_names) = classes(labels, reading.schema)?;
+    /// With a label for each, which must be one of the classes of the `schema` if there is one.
+    pub fn named(samples: Samples, labels: &[String], schema: Option<&Schema>) -> Result<Dataset, Error> {
+        let (classes, class_names) = classes(labels, schema)?;
         Ok(Dataset { class_names, ..Dataset::new(samples, classes)? })
     }
 
@@ -74,16 +75,8 @@ impl Dataset {
     /// Removes `count` samples and returns them, leaving at least one. They are drawn at random, since
     /// files are often sorted by class.
     pub fn hold_out(&mut self, count: usize, seed: u64) -> Result<Dataset, Error> {
-        let total = self.labels.len();
-        if count >= total || count == 0 {
-            return Err(Error::Setting(format!(
-                "cannot hold out {count} of {total} samples: none would be left on one side"
-            )));
-        }
-        let mut places: Vec<_> = (0..total).collect();
-        places.shuffle(&mut ChaCha8Rng::seed_from_u64(seed));
-        let [held, kept] = <[_; 2]>::from(places.split_at(count)).map(|places: &[usize]| Dataset {
-            samples: self.samples.select(places),
+        let [held, kept] = self.samples.split(count, seed)?.map(|places| Dataset {
+            samples: self.samples.select(&places),
             labels: places.iter().map(|&place| self.labels[place]).collect(),
             class_names: self.class_names.clone(),
         });

@@ -23,4 +23,6 @@ pub enum Error {
     Setting(String),
     #[error("training diverged in epoch {0}; lower the learning rate")]
     Diverged(usize),
+    #[error("training was stopped")]
+    Stopped,
 }

@@ -3,7 +3,7 @@
 use ndarray::Array2;
 use scotopic_text::Options;
 
-use crate::read::{self, Array, EXACT};
+use crate::read::{self, Array, EXACT, Mixed};
 use crate::{Error, Input, Model, Network};
 
 /// A matrix of finite numbers.
@@ -22,7 +22,7 @@ impl Layer {
     }
 
     pub fn read_with(bytes: &[u8], options: &Options) -> Result<Layer, Error> {
-        let Array { shape, values, names, notes, .. } = read::array(bytes, options, None)?;
+        let Array { shape, values, names, notes, .. } = read::array(bytes, options, Mixed::NONE, None)?;
         let shape = match shape[..] {
             [columns] if columns > 0 => (1, columns),
             [rows, columns] if !values.is_empty() => (rows, columns),
@@ -99,6 +99,9 @@ impl Model {
 }
 
 impl Network {
+    /// The coarsest that is tried for imported weights.
+    pub const INPUT_BOUND: u8 = 15;
+
     /// For weights that were trained on a 1, followed by features that run from 0 to 1 over their ranges.
     pub fn import(mut input: Input, projection: Layer, diagonals: Layer) -> Result<Network, Error> {
         check_shapes([&projection, &diagonals])?;

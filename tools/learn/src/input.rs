@@ -3,11 +3,12 @@
 use scotopic_text::Integer;
 use serde::{Deserialize, Deserializer, Serialize, de};
 
-use crate::{Error, Ground};
+use crate::{Column, Error, Ground};
 
 pub(crate) const MAX_FEATURES: usize = 1 << 16;
+const MAX_LEVEL: i32 = 1 << 20;
 
-/// x is `bias`, and then each feature as an integer from 0 to `bound`.
+/// x is `bias`, and then each feature as an integer from 0 to `bound`, or between its own `levels`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
@@ -21,7 +22,13 @@ pub struct Input {
     /// 256 values fall into equal bins.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub ranges: Vec<[f32; 2]>,
-    /// The features' columns in CSV, if they have names.
+    /// For each feature, the levels of its range's ends, in place of 0 and `bound`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub levels: Vec<[i32; 2]>,
+    /// How each column of a table gives features. Without them, a column is a feature.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub columns: Vec<Column>,
+    /// Of the columns, if they have names.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub names: Vec<String>,
     /// For pixels, if it is known.
@@ -40,20 +47,46 @@ pub(crate) fn is_byte(value: f32) -> bool {
 
 impl Input {
     pub fn bytes(bound: u8, bias: u8) -> Input {
-        Input { bound, bias, ranges: Vec::new(), names: Vec::new(), ground: None }
+        Input {
+            bound,
+            bias,
+            ranges: Vec::new(),
+            levels: Vec::new(),
+            columns: Vec::new(),
+            names: Vec::new(),
+            ground: None,
+        }
     }
 
-    /// Of the files that hold it. Version 2 adds the ground.
-    pub(crate) fn version(&self) -> u16 {
-        1 + u16::from(self.ground.is_some())
+    /// The least and the greatest value of each coordinate of x.
+    pub fn ends(&self, features: usize) -> Vec<[i32; 2]> {
+        let own = |feature: usize| self.levels.get(feature).copied().unwrap_or([0, self.bound.into()]);
+        [[self.bias.into(); 2]].into_iter().chain((0..features).map(own)).collect()
+    }
+
+    /// Of the column that gives this feature.
+    pub fn name_of(&self, feature: usize) -> Option<&String> {
+        self.names.get(Column::owner(&self.columns, feature))
     }
 
     pub(crate) fn check(&self, features: usize) -> Result<(), Error> {
+        let columns = if self.columns.is_empty() { features } else { self.columns.len() };
         let rules = [
             (self.bound > 0 && self.bias <= self.bound, "the input bound must be at least 1 and at least the bias"),
             (
-                [self.ranges.len(), self.names.len()].iter().all(|count| [0, features].contains(count)),
+                [0, features].contains(&self.ranges.len()) && [0, columns].contains(&self.names.len()),
                 "its ranges and names must be one for each feature",
+            ),
+            (
+                [0, self.ranges.len()].contains(&self.levels.len())
+                    && self.levels.iter().all(|&[low, high]| -MAX_LEVEL <= low && low < high && high <= MAX_LEVEL),
+                "its levels must be one pair for each range, from low to high, within 2^20",
+            ),
+            (
+                self.columns.is_empty()
+                    || self.columns.iter().all(Column::is_sound)
+                        && self.columns.iter().map(Column::features).sum::<usize>() == self.ranges.len(),
+                "its columns must be sound, and give a feature for each range",
             ),
             (
                 self.ranges.iter().all(|[low, high]| low.is_finite() && high.is_finite() && low <= high),
@@ -84,10 +117,11 @@ impl Input {
     }
 
     pub(crate) fn level(&self, feature: usize, value: f32) -> i64 {
+        let [low, high] = self.levels.get(feature).unwrap_or(&[0, self.bound.into()]).to_owned();
         match self.ranges.is_empty() {
             true => value as i64 * (i64::from(self.bound) + 1) / 256,
             // This rounds, without the branches of `round`.
-            false => ((self.share(feature, value) * f64::from(self.bound) * 2.0) as i64 + 1) >> 1,
+            false => i64::from(low) + (((self.share(feature, value) * f64::from(high - low) * 2.0) as i64 + 1) >> 1),
         }
     }
 

@@ -3,12 +3,14 @@
 use rand::rngs::OsRng;
 use rand::{CryptoRng, RngCore};
 use scotopic_protocol::file;
-use scotopic_protocol::limits::{MAX_DENSE_ENTRIES, MAX_DIMENSION, MAX_KEYS, MAX_RESULT_BOUND};
+use scotopic_protocol::limits::{
+    MAX_BODY_BYTES, MAX_DENSE_DIMENSION, MAX_DENSE_ENTRIES, MAX_DIMENSION, MAX_KEYS, MAX_RESULT_BOUND,
+};
 use scotopic_schemes::Curve;
 use scotopic_schemes::qf::{self, Bounds, Function, KeyOptions, KeySet, MasterKey, Matrix};
 use zeroize::Zeroizing;
 
-use crate::{Encryptor, Error, Model, Schema};
+use crate::{Encryptor, Error, Form, Model, Schema, Task};
 
 /// The choices in making a model's keys. The defaults are the safe ones.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -67,23 +69,40 @@ impl Model {
     /// Why an appliance could not run it, if it could not.
     pub fn excess(&self) -> Option<String> {
         let (features, hidden) = (self.schema().features(), self.projection().len());
+        let dense = if hidden == 0 { features } else { 0 };
         let sizes = [
             ("features", features, MAX_DIMENSION - 1),
             ("hidden units", hidden, MAX_DIMENSION),
             ("weights in its first layer", (features + 1) * hidden, MAX_DENSE_ENTRIES),
-            ("classes", self.diagonals().len(), MAX_KEYS),
+            (if self.forms().is_empty() { "classes" } else { "scores" }, self.outputs(), MAX_KEYS),
+            ("features in its products", dense, MAX_DENSE_DIMENSION - 1),
+            ("weights", self.outputs() * (dense + 1).pow(2), (MAX_BODY_BYTES - (MAX_KEYS << 9)) / 4),
         ];
         let (what, size, most) = sizes.into_iter().find(|(_, size, most)| size > most)?;
         Some(format!("the model has {size} {what}, and an appliance takes at most {most}"))
     }
 
     fn functions(&self) -> Result<Vec<Function>, scotopic_schemes::Error> {
-        self.diagonals().iter().map(|row| Function::diagonal(row)).collect()
+        match self.projection().is_empty() {
+            true => self.forms().iter().map(|form| Function::dense(&Matrix::from_rows(&form.matrix())?)).collect(),
+            false => self.diagonals().iter().map(|row| Function::diagonal(row)).collect(),
+        }
+    }
+
+    /// Of any coordinate of x.
+    fn input_bound(&self) -> u64 {
+        let levels = self.input().levels.iter().flatten().map(|level| level.unsigned_abs().next_power_of_two());
+        levels.fold(self.input().bound.into(), u32::max).into()
     }
 
     /// See [`qf::exposure`].
     pub fn exposure(&self) -> Option<String> {
-        qf::exposure(&self.functions().ok()?, self.schema().features())
+        let linear = |Form(rows): &Form| Function::diagonal(&rows[0]);
+        let functions = match self.forms().iter().all(Form::is_linear) && !self.forms().is_empty() {
+            true => self.forms().iter().map(linear).collect(),
+            false => self.functions(),
+        };
+        qf::exposure(&functions.ok()?, self.schema().features())
     }
 
     /// The default bound on a score. It is public, so it shows only the bits of the true one.
@@ -99,7 +118,7 @@ impl Model {
     /// As [`Model::issue`]. A seeded `rng` suits tests and benchmarks only.
     pub fn issue_with(&self, choices: Keygen, rng: &mut (impl RngCore + CryptoRng)) -> Result<Issued, Error> {
         self.check_size()?;
-        let (n, bound) = (self.schema().features() + 1, self.input().bound.into());
+        let (n, bound) = (self.schema().features() + 1, self.input_bound());
         let master_key = MasterKey::generate_with(choices.curve, n, Bounds { x: bound, y: bound }, rng)?;
         self.issue_under(Authority { master_key, schema: None }, choices)
     }
@@ -111,7 +130,7 @@ impl Model {
     /// Makes keys for the ciphertexts of a set-up that exists, if they mean the same to this model.
     pub fn issue_under(&self, Authority { master_key, schema }: Authority, choices: Keygen) -> Result<Issued, Error> {
         self.check_size()?;
-        let (n, bound) = (self.schema().features() + 1, u64::from(self.input().bound));
+        let (n, bound) = (self.schema().features() + 1, self.input_bound());
         if master_key.n() != n || master_key.bounds().iter().any(|own| own.x.min(own.y) < bound) {
             let fault = format!("the model needs a master key of dimension {n}, with a bound of at least {bound}");
             return Err(Error::Setting(fault));
@@ -125,7 +144,10 @@ impl Model {
             let fault = "a score may be at most 2^54; give a result bound that the real scores keep to";
             return Err(Error::Setting(fault.into()));
         }
-        let (matrix, functions) = (Matrix::from_rows(self.projection())?, self.functions()?);
+        if choices.public_projection && !self.forms().is_empty() {
+            return Err(Error::Setting("this model has no first layer to show, only the weights themselves".into()));
+        }
+        let functions = self.functions()?;
         // All classes share one bound, so that none shows the size of its own weights.
         let heaviest = functions.iter().flat_map(Function::terms).map(|(.., weight)| weight.unsigned_abs()).max();
         let options = KeyOptions {
@@ -133,17 +155,24 @@ impl Model {
             weight_bound: Some(heaviest.unwrap_or(1).next_power_of_two()),
             constant_time: choices.constant_time,
         };
-        let projected = master_key.project(&matrix)?;
+        let matrix = (!self.projection().is_empty()).then(|| Matrix::from_rows(self.projection())).transpose()?;
+        let projected = matrix.as_ref().map(|matrix| master_key.project(matrix)).transpose()?;
+        let projected = projected.as_ref().unwrap_or(&master_key);
         let keys = functions
             .iter()
             .map(|function| projected.function_key_with(function, options))
             .collect::<Result<_, _>>()?;
-        let projection = Some(master_key.projection(&matrix, choices.constant_time && !choices.public_projection)?);
+        let is_secret = choices.constant_time && !choices.public_projection;
+        let projection = matrix.map(|matrix| master_key.projection(&matrix, is_secret)).transpose()?;
         let (key, public, secret) = match choices.public_projection {
             true => (projected.public_key(), projection, None),
             false => (master_key.public_key(), None, projection),
         };
         let encryptor = Encryptor { key, schema: self.schema().clone(), projection: public };
-        Ok(Issued { master_key, encryptor, set: KeySet { projection: secret, keys } })
+        Ok(Issued {
+            master_key,
+            encryptor,
+            set: KeySet { projection: secret, keys, is_unranked: self.schema().task() != Task::Classes },
+        })
     }
 }

@@ -1,4 +1,4 @@
-//! The integer network, whose scores decryption must reproduce exactly.
+//! The integer model, whose scores decryption must reproduce exactly.
 
 use std::sync::OnceLock;
 
@@ -6,14 +6,16 @@ use serde::Serialize;
 
 use crate::bound::{self, interval};
 use crate::schema::MAX_CLASSES;
-use crate::{Dataset, Error, Input, Schema};
+use crate::{Dataset, Error, Form, Input, Schema, Task, form, output};
 
 pub(crate) const MAX_HIDDEN: usize = 1 << 12;
 
-/// A quantised network. Its shapes agree, and no score can overflow an `i64`.
+/// A quantised network, or a form for each score. Its shapes agree, and no score can overflow an `i64`.
 #[derive(Clone, Debug)]
 pub struct Model {
     schema: Schema,
+    /// A network has none. Linear ones also have layers, and the others none.
+    forms: Vec<Form>,
     projection: Vec<Vec<i64>>,
     diagonals: Vec<Vec<i64>>,
     interval_bound: u64,
@@ -22,7 +24,8 @@ pub struct Model {
 
 impl PartialEq for Model {
     fn eq(&self, other: &Model) -> bool {
-        (&self.schema, &self.projection, &self.diagonals) == (&other.schema, &other.projection, &other.diagonals)
+        (&self.schema, &self.forms) == (&other.schema, &other.forms)
+            && (&self.projection, &self.diagonals) == (&other.projection, &other.diagonals)
     }
 }
 
@@ -59,19 +62,56 @@ impl Model {
                 return refuse(format!("row {row} of the {name} has {found} weights, not {width}"));
             }
         }
+        if !input.levels.is_empty() {
+            return refuse("a network's features cannot have levels of their own".into());
+        }
         let schema = Schema::new(coordinates.saturating_sub(1), input, Vec::new())?;
         let Some(interval_bound) = interval::bound(schema.input(), &projection, &diagonals) else {
             return refuse("its scores could exceed 63 bits; use smaller bounds".into());
         };
-        Ok(Self { schema, projection, diagonals, interval_bound, score_bound: OnceLock::new() })
+        Ok(Self { schema, forms: Vec::new(), projection, diagonals, interval_bound, score_bound: OnceLock::new() })
+    }
+
+    /// The forms are all linear, or none is.
+    pub fn of_forms(schema: Schema, forms: Vec<Form>) -> Result<Self, Error> {
+        let (ends, count, classes) =
+            (schema.input().ends(schema.features()), forms.len(), schema.task().classes(forms.len()));
+        let refuse = |cause: &str| Err(Error::Model(cause.into()));
+        let offsets = schema.output().map_or(0, |output| output.offsets.len());
+        if !(1..=MAX_CLASSES).contains(&count) {
+            return refuse(&format!("it has {count} scores, and needs from 1 to {MAX_CLASSES}"));
+        } else if !forms.iter().all(|form| form.is_sound(ends.len()) && form.is_linear() == forms[0].is_linear()) {
+            return refuse("each form needs the same rows, from the diagonal on, of weights within 2^30");
+        } else if forms.iter().any(|form| form.magnitude(&ends) >> 62 > 0) {
+            return refuse("its scores could exceed 62 bits");
+        } else if ![0, classes].contains(&schema.class_names().len())
+            || offsets != if classes == 0 { count } else { 0 }
+            || schema.task() == Task::Votes && classes * (classes - 1) != 2 * count
+        {
+            return refuse("its classes, its offsets and its scores do not fit together");
+        }
+        let [projection, diagonals] = if forms[0].is_linear() { form::layers(&forms) } else { Default::default() };
+        let bound = forms.iter().map(|form| form.bound(&ends) as u64).fold(0, u64::max);
+        Ok(Self { schema, forms, projection, diagonals, interval_bound: bound, score_bound: bound.into() })
+    }
+
+    /// A network has none.
+    pub fn forms(&self) -> &[Form] {
+        &self.forms
+    }
+
+    /// How many scores it gives.
+    pub fn outputs(&self) -> usize {
+        self.forms.len().max(self.diagonals.len())
     }
 
     /// Takes a name for each class, or none.
     pub fn with_class_names(self, names: Vec<String>) -> Result<Self, Error> {
-        if ![0, self.diagonals.len(), self.diagonals.len().max(2)].contains(&names.len()) {
+        if ![0, self.diagonals.len(), self.schema.task().classes(self.outputs())].contains(&names.len()) {
             return Err(Error::Model(format!("it has {} classes, and {} names", self.diagonals.len(), names.len())));
         }
-        Ok(Self { schema: Schema::new(self.schema.features(), self.input().clone(), names)?, ..self })
+        let schema = Schema::new(self.schema.features(), self.input().clone(), names)?;
+        Ok(Self { schema: schema.with_output(self.schema.output().cloned())?, ..self })
     }
 
     pub fn schema(&self) -> &Schema {
@@ -114,6 +154,9 @@ impl Model {
 
     /// Each class's score, computed in the clear.
     pub fn scores(&self, sample: &[f32]) -> Result<Vec<i64>, Error> {
+        if !self.forms.is_empty() {
+            return self.schema.encode(sample).map(|x| self.forms.iter().map(|form| form.score(&x)).collect());
+        }
         let squares: Vec<i64> = self.hidden(sample)?.iter().map(|unit| unit * unit).collect();
         Ok(self.diagonals.iter().map(|row| dot(row, &squares)).collect())
     }
@@ -121,14 +164,11 @@ impl Model {
     /// The class that `scores` choose: the first with the highest score. A single score chooses class 1 if it is
     /// above zero, and otherwise class 0.
     pub fn prediction<T: PartialOrd + Default>(scores: &[T]) -> usize {
-        if let [only] = scores {
-            return usize::from(*only > T::default());
-        }
-        (0..scores.len()).fold(0, |best, class| if scores[class] > scores[best] { class } else { best })
+        output::largest(scores)
     }
 
     pub fn evaluate(&self, data: &Dataset) -> Result<Evaluation, Error> {
-        let classes = self.diagonals.len().max(2);
+        let classes = self.schema.task().classes(self.outputs());
         if data.classes() > classes {
             return Err(Error::Data(format!(
                 "the model has {classes} classes, and the data has the label {}",
@@ -138,14 +178,14 @@ impl Model {
         let (mut correct, mut total, mut largest_score) = (0, 0u128, 0);
         for (sample, class) in data.samples() {
             let scores = self.scores(sample)?;
-            correct += usize::from(Self::prediction(&scores) == class);
+            correct += usize::from(self.schema.answer(&scores).class == Some(class));
             for size in scores.iter().map(|score| score.unsigned_abs()) {
                 total += u128::from(size);
                 largest_score = largest_score.max(size);
             }
         }
         let samples = data.samples().len();
-        let mean_score = total as f64 / (samples * self.diagonals.len()) as f64;
+        let mean_score = total as f64 / (samples * self.outputs()) as f64;
         Ok(Evaluation { samples, correct, mean_score, largest_score })
     }
 }

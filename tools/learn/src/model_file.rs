@@ -2,17 +2,19 @@
 
 use scotopic_text::Integer;
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 
-use crate::{Error, Input, Model};
+use crate::{Error, Form, Input, Model, Output, Schema};
 
 const FORMAT: &str = "scotopic-model";
-const NEWEST: i64 = 2;
+const NEWEST: i64 = 3;
 
 /// Read first and alone, so that a later version is named as such whatever its other fields.
 #[derive(Deserialize)]
 struct Header {
     format: String,
     version: Integer,
+    forms: Option<IgnoredAny>,
 }
 
 #[derive(Deserialize)]
@@ -22,6 +24,15 @@ struct Body {
     classes: Vec<String>,
     projection: Vec<Vec<Integer>>,
     diagonals: Vec<Vec<Integer>>,
+}
+
+#[derive(Deserialize)]
+struct BodyOfForms {
+    input: Input,
+    #[serde(default)]
+    classes: Vec<String>,
+    output: Output,
+    forms: Vec<Vec<Vec<Integer>>>,
 }
 
 fn weights(rows: Vec<Vec<Integer>>) -> Vec<Vec<i64>> {
@@ -42,12 +53,17 @@ impl Model {
             true => Error::Model(cause.to_string()),
             false => Error::Model(format!("it is not valid JSON: {cause}")),
         };
-        let Header { format, version: Integer(version) } = serde_json::from_slice(bytes).map_err(malformed)?;
+        let Header { format, version: Integer(version), forms } = serde_json::from_slice(bytes).map_err(malformed)?;
         if format != FORMAT {
             return Err(Error::Model(format!("its format is {format:?}, not {FORMAT:?}")));
         }
         if !(1..=NEWEST).contains(&version) {
             return Err(Error::Model(format!("it has version {version}, and this release reads up to {NEWEST}")));
+        }
+        if forms.is_some() {
+            let BodyOfForms { input, classes, output, forms } = serde_json::from_slice(bytes).map_err(malformed)?;
+            let schema = Schema::new(input.ranges.len(), input, classes)?.with_output(Some(output))?;
+            return Self::of_forms(schema, forms.into_iter().map(weights).map(Form).collect());
         }
         let body: Body = serde_json::from_slice(bytes).map_err(malformed)?;
         Self::new(body.input, weights(body.projection), weights(body.diagonals))?.with_class_names(body.classes)
@@ -58,8 +74,8 @@ impl Model {
             let rows = rows.iter().map(|row| serde_json::json!(row).to_string());
             rows.collect::<Vec<_>>().join(",\n")
         };
-        let Input { bound, bias, ranges, names, ground } = self.input();
-        let version = self.input().version();
+        let Input { bound, bias, ranges, levels, columns, names, ground } = self.input();
+        let version = self.schema().version();
         let field = |name: &str, list: serde_json::Result<String>| match list.expect("its numbers are finite") {
             list if list == "[]" || list == "null" => String::new(),
             list => format!(",\n\"{name}\": {list}"),
@@ -68,12 +84,22 @@ impl Model {
             (field("ranges", serde_json::to_string(ranges)), field("names", serde_json::to_string(names)));
         let ground = field("ground", serde_json::to_string(ground));
         let classes = field("classes", serde_json::to_string(self.schema().class_names()));
+        let (levels, columns) =
+            (field("levels", serde_json::to_string(levels)), field("columns", serde_json::to_string(columns)));
+        let output = field("output", serde_json::to_string(&self.schema().output()));
+        let forms = Vec::from_iter(self.forms().iter().map(|Form(rows)| format!("[{}]", lines(rows))));
+        let weights = match forms.is_empty() {
+            true => format!(
+                "\"projection\": [\n{}\n],\n\"diagonals\": [\n{}\n]",
+                lines(self.projection()),
+                lines(self.diagonals())
+            ),
+            false => format!("\"forms\": [\n{}\n]", forms.join(",\n")),
+        };
         format!(
             "{{\"format\": \"{FORMAT}\", \"version\": {version},\n\
-             \"input\": {{\"bound\": {bound}, \"bias\": {bias}{ranges}{names}{ground}}}{classes},\n\
-             \"projection\": [\n{}\n],\n\"diagonals\": [\n{}\n]}}\n",
-            lines(self.projection()),
-            lines(self.diagonals()),
+             \"input\": {{\"bound\": {bound}, \"bias\": {bias}{ranges}{levels}{columns}{names}{ground}}}{classes}{output},\n\
+             {weights}}}\n"
         )
     }
 }
@@ -111,7 +137,7 @@ mod tests {
     #[test]
     fn names_the_cause_of_a_refusal() {
         for (text, cause) in [
-            (r#"{"format": "scotopic-model", "version": 3}"#, "version 3"),
+            (r#"{"format": "scotopic-model", "version": 4}"#, "version 4"),
             (&SAMPLE.replace(FORMAT, "onnx"), "its format is \"onnx\""),
             (&SAMPLE.replace("diagonals", "second"), "missing field `diagonals`"),
             (&SAMPLE.replace("\"bias\": 4", "\"bias\": 5"), "at least the bias"),

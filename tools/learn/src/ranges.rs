@@ -20,11 +20,12 @@ impl Input {
         Input { ranges, ..Input::bytes(bound, bound) }.described_by(samples)
     }
 
-    /// With the samples' names, unless it has some, and with their ground if it takes them as pixels.
+    /// With the samples' columns, with their names unless it has some, and with their ground if it takes them as pixels.
     pub fn described_by(self, samples: &Samples) -> Input {
         Input {
             ground: (self.ranges.is_empty() && samples.are_pixels()).then(|| Ground::of_all(samples.iter())),
             names: if self.names.is_empty() { samples.names().into() } else { self.names },
+            columns: samples.columns().into(),
             ..self
         }
     }
@@ -36,6 +37,7 @@ impl Samples {
     pub(crate) fn are_pixels(&self) -> bool {
         let spans = || full(self).into_iter().map(|[low, high]| high - low).filter(|&span| span > 0.0);
         self.features() >= MIN_PIXELS
+            && self.columns().is_empty()
             && self.iter().flatten().all(|&value| is_byte(value))
             && 4 * spans().filter(|&span| span >= 128.0).count() > 3 * spans().count()
     }

@@ -1,10 +1,13 @@
 //! Samples in memory.
 
+use rand::SeedableRng;
+use rand::seq::SliceRandom;
+use rand_chacha::ChaCha8Rng;
 use scotopic_text::{Options, excerpt};
 
 use crate::input::MAX_FEATURES;
-use crate::read::{self, Array, Origin};
-use crate::{Error, Ground, Schema};
+use crate::read::{self, Array, Mixed, Origin};
+use crate::{Cells, Column, Error, Ground, Schema};
 
 /// Fewer bytes than these are a table's row, and no picture.
 pub(crate) const MIN_PIXELS: usize = 64;
@@ -18,6 +21,8 @@ pub struct Reading<'a> {
     pub schema: Option<&'a Schema>,
     /// A column of CSV that is no feature: its name, `first`, `last`, or its number from 1.
     pub label_column: Option<&'a str>,
+    /// Without a schema, the names of columns whose numbers are categories.
+    pub categorical: &'a [String],
     /// The rest of how to read CSV.
     pub table: Options<'a>,
     /// Swaps black and white. Without it or `keep_ground`, they are swapped where the model's ground calls for that.
@@ -30,6 +35,8 @@ pub struct Reading<'a> {
 pub struct Samples {
     features: usize,
     values: Vec<f32>,
+    /// What gave the features, unless each column was one.
+    columns: Vec<Column>,
     names: Vec<String>,
     notes: Vec<String>,
 }
@@ -44,7 +51,7 @@ impl Samples {
         } else if !values.iter().all(|value| value.is_finite()) {
             "a value is not a finite number".into()
         } else {
-            return Ok(Samples { features, values, names: Vec::new(), notes: Vec::new() });
+            return Ok(Samples { features, values, columns: Vec::new(), names: Vec::new(), notes: Vec::new() });
         };
         Err(Error::Data(fault))
     }
@@ -58,7 +65,9 @@ impl Samples {
         let Reading { schema, label_column, table, .. } = reading;
         let names = schema.map_or(&[][..], |schema| &schema.input().names);
         let options = Options { label: label_column, names, names_from: "the model was trained on", ..table };
-        let mut array = read::array(bytes, &options, schema.map(|schema| (schema.features(), schema.input().ground)))?;
+        let mixed = schema.map_or(Mixed::Unknown(reading.categorical), |schema| Mixed::Known(&schema.input().columns));
+        let mut array =
+            read::array(bytes, &options, mixed, schema.map(|schema| (schema.features(), schema.input().ground)))?;
         let labels = std::mem::take(&mut array.labels);
         let samples = Samples::from_array(array, reading)?;
         let is_csv = label_column.is_some() || !samples.names.is_empty();
@@ -75,22 +84,38 @@ impl Samples {
             self.iter().len() >= 10 && self.features > 1 && steps.into_iter().all(|step| step == 1.0)
         };
         let Some(feature) = (0..self.features).find(counts) else { return Ok(()) };
-        let name = self.names.get(feature).map_or(format!("feature {}", feature + 1), |name| excerpt(name));
+        let name = Column::owner(&self.columns, feature);
+        let name = self.names.get(name).map_or(format!("feature {}", feature + 1), |name| excerpt(name));
         Err(Error::Data(format!(
             "{name} counts the rows, as an index does; --ignore-columns leaves it out, and --columns takes it"
         )))
     }
 
-    /// One sample, treated as those of a file are. Booleans are black and white to a model of bytes.
-    pub fn one(values: Vec<f32>, are_booleans: bool, schema: &Schema) -> Result<Samples, Error> {
-        let origin = if are_booleans { Origin::Booleans } else { Origin::Numbers };
-        let array = Array { origin, ..Array::new(vec![1, values.len()], values) };
-        Samples::from_array(array, Reading { schema: Some(schema), ..Reading::default() })
+    /// Of a table whose columns give features as these say.
+    pub fn from_columns(cells: Cells, columns: Vec<Column>) -> Result<Samples, Error> {
+        if cells.width != columns.len() || cells.width == 0 {
+            return Err(Error::Data(format!(
+                "the model takes {} features, and the data has {}",
+                columns.len(),
+                cells.width
+            )));
+        }
+        let samples = Samples::new(columns.iter().map(Column::features).sum(), cells.expand(&columns)?)?;
+        let columns = if columns.iter().all(|column| *column == Column::PLAIN) { Vec::new() } else { columns };
+        Ok(Samples { columns, names: cells.names, ..samples })
+    }
+
+    /// Treated as those of a file are. Booleans are black and white to a model of bytes.
+    pub fn from_cells(cells: Cells, are_booleans: bool, reading: Reading<'_>) -> Result<Samples, Error> {
+        let Cells { width, values, words, names } = cells;
+        let (shape, origin) =
+            (vec![values.len() / width.max(1), width], if are_booleans { Origin::Booleans } else { Origin::Numbers });
+        Samples::from_array(Array { origin, words, names, ..Array::new(shape, values) }, reading)
     }
 
     fn from_array(array: Array, reading: Reading<'_>) -> Result<Samples, Error> {
-        let Array { shape, values, origin, names, notes, .. } = array;
-        let expected = reading.schema.map(Schema::features);
+        let Array { shape, values, origin, words, names, mut notes, .. } = array;
+        let expected = reading.schema.map(Schema::width);
         let in_a_row = shape.iter().skip(1).fold(1, |count: usize, &size| count.saturating_mul(size));
         let features = match (expected, &shape[..]) {
             // One sample may come as a list, a column or a square.
@@ -108,7 +133,22 @@ impl Samples {
             _ => in_a_row,
         };
         let names = if names.len() == features { names } else { Vec::new() };
-        let mut samples = Samples { names, notes, ..Samples::new(features, values)? };
+        let mut cells = Cells { width: features, values, words, names };
+        let is_plain = cells.are_plain() && reading.categorical.is_empty() || cells.values.is_empty();
+        let mut columns = match reading.schema.map(|schema| &schema.input().columns) {
+            Some(columns) if !columns.is_empty() => columns.clone(),
+            _ if is_plain => Vec::new(),
+            Some(_) => vec![Column::PLAIN; features],
+            None => cells.fit(reading.categorical, &mut notes)?,
+        };
+        let samples = match columns.is_empty() {
+            true => Samples::new(features, std::mem::take(&mut cells.values)),
+            false => Samples::new(columns.iter().map(Column::features).sum(), cells.expand(&columns)?),
+        };
+        if columns.iter().all(|column| *column == Column::PLAIN) {
+            columns.clear();
+        }
+        let mut samples = Samples { columns, names: cells.names, notes, ..samples? };
         if let Some(schema) = reading.schema {
             samples.fit(schema, origin, reading)?;
         }
@@ -170,7 +210,11 @@ impl Samples {
         self.values.chunks_exact(self.features)
     }
 
-    /// From the header of CSV; otherwise there are none.
+    pub(crate) fn columns(&self) -> &[Column] {
+        &self.columns
+    }
+
+    /// Of the columns, from the header of CSV; otherwise there are none.
     pub fn names(&self) -> &[String] {
         &self.names
     }
@@ -180,12 +224,26 @@ impl Samples {
         &self.notes
     }
 
+    /// The places of `count` random samples, and of the rest.
+    pub(crate) fn split(&self, count: usize, seed: u64) -> Result<[Vec<usize>; 2], Error> {
+        let total = self.iter().len();
+        if count >= total || count == 0 {
+            return Err(Error::Setting(format!(
+                "cannot hold out {count} of {total} samples: none would be left on one side"
+            )));
+        }
+        let mut places: Vec<_> = (0..total).collect();
+        places.shuffle(&mut ChaCha8Rng::seed_from_u64(seed));
+        Ok(<[_; 2]>::from(places.split_at(count)).map(Vec::from))
+    }
+
     /// The samples at these places.
     pub(crate) fn select(&self, places: &[usize]) -> Samples {
         let values = places.iter().flat_map(|place| &self.values[place * self.features..][..self.features]);
         Samples {
             features: self.features,
             values: values.copied().collect(),
+            columns: self.columns.clone(),
             names: self.names.clone(),
             notes: Vec::new(),
         }

@@ -6,7 +6,8 @@ use scotopic_protocol::{Header, Kind, file};
 use serde::{Deserialize, Serialize};
 
 use crate::input::MAX_FEATURES;
-use crate::{Error, Input};
+use crate::output::largest;
+use crate::{Answer, Error, Input, Output, Task};
 
 pub(crate) const MAX_CLASSES: usize = 1 << 8;
 
@@ -18,6 +19,9 @@ pub struct Schema {
     input: Input,
     /// Empty if the classes have only their numbers.
     classes: Vec<String>,
+    /// A network has none: its largest score wins, and no score has a unit.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    output: Option<Output>,
 }
 
 impl Schema {
@@ -33,7 +37,39 @@ impl Schema {
                 "its classes' names must differ by more than case, and have 1 to 256 bytes".into(),
             ));
         }
-        input.check(features).map(|()| Schema { features, input, classes })
+        input.check(features).map(|()| Schema { features, input, classes, output: None })
+    }
+
+    pub fn with_output(self, output: Option<Output>) -> Result<Schema, Error> {
+        match output.as_ref().is_none_or(Output::is_sound) {
+            true => Ok(Schema { output, ..self }),
+            false => Err(Error::Model("its output needs a unit above zero, and finite offsets".into())),
+        }
+    }
+
+    /// Of the files that hold it. Version 2 adds the ground, and version 3 columns, levels and the output.
+    pub(crate) fn version(&self) -> u16 {
+        let is_third = self.output.is_some() || !self.input.columns.is_empty() || !self.input.levels.is_empty();
+        if is_third { 3 } else { 1 + u16::from(self.input.ground.is_some()) }
+    }
+
+    /// The columns of a table of samples.
+    pub fn width(&self) -> usize {
+        if self.input.columns.is_empty() { self.features } else { self.input.columns.len() }
+    }
+
+    pub fn output(&self) -> Option<&Output> {
+        self.output.as_ref()
+    }
+
+    pub fn task(&self) -> Task {
+        self.output.as_ref().map_or(Task::Classes, |output| output.task)
+    }
+
+    /// What a sample's scores say.
+    pub fn answer(&self, scores: &[i64]) -> Answer {
+        let plain = || Answer { class: Some(largest(scores)), ..Answer::default() };
+        self.output.as_ref().map_or_else(plain, |output| output.answer(scores))
     }
 
     pub fn features(&self) -> usize {
@@ -63,14 +99,14 @@ impl Schema {
     pub fn from_bytes(bytes: &[u8]) -> Result<(Header<'_>, Schema), Error> {
         let (header, mut body) = file::open(bytes, Kind::Features)?;
         let length = body.count_block("the length of the features' JSON", bytes.len())?;
-        let Schema { features, input, classes } =
+        let Schema { features, input, classes, output } =
             serde_json::from_slice(body.take(length)?).map_err(|cause| Error::Model(cause.to_string()))?;
         body.finish()?;
-        Ok((header, Schema::new(features, input, classes)?))
+        Ok((header, Schema::new(features, input, classes)?.with_output(output)?))
     }
 
     pub(crate) fn to_bytes(&self, header: Header<'_>) -> Result<Vec<u8>, Error> {
         let json = serde_json::to_vec(self).expect("its numbers are finite");
-        Ok(file::write_version(Kind::Features, self.input.version(), header, &[&file::count_block(json.len()), &json])?)
+        Ok(file::write_version(Kind::Features, self.version(), header, &[&file::count_block(json.len()), &json])?)
     }
 }

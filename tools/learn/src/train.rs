@@ -1,6 +1,8 @@
 //! Seeded mini-batch training with AdamW and a cosine schedule, on one thread.
 
 use std::f32::consts::PI;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use ndarray::Array2;
 use rand::seq::SliceRandom;
@@ -34,6 +36,8 @@ pub struct Training {
     /// The share of features that is zeroed in each training sample.
     pub dropout: f32,
     pub seed: u64,
+    /// Another thread may set it, to end the training.
+    pub stop: Arc<AtomicBool>,
 }
 
 impl Default for Training {
@@ -48,6 +52,7 @@ impl Default for Training {
             weight_decay: 0.1,
             dropout: 0.1,
             seed: 1,
+            stop: Arc::default(),
         }
     }
 }
@@ -81,6 +86,10 @@ impl Training {
         let rules = [
             ((1..=MAX_HIDDEN).contains(&self.hidden), hidden.as_str()),
             (self.hidden.saturating_mul(data.features()) <= MAX_WEIGHTS, weights.as_str()),
+            (
+                self.input.as_ref().is_none_or(|input| input.levels.is_empty()),
+                "a network cannot take a polynomial's levels",
+            ),
             (self.input_bound > 0, "the input bound must be at least 1"),
             ((1..=100_000).contains(&self.epochs), "the epochs must number from 1 to 100000"),
             (self.learning_rate > 0.0, "the learning rate must be above 0"),
@@ -163,6 +172,8 @@ pub(crate) fn descend(
                 objective(&mut network.layers, Step { inputs: &inputs, classes: &classes, done });
             if !batch_loss.is_finite() {
                 return Err(Error::Diverged(epoch + 1));
+            } else if settings.stop.load(Ordering::Relaxed) {
+                return Err(Error::Stopped);
             }
             loss += batch_loss / batches as f32;
 

@@ -8,10 +8,14 @@ use std::{mem, process};
 
 use pyo3::prelude::*;
 use scotopic_client::protocol::api::{Output, SetPolicy};
-use scotopic_client::{Access, Error, Key, Revealed};
+use scotopic_client::{Access, Batch, Error, Key, Revealed};
 use scotopic_emulator::Options;
 
 use crate::interpreter::{ApplianceError, invalid};
+use crate::scheme::Ciphertext;
+
+/// A set's scores for each ciphertext, and whether the largest is not its answer; or else its labels.
+type Answers = (Vec<Vec<Option<i64>>>, bool, Vec<Option<usize>>);
 
 /// An `ApplianceError` has a stable `code`.
 pub fn failure(error: Error) -> PyErr {
@@ -130,13 +134,18 @@ impl Client {
         self.call(py, |client| Ok(client.decrypt(&Vec::from_iter(keys), ciphertext)?.results))
     }
 
-    /// The class, and the scores if the set gives them.
-    fn decrypt_set(&self, py: Python, name: &str, ciphertext: &[u8]) -> PyResult<(usize, Option<Vec<i64>>)> {
-        self.call(py, |client| match client.decrypt_set(name, ciphertext)? {
-            Revealed::Label(class) => Ok((class, None)),
-            Revealed::Scores(reply) => {
-                reply.complete().map(|reply| (scotopic_learn::Model::prediction(&reply.results), Some(reply.results)))
-            }
+    /// One ciphertext takes the route that starts while it arrives.
+    fn decrypt_set(&self, py: Python, name: &str, ciphertexts: Vec<PyRef<Ciphertext>>) -> PyResult<Answers> {
+        let files = Vec::from_iter(ciphertexts.iter().map(|own| own.0.as_bytes()));
+        self.call(py, |client| match files[..] {
+            [only] => Ok(match client.decrypt_set(name, only)? {
+                Revealed::Label(class) => (vec![], false, vec![Some(class)]),
+                Revealed::Scores(reply) => (vec![reply.results], reply.unranked, vec![]),
+            }),
+            _ => Ok(match client.decrypt_batch(name, &files)? {
+                Batch::Labels(labels) => (vec![], false, labels),
+                Batch::Scores { rows, unranked } => (rows, unranked, vec![]),
+            }),
         })
     }
 }

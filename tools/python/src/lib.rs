@@ -1,12 +1,15 @@
 //! `scotopic._native`. Files cross as bytes and arrays as lists; the Python beside it gives them their types.
 
+mod bfv;
 mod client;
 mod distances;
 mod interpreter;
 mod mife;
 mod model;
 mod paillier;
+mod samples;
 mod scheme;
+mod training;
 
 use interpreter::invalid;
 use pyo3::prelude::*;
@@ -20,11 +23,13 @@ fn positions(wanted: Vec<String>, found: Vec<String>, whose: &str) -> PyResult<V
 #[pymodule]
 mod _native {
     #[pymodule_export]
+    use super::bfv::{BfvParameters, describe_lattice};
+    #[pymodule_export]
     use super::client::{Appliance, Client};
     #[pymodule_export]
     use super::distances::{DistanceReply, build_database, database_names, database_shape, unmask};
     #[pymodule_export]
-    use super::interpreter::ApplianceError;
+    use super::interpreter::{ApplianceError, Progress};
     #[pymodule_export]
     use super::mife::{MifeMasterKey, check_mife_file, mife_decrypt, mife_encrypt};
     #[pymodule_export]
@@ -34,5 +39,9 @@ mod _native {
     #[pymodule_export]
     use super::positions;
     #[pymodule_export]
-    use super::scheme::{Ciphertext, FunctionKey, MasterKey, PublicKey, check_set, curves};
+    use super::samples::{Meaning, Samples};
+    #[pymodule_export]
+    use super::scheme::{Ciphertext, FunctionKey, MasterKey, PublicKey, check_set, curves, split_ciphertexts};
+    #[pymodule_export]
+    use super::training::{import_network, quantise, regress, train};
 }

@@ -1,28 +1,15 @@
 //! Models and their public keys. Long work lets other Python threads run.
 
-use std::ffi::CString;
-
-use pyo3::exceptions::PyUserWarning;
 use pyo3::prelude::*;
-use scotopic_learn::{self as learn, Keygen, Reference, Samples, Schema};
+use rayon::prelude::*;
+use scotopic_learn::{self as learn, Dataset, Keygen, Measurements, Reference};
 
-use crate::interpreter::{detach, invalid};
+use crate::interpreter::{Progress, detach, invalid};
+use crate::samples::{Meaning, Samples};
 use crate::scheme::Ciphertext;
 
-/// Its values, and whether they were booleans.
-type Sample = (Vec<f32>, bool);
-
-/// Warns of what it changes, as the command does.
-fn fitted(py: Python, (values, are_booleans): Sample, schema: &Schema) -> PyResult<Vec<f32>> {
-    let samples = Samples::one(values, are_booleans, schema).map_err(invalid)?;
-    for note in samples.notes() {
-        PyErr::warn(py, &py.get_type::<PyUserWarning>(), &CString::new(note.as_str())?, 2)?;
-    }
-    Ok(samples.iter().flatten().copied().collect())
-}
-
 #[pyclass(frozen)]
-pub struct Model(learn::Model);
+pub struct Model(pub learn::Model);
 
 #[pymethods]
 impl Model {
@@ -43,12 +30,35 @@ impl Model {
         self.0.to_json().into()
     }
 
-    fn feature_names(&self) -> Vec<String> {
-        self.0.input().names.clone()
+    fn meaning(&self) -> Meaning {
+        Meaning(self.0.schema().clone())
     }
 
-    fn scores(&self, py: Python, sample: Sample) -> PyResult<Vec<i64>> {
-        self.0.scores(&fitted(py, sample, self.0.schema())?).map_err(invalid)
+    /// Its hidden units, its scores, and whether it has a form for each of those.
+    fn shape(&self) -> (usize, usize, bool) {
+        (self.0.projection().len(), self.0.outputs(), !self.0.forms().is_empty())
+    }
+
+    /// With why an appliance could not run it, if it could not.
+    fn score_bound(&self, py: Python) -> (u64, Option<String>) {
+        py.detach(|| (self.0.score_bound(), self.0.excess()))
+    }
+
+    fn scores(&self, py: Python, samples: &Samples, progress: &Progress) -> PyResult<Vec<Vec<i64>>> {
+        let scores = |part: &[&[f32]]| part.par_iter().map(|sample| self.0.scores(sample)).collect();
+        detach(py, || progress.each(&Vec::from_iter(samples.0.iter()), 256, scores))?.map_err(invalid)
+    }
+
+    fn accuracy(&self, py: Python, samples: &Samples, labels: Vec<String>) -> PyResult<f64> {
+        let evaluation =
+            py.detach(|| self.0.evaluate(&Dataset::named(samples.0.clone(), &labels, Some(self.0.schema()))?));
+        evaluation.map(|own| own.correct as f64 / own.samples as f64).map_err(invalid)
+    }
+
+    fn r_squared(&self, py: Python, samples: &Samples, targets: Vec<f64>) -> PyResult<f64> {
+        py.detach(|| Measurements::new(samples.0.clone(), targets)?.evaluate(&self.0))
+            .map(|fit| fit.r_squared)
+            .map_err(invalid)
     }
 
     fn issue(
@@ -80,16 +90,21 @@ impl Encryptor {
         self.0.to_bytes().map_err(invalid)
     }
 
-    fn class_names(&self) -> Vec<String> {
-        self.0.schema().class_names().into()
+    fn meaning(&self) -> Meaning {
+        Meaning(self.0.schema().clone())
     }
 
-    fn feature_names(&self) -> Vec<String> {
-        self.0.schema().input().names.clone()
+    fn header(&self) -> (String, usize) {
+        (self.0.key().header().curve.into(), self.0.key().n())
     }
 
-    fn encrypt(&self, py: Python, sample: Sample) -> PyResult<Ciphertext> {
-        let sample = fitted(py, sample, self.0.schema())?;
-        detach(py, || self.0.encrypt(&sample))?.map(Ciphertext).map_err(invalid)
+    /// Whether it is of the ciphertext's set-up.
+    fn made(&self, ciphertext: &Ciphertext) -> bool {
+        !self.0.key().header().setup.conflicts_with(ciphertext.0.view().header().setup)
+    }
+
+    fn encrypt(&self, py: Python, samples: &Samples, progress: &Progress) -> PyResult<Vec<Ciphertext>> {
+        let encrypt = |part: &[&[f32]]| part.par_iter().map(|sample| self.0.encrypt(sample).map(Ciphertext)).collect();
+        detach(py, || progress.each(&Vec::from_iter(samples.0.iter()), 2, encrypt))?.map_err(invalid)
     }
 }

@@ -7,7 +7,10 @@ use rand::rngs::OsRng;
 use scotopic_paillier_host::{self as host, Array, BigInt, BigUint, Calculator, Encoding, Error, Randomness, modular};
 
 use crate::client::{Client, KeyArgument, failure};
-use crate::interpreter::{detach, invalid};
+use crate::interpreter::{Progress, detach, invalid};
+
+/// Values for each core, between two looks at whether to stop.
+const SHARE: usize = 32;
 
 pub fn refusal(error: Error) -> PyErr {
     match error {
@@ -86,13 +89,15 @@ impl PaillierPublicKey {
         py: Python,
         client: Option<&Client>,
         values: Plain,
-        bound: Option<Number>,
-        precision: Option<u32>,
+        encoding: (Option<Number>, Option<u32>, Option<usize>),
+        progress: &Progress,
     ) -> PyResult<PaillierArray> {
-        let encoding = Encoding { bound: bound.map(Into::into), precision };
+        let (bound, precision, slots) = encoding;
+        let encoding = Encoding { bound: bound.map(Into::into), precision, slots };
+        let on_host = |all: &[BigUint]| progress.each(all, SHARE, |part| Ok(self.0.encrypt(part, &mut OsRng)));
         let array = detached(py, || match client {
             Some(client) => encoding.encrypt_on(&client.0, &self.0, &plain(values)?),
-            None => encoding.encrypt_on_host(&self.0, &plain(values)?, &mut OsRng),
+            None => encoding.encrypt(&self.0, &plain(values)?, on_host),
         });
         array.map(PaillierArray)
     }
@@ -134,24 +139,30 @@ impl PaillierPrivateKey {
         PaillierPublicKey(self.0.public().clone())
     }
 
-    fn decrypt(&self, py: Python, array: &PaillierArray) -> PyResult<Vec<Number>> {
-        detached(py, || values(array.0.decrypt_on_host(&self.0)?))
+    fn decrypt(&self, py: Python, array: &PaillierArray, progress: &Progress) -> PyResult<Vec<Number>> {
+        let array = &array.0;
+        array.check_key(self.0.public()).map_err(refusal)?;
+        detached(py, || {
+            values(array.decode(progress.each(array.ciphertexts(), 4 * SHARE, |part| self.0.decrypt(part))?)?)
+        })
     }
 }
 
 #[pyclass(frozen)]
 pub struct PaillierArray(Array);
 
-/// The appliance, whether to re-randomise, and the precision.
-type Settings<'a> = (PyRef<'a, Client>, bool, Option<u32>);
+/// The appliance, unless it is this host that computes, and the precision.
+type Settings<'a> = (Option<PyRef<'a, Client>>, Option<u32>);
 
+/// The Python beside it re-randomises a result once that leaves.
 fn calculate(
     py: Python,
-    (client, fresh, precision): Settings,
+    (client, precision): Settings,
     work: impl FnOnce(Calculator) -> Result<Array, Error> + Send,
 ) -> PyResult<PaillierArray> {
-    let (appliance, randomness) = (&client.0, if fresh { Randomness::Fresh } else { Randomness::Inherited });
-    detached(py, || work(Calculator { appliance, randomness, precision })).map(PaillierArray)
+    let (client, randomness) = (client.as_ref().map(|client| &client.0), Randomness::Inherited);
+    detached(py, || work(Calculator { appliance: client.map(|client| client as _), randomness, precision }))
+        .map(PaillierArray)
 }
 
 #[pymethods]
@@ -184,6 +195,10 @@ impl PaillierArray {
 
     fn named_as(&self, other: &PaillierArray) -> Self {
         Self(self.0.clone().named_as(&other.0))
+    }
+
+    fn slots(&self) -> usize {
+        self.0.slots()
     }
 
     fn exponent(&self) -> i32 {
@@ -226,8 +241,9 @@ impl PaillierArray {
         calculate(py, settings, |calculator| calculator.dot(&self.0, &plain(other)?))
     }
 
-    fn rerandomise(&self, py: Python, settings: Settings) -> PyResult<Self> {
-        calculate(py, settings, |calculator| calculator.rerandomise(&self.0))
+    fn rerandomise(&self, py: Python, progress: &Progress) -> PyResult<Self> {
+        let fresh = |part: &[BigUint]| Ok::<_, Error>(self.0.key().rerandomise(part, &mut OsRng));
+        detached(py, || self.0.with_ciphertexts(progress.each(self.0.ciphertexts(), SHARE, fresh)?)).map(Self)
     }
 }
 

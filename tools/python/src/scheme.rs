@@ -17,12 +17,24 @@ pub fn curves() -> Vec<&'static str> {
     Curve::all().map(Curve::name).collect()
 }
 
-/// A set's file from the files of its parts.
+/// A set's file from the files of its parts, with its number of keys and any warning.
 #[pyfunction]
-pub fn check_set(py: Python, parts: Vec<Vec<u8>>) -> PyResult<(Vec<u8>, Option<String>)> {
+pub fn check_set(py: Python, parts: Vec<Vec<u8>>) -> PyResult<(Vec<u8>, usize, Option<String>)> {
     let mut set = KeySet::default();
     detach(py, || parts.iter().try_for_each(|part| set.add(part)))?.map_err(invalid)?;
-    Ok((set.to_bytes().to_vec(), set.exposure()))
+    Ok((set.to_bytes().to_vec(), set.keys.len(), set.exposure()))
+}
+
+/// The ciphertexts of a file that has several.
+#[pyfunction]
+pub fn split_ciphertexts(mut file: &[u8]) -> PyResult<Vec<Ciphertext>> {
+    let mut all = Vec::new();
+    while !file.is_empty() {
+        let (_, first, rest) = scotopic_client::protocol::file::split(file).map_err(invalid)?;
+        all.push(Ciphertext(qf::Ciphertext::from_bytes(first.into()).map_err(invalid)?));
+        file = rest;
+    }
+    Ok(all)
 }
 
 #[pyclass(frozen)]
@@ -42,6 +54,10 @@ impl MasterKey {
 
     fn to_bytes(&self) -> Vec<u8> {
         self.0.to_bytes().to_vec()
+    }
+
+    fn header(&self) -> (String, usize) {
+        (self.0.header().curve.into(), self.0.n())
     }
 
     fn public_key(&self, py: Python) -> PyResult<PublicKey> {
@@ -87,6 +103,10 @@ impl PublicKey {
         self.0.to_bytes()
     }
 
+    fn header(&self) -> (String, usize) {
+        (self.0.header().curve.into(), self.0.n())
+    }
+
     fn encrypt(&self, py: Python, x: Vec<i64>, y: Vec<i64>) -> PyResult<Ciphertext> {
         detach(py, || self.0.encrypt(&x, &y))?.map(Ciphertext).map_err(invalid)
     }
@@ -106,6 +126,10 @@ impl FunctionKey {
         self.0.as_bytes()
     }
 
+    fn header(&self) -> (String, usize) {
+        (self.0.view().header().curve.into(), self.0.view().n())
+    }
+
     fn to_json(&self) -> String {
         self.0.to_json()
     }
@@ -123,6 +147,10 @@ impl Ciphertext {
 
     fn to_bytes(&self) -> &[u8] {
         self.0.as_bytes()
+    }
+
+    fn header(&self) -> (String, usize) {
+        (self.0.view().header().curve.into(), self.0.view().n())
     }
 
     fn to_json(&self) -> String {

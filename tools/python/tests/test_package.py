@@ -118,6 +118,7 @@ class Package(unittest.TestCase):
         self.assertEqual(names["scores"].argmax(), 1)
         found = [names[name].tolist() for name in ("weighted", "rows", "squares")]
         self.assertEqual([*found, names["total"], names["one"]], [[-149.5, -2499.5], [0, 2], [0.25, 2.0], 29, 1])
+        self.assertEqual(names["layer"].tolist(), [67, 187])
 
     def test_the_example_agrees_with_the_plaintext(self):
         lines = subprocess.check_output([sys.executable, ROOT / "examples/correlation.py"], text=True).splitlines()[1:]

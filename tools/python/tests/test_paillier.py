@@ -82,7 +82,8 @@ class Arrays(Case):
             (lambda: self.encrypt(self.public.n), OverflowError, "could need"),
             (lambda: x * x, TypeError, "two ciphertexts"),
             (lambda: x + np.ones(3), ValueError, "broadcast"),
-            (lambda: self.public.encrypt(1) + 1, ValueError, "no appliance"),
+            (lambda: self.public.adopt(x.ciphertexts()), TypeError, "exponent"),
+            (lambda: self.encrypt([1, 2], pack=True) * [3, 4], ValueError, "packed"),
             (lambda: x.decrypt("absent"), scotopic.ApplianceError, "no stored key"),
             (lambda: modular.power(2, 3, 10, on=self.appliance), ValueError, "even"),
         ]:
@@ -97,6 +98,51 @@ class Arrays(Case):
         fresh = array.rerandomise()
         self.assertFalse(np.any(fresh.ciphertexts() == array.ciphertexts()))
         self.assertEqual(fresh.decrypt("stored").tolist(), [[1, -2], [30, 400]])
+
+    def test_the_host_computes_what_the_appliance_does(self):
+        x, w = self.encrypt([[1.5, -2], [30, 4]]), np.array([[2, -0.25], [0, 7]])
+        on_host, on_appliance = ((own + own - 3) * w[0] @ w for own in (x.on(None, deterministic=True), x))
+        self.assertEqual(bytes(on_host), bytes(on_appliance))
+
+    def test_a_result_is_rerandomised_once_by_every_way_out(self):
+        x = self.public.encrypt([1, 2])
+        bare = set((x.on(None, deterministic=True) * 3).ciphertexts())
+        with tempfile.TemporaryDirectory() as folder:
+            for name, leave in {
+                "integers": lambda own: own,
+                "bytes": lambda own: paillier.EncryptedArray.from_bytes(bytes(own)),
+                "pickle": lambda own: pickle.loads(pickle.dumps(own)),
+                "file": lambda own: own.save(f"{folder}/a", overwrite=True) or own.load(f"{folder}/a"),
+                "part": lambda own: own[:1].reshape(1, 1).on(None, deterministic=True),
+            }.items():
+                with self.subTest(name):
+                    self.assertFalse(bare & set(leave(x * 3).ciphertexts().flat))
+        result = x * 3
+        self.assertEqual(bytes(result), bytes(result))
+
+    def test_a_request_to_another_process_is_a_way_out(self):
+        with tempfile.NamedTemporaryFile("w") as ca:
+            print(self.appliance.certificates, file=ca, flush=True)
+            client = scotopic.Client(self.appliance.url, ca=ca.name, token=self.appliance.token)
+        x = self.public.encrypt([1, 2])
+        bare, result = x.on(None, deterministic=True) * 3, x * 3
+        sent = result.on(client, deterministic=True) * 1
+        self.assertEqual(self.private.decrypt(sent).tolist(), [3, 6])
+        self.assertFalse(set(sent.ciphertexts()) & set(bare.ciphertexts()))
+
+    def test_packed_updates_sum_in_a_tenth_of_the_ciphertexts(self):
+        updates = np.random.default_rng(1).normal(size=(3, 5, 7))
+        public = (private := paillier.PrivateKey.generate()).public_key()
+        first, *others = (public.encrypt(own, pack=True) for own in updates)
+        total = pickle.loads(pickle.dumps(sum(others, first.on(self.appliance)) * -2 + 1))
+        self.assertEqual((len(total.ciphertexts()), total.shape), (4, (5, 7)))
+        np.testing.assert_allclose(private.decrypt(total), 1 - 2 * updates.sum(axis=0), atol=1e-15)
+        self.assertRaises(OverflowError, lambda: total * 2**110)
+
+    def test_adopted_numbers_keep_their_own_exponents(self):
+        numbers = [phe.PaillierPublicKey(self.public.n).encrypt(value) for value in (3, -0.125, 1e-9)]
+        self.assertEqual(self.private.decrypt(self.public.adopt(numbers)).tolist(), [3, -0.125, 1e-9])
+        self.assertRaisesRegex(ValueError, "exponent", self.public.adopt, numbers, 0)
 
     def test_modular_operands_broadcast(self):
         modulus, a, b = 2**521 - 1, [[3**300], [7]], [0, 2**64, 5]

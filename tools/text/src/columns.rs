@@ -10,7 +10,7 @@ pub(crate) struct Columns {
     pub values: Vec<usize>,
     /// The one that was asked for, or else the text beside a single column of values.
     pub label: Option<usize>,
-    /// Those that were left out for having no number in their first rows.
+    /// Those that have no number in their first rows. Unless words are taken, they are left out.
     pub texts: Vec<usize>,
     /// Whether the caller's names are those of the rows, which then need ordering.
     pub is_by_rows: bool,
@@ -51,12 +51,6 @@ impl Columns {
         let find_all = |names: &[String]| names.iter().map(|name| find(header, name)).collect::<Result<Vec<_>, _>>();
         let label = options.label.map(|name| find(header, name)).transpose()?;
         let mut columns = Columns { values: find_all(options.columns)?, label, texts: Vec::new(), is_by_rows: false };
-        if !columns.values.is_empty() {
-            if label.is_some_and(|label| columns.values.contains(&label)) {
-                refuse!("--columns includes the column of labels");
-            }
-            return Ok(columns);
-        }
         let excluded: HashSet<_> = find_all(options.ignored)?.into_iter().chain(label).collect();
         let (names, rest) = (&header.names, Vec::from_iter((0..header.width).filter(|i| !excluded.contains(i))));
         let cells = |column: usize| Vec::from_iter(rows.iter().map(|row| row.cell(column)));
@@ -70,8 +64,16 @@ impl Columns {
             let is_likely = names.get(column).is_some_and(|name| rows.len() > 1 || is_remark(name));
             is_likely && !cells.iter().any(|cell| is_number(cell)) && cells.iter().any(|cell| is_word(cell))
         };
+        if !columns.values.is_empty() {
+            if label.is_some_and(|label| columns.values.contains(&label)) {
+                refuse!("--columns includes the column of labels");
+            }
+            columns.texts = (0..header.width).filter(|column| options.takes_words && is_text(column)).collect();
+            return Ok(columns);
+        }
         columns.texts = rest.iter().copied().filter(|column| !is_index(column) && is_text(column)).collect();
-        let is_value = |column: &usize| !is_index(column) && columns.texts.binary_search(column).is_err();
+        let is_value =
+            |column: &usize| !is_index(column) && (options.takes_words || columns.texts.binary_search(column).is_err());
         columns.values = rest.iter().copied().filter(is_value).collect();
 
         let is_named = !numbers_alone(names, &columns.values) && !options.names.is_empty();

@@ -62,11 +62,15 @@ pub(crate) struct Top<'a> {
     /// The names that the caller expects in the header, folded.
     known: HashSet<String>,
     says_header: Option<bool>,
+    takes_words: bool,
 }
 
 impl<'a> Top<'a> {
     pub fn new(lines: Vec<Line<'a>>, separator: u8, options: &Options) -> Result<Top<'a>, Error> {
         let mut rows = Vec::from_iter(lines.iter().filter(|line| line.cells().any(is_number)));
+        if rows.is_empty() && options.takes_words {
+            rows.extend(&lines);
+        }
         let lengths = Vec::from_iter(rows.iter().map(|row| row.filled()));
         let Some(&width) = lengths.iter().max_by_key(|&length| lengths.iter().filter(|&l| l == length).count()) else {
             let last = lines.last().map_or("", |line| line.text);
@@ -81,7 +85,7 @@ impl<'a> Top<'a> {
         let given = [options.names, options.columns, options.ignored].into_iter().flatten().map(String::as_str);
         let known =
             given.chain(options.label).filter(|name| !name.is_empty() && !is_number(name)).map(folded).collect();
-        Ok(Top { lines, separator, numeric, known, says_header: options.header })
+        Ok(Top { lines, separator, numeric, known, says_header: options.header, takes_words: options.takes_words })
     }
 
     fn values<'b>(&'b self, line: &'b Line) -> impl Iterator<Item = &'b str> {
@@ -217,7 +221,9 @@ impl<'a> Top<'a> {
         let count = line.filled().max(line.count().min(header.width));
         header.names.extend((0..count).map(|column| composed(line.cell(column))));
         header.width = header.names.len();
-        if let Some(units) = above.get(index + 1).filter(|line| is_units(line)) {
+        // Short words beside missing numbers are a row.
+        let is_measured = |line: &Line| !self.takes_words || self.values(line).any(|cell| !cell.is_empty());
+        if let Some(units) = above.get(index + 1).filter(|line| is_units(line) && is_measured(line)) {
             header.notes.push(format!("line {} is taken for units, and left out", units.number()));
             index += 1;
         }

@@ -17,10 +17,10 @@ use std::borrow::Cow;
 
 pub use integer::Integer;
 pub use labels::read_labels;
-pub use names::{check_names, positions, share_a_name};
+pub use names::{check_names, folded, is_missing, positions, share_a_name};
 pub use numeral::{Mark, Numeral};
 pub use options::Options;
-pub use table::Table;
+pub use table::{Cell, Table};
 
 /// Where and why text cannot be read.
 #[derive(Debug, thiserror::Error)]

@@ -14,8 +14,13 @@ pub(crate) fn composed(text: &str) -> String {
 }
 
 /// What is left of a name without its case and its spacing.
-pub(crate) fn folded(name: &str) -> String {
+pub fn folded(name: &str) -> String {
     composed(name).trim_start_matches('#').to_lowercase().split_whitespace().collect()
+}
+
+/// Whether a cell is empty, or has a usual mark of a missing value.
+pub fn is_missing(cell: &str) -> bool {
+    ["", "na", "n/a", "nan", "null", "?", "<na>", "#n/a"].iter().any(|mark| mark.eq_ignore_ascii_case(cell))
 }
 
 /// Refuses names or labels that cannot be kept as their owner wrote them.

@@ -15,6 +15,8 @@ pub struct Options<'a> {
     /// The only columns to take, in order. It overrides `names`.
     pub columns: &'a [String],
     pub ignored: &'a [String],
+    /// Whether columns of words are data, for [`Table::read_mixed`](crate::Table::read_mixed) to hand over.
+    pub takes_words: bool,
     /// The columns that the other side has. If the file has names too, they pick its columns.
     pub names: &'a [String],
     /// Ends the message "it has no column x, which ...".

@@ -26,6 +26,20 @@ pub struct Table<T> {
     pub notes: Vec<String>,
 }
 
+/// A cell of CSV, before it is read as a number.
+pub struct Cell<'a> {
+    /// Among the columns that are taken.
+    pub column: usize,
+    /// Empty if there is no header.
+    pub name: &'a str,
+    pub text: &'a str,
+    /// Whether its column has no number in its first rows.
+    pub is_among_words: bool,
+}
+
+/// Gives the value of a cell that it wants to read itself.
+pub type Claim<'a, T> = &'a mut dyn FnMut(Cell) -> Option<T>;
+
 impl<T> Table<T> {
     /// Reads at most `most` values from CSV, or from a JSON list of numbers or of rows.
     pub fn read(
@@ -34,10 +48,21 @@ impl<T> Table<T> {
         most: usize,
         value: impl Fn(&Numeral) -> Result<T, Error>,
     ) -> Result<Table<T>, Error> {
+        Table::read_mixed(bytes, options, most, value, &mut |_| None)
+    }
+
+    /// As [`Table::read`], for CSV that may also have words and missing values.
+    pub fn read_mixed(
+        bytes: &[u8],
+        options: &Options,
+        most: usize,
+        value: impl Fn(&Numeral) -> Result<T, Error>,
+        claim: Claim<T>,
+    ) -> Result<Table<T>, Error> {
         let text = decode(bytes)?;
         let mut table = Table { shape: [0; 2], values: Vec::new(), names: vec![], labels: vec![], notes: vec![] };
         if !json_rows(&text, most, |cells| table.add_json(cells, &value))? {
-            table.add_csv(&text, options, most, &value)?;
+            table.add_csv(&text, options, most, &value, claim)?;
         } else if options.label.is_some() || options.columns.len() + options.ignored.len() > 0 {
             refuse!("only CSV has columns to choose from");
         }
@@ -68,6 +93,7 @@ impl<T> Table<T> {
         options: &Options,
         most: usize,
         value: impl Fn(&Numeral) -> Result<T, Error>,
+        claim: Claim<T>,
     ) -> Result<(), Error> {
         let separator = settle_separator(text, options)?;
         let top = lines(text, separator).take(SAMPLE_LINES).filter(|line| line.filled() > 0);
@@ -111,11 +137,20 @@ impl<T> Table<T> {
                 };
                 Error(format!("line {}, column {}: {fault}{advice}", line.number(), column + 1))
             };
-            if let Some(&column) = columns.texts.iter().find(|&&column| is_number(line.cell(column))) {
+            if let Some(&column) =
+                columns.texts.iter().find(|&&column| !options.takes_words && is_number(line.cell(column)))
+            {
                 return Err(at(column, Error("this is a number, below rows of text".into())));
             }
-            for &column in &columns.values {
-                let read = marks.read(line.cell(column)).and_then(|number| value(&number));
+            for (place, &column) in columns.values.iter().enumerate() {
+                let (name, text) = (header.names.get(column).map_or("", String::as_str), line.cell(column));
+                let claimed = claim(Cell {
+                    column: place,
+                    name,
+                    text,
+                    is_among_words: columns.texts.binary_search(&column).is_ok(),
+                });
+                let read = claimed.map_or_else(|| marks.read(text).and_then(|number| value(&number)), Ok);
                 self.values.push(read.map_err(|fault| at(column, fault))?);
             }
             self.labels.extend(columns.label.map(|column| composed(line.cell(column))));

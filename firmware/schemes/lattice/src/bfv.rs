@@ -1,13 +1,11 @@
-//! BFV's addition, and its multiplication with relinearisation. A digit is the remainder by one factor of q, as in the
-//! `fhe` crate.
+//! BFV's addition, and its multiplication with relinearisation.
 
-use alloc::vec;
 use alloc::vec::Vec;
 
 use scotopic_compute::{Bytes, Cores, Error, Key, Request};
-use scotopic_lattice_kernels::Kernel;
 
 use crate::contents::Operation;
+use crate::digits::Digits;
 use crate::files::{File, Kind, Label};
 use crate::multiplier::Multiplier;
 use crate::natural::Natural;
@@ -15,7 +13,7 @@ use crate::operands;
 use crate::polynomials::sum;
 use crate::prepared::Prepared;
 use crate::ring::Ring;
-use crate::switcher::{Digits, Switcher, growth};
+use crate::switcher::Switcher;
 
 struct RelinearisationKey {
     label: Label,
@@ -29,15 +27,8 @@ pub async fn load(cores: Cores, file: Bytes) -> Result<Key, Error> {
     let (label, parameters) = (file.label, &file.label.parameters);
     let multiplier = Multiplier::rounding(width, parameters, Natural::ZERO)?;
     // Both halves run in one job, so they need one library.
-    let ring = Ring::new(width, parameters, multiplier.bits)?;
-    let factors = parameters.factors().iter().map(|&factor| Natural::from(factor));
-    let digits = factors.clone().map(|factor| {
-        let reciprocal = Natural::power_of_two(2 * width.bits()).divide_up(factor);
-        [&reciprocal.0[..2 * width.limbs()], &ring.words(&[factor])].concat()
-    });
-    let digits = Digits { kernel: Kernel::Remainder, parameters: vec![digits.collect()] };
-    let growth = growth(&file, factors.map(|factor| factor.bits()).max().unwrap_or(0));
-    let switcher = Switcher::load(&cores, ring, &file, digits, growth).await?;
+    let ring = Ring::new(width, parameters, parameters.product_bits())?;
+    let switcher = Switcher::load(&cores, ring, &file, Digits::new(width, parameters)).await?;
     let product = Prepared::new(&cores, &multiplier.ring, |transform, factors, [c0, c1]| {
         let [square, first, second] = multiplier.ring.places(&mut transform.job)?;
         multiplier.tensor(transform, factors, [c0, c1, square])?;

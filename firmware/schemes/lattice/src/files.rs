@@ -8,8 +8,8 @@ use scotopic_protocol::file::Reader;
 use scotopic_protocol::{SetupId, named};
 
 use crate::contents::Contents;
+use crate::limbs::{Limb, with_size};
 use crate::parameters::{MODULUS_LIMBS, Parameters, YASHE_SETS};
-use crate::words::{Limb, with_size};
 
 /// The version of a ciphertext that states its contents. Every other file has version 1.
 const WITH_CONTENTS: u16 = 2;
@@ -32,10 +32,15 @@ pub enum Kind {
     BfvPublicKey,
     /// Only a label, in a file of the `fhe` crate's form.
     BfvSecretKey,
+    /// Only a label, in a file of the `fhe` crate's form.
+    BfvRotationKey,
+    /// A [`Circuit`](crate::circuit::Circuit), and no polynomials of its own.
+    BfvCircuit,
+    YasheCircuit,
 }
 
 impl Kind {
-    pub const ALL: [Kind; 10] = [
+    pub const ALL: [Kind; 13] = [
         Kind::Polynomial,
         Kind::YasheCiphertext,
         Kind::YasheProduct,
@@ -46,6 +51,9 @@ impl Kind {
         Kind::BfvRelinearisationKey,
         Kind::BfvPublicKey,
         Kind::BfvSecretKey,
+        Kind::BfvRotationKey,
+        Kind::BfvCircuit,
+        Kind::YasheCircuit,
     ];
 
     pub const fn name(self) -> &'static str {
@@ -60,6 +68,9 @@ impl Kind {
             Kind::BfvRelinearisationKey => "bfv-relinearisation-key",
             Kind::BfvPublicKey => "bfv-public-key",
             Kind::BfvSecretKey => "bfv-secret-key",
+            Kind::BfvRotationKey => "bfv-rotation-key",
+            Kind::BfvCircuit => "bfv-circuit",
+            Kind::YasheCircuit => "yashe-circuit",
         }
     }
 
@@ -89,7 +100,12 @@ impl Kind {
         match self {
             Kind::Polynomial if t == 0 => Parameters::plain(degree, &stated),
             Kind::Polynomial => Err(Error::malformed("a polynomial has no plaintext modulus")),
-            Kind::BfvCiphertext | Kind::BfvRelinearisationKey | Kind::BfvPublicKey | Kind::BfvSecretKey => {
+            Kind::BfvCiphertext
+            | Kind::BfvRelinearisationKey
+            | Kind::BfvPublicKey
+            | Kind::BfvSecretKey
+            | Kind::BfvRotationKey
+            | Kind::BfvCircuit => {
                 let count = stated.iter().rposition(|&factor| factor != 0).map_or(0, |last| last + 1);
                 Parameters::bfv(degree, &stated[..count], t)
             }
@@ -180,7 +196,7 @@ impl Label {
         Ok((label, contents))
     }
 
-    fn open(bytes: &[u8], kind: Kind) -> Result<(Label, Option<Contents>, Reader<'_>), Error> {
+    pub(crate) fn open(bytes: &[u8], kind: Kind) -> Result<(Label, Option<Contents>, Reader<'_>), Error> {
         let (version, setup, mut body) = named::open_up_to(bytes, kind.name(), kind.newest_version())?;
         let degree = body.count()?;
         body.reserved(4)?;
@@ -197,8 +213,13 @@ impl Label {
 impl<'a> File<'a> {
     pub fn parse(bytes: &'a [u8], kind: Kind) -> Result<File<'a>, Error> {
         let (label, contents, mut body) = Label::open(bytes, kind)?;
-        let file = File { label, contents, coefficients: body.take(label.bytes())? };
+        let coefficients = body.take(label.bytes())?;
         body.finish()?;
+        File::checked(label, contents, coefficients)
+    }
+
+    pub(crate) fn checked(label: Label, contents: Option<Contents>, coefficients: &'a [u8]) -> Result<File<'a>, Error> {
+        let file = File { label, contents, coefficients };
         file.check_range().map(|()| file)
     }
 

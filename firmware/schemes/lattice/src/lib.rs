@@ -6,8 +6,12 @@
 extern crate alloc;
 
 mod bfv;
+pub mod circuit;
 pub mod contents;
+mod digits;
+mod evaluation;
 pub mod files;
+mod limbs;
 mod multiplier;
 mod natural;
 mod operands;

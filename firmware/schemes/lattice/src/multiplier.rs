@@ -7,7 +7,7 @@ use core::ops::Range;
 use scotopic_compute::{Cores, Error, Place};
 use scotopic_isa::Width;
 use scotopic_lattice_kernels::Kernel;
-use scotopic_ntt::{Basis, Lane, Operand, Product, Rows, Step, Sweep, Tables, Transform};
+use scotopic_ntt::{Form, Lane, Operand, Product, Rows, Step, Sweep, Tables, Transform};
 
 use crate::natural::Natural;
 use crate::parameters::Parameters;
@@ -16,41 +16,20 @@ use crate::ring::Ring;
 
 pub struct Multiplier {
     pub ring: Ring,
-    basis: &'static Basis,
-    /// Of a coefficient of a sum of two products, beside its sign.
-    pub bits: usize,
     finish: Kernel,
 }
 
 impl Multiplier {
     /// Its products are reduced modulo q.
     pub fn reducing(width: Width, parameters: &Parameters) -> Result<Multiplier, Error> {
-        let mut multiplier = Multiplier::new(width, parameters, Kernel::Reduce)?;
-        multiplier.ring.set_reciprocal(multiplier.ring.shape.layout().reciprocal);
-        Ok(multiplier)
+        let bits = parameters.product_bits();
+        Ok(Multiplier { ring: Ring::new(width, parameters, bits)?.reducing(bits), finish: Kernel::Reduce })
     }
 
     /// Its products are scaled by t / q and rounded. Then `addend` is added, and they are reduced modulo q.
     pub fn rounding(width: Width, parameters: &Parameters, addend: Natural) -> Result<Multiplier, Error> {
-        let mut multiplier = Multiplier::new(width, parameters, Kernel::Round)?;
-        let (ring, t) = (&mut multiplier.ring, Natural::from(parameters.plaintext_modulus()));
-        let (layout, point) = (ring.shape.layout(), (ring.shape.lanes + ring.shape.words) * width.bits());
-        ring.set_reciprocal(layout.short_reciprocal);
-        ring.set(layout.ratio, &(t << point).divide_up(ring.q).0);
-        // The offset q · 2^e scales to t · 2^e. A multiple of q takes its place.
-        let scaled = t << ring.offset_exponent(multiplier.bits);
-        ring.set(layout.correction, &((ring.q << ring.offset_exponent(scaled.bits())) - scaled + addend).0);
-        Ok(multiplier)
-    }
-
-    fn new(width: Width, parameters: &Parameters, finish: Kernel) -> Result<Multiplier, Error> {
-        let bits = 2 * (parameters.modulus_bits() - 1) + parameters.degree().ilog2() as usize + 1;
-        let mut ring = Ring::new(width, parameters, bits)?;
-        let (layout, basis) = (ring.shape.layout(), &Tables::of(width).bases[ring.shape.lanes - 1]);
-        ring.set(layout.weights, basis.cofactors);
-        ring.set(layout.product, basis.product);
-        ring.set(layout.offset, &(ring.q << ring.offset_exponent(bits)).0);
-        Ok(Multiplier { ring, basis, bits, finish })
+        let ring = Ring::new(width, parameters, parameters.product_bits())?;
+        Ok(Multiplier { ring: ring.rounding(parameters, addend), finish: Kernel::Round })
     }
 
     /// From the factors a and b to a · b.
@@ -96,7 +75,8 @@ impl Multiplier {
         });
         let mut products = Vec::from_iter(to.iter().map(|&place| Product { residues: Vec::new(), place }));
         for (prime, results) in transform.rows(&Vec::from_iter(sweeps))?.into_iter().enumerate() {
-            let parameters = [self.basis.scale(prime, ring.matrix.degree()), &ring.words(&[Natural::ZERO])].concat();
+            let scale = ring.basis().scale(Form::ProductOfBlocks, prime, ring.matrix.degree());
+            let parameters = [scale, &ring.words(&[Natural::ZERO])].concat();
             for (product, tiles) in products.iter_mut().zip(results) {
                 product.residues.push((tiles, Lane { prime, parameters: parameters.clone() }));
             }

@@ -162,6 +162,11 @@ impl Parameters {
         sizes.into_iter().chain(plaintext).map(|(name, value)| (name, format!("{value}"))).collect()
     }
 
+    /// Of a coefficient of a sum of two products, beside its sign.
+    pub(crate) fn product_bits(&self) -> usize {
+        2 * (self.modulus_bits() - 1) + self.degree().ilog2() as usize + 1
+    }
+
     pub(crate) fn q(&self) -> Natural {
         match self.family {
             Family::Bfv => self.factors().iter().copied().fold(1.into(), Natural::times),

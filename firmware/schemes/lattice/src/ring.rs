@@ -7,8 +7,8 @@ use core::ops::Range;
 use scotopic_check::Library;
 use scotopic_compute::{Cores, Error, Job, Place};
 use scotopic_isa::Width;
-use scotopic_lattice_kernels::{Kernel, LIBRARIES, Shape};
-use scotopic_ntt::{Mapping, Matrix, Transform};
+use scotopic_lattice_kernels::{Domain, Kernel, LIBRARIES, Shape};
+use scotopic_ntt::{Basis, Mapping, Matrix, Tables, Transform};
 
 use crate::natural::Natural;
 use crate::parameters::{Family, Parameters};
@@ -17,7 +17,9 @@ use crate::parameters::{Family, Parameters};
 const SPARE_BITS: usize = 3;
 
 /// A library, and its parameters for one q.
+#[derive(Clone)]
 pub struct Ring {
+    domain: Domain,
     pub shape: Shape,
     pub width: Width,
     pub matrix: Matrix,
@@ -32,19 +34,67 @@ pub struct Ring {
 impl Ring {
     /// The cheapest whose joined integers may have so many bits, beside their sign.
     pub fn new(width: Width, parameters: &Parameters, joined_bits: usize) -> Result<Ring, Error> {
+        Ring::in_domain(Domain::Blocks, width, parameters, joined_bits)
+    }
+
+    pub fn in_domain(domain: Domain, width: Width, parameters: &Parameters, joined_bits: usize) -> Result<Ring, Error> {
         let (q, word) = (parameters.q(), width.bits());
         let fits = |Shape { words, lanes }| q.bits() <= words * word && joined_bits + SPARE_BITS <= lanes * word;
-        let found = LIBRARIES.iter().find(|(shape, library)| library.width == width && fits(*shape));
-        let (shape, library) =
+        let found =
+            LIBRARIES.iter().find(|(own, shape, library)| (*own, library.width) == (domain, width) && fits(*shape));
+        let (_, shape, library) =
             found.ok_or_else(|| Error::unprocessable("bad_parameters", "no microcode is as wide as the modulus"))?;
-        let (layout, whole) = (shape.layout(), Natural::power_of_two(shape.words * word));
         let (bytes, public) = (parameters.coefficient_bytes(), parameters.family() != Family::Plain);
-        let shared = vec![0; layout.correction.end * width.limbs()];
-        let mut ring = Ring { shape: *shape, width, matrix: parameters.matrix, q, library, bytes, public, shared };
-        ring.set(layout.modulus, &q.0);
-        ring.set(layout.negated, &(whole - q).0);
-        ring.set(layout.threshold, &(whole - q.half() - 1.into()).0);
+        let shared = vec![0; shape.layout().correction.end * width.limbs()];
+        let mut ring =
+            Ring { domain, shape: *shape, width, matrix: parameters.matrix, q, library, bytes, public, shared };
+        ring.set_modulus(q);
         Ok(ring)
+    }
+
+    /// What the kernels reduce by, and lift from.
+    pub fn set_modulus(&mut self, modulus: Natural) {
+        let (layout, whole) = (self.shape.layout(), Natural::power_of_two(self.shape.words * self.width.bits()));
+        self.set(layout.modulus, &modulus.0);
+        self.set(layout.negated, &(whole - modulus).0);
+        self.set(layout.threshold, &(whole - modulus.half() - 1.into()).0);
+    }
+
+    /// The most bits that a joined integer may have, beside its sign.
+    pub fn capacity(&self) -> usize {
+        self.shape.lanes * self.width.bits() - SPARE_BITS
+    }
+
+    pub fn basis(&self) -> &'static Basis {
+        &Tables::of(self.width).bases[self.shape.lanes - 1]
+    }
+
+    fn joining(mut self, bits: usize) -> Ring {
+        let (layout, basis) = (self.shape.layout(), self.basis());
+        self.set(layout.weights, basis.cofactors);
+        self.set(layout.product, basis.product);
+        self.set(layout.offset, &(self.q << self.offset_exponent(bits)).0);
+        self
+    }
+
+    /// For [`Kernel::Reduce`], on integers of so many bits.
+    pub fn reducing(self, bits: usize) -> Ring {
+        let mut ring = self.joining(bits);
+        ring.set_reciprocal(ring.shape.layout().reciprocal);
+        ring
+    }
+
+    /// For [`Kernel::Round`], on sums of two products. `addend` is added to what it rounds.
+    pub fn rounding(self, parameters: &Parameters, addend: Natural) -> Ring {
+        let (bits, t) = (parameters.product_bits(), Natural::from(parameters.plaintext_modulus()));
+        let mut ring = self.joining(bits);
+        let (layout, point) = (ring.shape.layout(), (ring.shape.lanes + ring.shape.words) * ring.width.bits());
+        ring.set_reciprocal(layout.short_reciprocal);
+        ring.set(layout.ratio, &(t << point).divide_up(ring.q).0);
+        // The offset q · 2^e scales to t · 2^e. A multiple of q takes its place.
+        let scaled = t << ring.offset_exponent(bits);
+        ring.set(layout.correction, &((ring.q << ring.offset_exponent(scaled.bits())) - scaled + addend).0);
+        ring
     }
 
     /// Sets a parameter to the first of these limbs.
@@ -70,7 +120,8 @@ impl Ring {
     }
 
     pub fn mapping(&self, kernel: Kernel, words: usize) -> Option<Mapping<'_>> {
-        Some(Mapping { kernel: kernel.into(), words, parameters: &self.shared })
+        let in_planes = self.domain == Domain::Points;
+        Some(Mapping { kernel: kernel.number(self.domain), words, in_planes, parameters: &self.shared })
     }
 
     /// Ciphertexts and evaluation keys are public. A bare polynomial may not be.

@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use scotopic_check::Microcode;
 use scotopic_compute::{Error, Job, Place};
 use scotopic_isa::{Command, Destination, Source};
-use scotopic_lattice_kernels::{Kernel, SUMMANDS};
+use scotopic_lattice_kernels::{Domain, Kernel, SUMMANDS};
 use scotopic_ntt_kernels::words::{DATA, SHARED};
 
 use crate::ring::Ring;
@@ -40,7 +40,7 @@ impl Ring {
         let store = |task: usize, word| {
             copy(Source::Data { core: (task % cores) as u8, address: address(word) as u32 }, part(task, word)[0].into())
         };
-        let call = job.microcode.call(kernel.into(), [DATA, address(words), 0]);
+        let call = job.microcode.call(kernel.number(Domain::Blocks), [DATA, address(words), 0]);
         let mut commands = Vec::with_capacity((3 * words + 1) * tasks);
         for task in 0..tasks {
             let cores = 1 << (task % cores);
@@ -57,7 +57,7 @@ impl Ring {
         }
         let last = tasks.saturating_sub(behind)..tasks;
         commands.extend(last.flat_map(|task| (0..words).map(move |word| store(task, word))));
-        let computing = job.microcode.cycles(kernel.into()) * tasks.div_ceil(behind.max(1)) as u64;
+        let computing = job.microcode.cycles(kernel.number(Domain::Blocks)) * tasks.div_ceil(behind.max(1)) as u64;
         job.schedule.append(&commands, computing.max((3 * words * tasks * SUMMANDS) as u64));
         Ok(())
     }

@@ -9,8 +9,9 @@ use alloc::vec::Vec;
 
 use scotopic_compute::{Cores, Error, Limbs, Place};
 use scotopic_lattice_kernels::Kernel;
-use scotopic_ntt::{Lane, Operand, Product, Step, Sweep, Tables, Transform};
+use scotopic_ntt::{Form, Lane, Operand, Product, Step, Sweep, Tables, Transform};
 
+use crate::digits::Digits;
 use crate::files::File;
 use crate::natural::Natural;
 use crate::prepared::COMMAND_BYTES;
@@ -20,13 +21,6 @@ const PRIME: usize = 0;
 /// The sums take the slots before this one, and the key's pieces those after it.
 const DIGIT: usize = 3;
 
-/// How a coefficient is cut.
-pub struct Digits {
-    pub kernel: Kernel,
-    /// For each word of a coefficient, the kernel's parameters for each digit in it.
-    pub parameters: Vec<Vec<Vec<u64>>>,
-}
-
 pub struct Switcher {
     pub ring: Ring,
     digits: Digits,
@@ -34,23 +28,11 @@ pub struct Switcher {
     spectra: Vec<Rc<Limbs>>,
 }
 
-/// The bits of a sum beyond those of the key's coefficients, if no digit's magnitude exceeds 2^`digit_bits`.
-pub fn growth(key: &File, digit_bits: usize) -> usize {
-    let parameters = &key.label.parameters;
-    digit_bits + (parameters.degree() * parameters.digits()).next_power_of_two().ilog2() as usize
-}
-
 impl Switcher {
     /// The ring has a lane for each piece.
-    pub async fn load(
-        cores: &Cores,
-        mut ring: Ring,
-        key: &File<'_>,
-        digits: Digits,
-        growth: usize,
-    ) -> Result<Switcher, Error> {
+    pub async fn load(cores: &Cores, mut ring: Ring, key: &File<'_>, digits: Digits) -> Result<Switcher, Error> {
         let (pieces, word, layout) = (ring.shape.lanes, ring.width.bits(), ring.shape.layout());
-        let piece_bits = ring.q.bits().div_ceil(pieces);
+        let (piece_bits, growth) = (ring.q.bits().div_ceil(pieces), digits.growth);
         if pieces > DIGIT || piece_bits + growth > word - 2 {
             return Err(Error::unprocessable("bad_parameters", "the key's coefficients are too wide for the cores"));
         }
@@ -110,7 +92,8 @@ impl Switcher {
             sweeps.push(Sweep { prime: PRIME, steps, results: 0..keys.len() / digits.len() * pieces });
         }
         let tables = Tables::of(ring.width);
-        let parameters = [tables.bases[0].scale(PRIME, ring.matrix.degree()), tables.primes[PRIME].bias].concat();
+        let scale = tables.bases[0].scale(Form::ProductOfBlocks, PRIME, ring.matrix.degree());
+        let parameters = [scale, tables.primes[PRIME].bias].concat();
         let lane = Lane { prime: PRIME, parameters };
         let mut sums = transform.rows(&sweeps)?.into_iter().flatten().map(|tiles| (tiles, lane.clone()));
         let products = to.iter().map(|&place| Product { residues: sums.by_ref().take(pieces).collect(), place });

@@ -10,29 +10,8 @@ use scotopic_isa::with_limbs;
 
 use crate::contents::Contents;
 use crate::files::Label;
+use crate::limbs::{Limb, with_size};
 use crate::ring::Ring;
-
-pub type Limb = [u8; 8];
-
-/// Evaluates `body` with the limbs of a file's coefficient as a constant, so that it copies them whole.
-macro_rules! with_size {
-    ($bytes:expr, $size:ident => $body:expr) => {
-        with_size!($bytes, $size => $body, 2, 4, 6)
-    };
-    ($bytes:expr, $size:ident => $body:expr, $($limbs:literal),*) => {
-        match $bytes / size_of::<Limb>() {
-            $($limbs => {
-                const $size: usize = $limbs;
-                $body
-            })*
-            _ => {
-                const $size: usize = crate::parameters::MODULUS_LIMBS;
-                $body
-            }
-        }
-    };
-}
-pub(crate) use with_size;
 
 impl Ring {
     /// A file's coefficients in their order, each with its words together. Zeros fill the rest.
@@ -69,14 +48,20 @@ impl Ring {
         with_limbs!(self.width, WORD => with_size!(self.bytes, SIZE => split::<WORD, SIZE>(self, file, planes)));
     }
 
+    /// Undoes that.
+    pub fn read_planes(&self, planes: &[u64], polynomial: &mut [u8]) {
+        let file = polynomial.as_chunks_mut().0;
+        with_limbs!(self.width, WORD => with_size!(self.bytes, SIZE => join::<WORD, SIZE>(self, planes, file)));
+    }
+
     /// The file of polynomials that stand back to back, each in planes.
     pub fn reply(&self, label: Label, contents: Option<Contents>, polynomials: &[u64]) -> Result<Vec<u8>, Error> {
         let mut file = label.write_with_room(contents, &[], label.bytes())?;
         let start = file.len() - label.bytes();
-        let parts = file[start..].chunks_mut(self.matrix.degree() * self.bytes).map(|part| part.as_chunks_mut().0);
-        for (part, planes) in parts.zip(polynomials.chunks(self.size() * self.width.limbs())) {
-            with_limbs!(self.width, WORD => with_size!(self.bytes, SIZE => join::<WORD, SIZE>(self, planes, part)));
-        }
+        let parts = file[start..].chunks_mut(self.matrix.degree() * self.bytes);
+        parts
+            .zip(polynomials.chunks(self.size() * self.width.limbs()))
+            .for_each(|(to, from)| self.read_planes(from, to));
         Ok(file)
     }
 }

@@ -1,25 +1,21 @@
-//! YASHE's Add, RMult, KeySwitch and Mult.
-//!
-//! The digits lie in (-w/2, w/2]. They are the plain digits of z = c + O mod q, each less w/2 - 1, where O has that
-//! value for every digit. Mult has RMult add O.
+//! YASHE's Add, RMult, KeySwitch and Mult. Mult has RMult add the [digits'](Digits) offset O, which gives z.
 
 use alloc::vec::Vec;
 
 use scotopic_compute::{Bytes, Cores, Error, Key, Limbs, Request};
 use scotopic_isa::with_limbs;
-use scotopic_lattice_kernels::Kernel;
 use scotopic_protocol::file;
 
 use crate::contents::{Contents, Operation};
+use crate::digits::Digits;
 use crate::files::{File, Kind, Label};
 use crate::multiplier::Multiplier;
 use crate::natural::Natural;
 use crate::operands;
-use crate::parameters::{Family, YasheSet};
 use crate::polynomials::{product, sum};
 use crate::prepared::{COMMAND_BYTES, Prepared};
 use crate::ring::Ring;
-use crate::switcher::{Digits, Switcher, growth};
+use crate::switcher::Switcher;
 
 struct EvaluationKey {
     label: Label,
@@ -35,19 +31,9 @@ struct EvaluationKey {
 pub async fn load(cores: Cores, file: Bytes) -> Result<Key, Error> {
     let (file, width) = (File::parse(&file, Kind::YasheEvaluationKey)?, cores.geometry().width);
     let (label, parameters) = (file.label, &file.label.parameters);
-    let Family::Yashe(&YasheSet { digits: count, digit_bits, .. }) = parameters.family() else {
-        return Err(Error::malformed("the key is not YASHE's"));
-    };
-    let (growth, least) = (growth(&file, digit_bits - 1), Natural::power_of_two(digit_bits - 1) - 1.into());
-    let ring = Ring::new(width, parameters, parameters.modulus_bits() + growth)?;
-    let in_word = width.bits() / digit_bits;
-    let digits = Vec::from_iter((0..count).map(|digit| {
-        let lift = Natural::power_of_two(width.bits() - (digit % in_word + 1) * digit_bits);
-        ring.words(&[lift, Natural::power_of_two(digit_bits), least])
-    }));
-    let digits = Digits { kernel: Kernel::Digit, parameters: digits.chunks(in_word).map(Vec::from).collect() };
-    let offset = (0..count).fold(Natural::ZERO, |sum, digit| sum + (least << (digit * digit_bits)));
-    let switcher = Switcher::load(&cores, ring, &file, digits, growth).await?;
+    let digits = Digits::new(width, parameters);
+    let (ring, offset) = (Ring::new(width, parameters, parameters.modulus_bits() + digits.growth)?, digits.offset);
+    let switcher = Switcher::load(&cores, ring, &file, digits).await?;
     let halves = [
         Multiplier::rounding(width, parameters, offset)?.product(&cores)?,
         Prepared::new(&cores, &switcher.ring, |transform, [z], to: [_; 1]| switcher.apply(transform, z, &to))?,

@@ -37,3 +37,8 @@ pub fn spectra_library(width: Width, prime: usize) -> &'static Library {
 pub fn rows_library(width: Width) -> &'static Library {
     &of(width).rows
 }
+
+/// Every library, at every width.
+pub fn libraries() -> impl Iterator<Item = &'static Library> {
+    LIBRARIES.iter().flat_map(|set| [&set.sums, &set.rows].into_iter().chain(&set.spectra))
+}

@@ -3,10 +3,19 @@
 use core::ops::Range;
 
 use scotopic_isa::Width;
-use scotopic_ntt_kernels::TILE;
+use scotopic_ntt_kernels::{Pointwise, TILE};
 
 /// Coefficients in one run of [`Kernel::Add`].
 pub const SUMMANDS: usize = TILE / 4;
+
+/// How far a library's transforms go.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Domain {
+    /// The cheapest way to one product.
+    Blocks,
+    /// For values that stay transformed, and are rotated there. All its coefficients are in planes.
+    Points,
+}
 
 /// The sizes that a library is compiled for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,12 +48,14 @@ pub struct Layout {
 
 impl Shape {
     /// In ascending order of cost.
-    pub fn all(width: Width) -> [Shape; 4] {
-        let sizes = match width {
-            Width::W256 => [(1, 1), (1, 2), (2, 3), (2, 5)],
-            Width::W384 => [(1, 1), (1, 2), (2, 2), (2, 3)],
+    pub fn all(width: Width, domain: Domain) -> impl Iterator<Item = Shape> {
+        let sizes: &[_] = match (width, domain) {
+            (Width::W256, Domain::Blocks) => &[(1, 1), (1, 2), (2, 3), (2, 5)],
+            (Width::W256, Domain::Points) => &[(1, 1), (1, 2), (2, 5)],
+            (Width::W384, Domain::Blocks) => &[(1, 1), (1, 2), (2, 2), (2, 3)],
+            (Width::W384, Domain::Points) => &[(1, 1), (1, 2), (2, 3)],
         };
-        sizes.map(|(words, lanes)| Shape { words, lanes })
+        sizes.iter().map(|&(words, lanes)| Shape { words, lanes })
     }
 
     /// Of each weight.
@@ -86,14 +97,14 @@ pub enum Kernel {
     Reduce,
     /// Joins residues, and reduces the integer nearest to t · X / q, with its correction, modulo q.
     Round,
-    /// x += y modulo q. Each holds the low words of [`SUMMANDS`] coefficients, then their next words.
+    /// x += y modulo q, for blocks alone. Each holds the low words of [`SUMMANDS`] coefficients, then their next words.
     Add,
     /// The same, with each coefficient's words together.
     AddFactors,
 }
 
-impl From<Kernel> for usize {
-    fn from(kernel: Kernel) -> usize {
-        scotopic_ntt_kernels::Kernel::COUNT + kernel as usize
+impl Kernel {
+    pub fn number(self, domain: Domain) -> usize {
+        self as usize + if domain == Domain::Blocks { scotopic_ntt_kernels::Kernel::COUNT } else { Pointwise::END }
     }
 }

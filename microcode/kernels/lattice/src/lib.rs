@@ -10,5 +10,5 @@ mod layout;
 pub use layout::*;
 use scotopic_check::Library;
 
-/// For each width and shape.
-pub static LIBRARIES: &[(Shape, Library)] = include!(concat!(env!("OUT_DIR"), "/libraries.rs"));
+/// For each domain, width and shape.
+pub static LIBRARIES: &[(Domain, Shape, Library)] = include!(concat!(env!("OUT_DIR"), "/libraries.rs"));

@@ -85,7 +85,7 @@ pub enum Kernel {
     Merge,
     /// Merges the four slots at x into their row, by the twiddles at y.
     Unfold,
-    /// z = x · y / R, block by block. z is neither x nor y.
+    /// z = x · y / R, block by block, or in a library for points point by point. z is neither x nor y.
     Multiply,
     /// z += x · y / R, likewise.
     Accumulate,
@@ -134,5 +134,23 @@ impl Leaves {
             Leaves::Twiddles { inverse } => Kernel::COUNT + 2 * inverse as usize,
             Leaves::Butterflies { inverse } => Kernel::COUNT + 2 * inverse as usize + 1,
         }
+    }
+}
+
+/// What a library for points has after the [`Leaves`]. Each works on slots.
+#[derive(Clone, Copy, Debug)]
+pub enum Pointwise {
+    /// z += x.
+    Add,
+    /// z = -z.
+    Negate,
+}
+
+impl Pointwise {
+    /// Such a library's own kernels are numbered from here.
+    pub const END: usize = Pointwise::Negate.index() + 1;
+
+    pub const fn index(self) -> usize {
+        Leaves::Butterflies { inverse: true }.index() + 1 + self as usize
     }
 }

@@ -10,7 +10,7 @@ use scotopic_check::Library;
 use scotopic_isa::Width;
 pub use shape::{Kernel, MAX_BITS, Shape, TABLE};
 
-static LIBRARIES: &[(Shape, Library)] = include!(concat!(env!("OUT_DIR"), "/libraries.rs"));
+pub static LIBRARIES: &[(Shape, Library)] = include!(concat!(env!("OUT_DIR"), "/libraries.rs"));
 
 pub fn library(width: Width, shape: Shape) -> Option<&'static Library> {
     LIBRARIES.iter().find(|(its, library)| *its == shape && library.width == width).map(|(_, library)| library)

@@ -4,8 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::fmt::{self, Display, Formatter};
 
-use scotopic_check::Pack;
-use scotopic_isa::{Clock, Event, Instruction, Profile, Trace};
+use scotopic_isa::Profile;
 use scotopic_simulator::Activity;
 
 use crate::Job;
@@ -29,53 +28,30 @@ pub struct Breakdown {
 }
 
 impl Breakdown {
-    pub fn new(pack: &Pack, cores: usize, jobs: &[Job]) -> Breakdown {
-        let mut program: Vec<_> = pack.program.iter().map(|&bits| Instruction::decode(bits)).collect();
-        let mut kernels = BTreeMap::<String, Row>::new();
-        // By instruction: how often it ran, and what it cost.
-        let mut costs = vec![(0, Profile::default()); pack.program.len()];
-        let mut copy_cycles = 0;
-        for (job, (index, span)) in
-            jobs.iter().flat_map(|job| job.spans.iter().enumerate().map(move |span| (job, span)))
-        {
-            let Activity::Run { call, profile, .. } = span.activity else {
-                copy_cycles += span.cycles.end - span.cycles.start;
-                continue;
-            };
-            let row = kernels.entry(job.name(pack, index, call)).or_default();
-            row.calls += u64::from(call.count);
-            row.profile += profile;
-
-            program.resize(pack.program.len().next_multiple_of(2), None);
-            program.extend(job.list(index).iter().map(|&bits| Instruction::decode(bits)));
-            let (mut trace, mut clock, mut last) = (Trace::new(&program, call), Clock::new(pack.width), 0);
-            while let (address, Some(Ok(event))) = (trace.pc(), trace.next()) {
-                let cost = clock.advance(&event);
-                // A list's own `index` belongs to no block.
-                if event != Event::Control && address < costs.len() {
-                    costs[address].0 += 1;
-                    costs[address].1 += cost;
-                    last = address;
+    pub fn new(cores: usize, jobs: &[Job]) -> Breakdown {
+        let (mut kernels, mut blocks, mut copy_cycles) = (Vec::new(), Vec::new(), 0);
+        for job in jobs {
+            for (name, span) in &job.spans {
+                match span.activity {
+                    Activity::Run { call, profile, .. } => kernels.push((&**name, call.count.into(), profile)),
+                    Activity::Copy { .. } => copy_cycles += span.cycles.end - span.cycles.start,
                 }
             }
-            costs[last].1 += clock.drain();
-        }
-
-        let mut blocks = BTreeMap::<String, Row>::new();
-        for (address, &(calls, profile)) in costs.iter().enumerate().filter(|(_, (calls, _))| *calls > 0) {
-            let row = blocks
-                .entry(pack.routine_at(address).map_or_else(String::new, |block| block.name.clone()))
-                .or_default();
-            row.calls = calls;
-            row.profile += profile;
+            blocks.extend(job.blocks.iter().map(|(&name, &(calls, profile))| (name, calls, profile)));
         }
         let job_cycles = jobs.iter().map(|job| job.cycles).sum();
-        Breakdown { kernels: sorted(kernels), blocks: sorted(blocks), cores: cores as u64, job_cycles, copy_cycles }
+        Breakdown { kernels: summed(kernels), blocks: summed(blocks), cores: cores as u64, job_cycles, copy_cycles }
     }
 }
 
-fn sorted(rows: BTreeMap<String, Row>) -> Vec<Row> {
-    let mut rows: Vec<_> = rows.into_iter().map(|(name, row)| Row { name, ..row }).collect();
+fn summed(costs: Vec<(&str, u64, Profile)>) -> Vec<Row> {
+    let mut rows = BTreeMap::new();
+    for (name, calls, profile) in costs {
+        let row = rows.entry(name).or_insert_with(|| Row { name: name.into(), ..Row::default() });
+        row.calls += calls;
+        row.profile += profile;
+    }
+    let mut rows: Vec<_> = rows.into_values().filter(|row| row.profile.cycles() > 0).collect();
     rows.sort_by_key(|row| Reverse(row.profile.cycles()));
     rows
 }
@@ -87,7 +63,7 @@ fn percent(part: u64, whole: u64) -> String {
 /// Each row's cycles, then the shares of them in which the multiplier worked or idled.
 pub fn table(heading: &str, rows: &[Row]) -> String {
     let line = |name: &str, cells: &[String]| {
-        cells.iter().fold(format!("{name:<24}"), |line, cell| format!("{line}{cell:>10}")) + "\n"
+        cells.iter().fold(format!("{name:<30}"), |line, cell| format!("{line}{cell:>10}")) + "\n"
     };
     let titles = ["calls", "cycles", "busy", "operands", "slots", "adder", "fetch"].map(String::from);
     let row = |Row { name, calls, profile: p }: &Row| {

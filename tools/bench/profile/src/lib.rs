@@ -4,7 +4,9 @@
 //! by kernel and by block, and [`timeline`] lays them out for Perfetto.
 
 mod breakdown;
+mod program;
 mod recorder;
+mod symbols;
 mod timeline;
 
 pub use breakdown::{Breakdown, Row, table};

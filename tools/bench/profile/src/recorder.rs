@@ -1,43 +1,23 @@
 //! A fabric that keeps what each job did.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::ops::Range;
 
-use scotopic_check::Pack;
 use scotopic_compute::fabric::{Completion, Fabric};
-use scotopic_isa::{Call, Destination, Instruction, Source};
+use scotopic_isa::{Destination, Profile, Source};
 use scotopic_simulated::{Simulated, Tap, Tapped};
 use scotopic_simulator::{Activity, Span};
 
-/// One job, with its spans in the order of its commands.
+use crate::program::Program;
+
+/// Calls and cycles, by name.
+pub(crate) type Costs = BTreeMap<&'static str, (u64, Profile)>;
+
 pub struct Job {
     pub cycles: u64,
-    pub spans: Vec<Span>,
-    /// By span, the list of calls that a run started.
-    lists: HashMap<usize, Vec<u64>>,
-}
-
-impl Job {
-    /// The name of what the run in this span called.
-    pub(crate) fn name(&self, pack: &Pack, span: usize, call: Call) -> String {
-        let routine = |target: u16| pack.routine_at(target.into()).map_or("unknown", |routine| &routine.name);
-        match self
-            .list(span)
-            .iter()
-            .filter_map(|&bits| Instruction::decode(bits))
-            .find(|it| !matches!(it, Instruction::Index(_)))
-        {
-            // A chain adds and subtracts, and may start with either.
-            Some(Instruction::Call(first)) => {
-                format!("list: {}", routine(first.target).trim_end_matches("_conjugate").replace("subtract", "add"))
-            }
-            _ => routine(call.target).into(),
-        }
-    }
-
-    pub(crate) fn list(&self, span: usize) -> &[u64] {
-        self.lists.get(&span).map_or(&[], Vec::as_slice)
-    }
+    /// In the order of its commands, each with a name for what it did.
+    pub spans: Vec<(String, Span)>,
+    pub(crate) blocks: Costs,
 }
 
 pub type Recorder = Tapped<Recording>;
@@ -46,6 +26,7 @@ pub type Recorder = Tapped<Recording>;
 pub struct Recording {
     /// `None` until it starts.
     jobs: Option<Vec<Job>>,
+    programs: Vec<Program>,
 }
 
 impl Recording {
@@ -62,26 +43,30 @@ impl Recording {
 impl Tap for Recording {
     fn run(&mut self, fabric: &mut Simulated, commands: Range<usize>, cycle_limit: u32) -> Completion {
         let completion = fabric.run(commands, cycle_limit);
-        let (Some(jobs), machine) = (&mut self.jobs, fabric.machine()) else { return completion };
-        // A list stands behind the pack, until the next is loaded there.
-        let (mut loaded, mut lists) = (HashMap::new(), HashMap::new());
-        for (index, span) in machine.spans().iter().enumerate() {
-            match span.activity {
-                Activity::Copy {
-                    from: Source::Ddr(first),
-                    to: Destination::Program { cores, address: row @ 1.. },
-                    length,
-                } => {
-                    let list = machine.window()[first as usize..][..length.into()].as_flattened();
-                    loaded.extend((0..32).filter(|core| cores >> core & 1 == 1).map(|core| ((core, 2 * row), list)));
-                }
-                Activity::Run { core, call, .. } => {
-                    lists.extend(loaded.get(&(core, call.target.into())).map(|list| (index, list.to_vec())))
-                }
-                Activity::Copy { .. } => {}
+        let (geometry, machine) = (fabric.geometry(), fabric.machine());
+        self.programs.resize_with(geometry.cores, Program::default);
+        let mut job = Job { cycles: completion.cycles, spans: Vec::new(), blocks: Costs::new() };
+        for span in machine.spans() {
+            if let Activity::Copy { from: Source::Ddr(first), to: Destination::Program { cores, address }, length } =
+                span.activity
+            {
+                let encoded = machine.window()[first as usize..][..length.into()].as_flattened();
+                let programs = self.programs.iter_mut().enumerate().filter(|(core, _)| cores >> core & 1 == 1);
+                programs.for_each(|(_, program)| program.load(address as usize, encoded));
             }
+            let name = match span.activity {
+                _ if self.jobs.is_none() => continue,
+                Activity::Copy { from, to, .. } => format!("{} to {}", from.parts().0.name(), to.parts().0.name()),
+                Activity::Run { core, call, .. } => {
+                    self.programs[core].follow(call, geometry.width, &mut job.blocks);
+                    self.programs[core].name(call)
+                }
+            };
+            job.spans.push((name, span.clone()));
         }
-        jobs.push(Job { cycles: completion.cycles, spans: machine.spans().to_vec(), lists });
+        if let Some(jobs) = &mut self.jobs {
+            jobs.push(job);
+        }
         completion
     }
 }

@@ -1,6 +1,5 @@
 //! A request over derived time, in the JSON trace format that Perfetto opens.
 
-use scotopic_check::Pack;
 use scotopic_isa::Destination;
 use scotopic_protocol::Counts;
 use scotopic_simulator::Activity;
@@ -28,7 +27,7 @@ fn slice(track: usize, name: &str, start: f64, length: f64, details: Value) -> V
 
 /// `marks` has the request's counts at the start of each job, then at its end. Where instructions
 /// were not counted, the firmware's track shows only its probes.
-pub fn timeline(pack: &Pack, cores: usize, jobs: &[Job], marks: &[Counts]) -> String {
+pub fn timeline(cores: usize, jobs: &[Job], marks: &[Counts]) -> String {
     let tracks = ["firmware", "DMA", "DMA to DDR"]
         .map(String::from)
         .into_iter()
@@ -53,24 +52,19 @@ pub fn timeline(pack: &Pack, cores: usize, jobs: &[Job], marks: &[Counts]) -> St
         previous = mark;
 
         let Some(job) = jobs.get(number) else { continue };
-        for (index, span) in job.spans.iter().enumerate() {
+        for (name, span) in &job.spans {
             let length = span.cycles.end - span.cycles.start;
-            let (track, name, details) = match span.activity {
-                Activity::Copy { from, to, length: rows } => {
-                    let name = format!("{} to {}", from.parts().0.name(), to.parts().0.name());
-                    (
-                        DMA + usize::from(matches!(to, Destination::Ddr(_))),
-                        name,
-                        json!({"cycles": length, "rows": rows}),
-                    )
+            let (track, details) = match span.activity {
+                Activity::Copy { to, length: rows, .. } => {
+                    (DMA + usize::from(matches!(to, Destination::Ddr(_))), json!({"cycles": length, "rows": rows}))
                 }
                 Activity::Run { core, call, profile } => {
                     let details =
                         json!({"cycles": length, "calls": call.count, "multiplier_slots": profile.multiplier_slots()});
-                    (FIRST_CORE + core, job.name(pack, index, call), details)
+                    (FIRST_CORE + core, details)
                 }
             };
-            events.push(slice(track, &name, now + cycles(span.cycles.start), cycles(length), details));
+            events.push(slice(track, name, now + cycles(span.cycles.start), cycles(length), details));
         }
         now += cycles(job.cycles);
     }

@@ -1,5 +1,4 @@
 use rand::SeedableRng;
-use scotopic_check::Purpose;
 use scotopic_compute::{Accelerator, Cores};
 use scotopic_isa::Config;
 use scotopic_profile::{Breakdown, Recorder, Row, timeline};
@@ -28,9 +27,8 @@ fn a_profile_accounts_for_every_cycle_and_its_timeline_for_the_derived_time() {
     };
     let (starts, _) = cores.block_on(decrypt).unwrap();
     let jobs = accelerator.inspect(|recorder: &mut Recorder| recorder.stop()).unwrap();
-    let pack = scotopic_packs::find(curve.name(), Purpose::Decryption).unwrap();
 
-    let Breakdown { kernels, blocks, .. } = Breakdown::new(&pack, 4, &jobs);
+    let Breakdown { kernels, blocks, .. } = Breakdown::new(4, &jobs);
     let calls = |rows: &[Row], name| rows.iter().find(|row| row.name == name).map(|row| row.calls);
     assert_eq!(["miller_loop", "key_loop", "list: g1_add"].map(|name| calls(&kernels, name)), [3, 1, 1].map(Some));
     assert_eq!(calls(&blocks, "g2_verdict"), Some(6));
@@ -40,7 +38,7 @@ fn a_profile_accounts_for_every_cycle_and_its_timeline_for_the_derived_time() {
     let ends = starts.since(start).into_iter().chain([accelerator.counts() - start]);
     let mark = |(job, counts): (u64, Counts)| Counts { firmware_instructions: Some(1000 * job), ..counts };
     let marks: Vec<_> = (1..).zip(ends).map(mark).collect();
-    let trace: serde_json::Value = serde_json::from_str(&timeline(&pack, 4, &jobs, &marks)).unwrap();
+    let trace: serde_json::Value = serde_json::from_str(&timeline(4, &jobs, &marks)).unwrap();
     let (mut ends, events) = ([0.0; 8], trace["traceEvents"].as_array().unwrap());
     for slice in events.iter().filter(|event| event["ph"] == "X") {
         let (end, start) = (&mut ends[slice["tid"].as_u64().unwrap() as usize], slice["ts"].as_f64().unwrap());

@@ -103,6 +103,15 @@ impl Results {
                 let fault = format!("{} a second misses the target of {}", figure(rate), figure(target.per_second));
                 require(rate >= target.per_second, measured, fault);
             }
+            if let Some((ms, software)) =
+                measured.request_ms.zip(measured.software_ms()).filter(|_| workload.beats_software)
+            {
+                require(
+                    ms < software,
+                    measured,
+                    format!("a request of {ms:.2} ms is slower than software's {software:.2}"),
+                );
+            }
             let drift = measured.drift();
             require(
                 drift.abs() <= MAX_DRIFT,
@@ -202,6 +211,11 @@ pub mod tests {
         fails(|results| results.on_default[0].measured.request_ms = Some(8.7), "a request of 8.70 ms");
         fails(|results| results.on_default[0].measured.per_second = None, "0 a second");
         fails(|results| results.workloads[0].measured.wait_ms = Some(87.0), "slower than its paper");
+        let outrun = |results: &mut Results| {
+            results.workloads[0].workload.beats_software = true;
+            results.workloads[0].measured.software.push(Timed { library: "SEAL", ms: 0.9 });
+        };
+        fails(outrun, "slower than software's");
         fails(|results| results.scaling[2].measured.correct = false, "wrong");
         fails(|results| results.scaling[1].measured.device_ms = 5.1, "time grows");
         fails(|results| results.scaling[2].beside.heap = 29, "memory grows");

@@ -68,6 +68,15 @@ pub trait Device {
     /// The reply, its cost, and the cost of loading the key.
     fn compute(&mut self, computation: &Computation) -> Result<(Vec<u8>, Cost, Counts)>;
 
+    /// The same, after any request that [comes first](Computation::after).
+    fn prepare_and_compute(&mut self, computation: &Computation) -> Result<(Vec<u8>, Cost, Counts)> {
+        let mut files = computation.files.clone();
+        if let Some(route) = computation.after {
+            files = vec![self.compute(&Computation { route, key: None, ..computation.clone() })?.0];
+        }
+        self.compute(&Computation { files, ..computation.clone() })
+    }
+
     /// Builds a table for the paper's curve on the cores, in place of the one that it has.
     fn build_table(&mut self, bits: u32) -> Result<Cost>;
 }

@@ -1,18 +1,21 @@
-//! Homomorphic operations on two ciphertexts whose plaintexts are uniform.
+//! Homomorphic operations on ciphertexts whose plaintexts are uniform.
 
 use anyhow::Result;
 use rand::Rng;
 use rand_chacha::ChaCha20Rng;
-use scotopic_lattice_host::bfv::Context;
+use scotopic_lattice_host::bfv::{Context, Evaluator};
+use scotopic_lattice_host::circuit::{Operand, Plain, compile};
 use scotopic_lattice_host::parameters::YASHE_SETS;
 use scotopic_lattice_host::routes::{
-    BFV_MULTIPLY, YASHE_ADD, YASHE_MULTIPLY, YASHE_ROUNDED_MULTIPLY, YASHE_SWITCH_KEY,
+    BFV_EVALUATE, BFV_MULTIPLY, YASHE_ADD, YASHE_MULTIPLY, YASHE_ROUNDED_MULTIPLY, YASHE_SWITCH_KEY,
 };
 use scotopic_lattice_host::{File, Kind, Packing, Range, yashe};
 
 use crate::inputs::seeded;
 use crate::workload::task;
 use crate::{Computation, Task, Workload};
+
+const MATRIX_SIDE: usize = 64;
 
 pub const WORKLOADS: &[Workload] = &[
     Workload::of_scheme("yashe-mult", "Set II with t = 1024, Mult with KeySwitch", Some(48.67), Some(11.0), || {
@@ -33,6 +36,24 @@ pub const WORKLOADS: &[Workload] = &[
         || task(|random| bfv_mult(8192, random)),
     )
     .on_default(8.0),
+    Workload::of_scheme(
+        "bfv-matrix",
+        "n = 4096, a stored 64 x 64 matrix of bytes times an encrypted vector",
+        None,
+        None,
+        || task(|random| bfv_product(MATRIX_SIDE, MATRIX_SIDE, random)),
+    )
+    .beating_software(),
+    Workload {
+        has_baseline: false,
+        ..Workload::of_scheme(
+            "bfv-dot",
+            "n = 4096, the dot product of two encrypted vectors of 4,096 bytes",
+            None,
+            None,
+            || task(|random| bfv_product(1, 4096, random)),
+        )
+    },
     Workload::of_paper("yashe-add", "Set II, Add", 0.94, || yashe(1, YASHE_ADD)),
     Workload::of_paper("yashe-rmult", "Set II, RMult", 27.88, || yashe(1, YASHE_ROUNDED_MULTIPLY)),
     Workload::of_paper("yashe-switch", "Set II, KeySwitch", 20.80, || yashe(1, YASHE_SWITCH_KEY)),
@@ -91,4 +112,27 @@ fn bfv_mult(degree: usize, random: &mut ChaCha20Rng) -> Result<Computation> {
     let decrypt = move |reply: &[u8]| context.decrypt(&secret, &context.ciphertext(reply)?, None);
     let is_correct = move |reply: &[u8]| decrypt(reply).is_ok_and(|plain| plain.residues() == expected);
     Ok(Computation { key, ..Computation::new(BFV_MULTIPLY, files, is_correct) })
+}
+
+/// `m @ x`, for signed bytes. An `m` of one row is encrypted too.
+fn bfv_product(rows: usize, columns: usize, random: &mut ChaCha20Rng) -> Result<Computation> {
+    let context = Context::for_results(4096, (columns as u64 * rows.min(2) as u64) << 14)?;
+    let mut bytes = || Vec::from_iter((0..columns).map(|_| i64::from(random.r#gen::<i8>())));
+    let (m, x) = (Vec::from_iter((0..rows).map(|_| bytes())), bytes());
+    let expected = Vec::from_iter(m.iter().map(|row| row.iter().zip(&x).map(|(m, x)| m * x).sum::<i64>()));
+    let (keys, mut scheme) = (context.generate(random)?, Evaluator::new(&context, Packing::Slots));
+    let (public, secret) = (context.public_key(&keys.public)?, context.secret_key(&keys.secret)?);
+    scheme.add_relinearisation_key(&keys.relinearisation)?;
+    scheme.add_rotation_key(&context.rotation_key(&secret, random)?)?;
+    let encrypt = |values: &Vec<i64>| {
+        let text = context.encrypt(&public, values, Packing::Slots, Range::IntegerType, random)?;
+        context.import_ciphertext(&context.stating_length(&text, columns)?)
+    };
+    let files = m.iter().filter(|_| rows == 1).chain([&x]).map(encrypt).collect::<Result<_, _>>()?;
+    let m = if rows == 1 { Operand::Encrypted(None) } else { Operand::Plain(Plain::Matrix(m)) };
+    let key =
+        compile("m @ x", &[("m".into(), m), ("x".into(), Operand::Encrypted(Some(columns)))].into(), &scheme, false)?;
+    let decrypt = move |reply: &[u8]| context.decrypt(&secret, &context.ciphertext(reply)?, None);
+    let is_correct = move |reply: &[u8]| decrypt(reply).is_ok_and(|plain| plain.values[..rows] == expected);
+    Ok(Computation { key: Some(key), ..Computation::new(BFV_EVALUATE, files, is_correct) })
 }

@@ -20,6 +20,7 @@ impl Workload {
         default_target_ms: None,
         is_long: false,
         has_baseline: true,
+        beats_software: false,
         request_target: Some(RequestTarget { request_ms: 8.66, per_second: 130.0 }),
         table_bits: None,
         inputs: || Decryptions::labels(IMAGES, false).map(Task::Decrypt),

@@ -23,7 +23,7 @@ use crate::schemes;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Train, import and evaluate the networks that classify encrypted data, and make their keys
+    /// Train, import, evaluate and try the models that run on encrypted data, and make their keys
     #[command(subcommand)]
     Model(model::Command),
     /// Encrypt pictures or samples with a model's public key

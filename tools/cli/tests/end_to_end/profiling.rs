@@ -61,3 +61,35 @@ fn microcode_lists_the_recorded_cycles_and_disassembles_each_kernel() {
         assert!(code.lines().any(|line| line.strip_suffix(':') == Some(cells[0])), "{}", cells[0]);
     }
 }
+
+#[test]
+fn the_profiler_names_the_kernels_of_every_kind_of_microcode() {
+    let folder = Folder::new();
+    for workload in ["secure-open", "paillier-decrypt", "bfv-mult-4096", "cmnt-encrypt"] {
+        let outcome = folder.run(&format!("profile {workload}"));
+        let tables: Vec<_> = outcome.ok().split("\n\n").collect();
+        let cycles = |line: &str| line.split_whitespace().nth_back(5)?.parse::<u64>().ok();
+        let sum = |table: &str| table.lines().filter_map(cycles).sum::<u64>();
+        assert!(sum(tables[0]) > 0 && sum(tables[0]) == sum(tables[1]), "{tables:?}");
+        assert!(!tables[1].lines().nth(1).unwrap().starts_with("list"), "{tables:?}");
+    }
+}
+
+/// Gives the note with its cycles.
+fn run_own_kernel(engine: &str) -> String {
+    let (folder, file) = (Folder::new(), in_repository("examples/complex-product.s"));
+    let run = |flags: &str| folder.run(&format!("microcode run {} --engine {engine} {flags}", file.display()));
+    let outcome = run("--modulus 101 --montgomery --count 2 --x 3,4,0,0x1 --y 5,6,0,1");
+    assert_eq!(outcome.ok(), "z[0] = 92\nz[1] = 38\nz[2] = 100\nz[3] = 0\n");
+    run("--modulus 100").refused("odd");
+    run("--modulus 101 --entry main").refused("no label");
+    folder.write("endless.s", "add z[0], x[0], y[0]");
+    folder.run(&format!("microcode run endless.s --modulus 7 --engine {engine}")).refused("`ret` is missing");
+    outcome.stderr.replace(engine, "")
+}
+
+#[test]
+#[ignore = "needs make build"]
+fn a_kernel_of_ones_own_gives_the_same_results_and_cycles_on_both_engines() {
+    assert_eq!(run_own_kernel("model"), run_own_kernel("rtl"));
+}

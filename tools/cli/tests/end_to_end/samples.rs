@@ -128,6 +128,36 @@ fn version_2_models_still_work() {
 }
 
 #[test]
+fn version_3_models_and_packed_arrays_still_work() {
+    let folder = Folder::new();
+    folder.copy("tools/cli/tests/samples/v3/model", "");
+    folder.write("new.csv", "glaze,width\nmatt,2\nclear,\n");
+    let clear = folder.run("model predict linear.json new.csv").ok().to_owned();
+    let values = Vec::from_iter(clear.lines().map(|line| line.parse::<f64>().unwrap().round()));
+    assert_eq!(values, [14.0, 8.0]);
+    assert_eq!(folder.run("classify --keys linear.keys --public-key linear.public new.csv").ok(), clear);
+    folder.run("classify --keys linear.keys linear.ct").refused("values or votes");
+    folder.write("points.csv", "0,0\n2,0\n5,0\n");
+    assert_eq!(folder.run("model predict votes.json points.csv").ok(), "near\nbetween\nfar\n");
+
+    folder.copy("tools/cli/tests/samples/v3/paillier", "");
+    folder.copy(&format!("{V1}/paillier"), "v1");
+    assert_eq!(folder.run("paillier decrypt --key v1/private.json packed.array").results(), [1, -2, 30, 400, -5]);
+}
+
+#[test]
+fn a_circuit_and_a_rotation_key_still_work() {
+    let folder = Folder::new();
+    folder.copy(&format!("{V1}/circuits"), "");
+    let decrypt =
+        |file: &str| folder.run(&format!("bfv decrypt --parameters parameters --secret-key secret {file}")).results();
+    folder.run("bfv run --parameters parameters --key circuit x=x.ct -o first").ok();
+    assert_eq!(decrypt("first")[..4], [3, -8, 15, 0]);
+    folder.run("bfv evaluate swap(x) x=x.ct --parameters parameters --rotation-key rotation -o second").ok();
+    assert_eq!(decrypt("second")[2047..2052], [0, 1, -2, 3, 0]);
+}
+
+#[test]
 fn inspect_describes_every_sample_and_shows_no_secret() {
     let folder = Folder::new();
     folder.copy(V1, "");

@@ -63,6 +63,14 @@ fn no_call_of_the_client_sends_a_key_that_stays_on_the_host() {
             assert!(matches!(outcome, Err(Error::Withheld { .. })), "{path}: {outcome:?}");
         }
     }
+    for foreign in ["lattice/fhe.secret", "paillier/private.json", "model.json"].map(|path| folder.read(path)) {
+        assert!(matches!(client.put_key("name", &foreign), Err(Error::Withheld { .. })));
+        assert!(matches!(client.decrypt(&[Key::File(&foreign)], &ciphertext), Err(Error::Withheld { .. })));
+        assert!(matches!(
+            client.compute("bfv/multiply", Some(Key::File(&foreign)), &[], &[]),
+            Err(Error::Withheld { .. })
+        ));
+    }
     assert_eq!(listener.accept().unwrap_err().kind(), ErrorKind::WouldBlock);
 }
 

@@ -2,7 +2,6 @@
 
 mod log;
 mod processes;
-mod products;
 mod qemu;
 
 use std::io::Read;
@@ -10,9 +9,9 @@ use std::net::SocketAddr;
 use std::os::fd::AsFd;
 use std::time::Duration;
 
+use crate::products::Products;
 use log::Log;
 use processes::Processes;
-use products::Products;
 use rustix::event::PollFlags;
 use scotopic_store::{Card, SECTOR};
 

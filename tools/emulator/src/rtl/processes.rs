@@ -18,9 +18,9 @@ use rustix::fs::{MemfdFlags, memfd_create};
 use rustix::io::{FdFlags, fcntl_setfd};
 use rustix::process::{Pid, Signal, getpid, getppid, kill_process, set_parent_process_death_signal};
 
-use super::products::Products;
 use super::qemu::{self, DDR_BYTES, LINK, Plumbing};
 use crate::card::Inserted;
+use crate::products::Products;
 use crate::{Disturbance, Error, Options};
 
 /// How long a process that is ending by itself may take.

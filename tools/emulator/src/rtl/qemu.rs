@@ -10,8 +10,8 @@ use scotopic_isa::boards::zynqmp::{HIGH_TABLES, QEMU_MACHINE};
 use scotopic_protocol::identity::StaticAddress;
 use scotopic_store::Efuses;
 
-use super::products::Products;
 use crate::card::Inserted;
+use crate::products::Products;
 
 /// The ZCU102's 4 GiB, and room for the books of the shim's cache check. Untouched pages take no memory.
 pub const DDR_BYTES: u64 = (4 << 30) + (256 << 20);

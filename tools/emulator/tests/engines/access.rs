@@ -97,6 +97,7 @@ impl<S: Subject> Matrix<S> {
             ("GET /v1/sets", none()),
             ("POST /v1/qf/decrypt?keys=k&constant_time=true&timeline=true", ciphertext.clone()),
             ("POST /v1/qf/decrypt?keys=-", [&keys[1][..], &ciphertext].concat()),
+            ("POST /v1/qf/decrypt-batch?set=s&constant_time=true", ciphertext.clone()),
             ("POST /v1/qf/decrypt?set=s", ciphertext),
             ("POST /v1/pairings", pairs.clone()),
             ("GET /v1/packs", none()),

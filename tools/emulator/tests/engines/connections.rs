@@ -1,6 +1,7 @@
 //! Clients that are many, slow or cut off, over real sockets.
 
 use std::net::Shutdown;
+use std::sync::Mutex;
 use std::thread;
 use std::time::Instant;
 
@@ -43,8 +44,10 @@ fn an_upload_that_is_cut_off_gives_up_its_turn(engine: Engine) {
 fn a_crowd_of_strangers_is_answered_and_few_stay(engine: Engine) {
     let appliance = start(engine);
     let target = Target::of(&appliance).with_token(None);
+    // QEMU's backlog holds one, and the host backs off for minutes if many knock at once.
+    let target = Mutex::new(target);
     let ask = || {
-        let mut client = target.connect();
+        let mut client = target.lock().unwrap().connect();
         (client.call("GET /v1/health", b""), client)
     };
     let answers = thread::scope(|scope| [(); 100].map(|()| scope.spawn(ask)).map(|thread| thread.join().unwrap()));

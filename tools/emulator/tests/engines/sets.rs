@@ -69,6 +69,39 @@ fn a_label_and_a_score_out_of_bounds_leave_at_the_same_moment_and_no_metric_tell
 }
 
 #[test]
+fn a_batch_spends_for_each_ciphertext_and_hides_its_labels_in_time_and_length() {
+    let (mut direct, authority, request) = (Direct::start(), Authority::new(), "POST /v1/qf/decrypt-batch?set=s");
+    direct.call(&format!("POST {TABLE}?bits=8"), b"").with(200);
+    direct.call("PUT /v1/sets/s?output=label&quota=8", &three_keys(&authority)).with(201);
+    let batch = |results: [i64; 3]| results.map(|result| authority.ciphertext(result)).concat();
+    let [first, second] = [[7, -7, 0], [BOUND, 1, BOUND]].map(|results| {
+        let (body, start) = (batch(results), direct.now());
+        let answer = direct.call(request, &body);
+        crate::openapi::check(request, &body, &answer);
+        (answer, direct.now() - start)
+    });
+    assert_eq!(
+        [&first, &second].map(|own| own.0.with(200)["labels"].clone()),
+        [json!([1, 2, 0]), json!([null, 1, null])]
+    );
+    assert!(
+        first.0.body.len() == second.0.body.len() && first.1.abs_diff(second.1).as_nanos() <= 9,
+        "{first:?} {second:?}"
+    );
+
+    direct.call(request, &batch([1; 3])).refused(403, "quota_spent", "2 requests of its quota left");
+    direct.call(request, &[&authority.ciphertext(1)[..], b"nonsense"].concat()).refused(400, "malformed", "at index 1");
+    direct.call(request, &authority.ciphertext(1).repeat(1025)).refused(400, "malformed", "1 to 1024");
+    assert_eq!(direct.metric("quota_left{set=\"s\"}"), 2);
+
+    direct.call("PUT /v1/sets/s?output=scores", &three_keys(&authority)).with(200);
+    let (body, alone) = (batch([3, BOUND, 0]), direct.call("POST /v1/qf/decrypt?set=s", &authority.ciphertext(BOUND)));
+    let answer = direct.call(request, &body);
+    crate::openapi::check(request, &body, &answer);
+    assert_eq!(answer.with(200)["results"][1], alone.with(200)["results"]);
+}
+
+#[test]
 fn a_set_of_scores_spends_only_on_work_and_remembers_it() {
     let (card, Sample { ciphertext, keys, results }) = (provisioned(LARGE_CARD), Sample::new(2, 3));
     let (mut direct, request) = (Direct::unlocked(&card), "POST /v1/qf/decrypt?set=s");

@@ -90,6 +90,22 @@ fn a_label_and_its_refusal_run_the_same_instructions() {
 
 #[test]
 #[ignore = "needs make build"]
+fn a_batchs_labels_change_no_instruction() {
+    let (mut tracer, authority) = start("batch");
+    let keys = three_keys(&authority);
+    let observations = [[7, -7], [0, 1 << 30], [BOUND / 2 + 1, 7]].map(|results| {
+        assert_eq!(tracer.target.call("PUT /v1/sets/s?output=label&quota=99", &keys).status / 100, 2);
+        let batch = results.map(|result| authority.ciphertext(result)).concat();
+        let (answer, trace) = tracer.trace("POST /v1/qf/decrypt-batch?set=s", &batch);
+        assert!(answer.status == 200 && trace.len() > 20_000, "{}", answer.text());
+        let start = trace.iter().position(|(_, function)| function.contains("Stager")).unwrap();
+        Observation { trace: trace[start..].into(), accounts: Default::default(), reply_bytes: answer.body.len() }
+    });
+    observations.iter().for_each(|observation| observations[0].assert_same(observation));
+}
+
+#[test]
+#[ignore = "needs make build"]
 fn a_projections_weights_change_no_instruction() {
     let (mut tracer, authority) = start("projection");
     // Rows of zeros give points at infinity. Only the projection has the policy.

@@ -116,8 +116,9 @@ fn no_request_goes_deeper_than_the_stack_is_wiped() {
             [general([[3, -2], [-3, 3]]), diagonal([1, 0])].map(|function| authority.key(&function, constant_time));
         requests.push(("POST /v1/qf/decrypt?keys=-,-".into(), [keys.concat(), authority.ciphertext(4321)].concat()));
     }
-    requests.push(("PUT /v1/sets/s?output=label&quota=1".into(), three_keys(&authority)));
+    requests.push(("PUT /v1/sets/s?output=label&quota=3".into(), three_keys(&authority)));
     requests.push(("POST /v1/qf/decrypt?set=s".into(), authority.ciphertext(1)));
+    requests.push(("POST /v1/qf/decrypt-batch?set=s".into(), authority.ciphertext(1).repeat(2)));
     assert_within_the_wipe(requests);
 }
 

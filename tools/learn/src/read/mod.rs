@@ -4,14 +4,16 @@ mod array;
 mod idx;
 mod npy;
 mod picture;
+mod words;
 
 use std::borrow::Cow;
 use std::io::{ErrorKind, Read};
 
-use array::MAX_VALUES;
-pub(crate) use array::{Array, Origin};
+pub(crate) use array::{Array, MAX_VALUES, Origin};
 use flate2::bufread::MultiGzDecoder;
-use scotopic_text::{self as text, Options, Table};
+use scotopic_text::{self as text, Numeral, Options, Table};
+pub(crate) use words::Mixed;
+use words::Words;
 
 use crate::{Error, Ground};
 
@@ -35,7 +37,7 @@ fn unpacked(bytes: &[u8]) -> Result<Cow<'_, [u8]>, Error> {
 }
 
 /// `None` for what may be text.
-fn binary(bytes: &[u8]) -> Result<Option<Array>, Error> {
+fn binary(bytes: &[u8], mixed: Mixed) -> Result<Option<Array>, Error> {
     let array = if bytes.starts_with(npy::MAGIC) {
         npy::parse(bytes)?
     } else if bytes.starts_with(&[0, 0]) {
@@ -47,28 +49,36 @@ fn binary(bytes: &[u8]) -> Result<Option<Array>, Error> {
     } else {
         return Ok(None);
     };
-    match array.values.iter().position(|value| !value.is_finite()) {
+    match array.values.iter().position(|value| value.is_infinite() || value.is_nan() && mixed.is_none()) {
         Some(index) => Err(Error::Data(format!("value {index}, counting from 0, is not a finite number"))),
         None => Ok(Some(array)),
     }
 }
 
 /// A picture is fitted to the number of features and the ground of a `model`, and needs one.
-pub(crate) fn array(bytes: &[u8], options: &Options, model: Option<(usize, Option<Ground>)>) -> Result<Array, Error> {
+pub(crate) fn array(
+    bytes: &[u8],
+    options: &Options,
+    mixed: Mixed,
+    model: Option<(usize, Option<Ground>)>,
+) -> Result<Array, Error> {
     let bytes = unpacked(bytes)?;
     let array = if picture::is_one(&bytes) {
         let (features, ground) =
             model.ok_or_else(|| Error::Data("it is a picture; this takes IDX, .npy, CSV or JSON".into()))?;
         picture::pixels(&bytes, features, ground)?
-    } else if let Some(array) = binary(&bytes)? {
+    } else if let Some(array) = binary(&bytes, mixed)? {
         array
     } else {
-        let Table { shape, values, names, labels, notes } = Table::read(&bytes, options, MAX_VALUES, |number| {
+        let value = |number: &Numeral| {
             Some(number.to_f64()? as f32)
                 .filter(|value| value.is_finite())
                 .ok_or_else(|| number.refusal("is too large"))
-        })?;
-        return Ok(Array { names, labels, notes, ..Array::new(shape.into(), values) });
+        };
+        let (options, mut words) = (&Options { takes_words: !mixed.is_none(), ..*options }, Words::default());
+        let Table { shape, values, names, labels, notes } =
+            Table::read_mixed(&bytes, options, MAX_VALUES, value, &mut |cell| words.claim(mixed, cell))?;
+        return Ok(Array { names, labels, notes, words: words.in_order(), ..Array::new(shape.into(), values) });
     };
     match options.label.is_some() || options.columns.len() + options.ignored.len() > 0 {
         true => Err(Error::Data("only CSV has columns to choose from".into())),
@@ -78,7 +88,7 @@ pub(crate) fn array(bytes: &[u8], options: &Options, model: Option<(usize, Optio
 
 pub(crate) fn labels(bytes: &[u8], options: &Options, samples: usize) -> Result<Vec<String>, Error> {
     let bytes = unpacked(bytes)?;
-    match binary(&bytes)? {
+    match binary(&bytes, Mixed::NONE)? {
         None => Ok(text::read_labels(&bytes, options, samples)?),
         Some(Array { values, .. }) if values.iter().any(|value| value.abs() >= EXACT) => {
             Err(Error::Data("a label is 2^24 or more; save such labels as CSV".into()))
@@ -87,5 +97,15 @@ pub(crate) fn labels(bytes: &[u8], options: &Options, samples: usize) -> Result<
             Ok(values.iter().map(|value| (value + 0.0).to_string()).collect())
         }
         Some(Array { shape, .. }) => Err(Error::Data(format!("its shape {shape:?} is not that of a list of labels"))),
+    }
+}
+
+/// The numbers in this column of CSV, or else in a file that has only them.
+pub(crate) fn targets(bytes: &[u8], options: &Options, column: Option<&str>) -> Result<Vec<f64>, Error> {
+    let (bytes, columns) = (unpacked(bytes)?, Vec::from_iter(column.map(String::from)));
+    let options = Options { columns: &columns, ignored: &[], ..*options };
+    match binary(&bytes, Mixed::NONE)? {
+        Some(array) => Ok(array.values.into_iter().map(f64::from).collect()),
+        None => Ok(Table::read(&bytes, &options, MAX_VALUES, |number| number.to_f64())?.into_vector()?),
     }
 }

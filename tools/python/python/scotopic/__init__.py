@@ -3,16 +3,19 @@
 Bad arguments raise `ValueError` or `TypeError`, and what an appliance refuses raises `ApplianceError`.
 """
 
-from . import distances, mife, modular, paillier
+from . import bfv, distances, mife, modular, paillier
 from ._client import Appliance, Client
-from ._model import Encryptor, Model
+from ._encryptor import Batch, Encryptor
+from ._model import Model
 from ._native import ApplianceError
+from ._report import Report
 from ._scheme import CURVES, Ciphertext, FunctionKey, KeySet, MasterKey, PublicKey
 
 __all__ = [
     "CURVES",
     "Appliance",
     "ApplianceError",
+    "Batch",
     "Ciphertext",
     "Client",
     "Encryptor",
@@ -21,6 +24,8 @@ __all__ = [
     "MasterKey",
     "Model",
     "PublicKey",
+    "Report",
+    "bfv",
     "distances",
     "mife",
     "modular",

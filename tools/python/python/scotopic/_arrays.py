@@ -1,12 +1,9 @@
 """Arrays on their way to the native code. No value is rounded or wrapped."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-
-from . import _names
 
 
 def _numbers(name: str, values: ArrayLike) -> NDArray[Any]:
@@ -30,9 +27,3 @@ def integers(name: str, values: ArrayLike, *dimensions: int) -> NDArray[np.int64
     elif array.size and int(array.max()) >= 2**63:
         raise ValueError(f"{name} has a value that does not fit in 64 bits")
     return array.astype(np.int64)
-
-
-def sample(values: ArrayLike, names: Sequence[str]) -> tuple[list[float], bool]:
-    """An array of any shape, such as a picture's, row by row, and whether it holds booleans."""
-    array = _numbers("a sample", _names.select(values, names, "the model was trained on"))
-    return [float(value) for value in array.ravel()], array.dtype.kind == "b"

@@ -2,16 +2,29 @@
 
 import json
 import os
+import time
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, overload
 
 import numpy as np
 from numpy.typing import NDArray
 
 from . import _native
+from ._encryptor import Batch, Encryptor
 from ._file import File
 from ._scheme import Ciphertext, FunctionKey, KeySet
+from ._waiting import watch
+
+Ciphertexts = Ciphertext | Batch | Sequence[Ciphertext]
+# A request has at most so many rows and bytes. The first has few rows, and later ones grow while they are quick.
+_FIRST_ROWS, _MOST_ROWS, _MOST_BYTES, _QUICK_SECONDS = 16, 1024, 8 << 20, 2.0
+
+
+def _missing(code: str, index: int, what: str) -> _native.ApplianceError:
+    error = _native.ApplianceError(f"the ciphertext at index {index} gives no {what}")
+    error.code = code
+    return error
 
 
 class Client:
@@ -21,7 +34,10 @@ class Client:
         self, url: str, *, ca: str | os.PathLike[str], token: str | None = None, timeout: float | None = 600
     ) -> None:
         """`ca` is a PEM file with the only certificates to trust, and `timeout` the seconds of silence to allow."""
-        self._client = _native.Client(url, Path(ca).read_text(), token, timeout)
+        self.url, self._client = url, _native.Client(url, Path(ca).read_text(), token, timeout)
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({self.url!r})"
 
     def _timed(self, constant_time: bool) -> _native.Client:
         return self._client.in_constant_time() if constant_time else self._client
@@ -37,7 +53,8 @@ class Client:
 
     def put_key(self, name: str, key: File) -> None:
         """Takes a key of any scheme, or a database."""
-        self._client.put_key(name, key._for_appliance())
+        file = key._for_appliance()
+        watch("storing the key", lambda _: self._client.put_key(name, file))
 
     def delete_key(self, name: str) -> None:
         self._client.delete_key(name)
@@ -57,14 +74,17 @@ class Client:
         """
         if reveal not in ("scores", "label"):
             raise ValueError('reveal must be "scores" or "label"')
-        self._client.put_set(name, bytes(keys), reveal == "label", quota, result_bound)
+        watch(
+            "storing the keys",
+            lambda _: self._client.put_set(name, bytes(keys), reveal == "label", quota, result_bound),
+        )
 
     def delete_set(self, name: str) -> None:
         self._client.delete_set(name)
 
     def load_table(self, curve: str, path: str | os.PathLike[str]) -> None:
         """Takes a file from `scotopic table build`."""
-        self._client.load_table(curve, path)
+        watch("loading the table", lambda _: self._client.load_table(curve, path))
 
     def decrypt(
         self,
@@ -76,18 +96,80 @@ class Client:
         """One result for each key. A string is the name of a stored key."""
         each = [keys] if isinstance(keys, FunctionKey | str) else keys
         files = [key if isinstance(key, str) else bytes(key) for key in each]
-        return np.array(self._timed(constant_time).decrypt(files, bytes(ciphertext)), dtype=np.int64)
+        results = watch("decrypting", lambda _: self._timed(constant_time).decrypt(files, bytes(ciphertext)))
+        return np.array(results, dtype=np.int64)
 
-    def classify(self, name: str, ciphertext: Ciphertext, *, constant_time: bool = False) -> int:
-        """The position of a stored set's largest score."""
-        return self._timed(constant_time).decrypt_set(name, bytes(ciphertext))[0]
+    def _ask(
+        self, name: str, ciphertexts: Ciphertexts, constant_time: bool = False, public: Encryptor | None = None
+    ) -> tuple[list[list[int]], bool, list[int]]:
+        """The scores, and whether the largest is not the answer; or else the labels."""
+        client = self._timed(constant_time)
+        each = [own._inner for own in ([ciphertexts] if isinstance(ciphertexts, Ciphertext) else ciphertexts)]
+        if not each:
+            raise ValueError("there are no ciphertexts")
+        if public is not None and not all(map(public._inner.made, each)):
+            raise ValueError("the public key is from another set-up than the ciphertexts")
 
-    def scores(self, name: str, ciphertext: Ciphertext, *, constant_time: bool = False) -> NDArray[np.int64]:
-        """A stored set's results."""
-        _, scores = self._timed(constant_time).decrypt_set(name, bytes(ciphertext))
-        if scores is None:
-            raise ValueError(f"the set {name!r} gives only a label; use classify")
-        return np.array(scores, dtype=np.int64)
+        def ask(progress: _native.Progress) -> tuple[list[list[int]], bool, list[int]]:
+            scores: list[list[int]] = []
+            labels: list[int] = []
+            size, most, unranked = _FIRST_ROWS, min(_MOST_ROWS, _MOST_BYTES // len(each[0].to_bytes())), False
+            while (done := len(scores) + len(labels)) < len(each) and not progress.stopped():
+                progress.set(done, len(each))
+                start = time.monotonic()
+                rows, unranked, classes = client.decrypt_set(name, each[done : done + min(size, most)])
+                size *= 4 if time.monotonic() - start < _QUICK_SECONDS else 1
+                for row in rows:
+                    if None in row:
+                        raise _missing("no_result", len(scores), "result within its keys' bound")
+                    scores.append([score or 0 for score in row])
+                for label in classes:
+                    if label is None:
+                        raise _missing("no_label", len(labels), "label")
+                    labels.append(label)
+            return scores, unranked, labels
+
+        return watch("decrypting", ask)
+
+    def _scores(
+        self, name: str, ciphertexts: Ciphertexts, constant_time: bool = False, public: Encryptor | None = None
+    ) -> list[list[int]]:
+        if scores := self._ask(name, ciphertexts, constant_time, public)[0]:
+            return scores
+        raise ValueError(f"the set {name!r} gives only a label; use classify or predict")
+
+    @overload
+    def classify(self, name: str, ciphertext: Ciphertext, *, constant_time: bool = False) -> int: ...
+    @overload
+    def classify(
+        self, name: str, ciphertext: Batch | Sequence[Ciphertext], *, constant_time: bool = False
+    ) -> NDArray[np.int64]: ...
+    def classify(self, name: str, ciphertext: Ciphertexts, *, constant_time: bool = False) -> int | NDArray[np.int64]:
+        """The position of a stored set's largest score. A single score gives 1 if it is above zero."""
+        scores, unranked, labels = self._ask(name, ciphertext, constant_time)
+        if unranked:
+            raise ValueError(f"the scores of the set {name!r} are values or votes; use predict")
+        labels += [int(row[0] > 0) if len(row) == 1 else row.index(max(row)) for row in scores]
+        return labels[0] if isinstance(ciphertext, Ciphertext) else np.array(labels, dtype=np.int64)
+
+    def scores(self, name: str, ciphertext: Ciphertexts, *, constant_time: bool = False) -> NDArray[np.int64]:
+        """A stored set's results. A batch gives a row for each ciphertext."""
+        scores = self._scores(name, ciphertext, constant_time)
+        return np.array(scores[0] if isinstance(ciphertext, Ciphertext) else scores, dtype=np.int64)
+
+    def predict(self, name: str, ciphertexts: Ciphertexts, public: Encryptor) -> NDArray[Any]:
+        """As `Model.predict`, from a stored set. The model's public key says what its scores mean."""
+        scores, _, labels = self._ask(name, ciphertexts, public=public)
+        return public._schema.predictions(scores) if scores else public._schema.labels(labels)
+
+    def decision_function(self, name: str, ciphertexts: Ciphertexts, public: Encryptor) -> NDArray[np.float64]:
+        """As `Model.decision_function`, from a set that reveals scores."""
+        return public._schema.values(self._scores(name, ciphertexts, public=public))
+
+    def predict_proba(self, name: str, ciphertexts: Ciphertexts, public: Encryptor) -> NDArray[np.float64]:
+        """As `Model.predict_proba`, from a set that reveals scores."""
+        public._schema.check_probabilities()
+        return public._schema.probabilities(self._scores(name, ciphertexts, public=public))
 
 
 class Appliance(Client):

@@ -21,6 +21,13 @@ class File(ABC):
     def _for_appliance(self) -> bytes:
         return bytes(self)
 
+    def _facts(self) -> dict[str, object]:
+        """What its repr shows, which is no secret."""
+        return {"bytes": len(bytes(self))}
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({', '.join(f'{name}={value!r}' for name, value in self._facts().items())})"
+
     def __reduce__(self) -> tuple[Callable[[bytes], Self], tuple[bytes]]:
         return self.from_bytes, (bytes(self),)
 

@@ -30,15 +30,20 @@ def columns(values: object) -> list[str]:
     return [] if names == [str(number) for number in range(len(names))] else names
 
 
+def places(found: Sequence[str], wanted: Sequence[str], whose: str) -> list[int]:
+    """Where each wanted column is. It warns of the others."""
+    try:
+        chosen = _native.positions(list(wanted), list(found), whose)
+    except ValueError as error:
+        raise ValueError(f"{error}; .to_numpy() takes the columns in their order") from None
+    if rest := [found[place] for place in sorted(set(range(len(found))) - set(chosen))]:
+        warnings.warn(f"left out: {', '.join(map(repr, rest))}", stacklevel=5)
+    return chosen
+
+
 def select(values: ArrayLike, wanted: Sequence[str], whose: str) -> ArrayLike:
     """The wanted columns in their order, if both sides have names."""
     if not wanted or not (found := columns(values)):
         return values
-    try:
-        places = _native.positions(list(wanted), found, whose)
-    except ValueError as error:
-        raise ValueError(f"{error}; .to_numpy() takes the columns in their order") from None
-    if rest := [found[place] for place in sorted(set(range(len(found))) - set(places))]:
-        warnings.warn(f"left out: {', '.join(map(repr, rest))}", stacklevel=4)
-    chosen = np.asarray(values)[..., places]
+    chosen = np.asarray(values)[..., places(found, wanted, whose)]
     return np.array(chosen.tolist()) if chosen.dtype == object else chosen

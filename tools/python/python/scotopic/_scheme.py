@@ -13,10 +13,17 @@ CURVES = tuple(_native.curves())
 DEFAULT_CURVE = "bls12-381"
 
 
+def _header(curve: str, dimension: int) -> dict[str, object]:
+    return {"curve": curve, "dimension": dimension}
+
+
 class Ciphertext(Wrapper[_native.Ciphertext]):
     """Of two integer vectors. `from_bytes` and `load` also read JSON."""
 
     _NATIVE = _native.Ciphertext
+
+    def _facts(self) -> dict[str, object]:
+        return _header(*self._inner.header())
 
     def to_json(self) -> str:
         return self._inner.to_json()
@@ -32,6 +39,9 @@ class FunctionKey(Wrapper[_native.FunctionKey]):
     _SECRET = True
     _NATIVE = _native.FunctionKey
 
+    def _facts(self) -> dict[str, object]:
+        return _header(*self._inner.header())
+
     def to_json(self) -> str:
         return self._inner.to_json()
 
@@ -42,7 +52,7 @@ class KeySet(File):
     _SECRET = True
 
     def __init__(self, parts: Iterable[FunctionKey | bytes]) -> None:
-        self._file, exposure = _native.check_set([bytes(part) for part in parts])
+        self._file, self._count, exposure = _native.check_set([bytes(part) for part in parts])
         #: A warning, if the keys' results together reveal much of the input.
         self.exposure: str | None = exposure
 
@@ -53,9 +63,15 @@ class KeySet(File):
     def __bytes__(self) -> bytes:
         return self._file
 
+    def _facts(self) -> dict[str, object]:
+        return {"keys": self._count, "bytes": len(self._file)}
+
 
 class PublicKey(Wrapper[_native.PublicKey]):
     _NATIVE = _native.PublicKey
+
+    def _facts(self) -> dict[str, object]:
+        return _header(*self._inner.header())
 
     def encrypt(self, x: ArrayLike, y: ArrayLike | None = None) -> Ciphertext:
         """With fresh randomness. Without `y`, it is `x`."""
@@ -68,6 +84,9 @@ class MasterKey(Wrapper[_native.MasterKey]):
 
     _SECRET = True
     _NATIVE = _native.MasterKey
+
+    def _facts(self) -> dict[str, object]:
+        return _header(*self._inner.header())
 
     @classmethod
     def generate(cls, dimension: int, bound: int, *, y_bound: int | None = None, curve: str = DEFAULT_CURVE) -> Self:

@@ -1,16 +1,18 @@
-//! Where the cycles of a multiplication go in the simulator, pass by pass. No timing depends on the data, so all of it
-//! is zero.
+//! Where the cycles of a multiplication, or of a matrix's product, go in the simulator, pass by pass. No timing depends
+//! on the data, so the operands are zero.
 
 use std::ops::Range;
 use std::rc::Rc;
 
+use rand::rngs::OsRng;
 use scotopic_compute::fabric::{Completion, Fabric};
-use scotopic_compute::{Accelerator, Error, Request};
+use scotopic_compute::{Accelerator, Bytes, Error, Request};
 use scotopic_isa::{Config, Destination, Source};
 use scotopic_lattice::SCHEME;
+use scotopic_lattice_host::circuit::{Operand, Plain, compile};
 use scotopic_lattice_host::parameters::YASHE_SETS;
-use scotopic_lattice_host::routes::{BFV_MULTIPLY, YASHE_MULTIPLY};
-use scotopic_lattice_host::{Kind, Label, Parameters, bfv};
+use scotopic_lattice_host::routes::{BFV_EVALUATE, BFV_MULTIPLY, YASHE_MULTIPLY};
+use scotopic_lattice_host::{Bound, Contents, Kind, Label, Packing, Parameters, bfv};
 use scotopic_protocol::SetupId;
 use scotopic_simulated::{Simulated, Tap, Tapped, finish};
 use scotopic_simulator::{Activity, Span};
@@ -52,10 +54,27 @@ impl Tap for Observed {
     }
 }
 
-fn observe(path: &str, [key, text]: [Kind; 2], parameters: Parameters) -> Result<(), Error> {
-    let labels = [key, text].map(|kind| Label { kind, setup: SetupId::UNKNOWN, parameters });
-    let [key_file, text] = labels.map(|label| label.write(&vec![0; label.bytes()]));
-    let (key_file, body) = (key_file?.into(), text?.repeat(2));
+fn zero(kind: Kind, parameters: Parameters, contents: Option<Contents>) -> Result<Vec<u8>, Error> {
+    let label = Label { kind, setup: SetupId::UNKNOWN, parameters };
+    label.write_with(contents, &vec![0; label.bytes()])
+}
+
+fn multiplication(path: &str, [key, text]: [Kind; 2], parameters: Parameters) -> Result<(), Error> {
+    observe(path, parameters, zero(key, parameters, None)?.into(), zero(text, parameters, None)?.repeat(2))
+}
+
+fn matrix(side: usize) -> Result<(), Box<dyn std::error::Error>> {
+    let context = bfv::Context::for_results(4096, 1 << 21)?;
+    let (secret, mut scheme) = (context.generate(&mut OsRng)?.secret, bfv::Evaluator::new(&context, Packing::Slots));
+    scheme.add_rotation_key(&context.rotation_key(&context.secret_key(&secret)?, &mut OsRng)?)?;
+    let (m, x) = (Operand::Plain(Plain::Matrix(vec![vec![0; side]; side])), Operand::Encrypted(Some(side)));
+    let circuit = compile("m @ x", &[("m".into(), m), ("x".into(), x)].into(), &scheme, false)?;
+    let contents = Contents { packing: Packing::Slots, bound: Some(Bound { magnitude: 1, length: side }) };
+    let body = zero(Kind::BfvCiphertext, context.parameters, Some(contents))?;
+    Ok(observe(BFV_EVALUATE, context.parameters, circuit.into(), body)?)
+}
+
+fn observe(path: &str, parameters: Parameters, key_file: Bytes, body: Vec<u8>) -> Result<(), Error> {
     let fabric =
         &Accelerator::new(Tapped::<Observed>::new(Config::named("zcu102").expect("the papers' configuration")));
     let key = Rc::new(finish(fabric, b"", |cores| SCHEME.load(cores, key_file).expect("a key of the scheme"))?);
@@ -68,14 +87,14 @@ fn observe(path: &str, [key, text]: [Kind; 2], parameters: Parameters) -> Result
 }
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    observe(
+    multiplication(
         YASHE_MULTIPLY,
         [Kind::YasheEvaluationKey, Kind::YasheCiphertext],
         Parameters::yashe(&YASHE_SETS[1], 1024)?,
     )?;
     for degree in [4096, 8192] {
         let parameters = bfv::Context::standard(degree, 65537)?.parameters;
-        observe(BFV_MULTIPLY, [Kind::BfvRelinearisationKey, Kind::BfvCiphertext], parameters)?;
+        multiplication(BFV_MULTIPLY, [Kind::BfvRelinearisationKey, Kind::BfvCiphertext], parameters)?;
     }
-    Ok(())
+    matrix(64)
 }

@@ -4,6 +4,9 @@ pub enum Error {
     File(#[from] scotopic_compute::Error),
     #[error("{0}")]
     Values(String),
+    /// What an appliance gave.
+    #[error(transparent)]
+    Appliance(#[from] scotopic_protocol::remote::Failure),
     #[error("not {what} that the fhe crate wrote for these parameters: {reason}")]
     Foreign { what: &'static str, reason: String },
     #[error("the fhe crate refuses: {0}")]

@@ -4,6 +4,7 @@
 //! Nothing here runs in constant time, and intermediate values are not wiped.
 
 pub mod bfv;
+pub mod circuit;
 mod error;
 mod noise;
 mod plaintext;
@@ -21,6 +22,10 @@ pub use scotopic_lattice::routes;
 /// What `scotopic inspect` says of a file, if it is of these schemes and says so.
 pub fn describe(bytes: &[u8]) -> Result<Option<Vec<(&'static str, String)>>, Error> {
     let (label, contents, form) = match (Kind::of(bytes), bfv::stamp::read(bytes)?) {
+        (Some(kind @ (Kind::BfvCircuit | Kind::YasheCircuit)), _) => {
+            let details = circuit::Circuit::parse(bytes)?.wiring.details();
+            return Ok(Some([vec![("kind", kind.name().into())], details].concat()));
+        }
         (Some(kind), _) => File::parse(bytes, kind).map(|file| (file.label, file.contents, vec![]))?,
         (None, Some((label, contents))) => {
             let setup = label.setup.is_known().then(|| ("setup_id", label.setup.to_string()));

@@ -14,13 +14,16 @@ use scotopic_protocol::{SetupId, named};
 
 use crate::error::{invalid, require};
 use crate::names::{read_names, write_names};
+use crate::packing::Packing;
 use crate::plain::{MAX_DIMENSIONS, arrangement, check_shape};
 use crate::routes::{Operand, Route};
 use crate::wire::{self, Packed};
 use crate::{Appliance, Error, Number, Plain, PrivateKey, PublicKey, host_file, number, pheutil};
 
 pub(crate) const MAX_EXPONENT: u32 = 4096;
-const COUNTS: usize = 2 + MAX_DIMENSIONS;
+const COUNTS: usize = 3 + MAX_DIMENSIONS;
+/// The version of a packed array. It always has a list of names.
+const PACKED: u16 = 3;
 /// A value without a bound must be this much shorter than N. Under a wrong key it is a random residue.
 const CHECK_BITS: u64 = 64;
 
@@ -31,6 +34,8 @@ pub struct Array {
     shape: Vec<usize>,
     exponent: i32,
     bound: Option<BigUint>,
+    /// The values in each ciphertext.
+    slots: usize,
     ciphertexts: Vec<BigUint>,
     /// Along the last axis, if it has any.
     names: Vec<String>,
@@ -49,12 +54,58 @@ impl Array {
         bound: Option<BigUint>,
         ciphertexts: Vec<BigUint>,
     ) -> Result<Array, Error> {
-        check_shape(&shape, ciphertexts.len())?;
+        Array::packed(key, (shape, 1), exponent, bound, ciphertexts)
+    }
+
+    /// With so many values in each ciphertext.
+    pub(crate) fn packed(
+        key: PublicKey,
+        (shape, slots): (Vec<usize>, usize),
+        exponent: i32,
+        bound: Option<BigUint>,
+        ciphertexts: Vec<BigUint>,
+    ) -> Result<Array, Error> {
+        let largest = Packing { key: &key, slots }.check()?.largest();
+        let count = shape.iter().fold(1, |count: usize, &size| count.saturating_mul(size));
+        check_shape(
+            &shape,
+            if count.div_ceil(slots) == ciphertexts.len() { count } else { ciphertexts.len() * slots },
+        )?;
         check_exponent(exponent)?;
-        let is_sound = bound.as_ref().is_none_or(|bound| !bound.is_zero() && *bound <= key.largest());
+        let is_sound = bound.as_ref().map_or(slots == 1, |bound| !bound.is_zero() && *bound <= largest);
         require!(is_sound, "the bound must be above zero, and within what the key can hold");
         key.check(&ciphertexts)?;
-        Ok(Array { key, shape, exponent, bound, ciphertexts, names: Vec::new(), shows_names: true })
+        Ok(Array { key, shape, exponent, bound, slots, ciphertexts, names: Vec::new(), shows_names: true })
+    }
+
+    /// With other ciphertexts of the same values.
+    pub fn with_ciphertexts(&self, ciphertexts: Vec<BigUint>) -> Result<Array, Error> {
+        Array::packed(
+            self.key.clone(),
+            (self.shape.clone(), self.slots),
+            self.exponent,
+            self.bound.clone(),
+            ciphertexts,
+        )
+        .map(|array| array.named_as(self))
+    }
+
+    pub(crate) fn packing(&self) -> Packing<'_> {
+        Packing { key: &self.key, slots: self.slots }
+    }
+
+    /// The values in each ciphertext.
+    pub fn slots(&self) -> usize {
+        self.slots
+    }
+
+    pub(crate) fn count(&self) -> usize {
+        self.shape.iter().product()
+    }
+
+    pub(crate) fn check_unpacked(&self, act: &str) -> Result<(), Error> {
+        require!(self.slots == 1, "a packed array cannot {act}; it only adds, and takes single factors");
+        Ok(())
     }
 
     /// Names the places along the last axis. Names that do not fit it are left out.
@@ -75,7 +126,7 @@ impl Array {
 
     /// With its columns in the order of these names.
     pub(crate) fn arranged_as(&self, names: &[String]) -> Result<Cow<'_, Array>, Error> {
-        let places = arrangement(names, &self.names, self.ciphertexts.len())?;
+        let places = arrangement(names, &self.names, self.count())?.filter(|places| !places.is_sorted());
         places.map_or(Ok(Cow::Borrowed(self)), |places| self.take(&places, self.shape.clone()).map(Cow::Owned))
     }
 
@@ -95,25 +146,24 @@ impl Array {
     /// Reads an array, or pheutil's ciphertext. A file that names its key must name `key`, if that is given.
     pub fn from_bytes(bytes: &[u8], key: Option<&PublicKey>) -> Result<Array, Error> {
         let array = if is_binary(bytes) {
-            let ([exponent, rank, sizes @ ..], [n, bound, ciphertexts], names) =
-                match named::open_up_to(bytes, Array::NAME, 2)? {
-                    (1, _, body) => {
-                        let (counts, lists) = host_file::read_body::<COUNTS, 3>(bytes, body, 2 * MAX_N_BITS)?;
-                        (counts, lists, Vec::new())
-                    }
-                    (_, _, body) => {
-                        let (counts, [lists @ .., names]) =
-                            host_file::read_body::<COUNTS, 4>(bytes, body, 2 * MAX_N_BITS)?;
-                        (counts, lists, read_names(names.bytes)?)
-                    }
-                };
+            let (version, _, body) = named::open_up_to(bytes, Array::NAME, PACKED)?;
+            let ([exponent, rank, sizes @ .., slots], [n, bound, ciphertexts], names) = match version {
+                1 => {
+                    let (counts, lists) = host_file::read_body::<COUNTS, 3>(bytes, body, 2 * MAX_N_BITS)?;
+                    (counts, lists, Vec::new())
+                }
+                _ => {
+                    let (counts, [lists @ .., names]) = host_file::read_body::<COUNTS, 4>(bytes, body, 2 * MAX_N_BITS)?;
+                    (counts, lists, read_names(names.bytes)?)
+                }
+            };
+            require!((slots > 1) == (version == PACKED) && slots != 1, "the file is malformed: its packing is unsound");
             let shape = sizes.get(..rank as usize).ok_or_else(|| invalid("the array has too many dimensions"))?;
             let shape: Vec<_> = shape.iter().map(|&size| size as usize).collect();
-            check_shape(&shape, ciphertexts.count())?;
             let bound = Some(wire::integer(bound.get(0))).filter(|bound| !bound.is_zero());
-            Array::new(
+            Array::packed(
                 PublicKey::new(wire::integer(n.get(0)))?,
-                shape,
+                (shape, slots.max(1) as usize),
                 exponent as i32,
                 bound,
                 wire::integers(ciphertexts),
@@ -130,19 +180,21 @@ impl Array {
 
     /// pheutil's file for a single number, and otherwise the binary one.
     pub fn to_bytes(&self) -> Result<Vec<u8>, Error> {
-        if self.shape.is_empty() {
+        if self.shape.is_empty() && self.slots == 1 {
             return Ok(pheutil::write_ciphertext(&self.key, &self.ciphertexts()[0], self.exponent, self.bound()).into());
         }
         let mut counts = vec![self.exponent as u32, self.shape.len() as u32];
         counts.extend((0..MAX_DIMENSIONS).map(|axis| self.shape.get(axis).map_or(0, |&size| size as u32)));
+        counts.extend((self.slots > 1).then_some(self.slots as u32));
         let ciphertexts = Packed::new(&self.ciphertexts, self.key.square().bits());
         let mut lists =
             vec![Packed::one(self.key.n()), Packed::one(&self.bound.clone().unwrap_or_default()), ciphertexts];
-        let has_names = self.shows_names && !self.names.is_empty();
-        if has_names {
-            lists.push(Packed::bytes(write_names(&self.names)?.as_bytes()));
+        let names = if self.shows_names { &self.names[..] } else { &[] };
+        let version = if self.slots > 1 { PACKED } else { 1 + u16::from(!names.is_empty()) };
+        if version > 1 {
+            lists.push(Packed::bytes(if names.is_empty() { "[]".into() } else { write_names(names)? }.as_bytes()));
         }
-        Ok(host_file::write(Array::NAME, 1 + u16::from(has_names), SetupId::UNKNOWN, &counts, &lists)?.to_vec())
+        Ok(host_file::write(Array::NAME, version, SetupId::UNKNOWN, &counts, &lists)?.to_vec())
     }
 
     pub fn names(&self) -> &[String] {
@@ -168,7 +220,7 @@ impl Array {
 
     /// How many times the values could double before an operation is refused.
     pub fn spare_bits(&self) -> Option<u64> {
-        self.bound().map(|bound| (self.key.largest() / bound).bits() - 1)
+        self.bound().map(|bound| (self.packing().largest() / bound).bits() - 1)
     }
 
     /// The bound, or else the assumption that half of N's bits are in use. Decrypting a result checks that.
@@ -182,7 +234,7 @@ impl Array {
 
     /// With the caller's word that no value's magnitude is above this.
     pub fn with_bound(self, bound: &Number) -> Result<Array, Error> {
-        let bound = Some(mantissa_bound(bound, self.exponent)?.min(self.key.largest()));
+        let bound = Some(mantissa_bound(bound, self.exponent)?.min(self.packing().largest()));
         Ok(Array { bound, ..self })
     }
 
@@ -196,6 +248,7 @@ impl Array {
 
     /// The values at these positions of the flattened array. Columns that stay whole keep their names.
     pub fn take(&self, positions: &[usize], shape: Vec<usize>) -> Result<Array, Error> {
+        self.check_unpacked("be indexed, rearranged or summed along an axis")?;
         let taken = positions.iter().map(|&position| self.ciphertexts.get(position).cloned()).collect::<Option<_>>();
         let taken = taken.ok_or_else(|| invalid("a position is beyond the array"))?;
         let array = Array::new(self.key.clone(), shape, self.exponent, self.bound.clone(), taken)?;
@@ -207,7 +260,7 @@ impl Array {
         Ok(Array { shows_names: self.shows_names, ..array.with_names(&names) })
     }
 
-    pub(crate) fn check_key(&self, key: &PublicKey) -> Result<(), Error> {
+    pub fn check_key(&self, key: &PublicKey) -> Result<(), Error> {
         require!(self.key == *key, "the ciphertext is for another key");
         Ok(())
     }
@@ -226,7 +279,8 @@ impl Array {
         self.decode(key.decrypt(&self.ciphertexts)?)
     }
 
-    fn decode(&self, plaintexts: Vec<BigUint>) -> Result<Decrypted, Error> {
+    /// From the plaintexts of its ciphertexts.
+    pub fn decode(&self, plaintexts: Vec<BigUint>) -> Result<Decrypted, Error> {
         let cause =
             "a value is as large as a random one, so the key is probably wrong; if it is meant, declare a bound";
         let signed = |plaintext| match (self.key.signed(plaintext), &self.bound) {
@@ -236,6 +290,9 @@ impl Array {
             (outcome, _) => outcome,
         };
         let mantissas = plaintexts.into_iter().map(signed).collect::<Result<Vec<_>, _>>()?;
+        let unpack = |(packed, first): (_, usize)| self.packing().unpack(packed, self.slots.min(self.count() - first));
+        let mantissas =
+            Vec::from_iter(mantissas.into_iter().zip((0..self.count()).step_by(self.slots)).flat_map(unpack));
         if self.bound.as_ref().is_some_and(|bound| mantissas.iter().any(|mantissa| mantissa.magnitude() > bound)) {
             let cause = "an input was above the bound that was declared or assumed for it, or is damaged";
             return Err(Error::Overflow(format!("a value is above its tracked bound: {cause}")));

@@ -100,6 +100,7 @@ fn array(array: &Array) -> Facts {
         ("names", json!(array.names())),
         ("exponent", json!(array.exponent())),
         ("spare_bits", json!(array.spare_bits())),
+        ("packed", json!(array.slots())),
     ];
     [key("Paillier array", array.key()), own.into()].concat()
 }

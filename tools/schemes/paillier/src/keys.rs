@@ -15,7 +15,8 @@ use crate::details::Details;
 use crate::error::{invalid, require};
 use crate::primes::{self, Flavor};
 use crate::random::Random;
-use crate::secret::{Halves, Modulus, fixed, plain};
+use crate::secret::{Halves, Modulus, fixed};
+use crate::square::Square;
 use crate::wire::{self, Packed};
 use crate::{Appliance, Error};
 
@@ -102,13 +103,20 @@ impl PublicKey {
 
     /// On the host.
     pub fn encrypt(&self, plaintexts: &[BigUint], random: &mut impl Random) -> Vec<BigUint> {
-        let nonces: Vec<_> = plaintexts.iter().map(|_| random.below(&self.n)).collect();
-        let square = self.modulus();
-        let [one, n] = [&BigUint::one(), &self.n].map(|value| square.residue(value));
-        let encrypt = |(m, r): (&BigUint, BigUint)| {
-            plain(&((square.residue(m) * &n + &one) * square.residue(&r).pow(&fixed(&self.n, 0))).retrieve())
-        };
-        plaintexts.par_iter().zip(nonces).map(encrypt).collect()
+        let bare = Vec::from_iter(plaintexts.iter().map(|m| self.bare(m)));
+        self.rerandomise(&bare, random)
+    }
+
+    /// A plaintext's ciphertext, with no randomness.
+    pub(crate) fn bare(&self, plaintext: &BigUint) -> BigUint {
+        plaintext * &self.n + 1u8
+    }
+
+    /// On the host, each with a uniform nonce of its own.
+    pub fn rerandomise(&self, ciphertexts: &[BigUint], random: &mut impl Random) -> Vec<BigUint> {
+        let nonces: Vec<_> = ciphertexts.iter().map(|_| random.below(&self.n)).collect();
+        let (square, n) = (Square::new(&self.n).expect("N is odd"), fixed(&self.n, 0));
+        ciphertexts.par_iter().zip(nonces).map(|(c, r)| square.power(c, &r, &n, self.n.bits() as u32)).collect()
     }
 }
 
@@ -123,7 +131,7 @@ pub struct PrivateKey {
     pub(crate) factors: [BigUint; 2],
     halves: Halves,
     /// p^2 and q^2.
-    squares: [Modulus; 2],
+    squares: [Square; 2],
 }
 
 impl PrivateKey {
@@ -137,7 +145,7 @@ impl PrivateKey {
         require!(p.bits().min(q.bits()) >= MIN_N_BITS as u64 / 4, "a factor has fewer than {} bits", MIN_N_BITS / 4);
         require!(primes::is_prime(&p) && primes::is_prime(&q), "a factor of N is not prime");
         require!(public.n.gcd(&((&p - 1u8) * (&q - 1u8))).is_one(), "N shares a factor with (p - 1)(q - 1)");
-        let (halves, squares) = (Halves::new([&p, &q])?, [Modulus::new(&(&p * &p))?, Modulus::new(&(&q * &q))?]);
+        let (halves, squares) = (Halves::new([&p, &q])?, [Square::new(&p)?, Square::new(&q)?]);
         Ok(PrivateKey { public, factors: [p, q], halves, squares })
     }
 
@@ -158,9 +166,9 @@ impl PrivateKey {
             let halves = [0, 1].map(|own| {
                 let (p, one) = (&self.halves.moduli[own], BoxedUint::one());
                 // c^(p - 1) is 1 - m q p modulo p^2.
-                let power = self.squares[own].residue(c).pow(&p.get().wrapping_sub(&one)).retrieve();
-                let (quotient, remainder) = power.div_rem(p.get().as_nz_ref());
-                (remainder == one).then(|| -p.reduce(&quotient) * &self.halves.inverses[own])
+                let exponent = Zeroizing::new(p.get().wrapping_sub(&one));
+                let [low, high] = self.squares[own].power_in_parts(c, &exponent, self.factors[own].bits() as u32);
+                (*low == one).then(|| -p.reduce(&high) * &self.halves.inverses[own])
             });
             let [Some(low), Some(high)] = halves else {
                 return Err(invalid(format!("ciphertext {index} is not coprime to N")));

@@ -4,5 +4,5 @@ mod process;
 pub mod random;
 mod twins;
 
-pub use process::{Process, Reply, built};
+pub use process::{built, spawn};
 pub use twins::{COMMANDS_AT, Completion, LIMIT, Outcome, PAYLOAD_BEATS, Twins, WINDOW_BEATS};

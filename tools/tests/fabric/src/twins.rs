@@ -7,9 +7,10 @@ use scotopic_isa::{
     Beat, Command, Config, DATA_WORDS, Destination, Instruction, MODULUS_ROWS, PROGRAM_ROWS, Profile, Source, Status,
 };
 use scotopic_simulator::{Activity, Machine};
+use scotopic_verilated::Process;
 use tempfile::NamedTempFile;
 
-use crate::{Process, built};
+use crate::{built, spawn};
 
 /// The window holds a job's data, and then its commands.
 pub const PAYLOAD_BEATS: u32 = 1 << 16;
@@ -66,10 +67,10 @@ impl Twins {
         if let Some(seed) = stall_seed {
             command.args(["--stall-seed", &seed.to_string()]);
         }
-        let mut rtl = Process::spawn(&mut command);
-        rtl.write("window_base_low", GUARD_BYTES as u32);
-        rtl.write("window_beats", WINDOW_BEATS);
-        rtl.write("interrupt_enable", 1);
+        let mut rtl = spawn(&mut command);
+        rtl.write("window_base_low", GUARD_BYTES as u32).unwrap();
+        rtl.write("window_beats", WINDOW_BEATS).unwrap();
+        rtl.write("interrupt_enable", 1).unwrap();
 
         let config = Config::named(config).unwrap();
         let mut twins = Twins { config, rtl, model: Machine::new(config, WINDOW_BEATS as usize), ddr };
@@ -129,28 +130,26 @@ impl Twins {
 
     /// Queues a job on the RTL alone.
     pub fn submit(&mut self, commands: Range<u32>, cycle_limit: u32) {
-        self.rtl.write("job_first", commands.start);
-        self.rtl.write("job_commands", commands.len() as u32);
-        self.rtl.write("job_cycle_limit", cycle_limit);
-        self.rtl.write("job_submit", 1);
+        self.rtl.submit(commands.start, commands.len() as u32, cycle_limit).unwrap();
     }
 
     /// Waits for the RTL's oldest job.
     pub fn complete(&mut self) -> Completion {
-        assert!(self.rtl.wait(2 * u64::from(LIMIT)).interrupt, "the job hangs");
-        let status = Status::from_code(self.rtl.read("completion_status").into()).unwrap();
-        let (cycles, command) = (self.rtl.read("completion_cycles").into(), self.rtl.read("completion_command"));
-        self.rtl.write("completion_pop", 1);
+        assert!(self.rtl.wait(2 * u64::from(LIMIT)).unwrap().interrupt, "the job hangs");
+        let status = Status::from_code(self.rtl.read("completion_status").unwrap().into()).unwrap();
+        let (cycles, command) =
+            (self.rtl.read("completion_cycles").unwrap().into(), self.rtl.read("completion_command").unwrap());
+        self.rtl.write("completion_pop", 1).unwrap();
         Completion { status, cycles, command }
     }
 
     /// Runs a job on both. They must agree on its status and, if it is done, exactly on the cores' work and cycles.
     pub fn attempt(&mut self, commands: Range<u32>, cycle_limit: u32) -> Outcome {
         const COUNTERS: [&str; 3] = ["core_cycles", "multiplier_slots", "instructions"];
-        let before = COUNTERS.map(|name| self.rtl.counter(name));
+        let before = COUNTERS.map(|name| self.rtl.counter(name).unwrap());
         self.submit(commands.clone(), cycle_limit);
         let rtl = self.complete();
-        let after = COUNTERS.map(|name| self.rtl.counter(name));
+        let after = COUNTERS.map(|name| self.rtl.counter(name).unwrap());
 
         let (status, model_cycles) = self.model.run(commands.start as usize..commands.end as usize, cycle_limit);
         let mut profile = Profile::default();

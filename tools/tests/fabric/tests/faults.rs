@@ -80,8 +80,8 @@ fn a_job_must_stand_inside_the_window() {
         assert_eq!(twins.attempt(commands, LIMIT).rtl.status, Status::OutsideWindow);
     }
     // A first beat and a count whose sum wraps around to a beat inside the window.
-    twins.rtl.write("job_commands", 3);
-    twins.rtl.write("job_submit", 1);
+    twins.rtl.write("job_commands", 3).unwrap();
+    twins.rtl.write("job_submit", 1).unwrap();
     assert_eq!(twins.complete().status, Status::OutsideWindow);
     assert_works(twins);
 }
@@ -224,18 +224,18 @@ fn an_axi_error_in_a_fetch_a_read_or_a_write_is_a_bus_error() {
     commands[49] = copy(Source::Global(0), Destination::Ddr(600), 300);
     for beat in [COMMANDS_AT, COMMANDS_AT + 13, COMMANDS_AT + 49, 0, 300, 599, 600, 900, 1199] {
         let commands = twins.stage(&commands);
-        twins.rtl.fail_at(Some(Twins::address(beat)));
+        twins.rtl.fail_at(Some(Twins::address(beat))).unwrap();
         twins.submit(commands, LIMIT);
         assert_eq!(twins.complete().status, Status::BusError, "beat {beat}");
-        twins.rtl.fail_at(None);
+        twins.rtl.fail_at(None).unwrap();
         assert_works(twins);
     }
 
     // Nothing answers at these addresses.
-    twins.rtl.write("window_base_high", 0x80);
+    twins.rtl.write("window_base_high", 0x80).unwrap();
     twins.submit(0..1, LIMIT);
     assert_eq!(twins.complete().status, Status::BusError);
-    twins.rtl.write("window_base_high", 0);
+    twins.rtl.write("window_base_high", 0).unwrap();
     assert_works(twins);
 }
 
@@ -248,11 +248,11 @@ fn jobs_end_even_when_ddr_stops_answering() {
     for cycles in [1, 150, 450] {
         let commands = twins.stage(&commands);
         twins.submit(commands.clone(), u32::MAX);
-        assert!(twins.rtl.wait(cycles).busy);
-        twins.rtl.freeze_ddr(true);
+        assert!(twins.rtl.wait(cycles).unwrap().busy);
+        twins.rtl.freeze_ddr(true).unwrap();
         twins.submit(commands, u32::MAX);
         assert_eq!([(); 2].map(|()| twins.complete().status), [Status::BusError; 2]);
-        twins.rtl.freeze_ddr(false);
+        twins.rtl.freeze_ddr(false).unwrap();
 
         // The old copy ends before this job starts. The job then rewrites what that copy left.
         twins.wipe();

@@ -3,7 +3,7 @@
 use std::fs;
 use std::process::{Command, Stdio};
 
-use scotopic_fabric_tests::{Process, Twins, WINDOW_BEATS, built};
+use scotopic_fabric_tests::{Twins, WINDOW_BEATS, built, spawn};
 use scotopic_isa::{Call, Instruction, Operand};
 
 #[test]
@@ -36,10 +36,10 @@ fn bad_arguments_are_refused_with_their_cause() {
 fn beside_the_registers_a_read_gives_zero_and_a_write_does_nothing() {
     let Twins { rtl, .. } = &mut Twins::new("small", None);
     for (offset, refused) in [(0x0c, false), (0xffc, false), (2, true), (0x1000, true)] {
-        let reply = rtl.request(0, offset, 0);
+        let reply = rtl.request(0, offset, 0).unwrap();
         assert_eq!((reply.data, reply.failed), (0, refused), "reading at {offset:#x}");
-        rtl.request(1, offset, u64::MAX);
-        assert_eq!(rtl.read("window_beats"), WINDOW_BEATS);
+        rtl.request(1, offset, u64::MAX).unwrap();
+        assert_eq!(rtl.read("window_beats").unwrap(), WINDOW_BEATS);
     }
 }
 
@@ -49,8 +49,8 @@ fn the_traced_build_completes_its_waveform_when_its_pipe_closes() {
     let directory = tempfile::tempdir().unwrap();
     fs::write(directory.path().join("ddr"), [0; 4096]).unwrap();
     let mut command = Command::new(built("small/fabric-traced"));
-    let mut process = Process::spawn(command.args(["--ddr", "ddr", "--trace", "out.fst"]).current_dir(&directory));
-    let cycles = process.write("job_submit", 1).cycles;
+    let mut process = spawn(command.args(["--ddr", "ddr", "--trace", "out.fst"]).current_dir(&directory));
+    let cycles = process.write("job_submit", 1).unwrap().cycles;
     assert!(process.child.wait().unwrap().success());
 
     // An FST file opens with a block type, a length, a start time and an end time. The last is written on closing.
@@ -67,7 +67,7 @@ fn a_long_wait_ends_when_nobody_is_left_to_hear_the_reply() {
     twins.load_program(1, 0, &[Instruction::Call(call(2)), ret, Instruction::Call(call(4)), ret, ret]);
     let commands = twins.stage(&[scotopic_isa::Command::Run { cores: 1, call: call(0) }]);
     twins.submit(commands, u32::MAX);
-    twins.rtl.send(2, 0, 0);
+    twins.rtl.send(2, 0, 0).unwrap();
     twins.rtl.child.stdout = None;
     assert!(twins.rtl.child.wait().unwrap().success());
 }

@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use scotopic_lattice_host::bfv::Context;
+use scotopic_lattice_host::circuit::Circuit;
 use scotopic_lattice_host::{Error, File, Kind, Packing, describe, polynomials, yashe};
 use scotopic_protocol::file::HEADER_BYTES;
 
@@ -20,6 +21,7 @@ pub fn seeds() -> Vec<Vec<u8>> {
     let theirs = "fhe.parameters fhe.secret fhe.public fhe.relinearisation fhe.ct".split(' ').map(sample);
     let newer = |name| crate::samples(&[&format!("../v2/lattice/{name}")]).concat();
     let ours = ours.chain(["bfv.ct", "yashe.ct"].map(|name| newer(name)[..HEAD_BYTES + 32].to_vec()));
+    let ours = ours.chain([crate::samples(&["circuits/circuit"]).concat()[..HEAD_BYTES + 128].to_vec()]);
     let theirs = theirs.chain(["fhe.secret", "fhe.ct"].map(newer));
     ours.chain(theirs).chain(["3,-1,16", "[\"5\", 6]", "1\r\n2\r\n"].map(Vec::from)).collect()
 }
@@ -27,7 +29,7 @@ pub fn seeds() -> Vec<Vec<u8>> {
 pub fn check(bytes: &[u8]) -> bool {
     let stated = scotopic_protocol::file::peek(bytes).map_or(0, |(_, length)| length.min(1 << 20));
     let padded = [bytes, &vec![0; stated.saturating_sub(bytes.len())]].concat();
-    ours(bytes) | ours(&padded) | theirs(bytes) | text(bytes)
+    ours(bytes) | ours(&padded) | circuit(&padded) | theirs(bytes) | text(bytes)
 }
 
 static CONTEXT: LazyLock<Context> = LazyLock::new(|| Context::from_bytes(&sample("fhe.parameters")).unwrap());
@@ -36,7 +38,7 @@ static CONTEXT: LazyLock<Context> = LazyLock::new(|| Context::from_bytes(&sample
 fn ours(bytes: &[u8]) -> bool {
     let file = Kind::of(bytes).and_then(|kind| File::parse(bytes, kind).ok());
     let is_described = describe(bytes).is_ok_and(|facts| facts.is_some());
-    assert!(Kind::of(bytes).is_none() || is_described == file.is_some());
+    assert!(Kind::of(bytes).is_none() || is_described == (file.is_some() || Circuit::parse(bytes).is_ok()));
     let Some(file) = file else { return false };
     let bare = polynomials::write(file.label, &polynomials::read(&file)).unwrap();
     assert!(File::parse(&bare, file.label.kind).unwrap().stating(file.contents).unwrap() == bytes);
@@ -49,6 +51,13 @@ fn ours(bytes: &[u8]) -> bool {
         Kind::BfvRelinearisationKey => drop(CONTEXT.export_key(bytes)),
         _ => {}
     }
+    true
+}
+
+fn circuit(bytes: &[u8]) -> bool {
+    let Ok(circuit) = Circuit::parse(bytes) else { return false };
+    drop(circuit.wiring.contents(&vec![circuit.wiring.plaintexts.first().copied(); circuit.wiring.inputs.len()]));
+    assert!(circuit.to_bytes().unwrap() == bytes);
     true
 }
 

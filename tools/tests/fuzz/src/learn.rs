@@ -4,8 +4,10 @@ use scotopic_learn::{Encryptor, Model, Schema};
 use scotopic_protocol::file;
 
 pub fn seeds() -> Vec<Vec<u8>> {
-    let mut seeds = crate::samples(&["model.json", "model.public"]);
+    let mut seeds =
+        crate::samples(&["model.json", "model.public", "../v3/model/linear.json", "../v3/model/votes.json"]);
     seeds.push(file::split(&seeds[1]).unwrap().2.into());
+    seeds.push(file::split(&crate::samples(&["../v3/model/linear.public"])[0]).unwrap().2.into());
     seeds
 }
 
@@ -19,7 +21,11 @@ pub fn check(bytes: &[u8]) -> bool {
     });
     let schema = Schema::from_bytes(bytes).inspect(|(_, schema)| {
         let x = schema.encode(&vec![7.0; schema.features()]).unwrap();
-        assert!(x.iter().all(|level| (0..=schema.input().bound.into()).contains(level)));
+        assert!(
+            x.iter()
+                .zip(schema.input().ends(schema.features()))
+                .all(|(level, [low, high])| (low.into()..=high.into()).contains(level))
+        );
     });
     model.is_ok() || schema.is_ok() || Encryptor::from_bytes(bytes).is_ok()
 }

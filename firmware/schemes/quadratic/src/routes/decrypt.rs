@@ -81,16 +81,13 @@ pub async fn run(call: Call) -> Result<Reply, Refusal> {
     cores.reserve(
         operand.as_ref().map_or(0, |operand| paused_words(operand, keys.len())) * cores.geometry().width.bytes(),
     )?;
-    let reach = table::bits_for(keys.iter().map(|key| key.result_bound()).max().unwrap_or_default());
-    // A result is usually far below its bound, so in variable time a small table is tried first.
-    let solver =
-        solver(&call, &keys, timing, if timing == Timing::Variable { reach.min(table::QUICK_BITS) } else { reach })
-            .await?;
+    let solver = first_solver(&call, &keys, timing).await?;
     // The quota is spent last, so that only a refusal which depends on the ciphertext costs any.
     let _spending = set.map(|set| set.spend(&call)).transpose()?;
     let Ok(operand) = operand else { return Ok(label::refusal()) };
 
-    let accounts = Accounts::start(cores, wants_timeline)?;
+    let mut accounts = Accounts::start(cores, wants_timeline)?;
+    accounts.unranked = set.is_some_and(|set| set.is_unranked);
     if timing == Timing::Variable {
         let results = search(&call, solver, &keys, operand).await?;
         return Ok(results::reply(&results, accounts.with_setup(cores)));
@@ -105,7 +102,7 @@ pub async fn run(call: Call) -> Result<Reply, Refusal> {
 }
 
 /// Decrypts in variable time, with a larger automatic table each time that a result is beyond its reach.
-async fn search(
+pub async fn search(
     call: &Call,
     mut table: Rc<Solver>,
     keys: &[&FunctionKey],
@@ -157,6 +154,12 @@ async fn named_keys(call: &Call, body: &[u8]) -> Result<(Vec<Rc<Key>>, usize), R
     Ok((keys, count))
 }
 
+/// A result is usually far below its bound, so in variable time a small table is tried first.
+pub async fn first_solver(call: &Call, keys: &[&FunctionKey], timing: Timing) -> Result<Rc<Solver>, Refusal> {
+    let reach = table::bits_for(keys.iter().map(|key| key.result_bound()).max().unwrap_or_default());
+    solver(call, keys, timing, if timing == Timing::Variable { reach.min(table::QUICK_BITS) } else { reach }).await
+}
+
 /// Builds a table of 2^`bits` entries if there is none as large, as there is for stored keys, and refuses a search that would be too long.
 async fn solver(call: &Call, keys: &[&FunctionKey], timing: Timing, bits: u32) -> Result<Rc<Solver>, Refusal> {
     let bounds = keys.iter().map(|key| key.result_bound());
@@ -176,7 +179,7 @@ async fn solver(call: &Call, keys: &[&FunctionKey], timing: Timing, bits: u32) -
 
 /// The most that a paused decryption holds: its microcode and the keys' elements; for each coordinate its points, their
 /// verdicts and a Miller function; and a batch's loops and lines.
-fn paused_words(operand: &Operand, keys: usize) -> usize {
+pub fn paused_words(operand: &Operand, keys: usize) -> usize {
     let coordinates = match operand {
         Operand::Strict(text) | Operand::Lenient(text) => text.n(),
         Operand::Projected(projection, _) => projection.shape().columns.max(projection.shape().rows),

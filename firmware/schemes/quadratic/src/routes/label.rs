@@ -33,7 +33,7 @@ pub fn reply(results: &[Masked]) -> Reply {
 }
 
 /// The first of the largest results, and whether every result was found.
-fn best(results: &[Masked]) -> (u8, bool) {
+pub fn best(results: &[Masked]) -> (u8, bool) {
     let (mut label, mut largest, mut all_found) = (0u8, i64::MIN, true);
     for (index, &Masked { value, found }) in results.iter().enumerate() {
         let is_larger = choice(value > largest);

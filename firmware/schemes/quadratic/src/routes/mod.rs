@@ -1,5 +1,6 @@
 //! The routes of the quadratic scheme and of pairings.
 
+mod batch;
 mod decrypt;
 mod label;
 mod packs;
@@ -32,6 +33,8 @@ pub static SCHEME: Scheme = Scheme {
             ..route!("POST", "qf/decrypt", Access::Grant(decrypt::grant), MAX_BODY_BYTES, decrypt::run)
         }
         .taking(&["keys", "set", "constant_time", "timeline"]),
+        public(route!("POST", "qf/decrypt-batch", Access::Grant(batch::grant), MAX_BODY_BYTES, batch::run))
+            .taking(&["set", "constant_time"]),
         route!("GET", "sets", CLIENT, 0, sets::list),
         route!("PUT", "sets/{name}", ADMINISTRATOR, MAX_BODY_BYTES, sets::put).taking(&["output", "quota"]),
         route!("DELETE", "sets/{name}", ADMINISTRATOR, 0, sets::delete),

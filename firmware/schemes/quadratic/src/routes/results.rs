@@ -23,13 +23,14 @@ pub struct Accounts {
     engine: &'static str,
     setup: Counts,
     timeline: Option<Timeline>,
+    pub unranked: bool,
 }
 
 impl Accounts {
     /// For the work that follows the request's set-up.
     pub fn start(cores: &Cores, wants_timeline: bool) -> Result<Accounts, Refusal> {
         let timeline = wants_timeline.then(|| cores.start_timeline()).transpose()?;
-        Ok(Accounts { engine: cores.accelerator().engine(), setup: cores.setup(), timeline })
+        Ok(Accounts { engine: cores.accelerator().engine(), setup: cores.setup(), timeline, unranked: false })
     }
 
     /// With any set-up since then.
@@ -53,6 +54,7 @@ impl Accounts {
             network_instructions: cost.network_instructions,
             stats: self.stats(cost),
             setup: Stats::new(self.engine, self.setup),
+            unranked: self.unranked,
             hold: None,
             timeline: self.timeline(cost),
         }

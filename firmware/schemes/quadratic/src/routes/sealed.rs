@@ -16,7 +16,7 @@ use crate::Masked;
 const DIGITS: usize = MAX_RESULT_BOUND.ilog10() as usize + 1;
 /// With two quotes and a sign. Any u64 fits too.
 const WIDTH: usize = DIGITS + 3;
-const NULL: [u8; WIDTH] = *b"null                ";
+pub const NULL: [u8; WIDTH] = *b"null                ";
 /// How serde goes on from [`OPENING`] when there are no results and no network count.
 const BEFORE_NETWORK: &[u8] = br#"],"network_instructions":"#;
 const SKIPPED_BYTES: usize = OPENING.len() + BEFORE_NETWORK.len() + b"null".len();
@@ -52,7 +52,7 @@ pub fn choice(condition: bool) -> Choice {
 }
 
 /// Such as `"-00000000000000042"`, or `null` and spaces.
-fn result_text(Masked { value, found }: Masked) -> [u8; WIDTH] {
+pub fn result_text(Masked { value, found }: Masked) -> [u8; WIDTH] {
     let mut text = [b'"'; WIDTH];
     text[1] = u8::conditional_select(&b'+', &b'-', choice(value < 0));
     let mut rest = value.unsigned_abs();

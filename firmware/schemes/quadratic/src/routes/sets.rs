@@ -9,15 +9,15 @@ use core::any::Any;
 
 use scotopic_compute::{Call, Collection, Cores, Entry, Inflow, Object, check_key_memory, pending};
 use scotopic_http::{Refusal, Reply, Status, json};
-use scotopic_protocol::api::{Output, SetInfo, SetList, SetReply};
+use scotopic_protocol::api::{Output, SetInfo, SetList, SetReply, UNRANKED};
 use scotopic_protocol::limits::MAX_KEYS;
-use scotopic_protocol::{KeyView, Kind, ProjectionView, Stats, file, within};
+use scotopic_protocol::{KeyView, Kind, ProjectionView, Stats, file, named, within};
 use serde::{Deserialize, Serialize};
 
 use super::quota::Quota;
 use crate::{Error, FunctionKey, Projection};
 
-/// A set's file is its projection, if it has one, and then its keys.
+/// A set's file is its projection, if it has one, then its keys, and perhaps the mark [`UNRANKED`].
 pub static SETS: Collection = Collection {
     noun: "set",
     state: Some("policy"),
@@ -34,6 +34,7 @@ pub struct Set {
     pub keys: Vec<FunctionKey>,
     /// As when it was loaded.
     pub info: SetInfo,
+    pub is_unranked: bool,
     quota: Option<Quota>,
 }
 
@@ -54,15 +55,16 @@ fn bad_set(message: impl Into<String>) -> Refusal {
     Refusal::unprocessable("bad_set", message)
 }
 
-fn split_keys(mut files: &[u8]) -> Result<Vec<KeyView<'_>>, Refusal> {
+/// Also says whether the set is unranked.
+fn split_keys(mut files: &[u8]) -> Result<(Vec<KeyView<'_>>, bool), Refusal> {
     let mut views = Vec::new();
-    while !files.is_empty() {
+    while !files.is_empty() && named::open(files, UNRANKED).is_err() {
         let (_, file, rest) = file::split(files)?;
         views.push(KeyView::parse(file)?);
         within("the number of keys", views.len(), 1, MAX_KEYS)?;
         files = rest;
     }
-    Ok(views)
+    Ok((views, !files.is_empty()))
 }
 
 async fn load(cores: Cores, Entry { name, file: files, state, .. }: Entry) -> Result<Object, Refusal> {
@@ -74,10 +76,12 @@ async fn load(cores: Cores, Entry { name, file: files, state, .. }: Entry) -> Re
         _ => (None, &files[..]),
     };
     let shape = projection.as_ref().map(Projection::shape);
-    let (views, is_label) = (split_keys(files)?, output == Output::Label);
+    let ((views, is_unranked), is_label) = (split_keys(files)?, output == Output::Label);
     let first = views.first().ok_or_else(|| bad_set("a set needs a key"))?;
     if is_label && (quota.is_none() || views.len() < 2) {
         return Err(bad_set("a set that gives a label must have a quota, and at least two keys"));
+    } else if is_label && is_unranked {
+        return Err(bad_set("the largest of this set's results is not its answer, so it must give its scores"));
     }
     let constant_time =
         is_label || shape.is_some_and(|shape| shape.constant_time) || views.iter().any(KeyView::constant_time);
@@ -102,7 +106,7 @@ async fn load(cores: Cores, Entry { name, file: files, state, .. }: Entry) -> Re
     let (curve, count) = (first.header().curve.into(), keys.len());
     let info = SetInfo { name, keys: count, curve, n, projected_n, output, constant_time, quota, spent };
     let quota = quota.map(|limit| Quota::new(limit, spent));
-    Ok(Object { value: Rc::new(Set { projection, keys, info, quota }), keys: count, bytes })
+    Ok(Object { value: Rc::new(Set { projection, keys, info, is_unranked, quota }), keys: count, bytes })
 }
 
 impl Set {

@@ -7,7 +7,7 @@ use std::path::Path;
 use std::{env, fs};
 
 use scotopic_isa::Width;
-use scotopic_ntt_kernels::build::{Program, add_leaves};
+use scotopic_ntt_kernels::build::Program;
 
 use crate::tables::tables;
 
@@ -15,9 +15,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=build");
     let mut list = String::from("[");
     for &width in Width::ALL {
-        let mut program = Program::new(width);
-        add_leaves(&mut program);
-        list += &format!("({}, {}),", program.to_rust()?, tables(width));
+        list += &format!("({}, {}),", Program::for_points(width).to_rust()?, tables(width));
     }
     Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("compiled.rs"), list + "]")?)
 }

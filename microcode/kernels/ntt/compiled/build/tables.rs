@@ -52,12 +52,14 @@ impl Field {
         let rows = (0..2 * MAX_DEGREE / ROW).flat_map(|row| seeds(MEMBERS * row).into_iter().chain(unfold(row)));
         let powers = [false, true].map(|inverse| self.twiddles((0..Leaves::POWERS).map(|node| (node, inverse))));
         format!(
-            "Prime {{ modulus: &{:?}, powers: [{}], members: {}, rows: {}, radices: {}, bias: {}, point_scales: {} }}",
+            "Prime {{ modulus: &{:?}, powers: [{}], members: {}, rows: {}, radices: {}, raised_radices: {}, bias: {}, \
+             point_scales: {} }}",
             modulus_rows(self.width, &self.p),
             powers.join(", "),
             self.twiddles((0..MEMBERS).flat_map(seeds)),
             self.twiddles(rows),
             self.montgomery([0, bits].map(power_of_two)),
+            self.montgomery([0, bits].map(|exponent| power_of_two(exponent + self.width.radix_bits()))),
             self.montgomery([power_of_two(bits - 2)]),
             self.montgomery(degrees().map(|degree| self.inverse(degree.into()))),
         )
@@ -72,12 +74,16 @@ fn basis(width: Width, fields: &[Field]) -> String {
     let product: BigUint = fields.iter().map(|field| &field.p).product();
     let length = (fields.len() - 1).max(1);
     let cofactors: Vec<_> = fields.iter().flat_map(|field| words(width, length, &(&product / &field.p))).collect();
-    let scales = fields.iter().map(|field| {
-        let scale = |degree: usize| field.inverse(&product / &field.p * (degree / BLOCK)) << width.radix_bits();
-        field.montgomery(degrees().map(scale))
+    // In the order of `Form`: what the transform leaves undone, and the power of R that the values lack.
+    let forms = [(BLOCK, 1), (1, 1), (1, 0)].map(|(leaf, lacking)| {
+        let scales = fields.iter().map(|field| {
+            let scale = |degree: usize| field.inverse(&product / &field.p * (degree / leaf));
+            field.montgomery(degrees().map(|degree| scale(degree) << (lacking * width.radix_bits())))
+        });
+        format!("&[{}]", Vec::from_iter(scales).join(", "))
     });
-    let (product, scales) = (words(width, fields.len(), &product), scales.collect::<Vec<_>>().join(", "));
-    format!("Basis {{ cofactors: &{cofactors:?}, product: &{product:?}, scales: &[{scales}] }}")
+    let (product, scales) = (words(width, fields.len(), &product), forms.join(", "));
+    format!("Basis {{ cofactors: &{cofactors:?}, product: &{product:?}, scales: [{scales}] }}")
 }
 
 /// An expression of the type `Tables`.

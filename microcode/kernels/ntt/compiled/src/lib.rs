@@ -25,6 +25,8 @@ pub struct Prime {
     pub modulus: &'static [u64],
     /// 1 and 2^W.
     pub radices: &'static [u64],
+    /// Those times R, which give residues in Montgomery form.
+    pub raised_radices: &'static [u64],
     /// 2^(W-2), which makes a small signed residue a positive integer.
     pub bias: &'static [u64],
     /// The first twiddles, and their inverses.
@@ -32,8 +34,7 @@ pub struct Prime {
     /// The seeds of each member of a team, and of the row at each node.
     pub members: &'static [u64],
     pub rows: &'static [u64],
-    /// 1/n for each degree.
-    pub point_scales: &'static [u64],
+    point_scales: &'static [u64],
 }
 
 /// Primes whose product is P.
@@ -42,7 +43,15 @@ pub struct Basis {
     pub cofactors: &'static [u64],
     /// A word for each prime.
     pub product: &'static [u64],
-    scales: &'static [&'static [u64]],
+    scales: [&'static [&'static [u64]]; 3],
+}
+
+/// What an inverse transform starts from. A product has a factor of 1/R.
+#[derive(Clone, Copy)]
+pub enum Form {
+    ProductOfBlocks,
+    ProductOfPoints,
+    Points,
 }
 
 impl Tables {
@@ -52,13 +61,20 @@ impl Tables {
 }
 
 impl Basis {
-    /// The scale at which a transform gives a product's coefficient, divided by the prime's cofactor.
-    pub fn scale(&self, prime: usize, degree: usize) -> &'static [u64] {
-        for_degree(self.scales[prime], degree)
+    /// The scale at which an inverse transform gives a coefficient, divided by the prime's cofactor.
+    pub fn scale(&self, form: Form, prime: usize, degree: usize) -> &'static [u64] {
+        for_degree(self.scales[form as usize][prime], degree)
     }
 }
 
-pub fn for_degree(table: &[u64], degree: usize) -> &[u64] {
+impl Prime {
+    /// 1/n.
+    pub fn point_scale(&self, degree: usize) -> &'static [u64] {
+        for_degree(self.point_scales, degree)
+    }
+}
+
+fn for_degree(table: &[u64], degree: usize) -> &[u64] {
     let limbs = table.len() / DEGREES;
     &table[(degree / MIN_DEGREE).ilog2() as usize * limbs..][..limbs]
 }

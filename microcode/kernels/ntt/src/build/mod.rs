@@ -9,4 +9,3 @@ pub use block::{Block, product, run};
 pub use primes::{ORDER_BITS, primes};
 pub use program::Program;
 pub use scotopic_compiler::Term;
-pub use transform::add_leaves;

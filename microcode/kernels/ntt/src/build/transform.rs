@@ -5,7 +5,7 @@ use scotopic_isa::Operand;
 
 use super::{Block, Program};
 use crate::words::{FOLD, FORWARD, INVERSE, LANE, ONE, POWERS, SEEDS, TWIDDLES_END, ZERO};
-use crate::{BLOCK, DEGREES, Kernel, Leaves, MEMBERS, MIN_DEGREE, ROW, SLOT, TILE};
+use crate::{BLOCK, DEGREES, Kernel, Leaves, MEMBERS, MIN_DEGREE, Pointwise, ROW, SLOT, TILE};
 
 const X: Operand = Operand::X;
 const Y: Operand = Operand::Y;
@@ -23,12 +23,25 @@ const LEAF_GROUP: usize = 4;
 impl Program {
     pub fn new(width: scotopic_isa::Width) -> Program {
         let mut program = Program::empty(width);
-        add(&mut program);
+        add(&mut program, products);
+        program
+    }
+
+    /// Its transforms go down to points, where it also adds and multiplies.
+    pub fn for_points(width: scotopic_isa::Width) -> Program {
+        let mut program = Program::empty(width);
+        add(&mut program, point_products);
+        add_leaves(&mut program);
+        let (operand, result) = (Argument::input(SLOT), Argument::updated(SLOT));
+        let entry = each_point(&mut program, |block, i| block.add(Z + i, Z + i, X + i));
+        program.export(Pointwise::Add.index(), "add", entry, [operand, NONE, result.clone()]);
+        let entry = each_point(&mut program, |block, i| block.sub(Z + i, Operand::at(ZERO), Z + i));
+        program.export(Pointwise::Negate.index(), "negate", entry, [NONE, NONE, result]);
         program
     }
 }
 
-fn add(program: &mut Program) {
+fn add(program: &mut Program, products: fn(&mut Program, Kernel, bool)) {
     let entry = program.block([0; 3], twiddles);
     program.export(Kernel::Twiddles.index(), "twiddles", entry, [NONE, NONE, Argument::output(TWIDDLES_END - FOLD)]);
 
@@ -66,7 +79,7 @@ fn add(program: &mut Program) {
 }
 
 /// Adds the kernels that [`Leaves`] names.
-pub fn add_leaves(program: &mut Program) {
+fn add_leaves(program: &mut Program) {
     const WORDS: usize = SLOT / BLOCK * (BLOCK - 1);
     for inverse in [false, true] {
         let entry = program.block([0; 3], |block| {
@@ -174,6 +187,23 @@ fn products(program: &mut Program, kernel: Kernel, accumulate: bool) {
         let w = Operand::at(FORWARD + pairs - 1 + i);
         [(select, 1, [w; 3]), (pair, 1, [X, Y, Z].map(|base| base + 2 * BLOCK * i))]
     }));
+    export_product(program, kernel, entry, accumulate);
+}
+
+fn point_products(program: &mut Program, kernel: Kernel, accumulate: bool) {
+    let entry = each_point(program, |block, i| {
+        let earlier = accumulate.then_some((1, Z + i, MONTGOMERY_ONE));
+        block.reduce(Z + i, &Vec::from_iter(earlier.into_iter().chain([(1, X + i, Y + i)])));
+    });
+    export_product(program, kernel, entry, accumulate);
+}
+
+fn each_point(program: &mut Program, step: impl Fn(&mut Block, usize)) -> u16 {
+    // Two products hide the loop's return.
+    program.repeated(SLOT / 2, [2; 3], |block| (0..2).for_each(|i| step(block, i)))
+}
+
+fn export_product(program: &mut Program, kernel: Kernel, entry: u16, accumulate: bool) {
     let result = if accumulate { Argument::updated(SLOT) } else { Argument::output(SLOT) };
     program.export(
         kernel.index(),

@@ -10,12 +10,11 @@ use super::clock::{self, Timed};
 use super::loading::peer;
 
 /// With the workload's parameters. SEAL reads none of our files, so it draws its own keys and plaintexts.
-pub fn multiply(computation: &Computation) -> Result<Timed> {
-    let key = computation.key.as_deref().context("the workload has no key")?;
-    let parameters = File::parse(key, Kind::BfvRelinearisationKey)?.label.parameters;
+pub fn time(computation: &Computation) -> Result<Timed> {
+    let parameters = File::parse(&computation.files[0], Kind::BfvCiphertext)?.label.parameters;
     let numbers = [clock::RUNS as u64, parameters.degree() as u64, parameters.plaintext_modulus()];
     let output = Command::new(peer("seal/bin/python"))
-        .args(["-c", include_str!("../../peers/seal.py")])
+        .args(["-c", include_str!("../../peers/seal.py"), computation.route])
         .args(numbers.iter().chain(parameters.factors()).map(u64::to_string))
         .output()
         .context("SEAL is missing; `make bench` gets it")?;

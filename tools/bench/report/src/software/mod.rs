@@ -15,7 +15,7 @@ use anyhow::{Result, ensure};
 pub use clock::Timed;
 use scotopic_bench::figures::figure;
 use scotopic_bench::{Computation, Task, Workload};
-use scotopic_lattice_host::routes::BFV_MULTIPLY;
+use scotopic_lattice_host::routes::{BFV_EVALUATE, BFV_MULTIPLY};
 use work::Baseline;
 
 const BASELINES: &[&[Baseline]] = &[paillier::BASELINES, integers::BASELINES];
@@ -23,7 +23,9 @@ const BASELINES: &[&[Baseline]] = &[paillier::BASELINES, integers::BASELINES];
 /// In every library that serves the task. Decryptions search a table of 2^`table_bits` entries.
 pub fn each(task: &Task, table_bits: Option<u32>) -> Result<Vec<Timed>> {
     match task {
-        Task::Compute(computation) if computation.route == BFV_MULTIPLY => Ok(vec![lattice::multiply(computation)?]),
+        Task::Compute(computation) if [BFV_MULTIPLY, BFV_EVALUATE].contains(&computation.route) => {
+            Ok(vec![lattice::time(computation)?])
+        }
         Task::Compute(computation) => from_files(computation),
         _ => curves::time(task, table_bits),
     }

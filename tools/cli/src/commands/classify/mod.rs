@@ -1,21 +1,20 @@
 //! `scotopic classify`.
 
 mod input;
-mod report;
 
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use input::Input;
-use report::{Format, Prediction, Report};
 use scotopic_client::Revealed;
-use scotopic_learn::{Encryptor, Keygen, Model};
+use scotopic_learn::{Answer, Encryptor, Keygen, Model};
 use scotopic_protocol::Header;
 use scotopic_protocol::api::{Output, SetPolicy};
 use scotopic_schemes::Curve;
 use scotopic_schemes::qf::{Ciphertext, KeySet};
 
 use crate::appliance::{ApplianceArgs, Session};
+use crate::predictions::{Format, Prediction, Report};
 use crate::samples::{SampleArgs, read_model};
 use crate::{arguments, files, output, tables};
 
@@ -40,7 +39,7 @@ pub struct Args {
     /// Make variable-time keys for --model
     #[arg(long, conflicts_with_all = ["set", "keys", "constant_time"])]
     variable_time: bool,
-    /// Encrypts the inputs that are not ciphertexts, and names the classes
+    /// Encrypts the inputs that are not ciphertexts, names the classes, and gives scores their meaning
     #[arg(long, value_name = "FILE")]
     public_key: Option<PathBuf>,
     #[arg(long, value_enum, default_value = "text")]
@@ -102,7 +101,8 @@ pub fn run(args: Args) -> Result<()> {
 
     let total = inputs.iter().map(|(_, count)| count).sum::<usize>().min(args.reading.limit());
     let (bar, mut report, mut stats) = (output::progress("classifying", total as u64), Report::new(args.format), None);
-    let names = key.as_ref().map_or(&[][..], |key| key.schema().class_names());
+    let (schema, of_class) =
+        (key.as_ref().map(Encryptor::schema), |class| Answer { class: Some(class), ..Answer::default() });
     let each = args
         .inputs
         .iter()
@@ -112,23 +112,27 @@ pub fn run(args: Args) -> Result<()> {
         let classify = || -> Result<_> {
             let ciphertext = ciphertext?;
             check_setup(key.as_ref(), ciphertext.view().header(), "this ciphertext")?;
-            let (class, reply) = match args.ask(&session, &ciphertext)? {
-                Revealed::Label(class) => (class, None),
+            let (answer, reply) = match args.ask(&session, &ciphertext)? {
+                Revealed::Label(class) => (of_class(class), None),
                 Revealed::Scores(reply) => {
                     let reply = reply.complete()?;
-                    (Model::prediction(&reply.results), Some(reply))
+                    ensure!(
+                        schema.is_some() || !reply.unranked,
+                        "the model's scores are values or votes; give --public-key to read them"
+                    );
+                    let plain = || of_class(Model::prediction(&reply.results));
+                    (schema.map_or_else(plain, |schema| schema.answer(&reply.results)), Some(reply))
                 }
             };
             let (curve, is_constant) =
                 (ciphertext.view().header().curve, reply.as_ref().is_none_or(|reply| reply.hold.is_some()));
             let (scores, own) = reply.map(|reply| (reply.results, reply.stats)).unzip();
-            Ok((class, scores, args.stats.then(|| session.summary(own, Some(curve), is_constant)).transpose()?))
+            Ok((answer, scores, args.stats.then(|| session.summary(own, Some(curve), is_constant)).transpose()?))
         };
-        let (class, scores);
-        (class, scores, stats) = classify().with_context(|| format!("{}, at index {index}", files::name(path)))?;
-        let (file, name) = (path.to_string_lossy().into(), names.get(class).map(String::as_str));
+        let (answer, scores);
+        (answer, scores, stats) = classify().with_context(|| format!("{}, at index {index}", files::name(path)))?;
         bar.inc(1);
-        bar.suspend(|| report.add(&Prediction { file, index, class, name, scores }))
+        bar.suspend(|| report.add(&Prediction::new(path, index, answer, schema, scores)))
     });
     drop((bar, session));
     outcome.and(report.finish())?;

@@ -12,8 +12,6 @@ use crate::arguments::OutputArgs;
 use crate::samples::DataArgs;
 use crate::{csv, files, output};
 
-const FLOAT_INPUT_BOUND: u8 = 15;
-
 #[derive(clap::Args)]
 #[command(
     after_help = "Weights that are all whole are taken as they are. Others must be for an input of 1, followed by \
@@ -69,7 +67,7 @@ pub fn run(args: Args) -> Result<()> {
     let (projection, diagonals) = (args.layer(&args.projection)?, args.layer(&args.diagonals)?);
     let projection = if args.no_bias { projection.with_zero_bias() } else { projection.with_bias_first() };
     let (features, is_whole) = (projection.columns() - 1, projection.is_whole() && diagonals.is_whole());
-    let mut input = Input::bytes(args.input_bound.unwrap_or(FLOAT_INPUT_BOUND), args.bias.unwrap_or(1));
+    let mut input = Input::bytes(args.input_bound.unwrap_or(Network::INPUT_BOUND), args.bias.unwrap_or(1));
     input.ranges.extend(args.rounding.range.iter().cycle().take(features));
     input.names = projection.feature_names().into();
     let (data, input) = args.read_data(input, features)?;

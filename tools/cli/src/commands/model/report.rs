@@ -5,7 +5,7 @@ use std::fmt::{self, Display, Formatter};
 use anyhow::Result;
 use scotopic_bench::figures::figure;
 use scotopic_bench::predict::{self, Mode};
-use scotopic_learn::{Dataset, Evaluation, Model, Network};
+use scotopic_learn::{Dataset, Evaluation, Fit, Measurements, Model, Network};
 use scotopic_protocol::limits::MAX_RESULT_BOUND;
 use scotopic_quadratic::table;
 use scotopic_schemes::Curve;
@@ -19,6 +19,8 @@ pub struct Report {
     evaluation: Option<Evaluation>,
     #[serde(skip_serializing_if = "Option::is_none")]
     correct_unquantised: Option<usize>,
+    #[serde(flatten)]
+    fit: Option<Fit>,
     score_bound: u64,
     predicted: Vec<Predicted>,
     pub warnings: Vec<String>,
@@ -46,14 +48,19 @@ impl Report {
         Ok(Report {
             evaluation,
             correct_unquantised: unquantised.zip(data).map(|(network, data)| network.correct(data)),
+            fit: None,
             score_bound,
             predicted: [Curve::PAPER, Curve::RECOMMENDED]
                 .into_iter()
-                .filter(|_| model.excess().is_none())
+                .filter(|_| model.excess().is_none() && model.forms().is_empty())
                 .filter_map(predict)
                 .collect(),
             warnings: [model.excess(), too_wide, model.exposure()].into_iter().flatten().collect(),
         })
+    }
+
+    pub fn of_regression(model: &Model, data: Option<&Measurements>) -> Result<Report> {
+        Ok(Report { fit: data.map(|data| data.evaluate(model)).transpose()?, ..Report::new(model, None, None)? })
     }
 
     /// For a command whose result is a file.
@@ -75,6 +82,9 @@ impl Display for Report {
             }
             writeln!(f, "accuracy       {}", accuracy(correct))?;
             writeln!(f, "mean score     {}\nlargest score  {}", size(mean_score.round() as u64), size(largest_score))?;
+        }
+        if let Some(Fit { samples, r_squared, root_mean_square_error: error }) = self.fit {
+            writeln!(f, "R^2            {r_squared:.4} ({samples} samples)\nRMS error      {}", figure(error))?;
         }
         write!(f, "score bound    {}", size(self.score_bound))?;
         for Predicted { curve, variable_time_ms, constant_time_ms } in &self.predicted {

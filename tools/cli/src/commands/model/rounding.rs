@@ -27,8 +27,9 @@ impl Rounding {
     }
 
     pub fn check(&self, quantised: &Quantised) -> Result<()> {
-        let names = &quantised.model.input().names;
-        let name = |&feature: &usize| names.get(feature).cloned().unwrap_or_else(|| format!("feature {}", feature + 1));
+        let name = |&feature: &usize| {
+            quantised.model.input().name_of(feature).cloned().unwrap_or_else(|| format!("feature {}", feature + 1))
+        };
         let (skewed, count) = (Vec::from_iter(quantised.skewed.iter().take(5).map(name)), quantised.skewed.len());
         let more = if count > skewed.len() { format!(" and {} more", count - skewed.len()) } else { String::new() };
         if count > 0 {

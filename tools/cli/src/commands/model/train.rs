@@ -2,14 +2,14 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::value_parser;
 use scotopic_learn::{Encryptor, Training};
 
 use super::report::Report;
 use super::rounding::Rounding;
 use crate::arguments::OutputArgs;
-use crate::samples::DataArgs;
+use crate::samples::{DataArgs, NO_DATA};
 use crate::{files, output};
 
 #[derive(clap::Args)]
@@ -21,6 +21,9 @@ pub struct Args {
     data: DataArgs,
     #[command(flatten)]
     output: OutputArgs,
+    /// Predict a number, with a linear or quadratic ridge regression, in place of a class
+    #[arg(long, conflicts_with_all = ["public_key", "hidden", "input_bound", "Rounding", "epochs", "learning_rate", "weight_decay", "dropout"])]
+    regression: bool,
     /// Keep N random samples out of training, and report the accuracy on them
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
     hold_out: Option<u32>,
@@ -54,6 +57,14 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     let destination = args.output.check()?;
+    if args.regression {
+        let mut data = args.data.measurements(None)?.context(NO_DATA)?;
+        let held_out = args.hold_out.map(|count| data.hold_out(count as usize, args.seed)).transpose()?;
+        let model = data.regress()?;
+        output::note(format_args!("on the {} samples:", if held_out.is_some() { "held-out" } else { "training" }));
+        Report::of_regression(&model, held_out.as_ref().or(Some(&data)))?.note();
+        return destination.write(model.to_json().as_bytes());
+    }
     let key = args.public_key.as_ref().map(|path| files::parse(path, Encryptor::from_bytes)).transpose()?;
     let schema = key.as_ref().map(Encryptor::schema);
     let mut data = args.data.require(schema)?;

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result};
 use rand::rngs::OsRng;
-use scotopic_lattice_host::bfv::{Context, DEFAULT_RESULT_BOUND};
+use scotopic_lattice_host::bfv::{Context, DEFAULT_RESULT_BOUND, Evaluator};
 use scotopic_lattice_host::{File, Kind, Operation, Packing, routes};
 use scotopic_protocol::file::MAGIC;
 
@@ -12,6 +12,7 @@ use crate::arguments::OutputArgs;
 use crate::compute::ComputeArgs;
 use crate::csv::CsvArgs;
 use crate::files;
+use crate::schemes::lattice::circuits::{Compile, Run};
 use crate::schemes::lattice::operands::{DecryptArgs, KeyFileArgs, ModulusArgs, RangeArgs, WrapArgs, checked};
 
 #[derive(clap::Subcommand)]
@@ -31,6 +32,9 @@ pub enum Command {
         /// The file to write the appliance's key to
         #[arg(long, value_name = "FILE")]
         relinearisation_key: PathBuf,
+        /// The file to write the keys for rotations, sums and matrices to [default: make none]
+        #[arg(long, value_name = "FILE")]
+        rotation_key: Option<PathBuf>,
     },
     /// Encrypt integers, one in each slot
     Encrypt {
@@ -38,6 +42,9 @@ pub enum Command {
         public_key: PathBuf,
         /// At most n integers, as CSV or JSON; - for standard input
         values: PathBuf,
+        /// Say in public how many values there are, which halves the work of a matrix's product
+        #[arg(long, conflicts_with = "modular")]
+        show_length: bool,
         #[command(flatten)]
         plaintext: PlaintextArgs,
         #[command(flatten)]
@@ -63,6 +70,33 @@ pub enum Command {
         key: PathBuf,
         #[command(flatten)]
         pair: Pair,
+    },
+    /// Have an appliance compute a whole expression in one request
+    Evaluate {
+        #[command(flatten)]
+        compile: Compile,
+        #[command(flatten)]
+        keys: KeyArgs,
+        #[command(flatten)]
+        compute: ComputeArgs,
+    },
+    /// Make a circuit for `key put` and `run`, from an expression, its plain operands and the keys that it needs
+    Compile {
+        #[command(flatten)]
+        compile: Compile,
+        #[command(flatten)]
+        keys: KeyArgs,
+        /// Take only ciphertexts that state at most so many values; see `encrypt --show-length`
+        #[arg(long, value_name = "N")]
+        length: Option<usize>,
+    },
+    /// Have an appliance run a circuit
+    Run {
+        /// The fhe crate's file of parameters
+        #[arg(long, value_name = "FILE")]
+        parameters: PathBuf,
+        #[command(flatten)]
+        run: Run,
     },
     /// Convert between the fhe crate's form and the appliance's, which `key put` and the API take
     Convert {
@@ -94,6 +128,41 @@ impl PlaintextArgs {
     fn read(&self) -> Result<(Context, Option<Packing>)> {
         Ok((context(&self.parameters)?, self.coefficients.then_some(Packing::Coefficients)))
     }
+}
+
+#[derive(clap::Args)]
+pub struct KeyArgs {
+    #[command(flatten)]
+    plaintext: PlaintextArgs,
+    /// For a product of ciphertexts
+    #[arg(long, value_name = "FILE")]
+    relinearisation_key: Option<PathBuf>,
+    /// For rotate, swap, sum and @: a file from `keygen`, or an evaluation key of the fhe crate
+    #[arg(long, value_name = "FILE")]
+    rotation_key: Option<PathBuf>,
+}
+
+impl KeyArgs {
+    /// Writes a circuit, or with an appliance to `compute` on, its result.
+    fn compile(&self, compile: &Compile, length: Option<usize>, compute: Option<&ComputeArgs>) -> Result<()> {
+        let (context, packing) = self.plaintext.read()?;
+        let operands = compile.operands(&|bytes| import(&context, bytes))?;
+        let mut scheme = Evaluator::new(&context, packing.or(operands.packing()).unwrap_or(Packing::Slots));
+        self.relinearisation_key
+            .iter()
+            .try_for_each(|path| files::parse(path, |key| scheme.add_relinearisation_key(key)))?;
+        self.rotation_key.iter().try_for_each(|path| files::parse(path, |key| scheme.add_rotation_key(key)))?;
+        match compute {
+            Some(compute) => {
+                compile.evaluate(&operands, &scheme, compute, &|reply| Ok(context.export_ciphertext(reply)?))
+            }
+            None => compile.write(&operands, &scheme, length),
+        }
+    }
+}
+
+fn import(context: &Context, bytes: &[u8]) -> Result<Vec<u8>> {
+    if is_ours(bytes) { checked(bytes, Kind::BfvCiphertext) } else { Ok(context.import_ciphertext(bytes)?) }
 }
 
 #[derive(clap::Args)]
@@ -152,22 +221,26 @@ impl Pair {
 
 pub fn run(command: Command) -> Result<()> {
     match command {
-        Command::Keygen { degree, modulus, parameters, files, relinearisation_key } => {
-            let outputs = files.check(&[&parameters, &relinearisation_key])?;
+        Command::Keygen { degree, modulus, parameters, files, relinearisation_key, rotation_key } => {
+            let others = [&parameters, &relinearisation_key].into_iter().chain(&rotation_key);
+            let outputs = files.check(&Vec::from_iter(others.map(PathBuf::as_path)))?;
             let context = match modulus.plaintext_modulus {
                 Some(t) => Context::standard(degree, t)?,
                 None => Context::for_results(degree, modulus.result_bound.unwrap_or(DEFAULT_RESULT_BOUND))?,
             };
             let keys = context.generate(&mut OsRng)?;
-            let contents = [&keys.secret, &keys.public, &context.to_bytes(), &keys.relinearisation];
+            let rotations = rotation_key.map(|_| context.rotation_key(&context.secret_key(&keys.secret)?, &mut OsRng));
+            let rotations = rotations.transpose()?.unwrap_or_default();
+            let contents = [&keys.secret, &keys.public, &context.to_bytes(), &keys.relinearisation, &rotations];
             outputs.into_iter().zip(contents).try_for_each(|(output, bytes)| output.write(bytes))
         }
-        Command::Encrypt { public_key, values, plaintext, range, csv, output } => {
+        Command::Encrypt { public_key, values, show_length, plaintext, range, csv, output } => {
             let (output, (context, packing)) = (output.check()?, plaintext.read()?);
             let key = files::parse(&public_key, |bytes| context.public_key(bytes))?;
             let values = csv.vector(&values, None)?;
             let packing = packing.unwrap_or(Packing::Slots);
-            output.write(&range.encrypt(|range| context.encrypt(&key, &values, packing, range, &mut OsRng))?)
+            let text = range.encrypt(|range| context.encrypt(&key, &values, packing, range, &mut OsRng))?;
+            output.write(&if show_length { context.stating_length(&text, values.len())? } else { text })
         }
         Command::Decrypt { args, plaintext } => {
             let (context, packing) = plaintext.read()?;
@@ -177,6 +250,12 @@ pub fn run(command: Command) -> Result<()> {
         }
         Command::Add(pair) => pair.send(Operation::Add, routes::BFV_ADD, None),
         Command::Multiply { key, pair } => pair.send(Operation::Multiply, routes::BFV_MULTIPLY, Some(key)),
+        Command::Evaluate { compile, keys, compute } => keys.compile(&compile, None, Some(&compute)),
+        Command::Compile { compile, keys, length } => keys.compile(&compile, length, None),
+        Command::Run { parameters, run } => {
+            let context = context(&parameters)?;
+            run.send(Kind::BfvCircuit, &|bytes| import(&context, bytes), &|reply| Ok(context.export_ciphertext(reply)?))
+        }
         Command::Convert { parameters, ciphertext, key, output } => {
             let (output, context, is_key) = (output.check()?, context(&parameters)?, key.is_some());
             output.write(&files::parse(&key.or(ciphertext).unwrap_or_default(), |bytes| {

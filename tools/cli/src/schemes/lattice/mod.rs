@@ -1,16 +1,17 @@
 //! BFV, YASHE and their polynomials.
 
 mod bfv;
+mod circuits;
 pub mod operands;
 mod polynomials;
 mod yashe;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Homomorphic addition and multiplication with BFV, on the files of the fhe crate
+    /// Homomorphic arithmetic with BFV, on the files of the fhe crate
     #[command(subcommand)]
     Bfv(bfv::Command),
-    /// Homomorphic addition and multiplication with YASHE, which is not secure
+    /// Homomorphic arithmetic with YASHE, which is not secure
     #[command(subcommand)]
     Yashe(yashe::Command),
     /// Multiply polynomials modulo X^n + 1

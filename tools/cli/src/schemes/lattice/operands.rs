@@ -37,32 +37,46 @@ impl RangeArgs {
     /// Encrypts with this range. If t is too small, the error says what to do.
     pub fn encrypt(&self, encrypt: impl FnOnce(Range) -> Result<Vec<u8>, Error>) -> Result<Vec<u8>> {
         let range = if self.modular { Range::Modular } else { self.bound.map_or(Range::IntegerType, Range::Bound) };
-        encrypt(range).map_err(|error| match error {
-            Error::TooLarge { .. } => anyhow!("{error}; {WAYS_OUT}"),
-            other => other.into(),
-        })
+        encrypt(range).map_err(advise)
     }
 }
 
 const WAYS_OUT: &str = "make keys with a larger --result-bound, or give --modular to compute modulo t";
 
+/// Adds what to do, where t is too small.
+pub fn advise(error: Error) -> anyhow::Error {
+    match &error {
+        Error::TooLarge { .. } => anyhow!("{error}; {WAYS_OUT}"),
+        Error::File(refusal) if refusal.code == OVERFLOW => {
+            anyhow!("{error}; encrypt with a tighter --bound, {WAYS_OUT}")
+        }
+        _ => error.into(),
+    }
+}
+
 #[derive(clap::Args)]
 pub struct WrapArgs {
     /// Let the result wrap: it and all that is computed from it are residues modulo t
     #[arg(long)]
-    modular: bool,
+    pub modular: bool,
 }
 
 impl WrapArgs {
+    fn contents(&self, file: &File) -> Option<Contents> {
+        if self.modular { file.contents.map(Contents::modular) } else { file.contents }
+    }
+
+    /// The file to send for this one, which is in the appliance's form.
+    pub fn operand(&self, bytes: &[u8]) -> Result<Vec<u8>> {
+        let file = File::parse(bytes, Kind::of(bytes).unwrap_or(Kind::BfvCiphertext))?;
+        Ok(file.stating(self.contents(&file))?)
+    }
+
     /// The two files to send. It refuses here what the appliance would, so as to name the flags that help.
     pub fn operands(&self, operation: Operation, [a, b]: [File; 2]) -> Result<[Vec<u8>; 2]> {
         a.label.check_match(&b.label, ["the first operand", "the second"])?;
-        let contents =
-            [a, b].map(|file| if self.modular { file.contents.map(Contents::modular) } else { file.contents });
-        operation.contents(contents, &a.label.parameters).map_err(|error| match error.code {
-            OVERFLOW => anyhow!("{error}; encrypt with a tighter --bound, {WAYS_OUT}"),
-            _ => error.into(),
-        })?;
+        let contents = [a, b].map(|file| self.contents(&file));
+        operation.contents(contents, &a.label.parameters).map_err(|error| advise(error.into()))?;
         Ok([a.stating(contents[0])?, b.stating(contents[1])?])
     }
 }

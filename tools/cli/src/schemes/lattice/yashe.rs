@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use rand::rngs::OsRng;
 use scotopic_lattice_host::parameters::{YASHE_SETS, YasheSet};
-use scotopic_lattice_host::yashe::{self, INSECURE, MAX_RESULT_BOUND};
+use scotopic_lattice_host::yashe::{self, Evaluator, INSECURE, MAX_RESULT_BOUND};
 use scotopic_lattice_host::{File, Kind, Operation, routes};
 use zeroize::Zeroizing;
 
@@ -13,6 +13,7 @@ use crate::arguments::{self, InsecureArgs, OutputArgs};
 use crate::compute::ComputeArgs;
 use crate::csv::CsvArgs;
 use crate::files;
+use crate::schemes::lattice::circuits::{Compile, Run};
 use crate::schemes::lattice::operands::{DecryptArgs, KeyFileArgs, ModulusArgs, RangeArgs, WrapArgs, checked, read};
 
 const SETS: &[&YasheSet] = &[&YASHE_SETS[0], &YASHE_SETS[1]];
@@ -75,6 +76,26 @@ pub enum Command {
         #[command(flatten)]
         request: Request,
     },
+    /// Have an appliance compute a whole expression in one request
+    Evaluate {
+        #[command(flatten)]
+        compile: Compile,
+        #[arg(long, value_name = "FILE")]
+        evaluation_key: PathBuf,
+        #[command(flatten)]
+        compute: ComputeArgs,
+    },
+    /// Make a circuit for `key put` and `run`, from an expression, its plain operands and the evaluation key
+    Compile {
+        #[command(flatten)]
+        compile: Compile,
+        #[arg(long, value_name = "FILE")]
+        evaluation_key: PathBuf,
+        #[command(flatten)]
+        consent: InsecureArgs,
+    },
+    /// Have an appliance run a circuit
+    Run(Run),
 }
 
 #[derive(clap::Args)]
@@ -126,6 +147,10 @@ fn encrypted(path: &Path) -> Result<Vec<u8>> {
     files::parse(path, |bytes| yashe::parse_encrypted(bytes).map(|_| bytes.to_vec()))
 }
 
+fn ciphertext(bytes: &[u8]) -> Result<Vec<u8>> {
+    checked(bytes, Kind::YasheCiphertext)
+}
+
 pub fn run(command: Command) -> Result<()> {
     match command {
         Command::Keygen { set, modulus, files, evaluation_key, consent } => {
@@ -151,6 +176,20 @@ pub fn run(command: Command) -> Result<()> {
         Command::Add(pair) => pair.send(Operation::Add, routes::YASHE_ADD, None),
         Command::Multiply { key, pair } => pair.send(Operation::Multiply, routes::YASHE_MULTIPLY, Some(key)),
         Command::RoundedMultiply(pair) => pair.send(Operation::Multiply, routes::YASHE_ROUNDED_MULTIPLY, None),
+        Command::Evaluate { compile, evaluation_key, compute } => {
+            compute.appliance.consent.require(INSECURE)?;
+            let (operands, key) = (compile.operands(&ciphertext)?, read(&evaluation_key, Kind::YasheEvaluationKey)?);
+            compile.evaluate(&operands, &Evaluator(File::parse(&key, Kind::YasheEvaluationKey)?), &compute, &ciphertext)
+        }
+        Command::Compile { compile, evaluation_key, consent } => {
+            consent.require(INSECURE)?;
+            let (operands, key) = (compile.operands(&ciphertext)?, read(&evaluation_key, Kind::YasheEvaluationKey)?);
+            compile.write(&operands, &Evaluator(File::parse(&key, Kind::YasheEvaluationKey)?), None)
+        }
+        Command::Run(run) => {
+            run.compute.appliance.consent.require(INSECURE)?;
+            run.send(Kind::YasheCircuit, &ciphertext, &ciphertext)
+        }
         Command::SwitchKey { key, product, request } => {
             request.send(routes::YASHE_SWITCH_KEY, Some(key), || encrypted(&product))
         }

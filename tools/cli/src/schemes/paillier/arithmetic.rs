@@ -81,8 +81,9 @@ impl Args {
     fn compute(&self, compute: impl FnOnce(Calculator) -> Result<Array, Error>) -> Result<()> {
         let (output, precision) = (self.output.check()?, self.precision);
         let randomness = if self.deterministic { Randomness::Inherited } else { Randomness::Fresh };
-        self.compute
-            .run(|appliance| output.write(&compute(Calculator { appliance, randomness, precision })?.to_bytes()?))
+        self.compute.run(|appliance| {
+            output.write(&compute(Calculator { appliance: Some(appliance), randomness, precision })?.to_bytes()?)
+        })
     }
 
     fn with_plain(&self, b: Plain, compute: fn(Calculator, &Array, &Plain) -> Result<Array, Error>) -> Result<()> {

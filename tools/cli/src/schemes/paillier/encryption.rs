@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use rand::rngs::OsRng;
-use scotopic_paillier_host::{Array, Decrypted, Encoding, Number, Plain, PrivateKey, PublicKey};
+use scotopic_paillier_host::{Array, DEFAULT_SLOTS, Decrypted, Encoding, Number, Plain, PrivateKey, PublicKey};
 use scotopic_text::Table;
 
 use crate::arguments::OutputArgs;
@@ -27,6 +27,9 @@ pub struct Encrypt {
     /// Round to this many bits after the point [default: round nothing]
     #[arg(long, value_name = "BITS")]
     precision: Option<u32>,
+    /// Put 10 values in each ciphertext, or N. They then only add and take single factors, and floats keep 64 bits after the point
+    #[arg(long, value_name = "N", require_equals = true)]
+    pack: Option<Option<usize>>,
     #[command(flatten)]
     place: PlaceArgs,
     #[command(flatten)]
@@ -45,7 +48,11 @@ impl Encrypt {
         let unlabelled =
             |table| files::in_file(&self.values.0, Plain::from_table(Table { labels: Vec::new(), ..table }));
         let plain = self.values.literal()?.map_or_else(|| unlabelled(self.values.table(&self.csv.options())?), Ok)?;
-        let encoding = Encoding { bound: self.bound, precision: self.precision };
+        let encoding = Encoding {
+            bound: self.bound,
+            precision: self.precision,
+            slots: self.pack.map(|slots| slots.unwrap_or(DEFAULT_SLOTS)),
+        };
         if self.place.is_host(&self.compute, None)? {
             return output.write(&encoding.encrypt_on_host(&key, &plain, &mut OsRng)?.to_bytes()?);
         }

@@ -87,7 +87,7 @@ pub fn json(text: &str, bytes: &[u8]) -> Result<Facts> {
         let model = Model::from_json(bytes)?;
         let sizes = [
             ("hidden_units", json!(model.projection().len())),
-            ("classes", json!(model.diagonals().len())),
+            ("classes", json!(model.outputs())),
             ("score_bound", json!(model.score_bound())),
         ];
         return Ok([vec![("kind", json!("model"))], schema(model.schema()), sizes.into()].concat());

@@ -1,4 +1,5 @@
-use scotopic_lattice::files::{Kind, Label};
+use scotopic_lattice::circuit::{Circuit, Gate, Input, RELINEARISATION, Wiring};
+use scotopic_lattice::files::{File, Kind, Label};
 use scotopic_lattice::parameters::{Parameters, YASHE_SETS};
 use scotopic_lattice::routes;
 use scotopic_protocol::SetupId;
@@ -12,6 +13,15 @@ use crate::openapi;
 fn zeros(kind: Kind, parameters: Parameters) -> Vec<u8> {
     let label = Label { kind, setup: SetupId::UNKNOWN, parameters };
     label.write(&vec![0; label.bytes()]).unwrap()
+}
+
+/// It computes x y - x, with this key for the product.
+fn circuit(kind: Kind, key: &[u8]) -> Vec<u8> {
+    let key = File::parse(key, Kind::of(key).unwrap()).unwrap();
+    let inputs = ["x", "y"].map(|name| Input { name: name.into(), length: key.label.parameters.degree() }).into();
+    let gates = vec![Gate::Multiply(0, 1), Gate::Subtract(2, 0)];
+    let wiring = Wiring { label: Label { kind, ..key.label }, inputs, gates, plaintexts: Vec::new() };
+    Circuit { wiring, plaintexts: Vec::new(), keys: vec![(RELINEARISATION, key)] }.to_bytes().unwrap()
 }
 
 pub fn cases() -> Vec<Case> {
@@ -28,6 +38,8 @@ pub fn cases() -> Vec<Case> {
         (routes::YASHE_ADD, None, yashe_pair.clone()),
         (routes::YASHE_ROUNDED_MULTIPLY, None, yashe_pair.clone()),
         (routes::YASHE_SWITCH_KEY, Some(yashe_key.clone()), zeros(Kind::YasheProduct, yashe)),
+        (routes::YASHE_EVALUATE, Some(circuit(Kind::YasheCircuit, &yashe_key)), yashe_pair.clone()),
+        (routes::BFV_EVALUATE, Some(circuit(Kind::BfvCircuit, &bfv_key)), bfv_pair.clone()),
         (routes::YASHE_MULTIPLY, Some(yashe_key), yashe_pair),
         (routes::BFV_ADD, None, bfv_pair.clone()),
         (routes::BFV_MULTIPLY, Some(bfv_key), bfv_pair),

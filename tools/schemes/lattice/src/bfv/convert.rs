@@ -51,17 +51,25 @@ impl Context {
     pub fn import_key(&self, bytes: &[u8]) -> Result<Vec<u8>, Error> {
         const WHAT: &str = "a relinearisation key";
         let (label, _) = self.stamp(WHAT, bytes, Kind::BfvRelinearisationKey)?;
-        let key = decode::<proto::RelinearizationKey>(WHAT, bytes)?.ksk.unwrap_or_default();
+        self.switching_key(WHAT, label, &decode::<proto::RelinearizationKey>(WHAT, bytes)?.ksk.unwrap_or_default())
+    }
+
+    pub(super) fn switching_key(
+        &self,
+        what: &'static str,
+        label: Label,
+        key: &proto::KeySwitchingKey,
+    ) -> Result<Vec<u8>, Error> {
         let count = self.parameters.digits();
         if (key.ciphertext_level, key.ksk_level, key.log_base) != (0, 0, 0) {
-            return Err(foreign(WHAT, ONLY_LEVEL_ZERO));
+            return Err(foreign(what, ONLY_LEVEL_ZERO));
         } else if key.c0.len() != count || key.c1.len() != if key.seed.is_empty() { count } else { 0 } {
-            return Err(foreign(WHAT, format!("it does not have two polynomials for each of {count} moduli")));
+            return Err(foreign(what, format!("it does not have two polynomials for each of {count} moduli")));
         }
-        let written = key.c0.iter().chain(&key.c1).map(|bytes| self.unpack(WHAT, bytes, NTT_SHOUP));
+        let written = key.c0.iter().chain(&key.c1).map(|bytes| self.unpack(what, bytes, NTT_SHOUP));
         let mut all: Vec<_> = written.collect::<Result<_, _>>()?;
         if !key.seed.is_empty() {
-            let mut seeds = ChaCha8Rng::from_seed(seed(WHAT, &key.seed)?);
+            let mut seeds = ChaCha8Rng::from_seed(seed(what, &key.seed)?);
             for _ in 0..count {
                 let mut seed = [0; 32];
                 seeds.fill(&mut seed);

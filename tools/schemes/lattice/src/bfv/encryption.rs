@@ -118,7 +118,8 @@ impl Context {
         }
         let encoding = self.encoding(stated.or(packing).unwrap_or(Packing::Slots))?;
         let plain = key.library.try_decrypt(&text.library)?;
-        let spare_bits = noise::round(phase(key, &text.library), &self.parameters)?.spare_bits;
+        let spare_bits =
+            noise::round(phase(key, &text.library), &self.parameters, stated == Some(Packing::Slots))?.spare_bits;
         Decrypted::new(Vec::<u64>::try_decode(&plain, encoding)?, text.contents, spare_bits, &self.parameters)
     }
 
@@ -128,7 +129,7 @@ impl Context {
         (t <= most).then_some(()).ok_or_else(|| Error::Values(fault()))
     }
 
-    fn encoding(&self, packing: Packing) -> Result<Encoding, Error> {
+    pub(super) fn encoding(&self, packing: Packing) -> Result<Encoding, Error> {
         let (t, degree) = (self.parameters.plaintext_modulus(), self.parameters.degree());
         match packing {
             Packing::Coefficients => Ok(Encoding::poly()),

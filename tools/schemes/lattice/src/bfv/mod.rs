@@ -1,6 +1,7 @@
 //! BFV's keys, encryption and decryption are the `fhe` crate's, and so are their files. The appliance takes the same
 //! polynomials with whole coefficients, so ciphertexts and relinearisation keys are converted.
 
+mod circuits;
 mod convert;
 mod encryption;
 pub(crate) mod stamp;
@@ -11,6 +12,7 @@ use fhe::bfv::{BfvParameters, BfvParametersBuilder};
 use fhe::proto::bfv as proto;
 use fhe_traits::Serialize;
 
+pub use self::circuits::Evaluator;
 use self::convert::decode;
 pub use self::encryption::{Ciphertext, Keys, PublicKey, SecretKey};
 pub use crate::Packing;
@@ -63,6 +65,12 @@ impl Context {
             return Err(Error::Values(format!("the variance is {variance}, not from 1 to {MAX_VARIANCE}")));
         }
         Context::with_variance(parameters, variance)
+    }
+
+    /// The parameters that one of our files in the library's form states.
+    pub fn of_file(bytes: &[u8]) -> Result<Context, Error> {
+        let lack = || Error::Values("the file does not state its parameters, so they must be given".into());
+        Context::new(stamp::read(bytes)?.ok_or_else(lack)?.0.parameters)
     }
 
     fn with_variance(parameters: Parameters, variance: u32) -> Result<Context, Error> {

@@ -13,6 +13,7 @@ use scotopic_protocol::SetupId;
 use zeroize::Zeroizing;
 
 use self::ring::{Ring, SetOne, SetTwo, integers};
+use crate::circuit::Scheme;
 use crate::parameters::{Family, MAX_YASHE_PLAINTEXT_MODULUS, YASHE_SETS, YasheSet};
 use crate::{Decrypted, Error, File, Kind, Label, Packing, Parameters, Range, noise, plaintext, polynomials};
 
@@ -89,8 +90,33 @@ pub fn parse_encrypted(bytes: &[u8]) -> Result<File<'_>, Error> {
 pub fn decrypt(secret_key: &File, encrypted: &File) -> Result<Decrypted, Error> {
     secret_key.label.check_match(&encrypted.label, ["the key", "the ciphertext"])?;
     let parameters = &secret_key.label.parameters;
-    let rounded = noise::round(in_field!(parameters, phase(secret_key, encrypted)), parameters)?;
+    let rounded = noise::round(in_field!(parameters, phase(secret_key, encrypted)), parameters, false)?;
     Decrypted::new(rounded.coefficients, encrypted.contents, rounded.spare_bits, parameters)
+}
+
+/// YASHE's part in a circuit, from the file of its evaluation key.
+pub struct Evaluator<'a>(pub File<'a>);
+
+impl Scheme for Evaluator<'_> {
+    fn label(&self) -> Label {
+        Label { kind: Kind::YasheCircuit, ..self.0.label }
+    }
+
+    fn packing(&self) -> Packing {
+        Packing::Coefficients
+    }
+
+    fn encode(&self, residues: Vec<u64>) -> Result<Vec<u64>, Error> {
+        Ok(residues)
+    }
+
+    fn rotations(&self) -> Vec<usize> {
+        Vec::new()
+    }
+
+    fn key(&self, _: usize) -> Result<Vec<u8>, Error> {
+        Ok(self.0.stating(None)?)
+    }
 }
 
 /// A generator for one call. Sampling takes millions of draws, and the system's generator makes a call for each.

@@ -1,18 +1,25 @@
 //! Keys that run together, and the file that holds them.
 
+use std::sync::LazyLock;
+
+use scotopic_protocol::api::UNRANKED;
 use scotopic_protocol::limits::MAX_KEYS;
-use scotopic_protocol::{Header, Kind, file, within};
+use scotopic_protocol::{Header, Kind, SetupId, file, named, within};
 use zeroize::Zeroizing;
 
 use super::{Function, FunctionKey, Projection};
 use crate::Error;
 
-/// What an appliance stores as a set. Its file is the projection's, if there is one, and then each key's.
+/// What an appliance stores as a set. Its file is the projection's, if there is one, then each key's, and any mark.
 #[derive(Clone, Debug, Default)]
 pub struct KeySet {
     pub projection: Option<Projection>,
     pub keys: Vec<FunctionKey>,
+    /// Whether its largest result is not its answer, as with votes or a regression. It then gives no label.
+    pub is_unranked: bool,
 }
+
+static MARK: LazyLock<Vec<u8>> = LazyLock::new(|| named::write(UNRANKED, SetupId::UNKNOWN, &[]).expect("it is small"));
 
 impl KeySet {
     pub fn from_bytes(bytes: &[u8]) -> Result<KeySet, Error> {
@@ -32,6 +39,7 @@ impl KeySet {
                     self.projection = Some(Projection::from_bytes(file.into())?)
                 }
                 Kind::Projection => return Err(Error::Text("a set has at most one projection".into())),
+                _ if file == *MARK => self.is_unranked = true,
                 _ => self.keys.push(FunctionKey::from_bytes(file.into())?),
             }
             bytes = rest;
@@ -40,7 +48,8 @@ impl KeySet {
     }
 
     pub fn files(&self) -> Vec<&[u8]> {
-        self.projection.iter().map(Projection::as_bytes).chain(self.keys.iter().map(FunctionKey::as_bytes)).collect()
+        let keys = self.keys.iter().map(FunctionKey::as_bytes).chain(self.is_unranked.then_some(&MARK[..]));
+        self.projection.iter().map(Projection::as_bytes).chain(keys).collect()
     }
 
     pub fn to_bytes(&self) -> Zeroizing<Vec<u8>> {
@@ -63,12 +72,18 @@ impl KeySet {
         Ok(KeySet {
             projection: self.projection.as_ref().map(Projection::to_constant_time).transpose()?,
             keys: self.keys.iter().map(|key| key.to_constant_time_within(result_bound)).collect::<Result<_, _>>()?,
+            is_unranked: self.is_unranked,
         })
     }
 
     /// What a set that gives only a label needs: constant time, and a choice. A single key's sign makes the choice, as
     /// a model's single score does, so the key of zero is put before it.
     pub fn for_label(&self, result_bound: Option<u64>) -> Result<KeySet, Error> {
+        if self.is_unranked {
+            let fault =
+                "this model's answer is a value, or a vote among pairs of classes, so its set must reveal scores";
+            return Err(Error::Text(fault.into()));
+        }
         let mut set = self.to_constant_time_within(result_bound)?;
         if let [only] = &set.keys[..] {
             let view = only.view();

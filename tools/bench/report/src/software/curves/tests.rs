@@ -22,7 +22,7 @@ fn inputs(x: &[i64], rows: &[Vec<i64>], functions: &[Function], result_bound: u6
     let results = functions.iter().map(|f| f.terms().map(|(i, j, weight)| i64::from(weight) * x[i] * x[j]).sum());
     Decryptions {
         output: scotopic_protocol::api::Output::Scores,
-        set: KeySet { projection, keys },
+        set: KeySet { projection, keys, is_unranked: false },
         cases: vec![(ciphertext, results.collect())],
     }
 }

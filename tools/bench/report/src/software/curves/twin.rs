@@ -60,7 +60,7 @@ pub fn decryptions(Pairing { g1, g2, .. }: &Pairing<'_>, inputs: &Decryptions) -
             FunctionKey::from_bytes(replaced(key.as_bytes(), key.view().point(), &point))
         };
         let keys = inputs.set.keys.iter().zip(results).map(key).collect::<Result<_, _>>()?;
-        let set = KeySet { projection: projection.clone(), keys };
+        let set = KeySet { projection: projection.clone(), keys, is_unranked: false };
         Ok(Decryptions { set, output: inputs.output, cases: vec![(ciphertext, results.clone())] })
     };
     inputs.cases.iter().map(twin).collect()

@@ -1,5 +1,7 @@
 //! `scotopic microcode`.
 
+mod run;
+
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
@@ -15,6 +17,8 @@ pub enum Command {
     Kernels(Args),
     /// Print the instructions
     Disassemble(Args),
+    /// Assemble a kernel of your own, and run it on one core
+    Run(run::Args),
 }
 
 #[derive(clap::Args)]
@@ -41,6 +45,7 @@ impl Args {
 
 pub fn run(command: Command) -> Result<()> {
     let text = match command {
+        Command::Run(args) => return run::run(args),
         Command::Disassemble(args) => args.read()?.to_string(),
         Command::Kernels(args) => {
             let pack = CheckedPack::new(args.read()?)?;
