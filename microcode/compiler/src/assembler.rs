@@ -5,13 +5,15 @@ use std::ops::Range;
 
 use num_bigint::BigUint;
 use scotopic_check::Routine;
-use scotopic_isa::{Call, Instruction, Operand, PROGRAM_INSTRUCTIONS, Width};
+use scotopic_isa::{Arithmetic, Call, Instruction, Operand, PROGRAM_INSTRUCTIONS, Width};
 
 use crate::allocate::allocate;
 use crate::block::Block;
 use crate::constants::Constants;
+use crate::formula::Formulas;
 use crate::improve::improve;
 use crate::listing::Listing;
+use crate::polynomial::Memory;
 use crate::schedule::schedule;
 use crate::words::modulus_rows;
 
@@ -53,8 +55,8 @@ pub struct Assembler {
     reserved_words: usize,
     listing: Listing,
     routines: Vec<Routine>,
-    /// The first thing that did not fit a core.
-    excess: Option<String>,
+    /// The first block that did not fit a core, or was not what its source says.
+    fault: Option<String>,
 }
 
 impl Assembler {
@@ -65,7 +67,7 @@ impl Assembler {
             reserved_words: SCRATCH.end,
             listing: Listing::default(),
             routines: Vec::new(),
-            excess: None,
+            fault: None,
         }
     }
 
@@ -98,14 +100,14 @@ impl Assembler {
         self.end(name, strides)
     }
 
-    /// An error says what does not fit a core.
+    /// An error says what does not fit a core, or which block failed its proof.
     pub fn finish(self) -> Result<Image, String> {
         let (constants, program) = (self.constants.into_inner(), self.listing.program);
         let (modulus, words) = (modulus_rows(constants.width, &constants.p), constants.words);
-        if let Some(excess) =
-            self.excess.or_else(|| (words.len() > SCRATCH.start).then(|| "there are too many constants".into()))
-        {
-            return Err(excess);
+        if words.len() > SCRATCH.start {
+            return Err("there are too many constants".into());
+        } else if let Some(fault) = self.fault {
+            return Err(fault);
         } else if program.len() > PROGRAM_INSTRUCTIONS {
             return Err(format!("the program has {} instructions", program.len()));
         }
@@ -121,16 +123,24 @@ impl Assembler {
     fn compile(&mut self, name: &str, strides: [isize; 3], aliased: bool, body: impl FnOnce(&Block)) -> Label {
         let block = Block::new(&self.constants);
         body(&block);
-        let plan = block.into_graph().plan(aliased);
-        let width = self.constants.borrow().width;
-        let code =
-            allocate(&improve(&plan, width, schedule(&plan, width)), &plan.homes, SCRATCH).unwrap_or_else(|| {
-                self.excess
-                    .get_or_insert_with(|| format!("the block {name} needs more than {} scratch words", SCRATCH.len()));
-                Vec::new()
+        let (graph, formulas) = block.finish();
+        let (plan, width) = (graph.plan(aliased), self.constants.borrow().width);
+        let code = allocate(&improve(&plan, width, schedule(&plan, width)), &plan.homes, SCRATCH)
+            .ok_or_else(|| format!("the block {name} needs more than {} scratch words", SCRATCH.len()))
+            .and_then(|code| match self.validate(&formulas, &code, aliased) {
+                Ok(()) => Ok(code),
+                Err(cause) => Err(format!("the block {name} was compiled wrongly: {cause}")),
             });
-        self.listing.arithmetic(code);
+        match code {
+            Ok(code) => self.listing.arithmetic(code),
+            Err(cause) => drop(self.fault.get_or_insert(cause)),
+        }
         self.end(name, strides)
+    }
+
+    fn validate(&self, formulas: &Formulas, code: &[Arithmetic], aliased: bool) -> Result<(), String> {
+        let Constants { width, p, words, .. } = &*self.constants.borrow();
+        formulas.validate(code, &Memory::new(*width, p, &words.concat())?, SCRATCH, aliased)
     }
 
     fn end(&mut self, name: &str, strides: [isize; 3]) -> Label {
@@ -138,4 +148,40 @@ impl Assembler {
         self.routines.push(Routine { name: name.into(), entry });
         Label(entry)
     }
+}
+
+#[test]
+fn any_wrong_register_sign_or_scale_fails_the_proof() {
+    use scotopic_isa::Operation;
+
+    let assembler = Assembler::new(Width::W256, (BigUint::from(1u8) << 127) - 1u8);
+    let block = Block::new(&assembler.constants);
+    let ([a, b], [c, d]) = (block.load_array(Operand::X), block.load_array(Operand::Y));
+    block.store_all(Operand::Z, [(a + b) * (c - d) * 3 - a * c * b, (a * d * 1000).plain() + b]);
+    let (graph, formulas) = block.finish();
+    let plan = graph.plan(true);
+    let code = allocate(&schedule(&plan, Width::W256), &plan.homes, SCRATCH).unwrap();
+    assert_eq!(assembler.validate(&formulas, &code, true), Ok(()));
+    for (index, &right) in code.iter().enumerate() {
+        let operation = match right.operation {
+            Operation::Mac { scale, finish } => Operation::Mac { scale: -scale, finish },
+            Operation::Add => Operation::Sub,
+            Operation::Sub => Operation::Add,
+        };
+        let mut changes = vec![Arithmetic { a: right.a + 1, ..right }, Arithmetic { b: right.b + 1, ..right }];
+        changes.extend((right.b != Operand::at(0)).then_some(Arithmetic { operation, ..right }));
+        changes.extend(right.writes().then_some(Arithmetic { dst: right.dst + 1, ..right }));
+        for wrong in changes {
+            let code = [&code[..index], &[wrong], &code[index + 1..]].concat();
+            assert!(assembler.validate(&formulas, &code, true).is_err(), "{wrong:?} for {right:?}");
+        }
+    }
+
+    // This code is right only while its result is not its input.
+    let block = Block::new(&assembler.constants);
+    block.store_all(Operand::Z, [1, 0].map(|offset| block.load(Operand::X + offset)));
+    let (graph, formulas) = block.finish();
+    let plan = graph.plan(false);
+    let swap = allocate(&schedule(&plan, Width::W256), &plan.homes, SCRATCH).unwrap();
+    assert_eq!([false, true].map(|aliased| assembler.validate(&formulas, &swap, aliased).is_ok()), [true, false]);
 }

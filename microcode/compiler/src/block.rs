@@ -8,6 +8,7 @@ use num_bigint::BigUint;
 use scotopic_isa::{MAX_SCALE, Operand};
 
 use crate::constants::Constants;
+use crate::formula::{Formula, Formulas};
 use crate::graph::{Graph, Node, ONE, Product, Value, ZERO};
 
 /// A linear combination of at most this weight is cheaper on the adder than on the multiplier.
@@ -25,6 +26,7 @@ pub struct Block<'a> {
     constants: &'a RefCell<Constants>,
     graph: RefCell<Graph>,
     polynomials: RefCell<Vec<Polynomial>>,
+    formulas: RefCell<Formulas>,
 }
 
 /// An element of the field, in a block.
@@ -32,19 +34,21 @@ pub struct Block<'a> {
 pub struct Fp<'b> {
     block: &'b Block<'b>,
     index: usize,
+    /// What the source means by it.
+    formula: Option<usize>,
 }
 
 impl<'a> Block<'a> {
     pub(crate) fn new(constants: &'a RefCell<Constants>) -> Self {
-        Block { constants, graph: RefCell::default(), polynomials: RefCell::default() }
+        Block { constants, graph: RefCell::default(), polynomials: RefCell::default(), formulas: RefCell::default() }
     }
 
-    pub(crate) fn into_graph(self) -> Graph {
-        self.graph.into_inner()
+    pub(crate) fn finish(self) -> (Graph, Formulas) {
+        (self.graph.into_inner(), self.formulas.into_inner())
     }
 
     pub fn load(&self, home: Operand) -> Fp<'_> {
-        self.term(1, [ONE, self.value(Node::Input(home))])
+        self.term(1, [ONE, self.value(Node::Input(home))]).meaning(Some(Formula::Load(home)))
     }
 
     pub fn load_array<const N: usize>(&self, first: Operand) -> [Fp<'_>; N] {
@@ -54,6 +58,7 @@ impl<'a> Block<'a> {
     pub fn store(&self, home: Operand, element: Fp) {
         let value = element.value();
         self.graph.borrow_mut().store(home, value);
+        self.formulas.borrow_mut().stores.push((home, element.formula));
     }
 
     pub fn store_all<'b>(&self, first: Operand, elements: impl IntoIterator<Item = Fp<'b>>) {
@@ -63,10 +68,11 @@ impl<'a> Block<'a> {
     /// A constant residue. A small one costs nothing, as it becomes a product's scale.
     pub fn constant(&self, value: &BigUint) -> Fp<'_> {
         let mut constants = self.constants.borrow_mut();
-        match constants.small(value, MAX_SCALE) {
+        let element = match constants.small(value, MAX_SCALE) {
             Some(scale) => self.term(scale, [ONE, ONE]),
             None => self.load(Operand::at(constants.address(value))),
-        }
+        };
+        element.meaning(Some(Formula::Constant(value.clone().into())))
     }
 
     pub fn integer(&self, value: i64) -> Fp<'_> {
@@ -88,7 +94,7 @@ impl<'a> Block<'a> {
         polynomial.retain(|factors, scale| *scale != 0 && factors[0] != ZERO);
         let mut polynomials = self.polynomials.borrow_mut();
         polynomials.push(polynomial);
-        Fp { block: self, index: polynomials.len() - 1 }
+        Fp { block: self, index: polynomials.len() - 1, formula: None }
     }
 }
 
@@ -100,16 +106,17 @@ impl<'b> Fp<'b> {
     /// Computes the element into a word now. Use it on a sum that several results share, and to
     /// set the order of work: of what is ready, the scheduler takes the earliest.
     pub fn reduce(self) -> Self {
-        self.block.term(1, [ONE, self.value()])
+        Fp { formula: self.formula, ..self.block.term(1, [ONE, self.value()]) }
     }
 
     /// A multiple by doubling and adding, which leaves the multiplier free.
     pub fn times_on_adder(self, factor: i64) -> Self {
         let (unit, magnitude) = ((self * factor.signum()).reduce(), factor.unsigned_abs());
-        (0..magnitude.max(1).ilog2()).rev().fold(unit, |sum, bit| {
+        let multiple = (0..magnitude.max(1).ilog2()).rev().fold(unit, |sum, bit| {
             let twice = (sum * 2).reduce();
             if magnitude >> bit & 1 == 1 { (twice + unit).reduce() } else { twice }
-        })
+        });
+        multiple.meaning(self.scaled(factor))
     }
 
     /// The element whose plain integer this word holds.
@@ -125,7 +132,23 @@ impl<'b> Fp<'b> {
         drop(constants);
         let inverse = self.block.constant(&inverse);
         let terms = self.polynomial().into_iter().map(|(factors, scale)| self.block.term(scale, factors) * inverse);
-        if self.is_linear() { terms.fold(self.block.integer(0), Add::add) } else { self * inverse }
+        let product = if self.is_linear() { terms.fold(self.block.integer(0), Add::add) } else { self * inverse };
+        product.meaning(self.joined(inverse, Formula::Multiply))
+    }
+
+    fn meaning(self, formula: Option<Formula>) -> Self {
+        let steps = &mut self.block.formulas.borrow_mut().steps;
+        let place = formula.as_ref().map(|_| steps.len());
+        steps.extend(formula);
+        Fp { formula: place, ..self }
+    }
+
+    fn joined(self, other: Self, operation: fn([usize; 2]) -> Formula) -> Option<Formula> {
+        Some(operation([self.formula?, other.formula?]))
+    }
+
+    fn scaled(self, factor: i64) -> Option<Formula> {
+        self.joined(self.meaning(Some(Formula::Constant(factor.into()))), Formula::Multiply)
     }
 
     fn polynomial(self) -> Polynomial {
@@ -168,26 +191,18 @@ impl<'b> Fp<'b> {
     fn lighten(self, other: Self) -> (Self, Self) {
         if self.weight() >= other.weight() { (self.reduce(), other) } else { (self, other.reduce()) }
     }
-}
 
-impl Add for Fp<'_> {
-    type Output = Self;
-
-    fn add(self, other: Self) -> Self {
+    fn sum(self, other: Self) -> Self {
         let mut sum = self.polynomial();
         other.polynomial().into_iter().for_each(|(factors, scale)| *sum.entry(factors).or_default() += scale);
         if weight(&sum) <= MAX_SCALE {
             return self.block.element(sum);
         }
         let (a, b) = self.lighten(other);
-        a.add(b)
+        a.sum(b)
     }
-}
 
-impl Mul for Fp<'_> {
-    type Output = Self;
-
-    fn mul(self, other: Self) -> Self {
+    fn product(self, other: Self) -> Self {
         let (a, b) = match (self.as_multiple(), other.as_multiple()) {
             (Some((scale, ONE)), _) => return other * scale,
             (_, Some((scale, ONE))) => return self * scale,
@@ -196,7 +211,31 @@ impl Mul for Fp<'_> {
             (None, _) => (self.reduce(), other),
             (_, None) => (self, other.reduce()),
         };
-        a * b
+        a.product(b)
+    }
+
+    fn multiple(self, factor: i64) -> Self {
+        if factor.abs() > MAX_SCALE {
+            return self * self.block.integer(factor);
+        }
+        let element = if self.weight() * factor.abs() > MAX_SCALE { self.reduce() } else { self };
+        self.block.element(element.polynomial().into_iter().map(|(factors, scale)| (factors, scale * factor)).collect())
+    }
+}
+
+impl Add for Fp<'_> {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        self.sum(other).meaning(self.joined(other, Formula::Add))
+    }
+}
+
+impl Mul for Fp<'_> {
+    type Output = Self;
+
+    fn mul(self, other: Self) -> Self {
+        self.product(other).meaning(self.joined(other, Formula::Multiply))
     }
 }
 
@@ -204,11 +243,7 @@ impl Mul<i64> for Fp<'_> {
     type Output = Self;
 
     fn mul(self, factor: i64) -> Self {
-        if factor.abs() > MAX_SCALE {
-            return self * self.block.integer(factor);
-        }
-        let element = if self.weight() * factor.abs() > MAX_SCALE { self.reduce() } else { self };
-        self.block.element(element.polynomial().into_iter().map(|(factors, scale)| (factors, scale * factor)).collect())
+        self.multiple(factor).meaning(self.scaled(factor))
     }
 }
 

@@ -2,7 +2,7 @@
 //!
 //! A [`Block`] records straight-line arithmetic on [`Fp`] values. The compiler gathers products
 //! into sums that are reduced once, orders them to hide the pipeline's latency, and allocates
-//! their words. An [`Assembler`] joins blocks into routines with calls and counted loops.
+//! their words. It then proves that the code computes what was recorded. An [`Assembler`] joins blocks into routines with calls and counted loops.
 //!
 //! ```
 //! use scotopic_compiler::Assembler;
@@ -24,9 +24,11 @@ mod allocate;
 mod assembler;
 mod block;
 mod constants;
+mod formula;
 mod graph;
 mod improve;
 mod listing;
+mod polynomial;
 mod schedule;
 mod source;
 mod words;
@@ -34,5 +36,6 @@ mod words;
 pub use assembler::{Assembler, Calls, Image, Label};
 pub use block::{Block, Fp};
 pub use listing::{Listing, Term, sum};
+pub use polynomial::{Memory, Polynomial};
 pub use source::Source;
 pub use words::{modulus_rows, power_of_two, word, words};

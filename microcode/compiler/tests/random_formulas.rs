@@ -49,9 +49,10 @@ fn random_formulas_give_their_values_in_place_and_apart() {
         let config = Config::named(["small", "zcu102-384"][case % 2]).unwrap();
         let width = config.width;
         let p: BigUint = match case % 3 {
-            0 => (BigUint::from(1u8) << width.bits()) - 189u8,
+            // The largest prime of each width, a tiny one, and 2^255 - 19.
+            0 => (BigUint::from(1u8) << width.bits()) - [189u16, 317][case % 2],
             1 => 1009u16.into(),
-            _ => rng.gen_biguint(width.bits() as u64) | BigUint::from(1u8),
+            _ => (BigUint::from(1u8) << 255) - 19u8,
         };
         let mut values: Vec<_> = (0..WORDS).map(|i| if i < 2 { &p - 1u8 } else { rng.gen_biguint_below(&p) }).collect();
         let mut results = Vec::new();

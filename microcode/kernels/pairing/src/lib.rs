@@ -23,7 +23,7 @@ use scotopic_isa::Width;
 pub enum Error {
     #[error("on this curve the Miller loop's last point does not prove membership of G2")]
     SubgroupTest,
-    #[error("the kernels do not fit a core: {0}")]
+    #[error("the kernels cannot be compiled: {0}")]
     TooLarge(String),
     #[error(transparent)]
     Check(#[from] scotopic_check::Error),
