@@ -9,10 +9,12 @@ from pathlib import Path
 
 from prove.catalogue import PROOFS
 from prove.design import Design, Fault
+from prove.flow import Flow
 from prove.model_check import ModelCheck
 from prove.polynomial import Polynomial
-from prove.product import Product, yosys
-from prove.proof import NATIVE_YOSYS, Failure
+from prove.product import Product
+from prove.proof import NATIVE_YOSYS, Failure, Outcome, yosys
+from prove.report import linked
 from prove.rewriting import Evaluation, Word
 
 CONFIG = "zcu102-384"
@@ -66,9 +68,19 @@ class Guards(Case):
     def test_the_slow_proofs_faults_still_apply(self) -> None:
         for name in PROOFS.keys() - {"whole"}:
             proof = PROOFS[name](CONFIG)
-            if isinstance(proof, ModelCheck | Product):
+            if isinstance(proof, ModelCheck | Product | Flow):
                 for fault in proof.faults:
                     self.assertNotEqual(proof.design.seeded(fault), proof.design)
+
+    def test_an_assumption_needs_the_assertion_that_discharges_it(self) -> None:
+        proof, bare = PROOFS["issue"](CONFIG), Outcome("384", "unbounded", 1, 1)
+        for assumed, asserted, expected in [
+            ("offered_with_room", "offered_with_room", Outcome),
+            ("offered_with_room", "another", Failure),
+            ("unlisted", "unlisted", Failure),
+        ]:
+            issue, core = replace(bare, assumed=frozenset([assumed])), replace(bare, asserted=frozenset([asserted]))
+            self.assertIsInstance(linked({"issue": (proof, issue), "core": (proof, core)})["issue"][1], expected)
 
     def test_a_failed_proof_leaves_a_waveform(self) -> None:
         for name in ("scaler", "issue") if NATIVE_YOSYS.exists() else ("issue",):

@@ -3,7 +3,7 @@
 FORMAL_CONFIG := $(DEFAULT_CONFIG)
 PROOFS :=
 # The last three need the native Yosys, which the set-up installs where it can.
-QUICK_PROOFS = issue index twins montgomery $(shell test -x .tools/bin/yosys && echo dsp scaler multiplier)
+QUICK_PROOFS = issue index twins flow montgomery $(shell test -x .tools/bin/yosys && echo dsp scaler multiplier)
 NARROW_WIDTH := 4
 FORMAL_PYTHON := cd formal && ../.tools/formal/bin/python
 

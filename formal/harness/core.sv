@@ -22,6 +22,47 @@ module core (`PORTS, input [ADDRESS_BITS-1:0] any_address);
     of.io_issued_payload_movesA, of.io_issued_payload_movesB}
   `ASSERT(index_wiring, `OFFSETS(dut.index) == `OFFSETS(dut.issue))
 
+  // What `front_end` assumes, and its wiring.
+  `ASSERT(starts_when_idle, dut.frontEnd.io_run_valid -> !dut.frontEnd.active && !dut.frontEnd.io_decoding)
+  `ASSERT(loads_when_idle, dut.frontEnd.io_load_valid -> !dut.frontEnd.active && !dut.frontEnd.io_run_valid)
+  `define CALL(of) {of``target, of``count, of``offsets_0, of``offsets_1, of``offsets_2}
+  `define DECODED(of) {of``valid, of``payload_isMac, of``payload_negate, of``payload_scale, of``payload_finish, \
+    of``payload_dst, of``payload_a, of``payload_b, of``payload_isIndex, of``payload_movesDst, of``payload_movesA, \
+    of``payload_movesB}
+  `PREVIOUS(call, `CALL(io_requests_run_message_))
+  `PREVIOUS(row_address, io_requests_write_message_content_address)
+  `PREVIOUS(row, io_requests_write_message_content_row)
+  `HISTORY(aborted, io_requests_abort, 1)
+  `HISTORY(called, io_requests_run_to, 1)
+  `HISTORY(program_row, io_requests_write_to && io_requests_write_message_space == SPACE_PROGRAM, 1)
+  `ASSERT(run_wiring, {dut.frontEnd.io_run_valid, dut.frontEnd.io_abort} == {called[1], aborted[1]} &&
+    (called[1] -> `CALL(dut.frontEnd.io_run_payload_) == call))
+  `ASSERT(program_wiring, dut.frontEnd.io_load_valid == program_row[1] && (program_row[1] ->
+    {dut.frontEnd.io_load_payload_address, dut.frontEnd.io_load_payload_row} == {row_address, row[W-1-:128]}))
+  `ASSERT(decoded_wiring, `DECODED(dut.issue.io_decoded_) == `DECODED(dut.frontEnd.io_decoded_) &&
+    dut.frontEnd.io_hasRoom == dut.issue.io_hasRoom)
+  `STATE(events, 5, {dut.frontEnd.io_decoding || dut.issue.io_busy, dut.frontEnd.io_badInstruction,
+    dut.frontEnd.io_callOverflow, dut.datapath.io_multiplying, dut.issue.io_issued_valid})
+  `ASSERT(event_wiring, events == {io_reports_events_0_running, io_reports_events_0_badInstruction,
+    io_reports_events_0_callOverflow, io_reports_events_0_multiplying, io_reports_events_0_issuing})
+  `include "generated.svh"
+  wire [LANES-1:0][ADDRESS_BITS-1:0] lanes = `EACH_LANE(dut.index.);
+  for (genvar k = 0; k < LANES; k++) begin : lane
+    `ASSERT(lane_wiring, lanes[k] == dut.datapath.io_a[k*LANE_BITS+:ADDRESS_BITS])
+  end
+  `ASSERT(offset_lasts_a_run, dut.index.io_running == (dut.frontEnd.io_decoding || dut.issue.io_busy))
+
+  // The datapath has the modulus rows as they were last written.
+  `HISTORY(modulus_row, io_requests_write_to && io_requests_write_message_space == SPACE_MODULUS, 1)
+  for (genvar k = 0; k < 3; k++) begin : rows
+    wire is_written = modulus_row[1] && row_address[1:0] == k;
+    `LATCHED(value, row, is_written)
+    `STATE(known, 1, known || is_written)
+  end
+  `ASSERT(modulus_as_written, rows[0].known -> dut.datapath.io_modulus == rows[0].value)
+  `ASSERT(inverse_as_written, (rows[1].known -> W'(dut.datapath.io_inverse) == rows[1].value) &&
+    (rows[2].known -> dut.datapath.io_inverse[W+:SCALE_BITS] == SCALE_BITS'(rows[2].value)))
+
   // A run clears the accumulator before its first instruction, and never under one.
   `HISTORY(run, io_requests_run_to, 4)
   `ASSERT(starts_clear, dut.datapath.io_start == run[1] && (run[1] -> !dut.issue.io_busy))
@@ -31,7 +72,6 @@ module core (`PORTS, input [ADDRESS_BITS-1:0] any_address);
   `LATCHED(address, any_address, reset)
   `HISTORY(load, io_requests_write_to && io_requests_write_message_space == SPACE_DATA &&
     ADDRESS_BITS'(io_requests_write_message_content_address) == address, 1)
-  `PREVIOUS(row, io_requests_write_message_content_row)
   wire stores = dut.issue.io_write_valid && ADDRESS_BITS'(dut.issue.io_write_payload + dut.index.io_write) == address;
   `LATCHED(value, stores ? dut.datapath.io_result : row, stores || load[1])
   `STATE(known, 1, known || stores || load[1])

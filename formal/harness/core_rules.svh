@@ -10,6 +10,7 @@ module core_rules #(parameter bit REQUESTS_ASSUMED = 0, parameter int NOTICE = 1
   if (1) begin : requests
     localparam ASSUMED = REQUESTS_ASSUMED;
     `RULE(only_idle_cores, read || run || write && space != SPACE_DATA -> !busy)
+    `RULE(nothing_beside_a_run, run -> !read && !write)
     `RULE(fills_between_results, write && busy -> !due[NOTICE])
   end
   if (1) begin : reports

@@ -16,12 +16,13 @@ module index (`PORTS);
   `HISTORY(taken, io_issued_valid && io_issued_payload_isIndex, OPERANDS)
   logic [OPERANDS:1][$clog2(LANES)-1:0] lane;
   always_ff @(posedge aclk) lane <= {lane[OPERANDS-1:1], $clog2(LANES)'(io_issued_payload_scale)};
-  wire [LANES-1:0][ADDRESS_BITS-1:0] lanes = `EACH_LANE;
+  wire [LANES-1:0][ADDRESS_BITS-1:0] lanes = `EACH_LANE(dut.);
   logic [ADDRESS_BITS-1:0] offset;
   always_ff @(posedge aclk) offset <= !io_running ? 0 : taken[OPERANDS] ? lanes[lane[OPERANDS]] : offset;
-  always_comb if (reset) assume (!io_running);
+  always_comb if (reset) idle_in_reset: assume (!io_running);
 
-  `ASSERT(read_offsets, io_a == (io_issued_payload_movesA ? offset : 0) && io_b == (io_issued_payload_movesB ? offset : 0))
+  `ASSERT(read_offsets, io_a == (io_issued_payload_movesA ? offset : 0) &&
+      io_b == (io_issued_payload_movesB ? offset : 0))
 
   // A result goes where its instruction would have read, whatever the offset has become since.
   logic [MAC_WRITES:1][ADDRESS_BITS-1:0] moved;

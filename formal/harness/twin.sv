@@ -28,7 +28,7 @@ module twin (`PORTS, input [W-1:0] other_row);
   `ASSERT(same_names, `UNMOVED(one) == `UNMOVED(two))
   `ASSERT(same_enables, `ENABLES(one) == `ENABLES(two))
   `define SAME(name, register) \
-    always_comb if (reset) assume (one.register == two.register); \
+    always_comb if (reset) name``_starts_alike: assume (one.register == two.register); \
     always_comb name: assert (one.register == two.register);
   `EACH_REGISTER
 

@@ -9,7 +9,7 @@ import time
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from . import catalogue
+from . import catalogue, report
 from .design import BOARDS
 from .proof import ROOT, Failure, Outcome, Proof
 
@@ -48,17 +48,23 @@ def main() -> int:
     except FileNotFoundError as error:
         parser.error(f"{error.filename} is missing; `make formal` generates it")
 
-    start, failures = time.monotonic(), []
+    start, output = time.monotonic(), ROOT / "build/formal" / arguments.config
+    results: report.Results = {}
     print(ROW.format("proof", "property", "width", "extent", "covers", "faults", "seconds"), flush=True)
     with ProcessPoolExecutor(arguments.jobs) as pool:
-        outputs = [ROOT / "build/formal" / arguments.config] * len(proofs)
+        outputs = [output] * len(proofs)
         for proof, (result, seconds) in zip(proofs, pool.map(attempt, proofs, outputs), strict=True):
+            results[proof.name] = proof, result
             if isinstance(result, Failure):
-                failures.append(f"{proof.name}: {result}")
                 cells: tuple[object, ...] = ("", "FAILED", "", "")
             else:
                 cells = (result.width, result.extent, result.covers, result.faults)
             print(ROW.format(proof.name, proof.claim, *cells, f"{seconds:.1f}"), flush=True)
+    results = report.linked(results)
+    failures = [f"{name}: {result}" for name, (_, result) in results.items() if isinstance(result, Failure)]
+    skipped = [name for name in catalogue.PROOFS if name not in results]
+    (output / "report.md").write_text(report.report(arguments.config, results, skipped))
+    print(f"the report is {(output / 'report.md').relative_to(ROOT)}")
     print(f"{len(proofs) - len(failures)} of {len(proofs)} passed in {time.monotonic() - start:.0f} s", flush=True)
     for failure in failures:
         print(failure, file=sys.stderr)

@@ -4,9 +4,10 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 
-from . import ports, twin
+from . import ports, twin, wiring
 from .design import DSP, Design, Fault
 from .dsp import DspModel
+from .flow import Flow
 from .kernels import Kernels
 from .lemmas import Lemmas
 from .model_check import BITWUZLA, YICES, ModelCheck
@@ -56,6 +57,13 @@ def multiplier(design: Design) -> Proof:
 def accumulator(design: Design) -> Proof:
     faults = (
         Fault("lost-carry", "Accumulator", r"carry <= [^;]+", "carry <= 1'b0", "high_half"),
+        Fault(
+            "resets-after-a-shift",
+            "Accumulator",
+            r"(previous_shift <= )io_step_payload_shift",
+            r"\g<1>1'b0",
+            "low_half",
+        ),
         Fault("kept-across-runs", "Accumulator", r"previous_keep <= 1'b0;", "", "low_half"),
     )
     claim = "T is the signed sum of the products"
@@ -148,8 +156,8 @@ def issue(design: Design) -> Proof:
 def offsets(design: Design) -> str:
     sizes = design.parameters()
     planes = (f"dut.planes_{bit}[k]" for bit in reversed(range(sizes["ADDRESS_BITS"])))
-    lanes = (f"io_lanes_{lane}" for lane in reversed(range(sizes["LANES"])))
-    return f"`define PLANES(k) {{{', '.join(planes)}}}\n`define EACH_LANE {{{', '.join(lanes)}}}\n"
+    lanes = (f"of``io_lanes_{lane}" for lane in reversed(range(sizes["LANES"])))
+    return f"`define PLANES(k) {{{', '.join(planes)}}}\n`define EACH_LANE(of) {{{', '.join(lanes)}}}\n"
 
 
 @listed
@@ -174,6 +182,17 @@ def index(design: Design) -> Proof:
     )
 
 
+@listed
+def front_end(design: Design) -> Proof:
+    faults = (
+        Fault("wrong-scale", "FrontEnd", r"(payload_scale = )word\[46 : 40\]", r"\1word[45 : 40]", "scale_and_finish"),
+        Fault("wrong-base", "FrontEnd", r"(_zz_operands_1 = frame_bases_)1", r"\g<1>0", "operands"),
+        Fault("early-return", "FrontEnd", r"(frame_remaining != 12'h00)1", r"\g<1>2", "offers_each_once"),
+    )
+    claim = "fetch, decode, calls and returns follow isa.toml, cycle by cycle"
+    return ModelCheck("front_end", claim, design, "FrontEnd", "front_end", faults, reach=12, fault_engine=BITWUZLA)
+
+
 #: With this cut, a core runs any program at all.
 FETCHED = "frontEnd.program_1_spinal_port1"
 
@@ -182,6 +201,7 @@ FETCHED = "frontEnd.program_1_spinal_port1"
 def core(design: Design) -> Proof:
     faults = (
         Fault("wrong-port", "Core", r"(_payload_)b( \+ \w+_io_b\))", r"\1a\2", "operand_b"),
+        Fault("short-inverse", "Core", r"\{modulus_2,", "{7'b0,", "inverse_as_written"),
         Fault("early-finish", "Core", r"(events_running = \(\w+) \|\| \w+", r"\1", "idle_when_finished"),
     )
     claim = "operands are the last words written; a finished core is idle"
@@ -196,6 +216,7 @@ def core(design: Design) -> Proof:
         induction=3,
         fault_engine=BITWUZLA,
         cuts=("dut.datapath.io_result", f"dut.{FETCHED}"),
+        generate=offsets,
     )
 
 
@@ -222,6 +243,38 @@ def registers(design: Design) -> Proof:
     )
     claim = "AXI4-Lite; every access answered; the window is as written"
     return ModelCheck("registers", claim, design, "Registers", "registers", faults, reach=24, engine="abc pdr")
+
+
+@listed
+def decoder(design: Design) -> Proof:
+    faults = (
+        Fault("wrong-row", "Decoder", r"(assign parse_result_copy_destination = )", r"\g<1>1 + ", "fields"),
+        Fault("long-copy", "Decoder", r"io_window_beats <=", "io_window_beats <", "status"),
+    )
+    claim = "each command gets the fields and the verdict of isa.toml"
+    return ModelCheck("decoder", claim, design, "Decoder", "decoder", faults, reach=6)
+
+
+@listed
+def mover(design: Design) -> Proof:
+    faults = (
+        Fault(
+            "wrong-row",
+            "Mover",
+            r"(scatter_address <= io_start_payload_destination)",
+            r"\1 + 1",
+            "writes_its_destination",
+        ),
+        Fault(
+            "wipes-with-a-row",
+            "Mover",
+            r"ofCore_past\[4\] \? io_coreRow",
+            "!ofGlobal_past[4] ? io_coreRow",
+            "zero_is_zero",
+        ),
+    )
+    claim = "a copy moves the rows that it names; a wipe writes zeros"
+    return ModelCheck("mover", claim, design, "Mover", "mover", faults, reach=11, fault_engine=BITWUZLA)
 
 
 @listed
@@ -291,5 +344,47 @@ def progress(design: Design) -> Proof:
 
 
 @listed
+def fabric(design: Design) -> Proof:
+    faults = (
+        Fault("no-window", "Fabric", r"(\.io_window_base +\()[^)]+(\), //i)", r"\g<1>0\2", "window_base_is_wired"),
+        Fault(
+            "wrong-core",
+            "Cluster",
+            r"(io_requests_run_to_regNext <= io_requests_run_to)",
+            r"\1 >> 1",
+            "run_to_is_wired",
+        ),
+    )
+    claim = "every port of the registers, sequencer and cores is wired right"
+    hollow = ("Registers", "Sequencer", "Core")
+    return ModelCheck(
+        "fabric",
+        claim,
+        design,
+        "Fabric",
+        "fabric",
+        faults,
+        reach=6,
+        induction=3,
+        hollow=hollow,
+        generate=wiring.assertions,
+    )
+
+
+@listed
+def flow(design: Design) -> Proof:
+    faults = (
+        Fault("stalls-on-data", "Mover", r"(assign io_fromDdr_ready = )", r"\1io_fromDdr_payload_data != 0 && ", "irq"),
+        Fault("counts-data", "Core", r"(assign events_multiplying = )", r"\1data_a_word[0] && ", "s_axi_rdata"),
+    )
+    return Flow("flow", "no address, handshake, interrupt or counter depends on data", design, faults)
+
+
+@listed
 def kernels(design: Design) -> Proof:
-    return Kernels("kernels", "no uninitialised read, stray write or accumulator overflow", design)
+    return Kernels("kernels", "no uninitialised read, stray write or accumulator overflow", design, "seeded_faults")
+
+
+@listed
+def formulas(design: Design) -> Proof:
+    return Kernels("formulas", "the compiled tower and point formulas are their definitions", design, "formulas")

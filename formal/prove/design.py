@@ -33,18 +33,21 @@ class Design:
     modules: dict[str, str]
     width: int
     cores: int
+    global_words: int
     timing: dict[str, int]
 
     @staticmethod
     def shipped(config: str) -> "Design":
-        width, cores = (BOARDS["configs"][config][key] for key in ("width", "cores"))
-        return Design(read_modules(ROOT / "build" / config / "Fabric.v"), width, cores, ISA["timing"][str(width)])
+        width, cores, words = (BOARDS["configs"][config][key] for key in ("width", "cores", "global_words"))
+        return Design(
+            read_modules(ROOT / "build" / config / "Fabric.v"), width, cores, words, ISA["timing"][str(width)]
+        )
 
     @staticmethod
     def narrow() -> "Design":
         """The datapath alone, from the same SpinalHDL at a width that a solver can multiply."""
         timing = tomllib.loads((ROOT / "build/narrow/timing.toml").read_text())
-        return Design(read_modules(ROOT / "build/narrow/Datapath.v"), timing.pop("width"), 1, timing)
+        return Design(read_modules(ROOT / "build/narrow/Datapath.v"), timing.pop("width"), 1, 1, timing)
 
     def seeded(self, fault: Fault) -> "Design":
         original = self.modules[fault.module]
@@ -52,6 +55,13 @@ class Design:
         if count != 1 or text == original:
             raise Failure(f"seeded fault '{fault.name}' must change one place in {fault.module}, and matches {count}")
         return replace(self, modules=self.modules | {fault.module: text})
+
+    def hollow(self, *names: str) -> "Design":
+        """With only the ports of these modules. In a model check, their outputs may then be anything."""
+        headers = {
+            name: self.modules[name].split(");\n")[0].replace(" reg ", " wire ") for name in names if name != DSP
+        }
+        return replace(self, modules=self.modules | {name: f"{text});\nendmodule\n" for name, text in headers.items()})
 
     def instances(self, module: str) -> list[tuple[str, str]]:
         """The type and name of each instance in a module."""
@@ -82,7 +92,8 @@ class Design:
             "radix_bits": self.width + core["scale_bits"],
             "sum_bits": 2 * self.width + core["scale_bits"] + core["guard_bits"],
             "address_bits": (core["data_words"] - 1).bit_length(),
-            "lanes": core["lanes"],
+            "global_words": self.global_words,
+            **{name: core[name] for name in ("lanes", "lane_bits", "data_words", "program_instructions", "call_depth")},
             "issue_queue": core["issue_queue"],
             "beats_per_word": self.width // ISA["command"]["bits"],
             "beat_index_bits": ISA["command"]["ops"]["copy"]["fields"]["source"][1],
@@ -92,14 +103,14 @@ class Design:
             "scaled": scaled,
             "subtrahend": subtrahend,
         }
-        for kind in ("finish", "space", "status"):
+        for kind in ("base", "finish", "space", "status"):
             values |= {f"{kind}_{name}": code for name, code in ISA["enums"][kind].items()}
         return {name.upper(): value for name, value in values.items()}
 
 
 def read_modules(path: Path) -> dict[str, str]:
     """SpinalHDL numbers instances by configuration (`issue_16`). Only that, and the name of a core's clock, change."""
-    text = re.sub(r"\b(doze\w*_)?coreClock\b", "aclk", path.read_text())
+    text = re.sub(r"\bcoreClock\b", "aclk", path.read_text())
     modules = re.finditer(r"^module (\w+) \(.*?^endmodule\n", text, re.MULTILINE | re.DOTALL)
     return {module[1]: unnumbered(module[0]) for module in modules} | {DSP: (PRIMITIVES / f"{DSP}.v").read_text()}
 

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from .design import DSP, PRIMITIVES, Design, Fault
-from .product import yosys
-from .proof import Failure, Outcome, require_native_yosys
+from .proof import Failure, Outcome, require_native_yosys, yosys
 
 CYCLES = 300
 

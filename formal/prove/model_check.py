@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from . import encodings
 from .design import Design, Fault
 from .proof import ROOT, YOSYS, Failure, Outcome, execute, require_native_yosys
 
@@ -37,6 +38,8 @@ class ModelCheck:
     fault_engine: str = "abc bmc3"
     #: Signals whose drivers are removed, so that they may take any value.
     cuts: tuple[str, ...] = ()
+    #: Modules that are emptied likewise.
+    hollow: tuple[str, ...] = ()
     #: Patterns of assertions' names. Each group is proved apart, and then the rest, which is far quicker than all at
     #: once. A part assumes the earlier parts, and the later ones only up to the cycle before, so nothing is circular.
     parts: tuple[str, ...] = ()
@@ -60,7 +63,8 @@ class ModelCheck:
         for fault in self.faults:
             self._catch(directory / f"fault-{fault.name}", fault)
         extent = "unbounded" if self.induction else f"{self.reach} cycles"
-        return Outcome(str(self.design.width), extent, covers, len(self.faults))
+        assumed, asserted = (names(directory / f"cover/run/src/{kind}.txt") for kind in ("assume", "assert"))
+        return Outcome(str(self.design.width), extent, covers, len(self.faults), assumed, asserted)
 
     def _expect_pass(self, directory: Path, mode: str, depth: int, engine: str, *edits: str) -> str:
         verdict, log = self._solve(directory, self.design, mode, depth, engine, edits)
@@ -87,16 +91,20 @@ class ModelCheck:
             require_native_yosys()
         sources = directory / "sources"
         shutil.copytree(HARNESSES, sources)
-        (sources / "rtl.v").write_text(design.verilog(self.module))
+        (sources / "rtl.v").write_text(design.hollow(*self.hollow).verilog(self.module))
         (sources / "design.svh").write_text(header(design, self.module))
+        (sources / "isa.svh").write_text(encodings.macros())
         if self.generate:
             (sources / "generated.svh").write_text(self.generate(design))
         # Drawing a waveform takes longer than finding most covers and faults.
         draws = directory.name.startswith(("proof", "part"))
+        listings = [f"tee -q -o {kind}.txt select -list t:$check r:FLAVOR={kind} %i" for kind in ("assume", "assert")]
         script = [
             f"read_slang -j 1 -D SYNTHESIS --allow-hierarchical-const --top {self.harness} rtl.v {self.harness}.sv",
+            *(["setundef -undriven -anyseq"] if self.hollow else []),
             *(f"select -assert-count 1 w:{cut}; cutpoint w:{cut}" for cut in self.cuts),
             *([f"chformal -cover -remove c:{self.given}.*"] if self.given else []),
+            *(listings if directory.name == "cover" else []),
             *edits,
             *([] if draws else ["opt_clean -purge"]),
             f"prep -top {self.harness}",
@@ -115,6 +123,11 @@ class ModelCheck:
         log = (directory / "sby.log").read_text()
         verdict = re.search(r"DONE \((\w+)", log)
         return verdict[1] if verdict else "ERROR", log
+
+
+def names(listing: Path) -> frozenset[str]:
+    """Of the properties that Yosys listed, without the blocks that they stand in."""
+    return frozenset(re.split(r"[./]", line)[-1] for line in listing.read_text().split())
 
 
 def held_before(selection: str) -> list[str]:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from .design import Design, Fault
-from .proof import YOSYS, Failure, Outcome, execute, require_native_yosys
+from .proof import Failure, Outcome, require_native_yosys, yosys
 from .rewriting import Evaluation, Word
 
 #: A signal's name and a cycle.
@@ -112,10 +112,3 @@ class Product:
             f"sim -clock aclk -zinit -q -n {len(pairs) * period + 1} -vcd trace.vcd",
         )
         return bool(re.search(r"Assertion .* failed", log))
-
-
-def yosys(directory: Path, script: str) -> str:
-    log = directory / "yosys.log"
-    if execute([YOSYS, "-p", script], directory, log):
-        raise Failure(f"Yosys failed; see {log}")
-    return log.read_text()

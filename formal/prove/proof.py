@@ -24,6 +24,9 @@ class Outcome:
     extent: str
     covers: int
     faults: int
+    #: By name, as the solver got them.
+    assumed: frozenset[str] = frozenset()
+    asserted: frozenset[str] = frozenset()
 
 
 class Proof(Protocol):
@@ -54,3 +57,10 @@ def execute(command: list[str], directory: Path, log: Path) -> int:
         finally:
             process.terminate()
             process.wait()
+
+
+def yosys(directory: Path, script: str) -> str:
+    log = directory / "yosys.log"
+    if execute([YOSYS, "-p", script], directory, log):
+        raise Failure(f"Yosys failed; see {log}")
+    return log.read_text()

@@ -1,0 +1,75 @@
+"""Says what drives each port in harness/fabric.sv. A port that has no rule here stops the proof."""
+
+import re
+
+from .design import Design
+from .proof import Failure
+
+REGISTERS, SEQUENCER = "dut.registers", "dut.sequencer"
+#: Of the fabric's pins, the part and the bus behind each group.
+BUSES = {"s_axi": f"{REGISTERS}.io_bus", "m_axi_commands": f"{SEQUENCER}.io_commands"}
+PIN = re.compile(r"(s_axi|m_axi_commands|m_axi_data_(\d+))_(aw|ar|w|r|b)(\w+)")
+#: Ports that have one name in both parts.
+SHARED = re.compile(r"io_(window|job|completion|activity)_\w+")
+
+
+def behind(pin: str) -> str | None:
+    if not (match := PIN.fullmatch(pin)):
+        return None
+    group, port, channel, field = match.groups()
+    bus = BUSES.get(group, f"{SEQUENCER}.io_data_{port}")
+    return f"{bus}_{channel}_{field if field in ('valid', 'ready') else 'payload_' + field}"
+
+
+def cores(design: Design) -> list[str]:
+    """Their paths, in the order of their numbers."""
+    clusters = [(kind, name) for kind, name in design.instances("Fabric") if kind.startswith("Cluster")]
+    return [
+        f"dut.{name}.{own}" for cluster, name in clusters for kind, own in design.instances(cluster) if kind == "Core"
+    ]
+
+
+def sources(design: Design) -> dict[str, tuple[str, ...]]:
+    """For each sink, the harness's macro and its further arguments."""
+    found: dict[str, tuple[str, ...]] = {f"{REGISTERS}.io_megahertz": ("SAME", "megahertz")}
+    found |= {"irq": ("LATER", f"{REGISTERS}.io_interrupt"), "busy": ("LATER", f"{REGISTERS}.io_busy")}
+    for direction, _, pin in design.ports("Fabric"):
+        if inner := behind(pin):
+            found |= {pin: ("SAME", inner)} if direction == "output" else {inner: ("SAME", pin)}
+    for direction, _, name in design.ports("Sequencer"):
+        if SHARED.fullmatch(name):
+            sink, source = (SEQUENCER, REGISTERS) if direction == "input" else (REGISTERS, SEQUENCER)
+            found[f"{sink}.{name}"] = ("SAME", f"{source}.{name}")
+    for number, core in enumerate(cores(design)):
+        for _, _, name in design.ports("Core"):
+            if name.endswith("_to"):
+                found[f"{core}.{name}"] = ("LATER", f"{SEQUENCER}.{name}[{number}]")
+            elif "_message" in name:
+                found[f"{core}.{name}"] = ("LATER_IF", f"{SEQUENCER}.{name}", f"{core}.{name.split('_message')[0]}_to")
+            elif name == "io_requests_abort":
+                found[f"{core}.{name}"] = ("LATER", f"{SEQUENCER}.{name}")
+            elif "_events_" in name:
+                found[f"{SEQUENCER}.{name.replace('_0_', f'_{number}_')}"] = ("LATER", f"{core}.{name}")
+    return found | {f"{SEQUENCER}.io_reports_writeDue": ("LATER", "`EACH_CORE(io_reports_writeDue)")}
+
+
+def assertions(design: Design) -> str:
+    paths, found = cores(design), sources(design)
+    parts = [("Registers", REGISTERS), ("Sequencer", SEQUENCER), *(("Core", path) for path in paths)]
+    sinks = {name for direction, _, name in design.ports("Fabric") if direction == "output"}
+    sinks |= {
+        f"{path}.{name}" for kind, path in parts for direction, _, name in design.ports(kind) if direction == "input"
+    }
+    # The harness has the rows itself.
+    if (missing := [sink for sink in sinks - found.keys() if not re.search(r"\.aclk$|_reports_row_", sink)]) or len(
+        paths
+    ) != design.cores:
+        raise Failure(f"the wiring has {len(paths)} cores, and no rule for {sorted(missing)}")
+    lines = [f"`define EACH_CORE(port) {{{', '.join(f'{path}.port' for path in reversed(paths))}}}"]
+    for sink, (macro, *arguments) in found.items():
+        lines.append(f"`{macro}({sink.replace('.', '_')}_is_wired, {', '.join([sink, *arguments])})")
+    resets = " || ".join(
+        f"{path}.{'coreReset' if kind == 'Core' else 'reset'} != 1'(age < {4 if kind == 'Core' else 3})"
+        for kind, path in parts
+    )
+    return "\n".join([*lines, f"always_comb if (age >= 2) resets: assert (!({resets}));", ""])
