@@ -36,7 +36,7 @@ def section(proof: Proof, outcome: Outcome | Failure, results: Results) -> list[
     lines = [f"## `{proof.name}`", "", f"Claim: {proof.claim}.", ""]
     if isinstance(outcome, Failure):
         return [*lines, "**Failed.**", "", "```", str(outcome), "```", ""]
-    counts = f"It reached {outcome.covers} covers, and caught {outcome.faults} seeded faults."
+    counts = f"Covers reached: {outcome.covers}. Seeded faults caught: {outcome.faults}."
     lines += [f"Passed at {outcome.width} bits. Extent: {outcome.extent}. {counts}", ""]
     if rows := sorted({discharge(assumption, results) for assumption in outcome.assumed}):
         lines += ["| Assumes | Discharged by |", "|---|---|", *(f"| `{name}` | {by} |" for name, by in rows), ""]

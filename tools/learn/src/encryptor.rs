@@ -85,7 +85,7 @@ impl Encryptor {
     pub fn encrypt_with(&self, sample: &[f32], rng: &mut (impl RngCore + CryptoRng)) -> Result<Ciphertext, Error> {
         let mut x = self.schema.encode(sample)?;
         if let Some(projection) = &self.projection {
-            x = rows(projection).iter().map(|row| crate::model::dot(row, &x)).collect();
+            x = rows(projection).iter().map(|row| crate::form::dot(row, &x)).collect();
         }
         Ok(self.key.encrypt_with(&x, &x, rng)?)
     }

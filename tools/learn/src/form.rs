@@ -2,8 +2,6 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::dot;
-
 /// A key's weights have 32 bits.
 pub(crate) const MAX_WEIGHT: i64 = 1 << 30;
 
@@ -52,6 +50,10 @@ impl Form {
         let entry = |i: usize, j: usize| self.0[i.min(j)][i.abs_diff(j)];
         (0..self.0.len()).map(|i| (0..self.0.len()).map(|j| entry(i, j)).collect()).collect()
     }
+}
+
+pub(crate) fn dot(left: &[i64], right: &[i64]) -> i64 {
+    left.iter().zip(right).map(|(a, b)| a * b).sum()
 }
 
 /// The least and the greatest value of what a weight multiplies.

@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 use serde::Serialize;
 
 use crate::bound::{self, interval};
+use crate::form::dot;
 use crate::schema::MAX_CLASSES;
 use crate::{Dataset, Error, Form, Input, Schema, Task, form, output};
 
@@ -188,10 +189,6 @@ impl Model {
         let mean_score = total as f64 / (samples * self.outputs()) as f64;
         Ok(Evaluation { samples, correct, mean_score, largest_score })
     }
-}
-
-pub(crate) fn dot(left: &[i64], right: &[i64]) -> i64 {
-    left.iter().zip(right).map(|(a, b)| a * b).sum()
 }
 
 #[cfg(test)]

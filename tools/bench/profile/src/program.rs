@@ -1,9 +1,13 @@
 //! A copy of one core's program memory, in which a run can be followed.
 
-use scotopic_isa::{CALL_DEPTH, Call, Clock, Event, Instruction, PROGRAM_INSTRUCTIONS, Trace, Width};
+use std::collections::BTreeMap;
 
-use crate::recorder::Costs;
+use scotopic_isa::{CALL_DEPTH, Call, Clock, Event, Instruction, PROGRAM_INSTRUCTIONS, Profile, Trace, Width};
+
 use crate::symbols::{self, Symbols};
+
+/// Calls and cycles, by a routine's name.
+pub type Costs = BTreeMap<&'static str, (u64, Profile)>;
 
 #[derive(Clone)]
 pub struct Program {

@@ -1,17 +1,13 @@
 //! A fabric that keeps what each job did.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 
 use scotopic_compute::fabric::{Completion, Fabric};
-use scotopic_isa::{Destination, Profile, Source};
+use scotopic_isa::{Destination, Source};
 use scotopic_simulated::{Simulated, Tap, Tapped};
 use scotopic_simulator::{Activity, Span};
 
-use crate::program::Program;
-
-/// Calls and cycles, by name.
-pub(crate) type Costs = BTreeMap<&'static str, (u64, Profile)>;
+use crate::program::{Costs, Program};
 
 pub struct Job {
     pub cycles: u64,

@@ -7,7 +7,7 @@ use crate::limbs::{self, LIMB_BITS, MASK, wide};
 pub struct Multiplier<'a> {
     modulus: &'a BigUint,
     /// Entry j has limb j of the residue of each high limb's weight.
-    columns: Vec<Vec<u64>>,
+    columns: Vec<Paired>,
 }
 
 fn split(value: &BigUint, count: usize) -> Vec<u64> {
@@ -17,6 +17,22 @@ fn split(value: &BigUint, count: usize) -> Vec<u64> {
 
 fn dot(a: &[u64], b: &[u64]) -> u128 {
     a.iter().zip(b).map(|(&a, &b)| wide(a, b)).sum()
+}
+
+/// An even number of limbs, with the sum of their pairs' products. Winograd's dot product of two such takes half the work.
+struct Paired(Vec<[u64; 2]>, u128);
+
+impl Paired {
+    fn new(limbs: &[u64]) -> Paired {
+        let pairs = limbs.as_chunks().0;
+        Paired(pairs.into(), pairs.iter().map(|&[a, b]| wide(a, b)).sum())
+    }
+
+    /// Only the sum on the way may wrap.
+    fn dot(&self, other: &Paired) -> u128 {
+        let products = self.0.iter().zip(&other.0).map(|(a, b)| wide(a[0] + b[1], a[1] + b[0]));
+        products.fold(0, u128::wrapping_add).wrapping_sub(self.1 + other.1)
+    }
 }
 
 /// The limbs of a number from the sums of its columns.
@@ -30,11 +46,14 @@ fn carried(columns: impl ExactSizeIterator<Item = u128>) -> Vec<u64> {
 
 impl<'a> Multiplier<'a> {
     pub fn new(modulus: &'a BigUint) -> Self {
-        let count = (modulus.bits() as usize).div_ceil(LIMB_BITS);
+        let count = (modulus.bits() as usize).div_ceil(LIMB_BITS).next_multiple_of(2);
         let first = (BigUint::from(1u8) << (count * LIMB_BITS)) % modulus;
         let weights = std::iter::successors(Some(first), |weight| Some((weight << LIMB_BITS) % modulus));
         let rows = Vec::from_iter(weights.take(count).map(|weight| split(&weight, count)));
-        Multiplier { modulus, columns: (0..count).map(|limb| rows.iter().map(|row| row[limb]).collect()).collect() }
+        Multiplier {
+            modulus,
+            columns: (0..count).map(|limb| Paired::new(&Vec::from_iter(rows.iter().map(|row| row[limb])))).collect(),
+        }
     }
 
     /// Of two residues.
@@ -44,8 +63,8 @@ impl<'a> Multiplier<'a> {
         b.reverse();
         let column = |k: usize| if k < count { dot(&a, &b[count - 1 - k..]) } else { dot(&a[k + 1 - count..], &b) };
         let product = carried((0..2 * count).map(column));
-        let (low, high) = product.split_at(count);
-        let folded = |k: usize| self.columns.get(k).map_or(0, |column| u128::from(low[k]) + dot(high, column));
+        let (low, high) = (&product[..count], Paired::new(&product[count..]));
+        let folded = |k: usize| self.columns.get(k).map_or(0, |column| u128::from(low[k]) + high.dot(column));
         let bytes = limbs::to_bytes(carried((0..count + 2).map(folded)).into_iter());
         BigUint::new(bytes.as_chunks().0.iter().map(|&digit| u32::from_le_bytes(digit)).collect()) % self.modulus
     }

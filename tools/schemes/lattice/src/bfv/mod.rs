@@ -67,12 +67,6 @@ impl Context {
         Context::with_variance(parameters, variance)
     }
 
-    /// The parameters that one of our files in the library's form states.
-    pub fn of_file(bytes: &[u8]) -> Result<Context, Error> {
-        let lack = || Error::Values("the file does not state its parameters, so they must be given".into());
-        Context::new(stamp::read(bytes)?.ok_or_else(lack)?.0.parameters)
-    }
-
     fn with_variance(parameters: Parameters, variance: u32) -> Result<Context, Error> {
         let mut builder = BfvParametersBuilder::new();
         builder.set_degree(parameters.degree()).set_plaintext_modulus(parameters.plaintext_modulus());

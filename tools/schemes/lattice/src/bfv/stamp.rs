@@ -37,6 +37,12 @@ pub(crate) fn read(bytes: &[u8]) -> Result<Option<(Label, Option<Contents>)>, Er
 }
 
 impl Context {
+    /// The parameters that one of our files in the library's form states.
+    pub fn of_file(bytes: &[u8]) -> Result<Context, Error> {
+        let lack = || Error::Values("the file does not state its parameters, so they must be given".into());
+        Context::new(read(bytes)?.ok_or_else(lack)?.0.parameters)
+    }
+
     /// The label and the contents of a file in the library's form, which must be of this kind and these parameters.
     pub(super) fn stamp(
         &self,
