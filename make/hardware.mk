@@ -12,7 +12,8 @@ DDR_FLAGS := -DREAD_LATENCY=$(call described,ddr,read_latency) -DBEATS_PER_CYCLE
 build: $(EMULATED_CONFIGS:%=fabric-%)
 demo-inputs: fabric-$(DEFAULT_CONFIG)
 lint: lint-hardware
-before-tests: test-pac test-blocks
+before-tests: test-pac
+test-long: test-blocks
 test-inputs: fabric-small traced-small
 
 .tools/bin/mill .tools/bin/svd2rust .tools/bin/yosys:
@@ -84,7 +85,7 @@ test-hardware: test-pac test-blocks fabric-small traced-small $(EMULATED_CONFIGS
 	cargo test --release --locked -p scotopic-fabric-tests -p scotopic-synth -- --include-ignored
 
 lint-hardware: verilog | .tools/bin/mill
-	$(MILL) spinal.checkFormat
+	$(MILL) spinal.checkFormat + spinal.test.compile
 	scripts/setup-hardware.sh verilator
 	set -e; for config in $(EMULATED_CONFIGS); do \
 		verilator --lint-only -Wall -Wno-DECLFILENAME -Wno-UNUSEDSIGNAL --top-module Fabric \

@@ -39,6 +39,8 @@ always_ff @(posedge aclk) {w_stripe, w_beat} <= reset ? 0 : w.fire ? w_next : {w
 // How many held stripes are before a pointer.
 `define AGE(pointer) pointer_t'(pointer - `PORT.retired)
 wire pointer_t filled = `AGE(`PORT.filled), answered = `AGE(`PORT.answered), unfilled = held - filled;
+`ASSERT(stripes_find_room, `PORT.io_stripes_valid -> held < PORT_STRIPES)
+`ASSERT(retires_what_it_holds, `PORT.io_written_valid -> held != 0)
 `ASSERT(no_row_is_lost, `PORT.io_rows_valid -> filled < PORT_STRIPES)
 `INVARIANT(order, filled <= held && answered <= `AGE(aw_stripe) && answered <= `AGE(w_stripe) &&
     `AGE(aw_stripe) + int'(aw_valid || aw_half) <= filled && `AGE(`PORT.addressed) <= filled &&

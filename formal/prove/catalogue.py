@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from . import ports, twin, wiring
 from .design import DSP, Design, Fault
@@ -278,6 +279,79 @@ def mover(design: Design) -> Proof:
 
 
 @listed
+def lookahead(design: Design) -> Proof:
+    faults = (Fault("short-read", "Lookahead", r"(assign io_reads_payload_more = )", r"\g<1>1 ^ ", "reads_its_rows"),)
+    claim = "commands wait in order, and read their own rows ahead"
+    return ModelCheck("lookahead", claim, design, "Lookahead", "lookahead", faults, reach=9, generate=ports.command)
+
+
+@listed
+def bursts(design: Design) -> Proof:
+    faults = (Fault("same-page", "Bursts", r"\+ 28'h0000001", "+ 28'h0", "in_order"),)
+    return ModelCheck(
+        "bursts", "a run of beats is cut only at a page's end", design, "Bursts", "bursts", faults, reach=8
+    )
+
+
+@listed
+def reader(design: Design) -> Proof:
+    faults = (Fault("skips-a-row", "DdrReader", r"(rest_more - 16'h000)8", r"\g<1>9", "cuts_stripes"),)
+    claim, hollow = "a read is dealt to the ports, and collected in order", (ports.read_port(design),)
+    generate = partial(wiring.dealer, "DdrReader")
+    return ModelCheck("reader", claim, design, "DdrReader", "reader", faults, reach=7, hollow=hollow, generate=generate)
+
+
+@listed
+def read_rows(design: Design) -> Proof:
+    module = ports.read_port(design)
+    faults = (
+        Fault(
+            "swapped-lanes", module, r"lanes_1_spinal_port1,lanes_0_", "lanes_0_spinal_port1,lanes_1_", "gives_its_beat"
+        ),
+    )
+    claim = "a port's rows are the beats that it asked for"
+    return ModelCheck(
+        "read_rows",
+        claim,
+        design,
+        module,
+        "read_rows",
+        faults,
+        reach=9,
+        fault_engine=BITWUZLA,
+        hollow=("Bursts",),
+        generate=ports.lanes,
+    )
+
+
+@listed
+def writer(design: Design) -> Proof:
+    faults = (Fault("overlaps", "DdrWriter", r"first <= \(first \+ [^;]+", "first <= first", "cuts_stripes"),)
+    claim, generate = "a write is dealt to the ports, and its rows follow", partial(wiring.dealer, "DdrWriter")
+    return ModelCheck(
+        "writer", claim, design, "DdrWriter", "writer", faults, reach=11, hollow=("WritePort",), generate=generate
+    )
+
+
+@listed
+def write_rows(design: Design) -> Proof:
+    faults = (Fault("one-row", "WritePort", r"fill_row <= \(fill_row \+ [^;]+", "fill_row <= 0", "counts"),)
+    claim = "a port's beats are the rows that it was given"
+    return ModelCheck("write_rows", claim, design, "WritePort", "write_rows", faults, reach=9, hollow=("Bursts",))
+
+
+@listed
+def dispatch(design: Design) -> Proof:
+    faults = (
+        Fault("no-window", "Sequencer", r"window_beats <= io_window_beats", "window_beats <= -1", "against_its_window"),
+    )
+    claim, hollow = "the sequencer's parts are wired together", tuple(kind for kind, _ in design.instances("Sequencer"))
+    return ModelCheck(
+        "dispatch", claim, design, "Sequencer", "dispatch", faults, reach=7, hollow=hollow, generate=wiring.sequencer
+    )
+
+
+@listed
 def sequencer(design: Design) -> Proof:
     faults = (
         Fault("crosses-page", "Bursts", r"(assign next_payload_more = )[^;]+", r"\1rest_more", "read_bursts_are_legal"),
@@ -367,7 +441,7 @@ def fabric(design: Design) -> Proof:
         reach=6,
         induction=3,
         hollow=hollow,
-        generate=wiring.assertions,
+        generate=wiring.fabric,
     )
 
 

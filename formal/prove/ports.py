@@ -1,4 +1,4 @@
-"""Lists the sequencer's ports and cores for harness/sequencer.sv."""
+"""Lists the sequencer's ports, lanes and cores for its harnesses."""
 
 from .design import ISA, Design
 
@@ -28,3 +28,23 @@ def ports(design: Design) -> str:
         text += f"`define SUM_OF_{side.upper()}S(signal) ({' + '.join(signals)})\n"
     events = (f"io_reports_events_{core}_finished" for core in reversed(range(design.cores)))
     return text + f"`define FINISHED {{{', '.join(events)}}}\n"
+
+
+def read_port(design: Design) -> str:
+    """The module of a port that reads whole rows."""
+    return design.instances("DdrReader")[0][0]
+
+
+def lanes(design: Design) -> str:
+    each = (f"dut.lanes_{lane}[place]" for lane in reversed(range(design.parameters()["BEATS_PER_WORD"])))
+    return f"`define MODULE {read_port(design)}\n`define EACH_LANE(place) {{{', '.join(each)}}}\n"
+
+
+def command(design: Design) -> str:
+    """As the queue packs one."""
+    fields = [
+        name.removeprefix("io_decoded_payload_")
+        for _, _, name in design.ports("Lookahead")
+        if "decoded_payload" in name
+    ]
+    return f"`define COMMAND(of) {{{', '.join(f'of``{field}' for field in reversed(fields))}}}\n"

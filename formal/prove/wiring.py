@@ -1,8 +1,9 @@
-"""Says what drives each port in harness/fabric.sv. A port that has no rule here stops the proof."""
+"""Says what drives each port, for the harnesses whose parts are hollow."""
 
 import re
 
 from .design import Design
+from .ports import PORTS
 from .proof import Failure
 
 REGISTERS, SEQUENCER = "dut.registers", "dut.sequencer"
@@ -53,7 +54,8 @@ def sources(design: Design) -> dict[str, tuple[str, ...]]:
     return found | {f"{SEQUENCER}.io_reports_writeDue": ("LATER", "`EACH_CORE(io_reports_writeDue)")}
 
 
-def assertions(design: Design) -> str:
+def fabric(design: Design) -> str:
+    """A port that has no rule stops the proof."""
     paths, found = cores(design), sources(design)
     parts = [("Registers", REGISTERS), ("Sequencer", SEQUENCER), *(("Core", path) for path in paths)]
     sinks = {name for direction, _, name in design.ports("Fabric") if direction == "output"}
@@ -73,3 +75,42 @@ def assertions(design: Design) -> str:
         for kind, path in parts
     )
     return "\n".join([*lines, f"always_comb if (age >= 2) resets: assert (!({resets}));", ""])
+
+
+def joined(design: Design, module: str, links: dict[str, str]) -> str:
+    """Asserts that ports are equal. Each link is from `instance.prefix` to the prefix of its partners."""
+    kinds, text = {name: kind for kind, name in design.instances(module)}, ""
+    for own, other in links.items():
+        instance, prefix = own.split(".")
+        if not (names := [name for _, _, name in design.ports(kinds[instance]) if name.startswith(prefix)]):
+            raise Failure(f"{module} has no port {own}")
+        for name in names:
+            partner = f"dut.{other}{name.removeprefix(prefix)}"
+            text += f"`ASSERT({instance}_{name}_is_wired, dut.{instance}.{name} == {partner})\n"
+    return text
+
+
+def dealer(module: str, design: Design) -> str:
+    each = ", ".join(f"dut.ports_{port}.name" for port in reversed(PORTS))
+    links = {f"ports_{port}.io_axi_": f"io_axi_{port}_" for port in PORTS}
+    return f"`define EACH_PORT(name) {{{each}}}\n{joined(design, module, links)}"
+
+
+def sequencer(design: Design) -> str:
+    links = {
+        "fetcher.io_axi_0_": "io_commands_",
+        **{f"{side}.io_axi_{port}_": f"io_data_{port}_" for side in ("reader", "writer") for port in PORTS},
+        "decoder.io_beats_": "fetcher.io_rows_",
+        "lookahead.io_decoded_": "decoder.io_commands_",
+        "lookahead.io_written": "writer.io_written",
+        "reader.io_extents_": "lookahead.io_reads_",
+        "mover.io_start_payload_": "lookahead.io_commands_payload_copy_",
+        "mover.io_fromDdr_payload_": "reader.io_rows_payload_",
+        "mover.io_ddrReserve_": "writer.io_reserve_",
+        "mover.io_ddrRow": "writer.io_row",
+        "mover.io_coreRow": "io_reports_row_payload",
+        "mover.io_writeDue": "io_reports_writeDue",
+        "mover.io_coreRead_": "io_requests_read_",
+        "mover.io_coreWrite_": "io_requests_write_",
+    }
+    return joined(design, "Sequencer", links)

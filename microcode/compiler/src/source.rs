@@ -21,8 +21,9 @@ impl FromStr for Source {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Source, String> {
-        let (text, mut labels, mut statements) = (text.to_lowercase(), BTreeMap::new(), Vec::new());
-        for (number, line) in (1..).zip(text.lines()) {
+        let (text, mut labels, mut statements) =
+            (text.to_lowercase().replace("\r\n", "\n"), BTreeMap::new(), Vec::new());
+        for (number, line) in (1..).zip(text.split(['\n', '\r'])) {
             let mut line = line.split([';', '#']).next().unwrap_or_default();
             if let Some((label, rest)) = line.split_once(':') {
                 line = rest;

@@ -72,14 +72,28 @@ fn an_interrupted_table_build_leaves_nothing() {
 
 #[test]
 #[ignore = "needs make build"]
-fn the_rtl_engine_writes_its_log_and_waveform() {
+fn the_rtl_engine_writes_its_log_and_a_kernels_waveform() {
     let folder = Folder::new();
     write_request(&folder);
-    folder.run("key put a a.key --engine rtl --config small --firmware-log log --waveform waves.fst").ok();
+    folder.run("key put a a.key --engine rtl --config small --firmware-log log").ok();
     let log = String::from_utf8(folder.read("log")).unwrap();
     assert!(log.contains("INFO"), "{log}");
-    // An FST file opens with a header block of 329 bytes, whose end time is filled in on closing.
-    let waves = folder.read("waves.fst");
+    folder.write("idle.s", "ret");
+    folder.run("microcode run idle.s --modulus 3 --engine rtl --config small --waveform waves.fst").ok();
+    assert_is_whole(&folder.read("waves.fst"));
+}
+
+#[test]
+#[ignore = "run it with make test-long"]
+fn long_run_the_rtl_engine_writes_a_requests_waveform() {
+    let folder = Folder::new();
+    write_request(&folder);
+    folder.run("key put a a.key --engine rtl --config small --waveform waves.fst").ok();
+    assert_is_whole(&folder.read("waves.fst"));
+}
+
+/// An FST file opens with a header block of 329 bytes, whose end time is filled in on closing.
+fn assert_is_whole(waves: &[u8]) {
     assert_eq!(waves[..9], [0, 0, 0, 0, 0, 0, 0, 1, 73]);
     assert!(u64::from_be_bytes(waves[17..25].try_into().unwrap()) > 1000);
 }

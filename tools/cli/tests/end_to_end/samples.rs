@@ -13,9 +13,8 @@ const BOTH_WIDTHS: [&str; 2] = ["small", "zcu102-384"];
 pub const V1: &str = "tools/cli/tests/samples/v1";
 
 on_both_engines!(
-    version_1_files_still_work,
-    version_1_models_and_packs_still_work;
-    long: a_version_1_card_and_backup_still_open, a_version_1_backup_of_other_keys_packs_and_grants_still_restores
+    version_1_files_still_work;
+    long: version_1_models_and_packs_still_work, a_version_1_card_and_backup_still_open, a_version_1_backup_of_other_keys_packs_and_grants_still_restores
 );
 
 fn a_version_1_card_and_backup_still_open(rig: &Rig) {

@@ -16,9 +16,8 @@ use crate::rig::{Rig, in_repository};
 on_both_engines!(
     gofe_pairings,
     gofe_decryptions,
-    pairings_match_arkworks,
-    gofe_decryptions_in_constant_time;
-    long: gofe_projections
+    pairings_match_arkworks;
+    long: gofe_projections, gofe_decryptions_in_constant_time
 );
 
 const CURVE: &str = "gofe-bn256";

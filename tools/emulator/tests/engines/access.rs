@@ -255,8 +255,8 @@ fn nothing_is_open_that_should_not_be_on_the_simulator() {
 }
 
 #[test]
-#[ignore = "needs make build"]
-fn nothing_is_open_that_should_not_be_on_the_rtl() {
+#[ignore = "run it with make test-long"]
+fn long_run_nothing_is_open_that_should_not_be_on_the_rtl() {
     let appliance = start(Engine::Rtl);
     Matrix::run(&appliance, Target::of(&appliance).token().unwrap(), appliance.passphrase().unwrap());
 }
