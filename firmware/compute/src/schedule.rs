@@ -27,7 +27,7 @@ pub struct Schedule<'a, M> {
     microcode: &'a M,
     /// When each core falls idle, counted from the last barrier, above the core's number.
     idle: Vec<u64>,
-    /// Each core's commands since the last barrier.
+    /// Each core's commands since the last barrier, up to the last core that has had a task.
     pending: Vec<Vec<Beat>>,
     segments: Vec<u64>,
     merged: Vec<Beat>,
@@ -75,7 +75,7 @@ impl<'a, M: Microcode> Schedule<'a, M> {
         Schedule {
             microcode,
             idle: (0..cores as u64).collect(),
-            pending: (0..cores).map(|_| Vec::with_capacity(CORE_COMMANDS)).collect(),
+            pending: Vec::with_capacity(cores),
             segments: Vec::with_capacity(cores * CORE_COMMANDS / 2),
             merged: Vec::with_capacity(cores * CORE_COMMANDS),
             transfers: 0,
@@ -102,6 +102,9 @@ impl<'a, M: Microcode> Schedule<'a, M> {
 
     /// Starts a task on this core, which still holds what its earlier tasks left.
     pub fn task_on(&mut self, core: usize) -> Task<'_, 'a, M> {
+        while self.pending.len() <= core {
+            self.pending.push(Vec::with_capacity(CORE_COMMANDS));
+        }
         Task { core, transfers: 0, schedule: self }
     }
 
@@ -110,7 +113,7 @@ impl<'a, M: Microcode> Schedule<'a, M> {
         if self.pending.iter().all(Vec::is_empty) {
             return;
         }
-        (0..self.cores()).for_each(|core| self.end_segment(core));
+        (0..self.pending.len()).for_each(|core| self.end_segment(core));
         self.segments.sort_unstable();
         let mut starts = [0; 1 << CORE_BITS];
         let mut now = 0;
@@ -122,10 +125,11 @@ impl<'a, M: Microcode> Schedule<'a, M> {
         }
         self.pending.iter_mut().for_each(Vec::clear);
         let transfers = core::mem::take(&mut self.transfers);
-        let busy = self.idle.iter().map(|idle| idle >> CORE_BITS);
+        let idle = &mut self.idle[..self.pending.len()];
+        let busy = idle.iter().map(|idle| idle >> CORE_BITS);
         self.cycles += busy.clone().fold(transfers, u64::max);
         self.serial_cycles += busy.sum::<u64>() + transfers;
-        self.idle.iter_mut().for_each(|idle| *idle %= 1 << CORE_BITS);
+        idle.iter_mut().for_each(|idle| *idle %= 1 << CORE_BITS);
     }
 
     #[inline]
