@@ -6,7 +6,9 @@ use core::time::Duration;
 
 use super::connection::Connection;
 use super::shared::Shared;
-use super::{Account, Clock, Event, Handler, Hooks, IDLE_TIMEOUT, MAX_SOCKETS, Network, Readiness, Refusal};
+use super::{
+    Account, Clock, Event, Handler, Hooks, IDLE_TIMEOUT, MAX_SOCKETS, Network, Readiness, Refusal, STALL_TIMEOUT,
+};
 
 /// When there is no room, a connection that has held no share for this long makes way for a new one.
 const EVICTION_AGE: Duration = Duration::from_secs(1);
@@ -16,6 +18,8 @@ const LONGEST_POLL: Duration = Duration::from_millis(50);
 const POLLS_PER_SLICE: u32 = 16;
 /// A body that was heard so lately keeps its turn. Otherwise it would get one window of TCP for each slice of another.
 const PATIENCE: Duration = Duration::from_millis(4);
+/// A credential's bodies that are read at once. Each puts a window of TCP in the way of every other frame on the wire.
+pub(crate) const STREAMS: usize = 4;
 /// Once strangers have had this much of a poll, the rest of them wait for the next.
 const STRANGERS_TURN: Duration = Duration::from_micros(200);
 /// A slice costs this on top, and any other turn a tenth, so that turns go round on a clock that cannot see the processor.
@@ -71,7 +75,17 @@ impl<H: Handler, N: Network> Server<H, N> {
 
     fn move_bytes(&mut self, network: &mut N) -> bool {
         let (mut moved, mut index, mut strangers_have_had) = (false, 0, Duration::ZERO);
-        while let Some((_, connection)) = self.connections.get(index) {
+        self.connections.iter().for_each(|(_, connection)| connection.account.streams.set(0));
+        while let Some((_, connection)) = self.connections.get_mut(index) {
+            if let Some(heard) = connection.upload_heard_at().filter(|_| !connection.has_output()) {
+                let streams = &connection.account.streams;
+                if streams.get() >= STREAMS && connection.readiness(&self.shared.handler) != Readiness::Holding {
+                    connection.deadline = self.shared.now + STALL_TIMEOUT;
+                    index += 1;
+                    continue;
+                }
+                streams.update(|count| count + usize::from(self.shared.now < heard + PATIENCE));
+            }
             let is_stranger = Rc::ptr_eq(&connection.account, &self.shared.turns.strangers);
             let is_ahead = self.shared.turns.is_ahead(&connection.account);
             // Whoever has waited for a key exchange does not queue again to show a token.
@@ -162,6 +176,9 @@ impl<H: Handler, N: Network> Server<H, N> {
         let Some((mut socket, mut connection)) = self.connections.remove(index) else { return Duration::ZERO };
         let outcome = connection.run(&mut self.shared, network, &mut socket);
         let has_paused = connection.readiness(&self.shared.handler) == Readiness::Paused;
+        if has_paused {
+            self.shared.turns.forfeit_credit(&connection.account);
+        }
         match outcome {
             Ok(()) => self.connections.push_back((socket, connection)),
             Err(_) => network.release(socket),

@@ -19,6 +19,8 @@ pub struct Account {
     pub memory: Tally,
     pub(crate) requests: Tally,
     pub(crate) connections: Tally,
+    /// Its bodies that this poll has so far found to be arriving.
+    pub(crate) streams: Cell<usize>,
     time: Cell<Duration>,
 }
 
@@ -59,6 +61,11 @@ impl Turns {
         if self.is_contested() {
             self.strangers.time.update(|time| time + elapsed * STRANGERS_PRICE);
         }
+    }
+
+    /// Only short requests may use what an idle account has in hand.
+    pub fn forfeit_credit(&self, account: &Account) {
+        account.time.update(|time| time.max(self.front));
     }
 
     pub fn give_floor(&mut self, account: Option<Rc<Account>>) {

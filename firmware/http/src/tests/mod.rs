@@ -9,6 +9,7 @@ use core::time::Duration;
 use rig::*;
 
 use super::*;
+use crate::server::STREAMS;
 
 const MOMENT: Duration = Duration::from_millis(1);
 const HALF_A_BODY: &str = "POST / HTTP/1.1\r\nHost: h\r\nContent-Length: 10\r\n\r\nabcde";
@@ -332,4 +333,44 @@ fn strangers_keep_few_connections_and_make_way_with_a_refusal() {
     assert_eq!(rig.read(waiting), echo("b"));
     assert_refusal(&rig.read(stalled[0]), 503, "Retry-After: 1");
     assert!(!rig.wires.clients[stalled[1]].released && !rig.wires.clients[known].released);
+}
+
+#[test]
+fn a_short_request_waits_for_one_slice_of_a_credential_that_was_idle_too() {
+    let mut rig = Rig::new();
+    let [greedy, modest] = ["/a", "/b"].map(|path| rig.connect(post(path, "")));
+    for path in ["/slow", "/"] {
+        rig.connect(post(path, ""));
+    }
+    let start = rig.world.time.get();
+    rig.wires.clients[greedy].input.extend(post("/a", "########").as_bytes());
+    while rig.world.time.get() == start {
+        rig.poll();
+    }
+    rig.read(modest);
+    let (request, start) = (post("/b", "abcdefg"), rig.world.time.get());
+    let (head, body) = request.split_at(request.len() - 7);
+    rig.wires.clients[modest].input.extend(head.as_bytes());
+    for byte in body.bytes() {
+        rig.poll();
+        rig.wires.clients[modest].input.push_back(byte);
+        rig.world.time.update(|time| time + SLICE / 5);
+        (0..20).for_each(|_| _ = rig.wires.clients[modest].output.is_empty().then(|| rig.poll()));
+    }
+    assert_eq!((rig.read(modest), rig.world.time.get() - start), (echo("abcdefg"), 7 * SLICE / 5));
+}
+
+#[test]
+fn few_of_a_credentials_bodies_are_read_at_once_and_the_others_do_not_time_out() {
+    let (mut rig, head) = (Rig::new(), "POST /a HTTP/1.1\r\nHost: h\r\nContent-Length: 1000000\r\n\r\n");
+    let clients = Vec::from_iter((0..2 * STREAMS).map(|_| rig.connect(head)));
+    let (early, late) = clients.split_at(STREAMS);
+    late.iter().for_each(|&client| rig.send(client, "x"));
+    for _ in 0..2 * STALL_TIMEOUT.as_millis() {
+        early.iter().for_each(|&client| rig.wires.clients[client].input.extend(b"xx"));
+        rig.pass(Duration::from_millis(1));
+    }
+    assert!(clients.iter().all(|client| rig.wires.clients[*client].input.is_empty() == early.contains(client)));
+    rig.pass(10 * MOMENT);
+    assert!(rig.wires.clients.iter().all(|client| client.input.is_empty() && client.output.is_empty()));
 }

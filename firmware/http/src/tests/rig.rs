@@ -22,6 +22,8 @@ pub const ENDING_COST: u64 = 10_000;
 pub const HOLD_PERIOD: Duration = Duration::from_secs(20);
 pub const LARGEST_BODY: u64 = 1 << 20;
 pub const SLOW_REQUEST: Duration = Duration::from_secs(100);
+/// A request takes one for each `#` at the end of its body.
+pub const SLICE: Duration = Duration::from_millis(10);
 
 #[derive(Default)]
 pub struct World {
@@ -90,11 +92,20 @@ impl Handler for Echo {
         (!bytes.contains(&b'!')).then_some(()).ok_or(Refusal::new(Status::BAD_REQUEST, "shout", "no shouting"))
     }
 
-    fn readiness(&self, &(_, _, is_whole): &Self::Exchange) -> Readiness {
-        if is_whole { Readiness::Due } else { Readiness::Waiting }
+    fn readiness(&self, (_, body, is_whole): &Self::Exchange) -> Readiness {
+        match is_whole {
+            false => Readiness::Waiting,
+            true if body.starts_with(b"...") => Readiness::Paused,
+            true => Readiness::Due,
+        }
     }
 
     fn run(&mut self, exchange: &mut Self::Exchange) -> Result<Progress, Refusal> {
+        if exchange.1.pop_if(|last| *last == b'#').is_some() {
+            exchange.1.splice(..0, *b"...");
+            self.0.time.update(|time| time + SLICE);
+            return Ok(Progress::Paused(None));
+        }
         self.answer(core::mem::take(exchange)).map(Progress::Done)
     }
 
@@ -214,9 +225,13 @@ impl Rig {
         self.settle();
     }
 
+    pub fn poll(&mut self) -> Duration {
+        self.server.poll(&mut self.wires)
+    }
+
     /// Polls until the server would sleep, and says for how long.
     pub fn settle(&mut self) -> Duration {
-        let mut delays = (0..1_000_000).map(|_| self.server.poll(&mut self.wires));
+        let mut delays = (0..1_000_000).map(|_| self.poll());
         delays.find(|delay| !delay.is_zero()).expect("the server never rests")
     }
 
