@@ -7,7 +7,7 @@ QUICK_PROOFS = issue index twins flow montgomery $(shell test -x .tools/bin/yosy
 NARROW_WIDTH := 4
 FORMAL_PYTHON := cd formal && ../.tools/formal/bin/python
 
-.PHONY: formal formal-tools test-formal lint-formal
+.PHONY: formal mutate formal-tools test-formal lint-formal
 
 before-tests: test-formal
 lint: lint-formal
@@ -21,6 +21,13 @@ build/narrow/timing.toml: build/verilog/scotopic.svd make/formal.mk
 
 formal: .tools/bin/yosys formal-tools rust build/$(FORMAL_CONFIG)/Fabric.v build/narrow/timing.toml
 	$(FORMAL_PYTHON) -m prove --config $(FORMAL_CONFIG) $(PROOFS)
+
+# It resumes where it stopped. `make mutate SEED=7 MUTANTS=20` draws others.
+SEED := 1
+MUTANTS := 200
+
+mutate: .tools/bin/yosys formal-tools build/small/Fabric.v
+	$(FORMAL_PYTHON) -m mutate --seed $(SEED) --count $(MUTANTS) $(PROOFS)
 
 test-formal: formal-tools build/$(FORMAL_CONFIG)/Fabric.v
 	$(FORMAL_PYTHON) -m unittest --quiet

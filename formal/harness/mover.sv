@@ -82,6 +82,16 @@ module mover (`PORTS, input [$clog2(GLOBAL_WORDS)-1:0] any_address);
   `ASSERT(writes_its_row, io_coreWrite_to != 0 -> io_coreWrite_message_content_row == written)
   `ASSERT(busy_until_written, io_busy == (left != 0 || stays[WRITE:1] != 0 || expects || arrived[1]))
 
+  // The next command may go unless a copy under way has its cores, its half of the mover, or the global memory.
+  wire place_t scattering = {dut.scatter_space, dut.scatter_cores, dut.scatter_address};
+  wire gathering = left != 0, copying = gathering && !to_ddr;
+  wire is_scattering = copying || stays[WRITE:1] != 0 || expects || arrived[1];
+  wire [CORES-1:0] in_use = (gathering ? from.cores : 0) | (is_scattering ? scattering.cores : 0);
+  wire uses_global = gathering && from.space == SPACE_GLOBAL || is_scattering && scattering.space == SPACE_GLOBAL;
+  `ASSERT(admits, io_admitsRun == (((source.cores | destination.cores) & in_use) == 0) && io_admits == (io_admitsRun &&
+      !(gathering && source.space != SPACE_DDR) && !(is_scattering && destination.space != SPACE_DDR) &&
+      !(uses_global && (source.space == SPACE_GLOBAL || destination.space == SPACE_GLOBAL))))
+
   // One word of global memory, freely chosen, is the last row that went there.
   `LATCHED(address, any_address, reset)
   `HISTORY(stores, writes && place.space == SPACE_GLOBAL && GLOBAL_BITS'(place.address) == address, 1)
@@ -90,8 +100,6 @@ module mover (`PORTS, input [$clog2(GLOBAL_WORDS)-1:0] any_address);
   `STATE(known, 1, known || stores[1])
   `ASSERT(global_memory, known -> dut.global_words[address] == value)
 
-  wire gathering = left != 0, copying = gathering && !to_ddr;
-  wire place_t scattering = {dut.scatter_space, dut.scatter_cores, dut.scatter_address};
   `INVARIANT(gather, dut.gather_active == gathering && left <= 1 << 16 && (gathering ?
       is_source(from) && from.space != SPACE_DDR && is_destination(to) &&
       {dut.gather_cores, dut.gather_address, dut.gather_isGlobal, dut.gather_toDdr, dut.gather_more,
@@ -111,7 +119,7 @@ module mover (`PORTS, input [$clog2(GLOBAL_WORDS)-1:0] any_address);
   `INVARIANT(global_words, (dut.ofGlobal_past[3] -> dut.global_words_spinal_port0 == global_read) &&
       (dut.ofGlobal_past[4] -> dut.global_word == global_word))
   `INVARIANT(zero_row, taken[ROW] && froms[ROW].space == SPACE_ZERO -> row == 0)
-  `INVARIANT(scatter, dut.scatter_active == (copying || stays[WRITE:1] != 0 || expects || arrived[1]) &&
+  `INVARIANT(scatter, dut.scatter_active == is_scattering &&
       (dut.scatter_active ?
       dut.scatter_isGlobal == (scattering.space == SPACE_GLOBAL) && dut.scatter_fromDdr == (expects || arrived[1]) :
       {dut.scatter_cores, dut.scatter_isGlobal} == 0))

@@ -47,6 +47,9 @@ module registers (`PORTS);
     io_window_base == {base_high[7:0], base_low[31:4]} && io_window_beats == (beats > MOST ? MOST : beats))
   `INVARIANT(shadows, !addressed -> {dut.window_base_low, dut.window_beats} == {base_low, beats})
 
+  localparam ASSUMED = 0;
+  `include "map_rules.svh"
+
   `COVER(sets_the_window, !addressed && io_window_beats == 5)
   `COVER(read_waits_for_a_write, b.fire && read_wait > 3)
   `COVER(completes_a_job, io_completion_valid)

@@ -34,6 +34,7 @@ module write_rows (`PORTS, input [SLOT_BITS+2:0] any_place);
   `ASSERT(writes_whole_beats, io_axi_w_valid -> &io_axi_w_payload_strb)
   `HISTORY(refused, io_axi_b_valid && io_axi_b_payload_resp != 0, 1)
   `ASSERT(tells_of_failure, io_failed == refused[1])
+  `ASSERT(tells_of_the_end, io_written_valid -> io_written_payload == ends[SLOT_BITS'(dut.retired)])
 
   `INVARIANT(memory, known -> dut.buffer_1[place] == value)
   `INVARIANT(lanes, dut.send_lane < BEATS_PER_WORD)

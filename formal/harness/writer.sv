@@ -31,6 +31,14 @@ module writer (`PORTS);
       `EACH_PORT(io_rows_payload_fragment) == {DATA_PORTS{io_row}})
   `ASSERT(tells_of_failure, io_failed == |`EACH_PORT(io_failed))
 
+  // Stripes retire in the order in which they were dealt.
+  wire [DATA_PORTS-1:0] done = `EACH_PORT(io_written_valid), ends = `EACH_PORT(io_written_payload);
+  `STATE(oldest, 2, done[oldest] ? (oldest + 1) % DATA_PORTS : oldest)
+  `STATE(written, 1, done[oldest] && ends[oldest])
+  `ASSERT(retires_in_turn, `EACH_PORT(io_written_ready) == DATA_PORTS'(4'd1 << oldest) && io_written == written &&
+      io_busy == |`EACH_PORT(io_busy))
+
+  `INVARIANT(retiring, oldest < DATA_PORTS && dut.retiring_port == oldest)
   `INVARIANT(state, {dut.more, dut.opening_port, dut.filling_port} == {earlier_rows, turn, turns[ROW]} &&
       {dut.reserved_past, dut.opened_past} == {reserved[ROW:1], opened[ROW:1]} && (started -> dut.first == first))
   for (genvar k = 1; k <= ROW; k++) begin : line

@@ -24,6 +24,7 @@ GROUNDS: dict[str, Asserted | str] = {
     **dict.fromkeys(["one_finish_a_run", "results_only_in_a_run"], Asserted("core")),
     **dict.fromkeys(["only_idle_cores", "nothing_beside_a_run", "fills_between_results"], Asserted("sequencer")),
     **dict.fromkeys(["job_stays", "window_is_addressable"], Asserted("registers")),
+    **dict.fromkeys(["one_kind_at_a_time", "answers_are_taken"], Asserted("registers")),
     **dict.fromkeys(["one_completion_a_job", "no_beat_is_lost"], Asserted("sequencer")),
     **dict.fromkeys(["stripes_find_room", "retires_what_it_holds"], Asserted("sequencer")),
     "waits_its_turn": Asserted("sequencer", "serves_no_earlier"),

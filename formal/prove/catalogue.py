@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from . import ports, twin, wiring
-from .design import DSP, Design, Fault
+from .design import DSP, ISA, Design, Fault
 from .dsp import DspModel
 from .flow import Flow
 from .kernels import Kernels
@@ -247,6 +247,33 @@ def registers(design: Design) -> Proof:
 
 
 @listed
+def access(design: Design) -> Proof:
+    faults = (Fault("unfolded", "SingleAccess", r"< 12'h100", "< 12'h200", "ar_passes"),)
+    claim = "each transfer passes unchanged between the bus and the map"
+    return ModelCheck("access", claim, design, "SingleAccess", "access", faults, reach=6)
+
+
+@listed
+def register_map(design: Design) -> Proof:
+    faults = (
+        Fault("wrong-counter", "Registers", r"(instructions <= \()instructions", r"\1core_cycles", "reads_its_register"),
+        Fault("no-limit", "Registers", r"(next_cycleLimit = )job_cycle_limit", r"\g<1>0", "offers_jobs_in_order"),
+    )
+    return ModelCheck(
+        "register_map",
+        "each register, queue and counter holds what the SVD file says",
+        design,
+        "Registers",
+        "register_map",
+        faults,
+        reach=12,
+        fault_engine=BITWUZLA,
+        hollow=("SingleAccess",),
+        generate=wiring.registers,
+    )
+
+
+@listed
 def decoder(design: Design) -> Proof:
     faults = (
         Fault("wrong-row", "Decoder", r"(assign parse_result_copy_destination = )", r"\g<1>1 + ", "fields"),
@@ -280,8 +307,11 @@ def mover(design: Design) -> Proof:
 
 @listed
 def lookahead(design: Design) -> Proof:
-    faults = (Fault("short-read", "Lookahead", r"(assign io_reads_payload_more = )", r"\g<1>1 ^ ", "reads_its_rows"),)
-    claim = "commands wait in order, and read their own rows ahead"
+    faults = (
+        Fault("short-read", "Lookahead", r"(assign io_reads_payload_more = )", r"\g<1>1 ^ ", "reads_its_rows"),
+        Fault("overtakes", "Lookahead", r"\(isClear && io_reads_ready\)", "io_reads_ready", "waits_for_earlier_writes"),
+    )
+    claim = "commands wait in order, and read ahead but never past a write"
     return ModelCheck("lookahead", claim, design, "Lookahead", "lookahead", faults, reach=9, generate=ports.command)
 
 
@@ -293,35 +323,51 @@ def bursts(design: Design) -> Proof:
     )
 
 
-@listed
-def reader(design: Design) -> Proof:
-    faults = (Fault("skips-a-row", "DdrReader", r"(rest_more - 16'h000)8", r"\g<1>9", "cuts_stripes"),)
-    claim, hollow = "a read is dealt to the ports, and collected in order", (ports.read_port(design),)
-    generate = partial(wiring.dealer, "DdrReader")
-    return ModelCheck("reader", claim, design, "DdrReader", "reader", faults, reach=7, hollow=hollow, generate=generate)
+def dealing(name: str, claim: str, design: Design, module: str) -> Proof:
+    faults = (Fault("skips-a-row", module, r"(rest_more - \d+'h0+)8", r"\g<1>9", "cuts_stripes"),)
+    hollow, generate = (ports.read_port(design, module),), partial(wiring.dealer, module)
+    return ModelCheck(name, claim, design, module, "reader", faults, reach=7, hollow=hollow, generate=generate)
 
 
-@listed
-def read_rows(design: Design) -> Proof:
-    module = ports.read_port(design)
-    faults = (
-        Fault(
-            "swapped-lanes", module, r"lanes_1_spinal_port1,lanes_0_", "lanes_0_spinal_port1,lanes_1_", "gives_its_beat"
-        ),
-    )
-    claim = "a port's rows are the beats that it asked for"
+def answering(name: str, claim: str, design: Design, module: str, fault: Fault) -> Proof:
     return ModelCheck(
-        "read_rows",
+        name,
         claim,
         design,
         module,
         "read_rows",
-        faults,
+        (fault,),
         reach=9,
         fault_engine=BITWUZLA,
         hollow=("Bursts",),
         generate=ports.lanes,
     )
+
+
+@listed
+def fetcher(design: Design) -> Proof:
+    claim = "a job's commands are asked for in order"
+    return dealing("fetcher", claim, replace(design, width=ISA["command"]["bits"]), "Fetcher")
+
+
+@listed
+def fetch_rows(design: Design) -> Proof:
+    module = ports.read_port(design, "Fetcher")
+    fault = Fault("hides-an-error", module, r"(assign io_rows_payload_failed = )", r"\g<1>0 && ", "marks_its_rows")
+    claim = "the commands are the beats that were asked for"
+    return answering("fetch_rows", claim, replace(design, width=ISA["command"]["bits"]), module, fault)
+
+
+@listed
+def reader(design: Design) -> Proof:
+    return dealing("reader", "a read is dealt to the ports, and collected in order", design, "DdrReader")
+
+
+@listed
+def read_rows(design: Design) -> Proof:
+    module, lanes = ports.read_port(design, "DdrReader"), "lanes_{}_spinal_port1,lanes_{}_"
+    fault = Fault("swapped-lanes", module, lanes.format(1, 0), lanes.format(0, 1), "gives_its_beat")
+    return answering("read_rows", "a port's rows are the beats that it asked for", design, module, fault)
 
 
 @listed
@@ -349,6 +395,14 @@ def dispatch(design: Design) -> Proof:
     return ModelCheck(
         "dispatch", claim, design, "Sequencer", "dispatch", faults, reach=7, hollow=hollow, generate=wiring.sequencer
     )
+
+
+@listed
+def job(design: Design) -> Proof:
+    faults = (Fault("late-time-out", "Sequencer", r"<= cycles\)", "< cycles)", "drives_the_cores"),)
+    claim = "a job's phases, status and cycles; no write overtakes a read"
+    hollow = tuple(kind for kind, _ in design.instances("Sequencer"))
+    return ModelCheck("job", claim, design, "Sequencer", "job", faults, reach=9, hollow=hollow, generate=ports.events)
 
 
 @listed

@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -35,6 +35,8 @@ class Design:
     cores: int
     global_words: int
     timing: dict[str, int]
+    #: Verilog that Yosys wrote for a module, which the tools then read in place of SpinalHDL's.
+    netlists: dict[str, str] = field(default_factory=dict)
 
     @staticmethod
     def shipped(config: str) -> "Design":
@@ -61,18 +63,22 @@ class Design:
         headers = {
             name: self.modules[name].split(");\n")[0].replace(" reg ", " wire ") for name in names if name != DSP
         }
-        return replace(self, modules=self.modules | {name: f"{text});\nendmodule\n" for name, text in headers.items()})
+        empty = {name: f"{text});\nendmodule\n" for name, text in headers.items()}
+        return replace(self, modules=self.modules | empty, netlists=self.netlists | empty if self.netlists else {})
 
     def instances(self, module: str) -> list[tuple[str, str]]:
         """The type and name of each instance in a module."""
         return INSTANCE.findall(self.modules[module])
 
-    def verilog(self, top: str) -> str:
-        """A module and all that it instantiates."""
+    def hierarchy(self, top: str) -> list[str]:
+        """A module and all that it instantiates, the nearest first."""
         names = [top]
         for name in names:
             names += sorted({kind for kind, _ in self.instances(name)}.difference(names))
-        return "\n".join(self.modules[name] for name in [*names, DSP])
+        return names
+
+    def verilog(self, top: str) -> str:
+        return "\n".join(self.netlists.get(name, self.modules[name]) for name in [*self.hierarchy(top), DSP])
 
     def ports(self, module: str) -> list[tuple[str, str, str]]:
         """The direction, range and name of each port but the reset."""

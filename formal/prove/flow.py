@@ -97,6 +97,14 @@ class Flow:
                 raise Failure(f"seeded fault '{fault.name}' did not reach {fault.breaks}")
         return Outcome(str(self.design.width), "unbounded", len(covers), len(self.faults))
 
+    @property
+    def modules(self) -> list[str]:
+        return self.design.hierarchy("Fabric")
+
+    def holds(self, directory: Path) -> bool:
+        netlist = Netlist(elaborate(directory, self.design.verilog("Fabric"), "hierarchy -top Fabric"))
+        return all(map(ALLOWED.fullmatch, reached(netlist)))
+
 
 def elaborate(directory: Path, verilog: str, hierarchy: str) -> dict[str, Any]:
     (directory / "rtl.v").write_text(verilog)

@@ -2,7 +2,7 @@
 
 import re
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -49,13 +49,8 @@ class ModelCheck:
     generate: Callable[[Design], str] | None = None
 
     def run(self, directory: Path) -> Outcome:
-        mode, depth = ("prove", self.induction) if self.induction else ("bmc", self.reach)
-        lemmas = [f"chformal -assert2assume c:{self.given}.*"] if self.given else []
-        for index, pattern in enumerate(self.parts):
-            others = held_before(f"c:* c:{pattern} %d")
-            self._expect_pass(directory / f"part-{index}", mode, depth, self.engine, *lemmas, *others)
-            lemmas.append(f"chformal -assert2assume c:{pattern}")
-        self._expect_pass(directory / "proof", mode, depth, self.engine, *lemmas)
+        for name, edits in self._steps():
+            self._expect_pass(directory / name, *self._extent, self.engine, *edits)
         log = self._expect_pass(directory / "cover", "cover", self.reach, self.cover_engine, "chformal -assert -remove")
         covers = len(re.findall(r"Reached cover statement", log))
         if not covers or not self.faults:
@@ -65,6 +60,31 @@ class ModelCheck:
         extent = "unbounded" if self.induction else f"{self.reach} cycles"
         assumed, asserted = (names(directory / f"cover/run/src/{kind}.txt") for kind in ("assume", "assert"))
         return Outcome(str(self.design.width), extent, covers, len(self.faults), assumed, asserted)
+
+    @property
+    def modules(self) -> list[str]:
+        return [name for name in self.design.hollow(*self.hollow).hierarchy(self.module) if name not in self.hollow]
+
+    def holds(self, directory: Path) -> bool:
+        for name, edits in self._steps():
+            verdict, _ = self._solve(directory / f"bare-{name}", self.design, *self._extent, self.engine, edits)
+            if verdict in ("FAIL", "UNKNOWN"):
+                return False
+            if verdict != "PASS":
+                raise Failure(f"{self.name} ended with {verdict}; see {directory}")
+        return True
+
+    @property
+    def _extent(self) -> tuple[str, int]:
+        return ("prove", self.induction) if self.induction else ("bmc", self.reach)
+
+    def _steps(self) -> Iterator[tuple[str, tuple[str, ...]]]:
+        """The parts and then the rest, each with its edits to the properties."""
+        lemmas = [f"chformal -assert2assume c:{self.given}.*"] if self.given else []
+        for index, pattern in enumerate(self.parts):
+            yield f"part-{index}", (*lemmas, *held_before(f"c:* c:{pattern} %d"))
+            lemmas.append(f"chformal -assert2assume c:{pattern}")
+        yield "proof", tuple(lemmas)
 
     def _expect_pass(self, directory: Path, mode: str, depth: int, engine: str, *edits: str) -> str:
         verdict, log = self._solve(directory, self.design, mode, depth, engine, edits)
@@ -139,4 +159,4 @@ def header(design: Design, module: str) -> str:
     """The parameters, and the module's ports for a harness to take as its own, which leaves every input free."""
     ports = ", ".join(f"{direction} wire {bits} {name}" for direction, bits, name in design.ports(module))
     parameters = [f"localparam int {name} = {value};" for name, value in design.parameters().items()]
-    return "\n".join([f"`define PORTS {ports}", *parameters, ""])
+    return "\n".join([f"`define DUT {module}", f"`define PORTS {ports}", *parameters, ""])

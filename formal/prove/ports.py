@@ -30,21 +30,29 @@ def ports(design: Design) -> str:
     return text + f"`define FINISHED {{{', '.join(events)}}}\n"
 
 
-def read_port(design: Design) -> str:
-    """The module of a port that reads whole rows."""
-    return design.instances("DdrReader")[0][0]
+def read_port(design: Design, reader: str) -> str:
+    """The module of its ports."""
+    return design.instances(reader)[0][0]
 
 
 def lanes(design: Design) -> str:
     each = (f"dut.lanes_{lane}[place]" for lane in reversed(range(design.parameters()["BEATS_PER_WORD"])))
-    return f"`define MODULE {read_port(design)}\n`define EACH_LANE(place) {{{', '.join(each)}}}\n"
+    return f"`define EACH_LANE(place) {{{', '.join(each)}}}\n"
 
 
 def command(design: Design) -> str:
-    """As the queue packs one."""
+    """As the queue packs one, and the spans of the writes."""
     fields = [
         name.removeprefix("io_decoded_payload_")
         for _, _, name in design.ports("Lookahead")
         if "decoded_payload" in name
     ]
-    return f"`define COMMAND(of) {{{', '.join(f'of``{field}' for field in reversed(fields))}}}\n"
+    writes = (f"dut.writes_{k}_first, dut.writes_{k}_last" for k in reversed(range(ISA["dma"]["pending_writes"])))
+    packed = ", ".join(f"of``{field}" for field in reversed(fields))
+    return f"`define COMMAND(of) {{{packed}}}\n`define EACH_WRITE {{{', '.join(writes)}}}\n"
+
+
+def events(design: Design) -> str:
+    cores = (f"io_reports_events_{core}_``name" for core in reversed(range(design.cores)))
+    pins = (f"io_data_{port}_``name" for port in reversed(PORTS))
+    return f"`define EACH_CORE(name) {{{', '.join(cores)}}}\n`define EACH_PORT(name) {{{', '.join(pins)}}}\n"

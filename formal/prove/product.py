@@ -68,6 +68,13 @@ class Product:
         return Outcome(str(self.design.width), "unbounded", 1, len(self.faults))
 
     @property
+    def modules(self) -> list[str]:
+        return self.design.hierarchy(self.module)
+
+    def holds(self, directory: Path) -> bool:
+        return not self._refute(self.design, directory / "bare")
+
+    @property
     def _cycles(self) -> int:
         return max(cycle for _, cycle in self.result) + 1
 

@@ -45,15 +45,15 @@ def require_native_yosys() -> None:
         raise Failure("this proof needs the native Yosys: run `scripts/setup-hardware.sh yosys`")
 
 
-def execute(command: list[str], directory: Path, log: Path) -> int:
+def execute(command: list[str], directory: Path, log: Path, seconds: int = TIMEOUT_SECONDS) -> int:
     """Runs a tool with its output in `log`. A time-out or an interrupt ends its solvers too."""
     environment = os.environ | {"PATH": os.pathsep.join([*map(str, TOOLS), os.environ["PATH"]])}
     with log.open("w") as output:
         process = subprocess.Popen(command, cwd=directory, env=environment, stdout=output, stderr=output)
         try:
-            return process.wait(TIMEOUT_SECONDS)
+            return process.wait(seconds)
         except subprocess.TimeoutExpired:
-            raise Failure(f"{command[0]} gave no answer in {TIMEOUT_SECONDS} s; see {log}") from None
+            raise Failure(f"{command[0]} gave no answer in {seconds} s; see {log}") from None
         finally:
             process.terminate()
             process.wait()

@@ -1,10 +1,11 @@
 """Says what drives each port, for the harnesses whose parts are hollow."""
 
 import re
+from xml.etree import ElementTree
 
-from .design import Design
+from .design import ISA, Design
 from .ports import PORTS
-from .proof import Failure
+from .proof import ROOT, Failure
 
 REGISTERS, SEQUENCER = "dut.registers", "dut.sequencer"
 #: Of the fabric's pins, the part and the bus behind each group.
@@ -91,9 +92,21 @@ def joined(design: Design, module: str, links: dict[str, str]) -> str:
 
 
 def dealer(module: str, design: Design) -> str:
-    each = ", ".join(f"dut.ports_{port}.name" for port in reversed(PORTS))
-    links = {f"ports_{port}.io_axi_": f"io_axi_{port}_" for port in PORTS}
+    own = range(sum(name.startswith("ports_") for _, name in design.instances(module)))
+    each = ", ".join(f"dut.ports_{port}.name" for port in reversed(own))
+    links = {f"ports_{port}.io_axi_": f"io_axi_{port}_" for port in own}
     return f"`define EACH_PORT(name) {{{each}}}\n{joined(design, module, links)}"
+
+
+def registers(design: Design) -> str:
+    """The SVD file's offsets, the registers that hold each counter's last events, and the bus."""
+    svd = ElementTree.parse(ROOT / "build/verilog/scotopic.svd")
+    offsets = {it.findtext("name", "").upper(): int(it.findtext("addressOffset", ""), 0) for it in svd.iter("register")}
+    offsets |= {"GLOBAL_WORDS_REGISTER": offsets.pop("GLOBAL_WORDS"), "FABRIC_ID": ISA["fabric"]["id"]}
+    events = re.findall(r"= \{\d+'d0, (_zz_(?!_zz)\w+)\};", design.modules["Registers"])
+    counted = ", ".join(f"8'(dut.{name})" for name in reversed(events) if name != "_zz_completion_status")
+    text = "".join(f"localparam int {name} = {offset};\n" for name, offset in offsets.items())
+    return f"{text}`define EVENTS {{{counted}}}\n{joined(design, 'Registers', {'port.io_outer_': 'io_bus_'})}"
 
 
 def sequencer(design: Design) -> str:

@@ -15,7 +15,7 @@ use scotopic_store::Random;
 
 use crate::device::Expected;
 use crate::fabric::Geometry;
-use crate::{Accelerator, Claim, Deadline, Error, Inflow, Job, Recording, Timeline};
+use crate::{Accelerator, Claim, Deadline, Error, Inflow, Job, Pace, Recording, Timeline};
 
 /// Every operation may hold this much, so that large ones cannot shut a small one out.
 const FREE_BYTES: usize = 512 << 10;
@@ -149,6 +149,14 @@ impl Cores {
     /// Lets other requests run, if the operation has had its slice.
     pub async fn pause_if_due(&self) {
         self.0.accelerator.pause_if_due().await
+    }
+
+    /// As [`Job::pace`], between jobs.
+    pub async fn pace(&self, pace: &mut Pace) {
+        if self.0.accelerator.with(|device| device.lacks_room(*pace)) == Ok(true) {
+            self.pause().await;
+        }
+        *pace = self.0.accelerator.with(|device| device.pace()).unwrap_or_default();
     }
 
     /// Counts the processor's own work toward the slice, and pauses if that fills it. No job may be open.

@@ -67,6 +67,10 @@ impl Expected {
     }
 }
 
+/// Where in its slice a loop's last round began.
+#[derive(Clone, Copy, Default)]
+pub struct Pace(Option<u64>);
+
 /// What may hold a secret, beside the cores' data memories.
 #[derive(Default)]
 pub struct Used {
@@ -97,10 +101,24 @@ pub struct Device {
 }
 
 impl Device {
-    /// A deadline makes work half as long again.
-    pub fn has_filled_a_slice(&self) -> bool {
+    /// So far. A deadline makes work half as long again.
+    pub fn slice_cycles(&self) -> u64 {
         let length = self.expected.length();
-        self.expected.earlier + length + length / 2 * u64::from(self.has_deadline) >= SLICE_CYCLES
+        self.expected.earlier + length + length / 2 * u64::from(self.has_deadline)
+    }
+
+    pub fn has_filled_a_slice(&self) -> bool {
+        self.slice_cycles() >= SLICE_CYCLES
+    }
+
+    /// For a loop, before each of its rounds: whether one as long as the last would overfill the slice.
+    pub fn lacks_room(&self, Pace(began): Pace) -> bool {
+        let now = self.slice_cycles();
+        now + began.map_or(0, |began| now.saturating_sub(began)) >= SLICE_CYCLES
+    }
+
+    pub fn pace(&self) -> Pace {
+        Pace(Some(self.slice_cycles()))
     }
 
     pub fn new(fabric: Box<dyn Fabric>) -> Device {

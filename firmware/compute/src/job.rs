@@ -7,7 +7,7 @@ use scotopic_check::{Library, Microcode};
 use scotopic_isa::{DATA_WORDS, Destination, MODULUS_ROWS, PROGRAM_ROWS, Source};
 
 use crate::accelerator::Awaited;
-use crate::{Accelerator, Error, Inflow, Layout, Limbs, Mark, Memory, Place, Schedule, Script, WindowFull};
+use crate::{Accelerator, Error, Inflow, Layout, Limbs, Mark, Memory, Pace, Place, Schedule, Script, WindowFull};
 
 /// The cores, with some microcode loaded. Memories keep their contents from one [run](Job::run) to the next.
 ///
@@ -185,9 +185,19 @@ impl<'m, M: Microcode> Job<'m, M> {
     /// The rest of the cores' memories does not. Meanwhile the heap holds those words, so
     /// [reserve](crate::Cores::reserve) room for them.
     pub async fn checkpoint(&mut self) -> Result<(), Error> {
-        if !self.is_due() {
-            return Ok(());
+        if self.is_due() { self.pause().await } else { Ok(()) }
+    }
+
+    /// A checkpoint before each round of a loop, which comes early rather than let that round overfill the slice.
+    pub async fn pace(&mut self, pace: &mut Pace) -> Result<(), Error> {
+        if self.memory.device().lacks_room(*pace) {
+            self.pause().await?;
         }
+        *pace = self.memory.device().pace();
+        Ok(())
+    }
+
+    async fn pause(&mut self) -> Result<(), Error> {
         let live = self.memory.mark();
         let (spill, words) = (self.memory.output(live.global_words)?, live.global_words);
         self.schedule.barrier();

@@ -41,7 +41,7 @@ pub use call::{Appliance, Call};
 pub use claim::Claim;
 pub use cores::{Cores, Pending, pending};
 pub use deadline::Deadline;
-pub use device::SLICE_CYCLES;
+pub use device::{Pace, SLICE_CYCLES};
 pub use inflow::Inflow;
 pub use job::{Job, Recording};
 pub use key::{Key, KeyKind, MAX_KEY_BYTES, check_key_memory};

@@ -72,6 +72,8 @@ pub struct Connection<E> {
     outside: Counts,
     pub deadline: Duration,
     last_heard: Duration,
+    /// What the network [withheld](Network::withheld) then.
+    withheld: usize,
 }
 
 impl<E> Connection<E> {
@@ -95,7 +97,8 @@ impl<E> Connection<E> {
             previous: None,
             outside: shared.outside_requests(shared.handler.counts()),
             deadline: shared.now + IDLE_TIMEOUT,
-            last_heard: shared.now,
+            last_heard: shared.listened,
+            withheld: 0,
         }
     }
 
@@ -119,8 +122,11 @@ impl<E> Connection<E> {
             };
             match network.receive(socket, gather) {
                 Ok(0) => {}
-                Ok(bytes) => self.credit(shared.now, bytes),
+                Ok(bytes) => self.credit(shared, bytes),
                 Err(Closed) => self.cut_short(shared, Status::BAD_REQUEST, "truncated_request", "ended")?,
+            }
+            if mem::replace(&mut self.withheld, network.withheld(socket)) != self.withheld {
+                self.last_heard = shared.listened;
             }
         }
         Ok(self.send(shared, network, socket)? | moved)
@@ -165,7 +171,7 @@ impl<E> Connection<E> {
             if self.sent == self.output[0].len() {
                 (self.output[0], self.sent) = (mem::take(&mut self.output[1]), 0);
             }
-            self.credit(shared.now, bytes);
+            self.credit(shared, bytes);
             moved = true;
         }
         if !self.has_output() {
@@ -214,9 +220,15 @@ impl<E> Connection<E> {
         (self.place.is_none() && self.seat.is_none() && !self.is_running()).then_some(self.opened)
     }
 
-    /// When the last bytes came, of a body that a credential is sending.
+    /// When the last bytes came, of a body that a credential is sending, by [`Shared::listened`].
     pub fn upload_heard_at(&self) -> Option<Duration> {
         (self.place.is_some() && matches!(self.state, State::Body { .. })).then_some(self.last_heard)
+    }
+
+    /// Likewise, or of the head of a credential's next request.
+    pub fn request_heard_at(&self) -> Option<Duration> {
+        let has_begun = matches!(self.state, State::Head) && self.withheld + self.partial.len() > 0;
+        (self.seat.is_some() && has_begun).then_some(self.last_heard).or(self.upload_heard_at())
     }
 
     /// Whether the connection has had its last request.
@@ -233,9 +245,9 @@ impl<E> Connection<E> {
     }
 
     /// Bytes buy time, up to a limit.
-    fn credit(&mut self, now: Duration, bytes: usize) {
+    fn credit<H>(&mut self, &Shared { now, listened, .. }: &Shared<H>, bytes: usize) {
         let bought = Duration::from_secs(bytes as u64) / MIN_BYTES_PER_SECOND;
-        self.last_heard = now;
+        self.last_heard = listened;
         self.deadline = match &self.state {
             State::Head if self.partial.len() == 0 && !self.has_output() => now + IDLE_TIMEOUT,
             _ => (self.deadline + bought).min(now + STALL_TIMEOUT),

@@ -92,6 +92,11 @@ pub trait Network {
     /// If bytes have arrived, shows them to `take`, and drops as many as it returns.
     fn receive(&mut self, socket: &mut Self::Socket, take: impl FnOnce(&[u8]) -> usize) -> Result<usize, Closed>;
 
+    /// Bytes that have arrived and cannot be shown yet, such as a part of a TLS record.
+    fn withheld(&self, _socket: &Self::Socket) -> usize {
+        0
+    }
+
     /// Queues as many of `bytes` as fit.
     fn send(&mut self, socket: &mut Self::Socket, bytes: &[u8]) -> Result<usize, Closed>;
 

@@ -21,8 +21,6 @@ impl Status {
     pub const LENGTH_REQUIRED: Self = Self("411 Length Required");
     pub const CONTENT_TOO_LARGE: Self = Self("413 Content Too Large");
     pub const UNPROCESSABLE: Self = Self("422 Unprocessable Content");
-    /// As long as [`Status::OK`].
-    pub const UNPROCESSABLE_IN_SHORT: Self = Self("422 NO");
     pub const TOO_MANY_REQUESTS: Self = Self("429 Too Many Requests");
     pub const HEAD_TOO_LARGE: Self = Self("431 Request Header Fields Too Large");
     pub const INTERNAL_ERROR: Self = Self("500 Internal Server Error");

@@ -29,12 +29,15 @@ pub struct Cost {
     pub origin: Option<Counts>,
 }
 
+const VERSION: &str = "HTTP/1.1 ";
+
 type Ending = Box<dyn FnMut(&mut Vec<u8>, Cost)>;
 type CostHeader = Box<dyn Fn(Cost) -> String>;
 
 /// A status and a body.
 pub struct Reply {
     status: Status,
+    secret_status: Option<[u8; 6]>,
     content_type: &'static str,
     header: Option<String>,
     mark: Option<String>,
@@ -79,6 +82,11 @@ impl Reply {
         Self { cost_header: Some(Box::new(line)), ..self }
     }
 
+    /// Has this stand in place of `200 OK`. Choosing a [`Status`] by a secret would choose an address.
+    pub fn with_secret_status(self, line: [u8; 6]) -> Self {
+        Self { status: Status::OK, secret_status: Some(line), ..self }
+    }
+
     /// With the card's mark.
     pub fn marked(self, mark: String) -> Self {
         Self { mark: Some(mark), ..self }
@@ -107,6 +115,7 @@ impl Reply {
     fn new(status: Status, body: Vec<u8>, ending: Option<Ending>) -> Self {
         Self {
             status,
+            secret_status: None,
             content_type: JSON,
             header: None,
             mark: None,
@@ -134,7 +143,7 @@ impl Reply {
             self.header = Some(line(cost));
         }
         let mut head = String::with_capacity(128);
-        head.extend(["HTTP/1.1 ", self.status.line(), "\r\n"]);
+        head.extend([VERSION, self.status.line(), "\r\n"]);
         if self.status != Status::NO_CONTENT {
             let mut digits = itoa::Buffer::new();
             let length = digits.format(self.body.len());
@@ -147,7 +156,9 @@ impl Reply {
             head.extend([MARK_HEADER, ": ", mark, "\r\n"]);
         }
         head.push_str(if keep_alive { "\r\n" } else { "Connection: close\r\n\r\n" });
-        head.into_bytes()
+        let mut head = head.into_bytes();
+        self.secret_status.inspect(|line| head[VERSION.len()..][..line.len()].copy_from_slice(line));
+        head
     }
 
     pub(super) fn into_body(self) -> Vec<u8> {

@@ -16,7 +16,7 @@ const EVICTION_AGE: Duration = Duration::from_secs(1);
 const LONGEST_POLL: Duration = Duration::from_millis(50);
 /// Paused requests go on when nothing else stirs, and in any case after this many polls.
 const POLLS_PER_SLICE: u32 = 16;
-/// A body that was heard so lately keeps its turn. Otherwise it would get one window of TCP for each slice of another.
+/// A request that was heard so lately keeps its turn. Otherwise it would get one window of TCP for each slice of another.
 const PATIENCE: Duration = Duration::from_millis(4);
 /// A credential's bodies that are read at once. Each puts a window of TCP in the way of every other frame on the wire.
 pub(crate) const STREAMS: usize = 4;
@@ -55,6 +55,7 @@ impl<H: Handler, N: Network> Server<H, N> {
     pub fn poll(&mut self, network: &mut N) -> Duration {
         let start = self.now();
         self.shared.now += start.saturating_sub(self.last_poll);
+        self.shared.listened += start.saturating_sub(self.last_poll);
         self.shared.turns.charge(start, Duration::ZERO);
         let moved = self.admit(network) | self.move_bytes(network);
         let next = self.choose(moved);
@@ -84,7 +85,7 @@ impl<H: Handler, N: Network> Server<H, N> {
                     index += 1;
                     continue;
                 }
-                streams.update(|count| count + usize::from(self.shared.now < heard + PATIENCE));
+                streams.update(|count| count + usize::from(self.shared.listened < heard + PATIENCE));
             }
             let is_stranger = Rc::ptr_eq(&connection.account, &self.shared.turns.strangers);
             let is_ahead = self.shared.turns.is_ahead(&connection.account);
@@ -159,10 +160,10 @@ impl<H: Handler, N: Network> Server<H, N> {
 
     /// Of the accounts that have work, the one that has had the least time.
     fn neediest(&self, cores_are_held: bool) -> Option<Rc<Account>> {
-        let Shared { handler, turns, now, .. } = &self.shared;
+        let Shared { handler, turns, listened, .. } = &self.shared;
         let has_work = |connection: &&Connection<_>| match connection.readiness(handler) {
             Readiness::Waiting | Readiness::Holding if !connection.is_running() => {
-                connection.upload_heard_at().is_some_and(|heard| *now < heard + PATIENCE)
+                connection.request_heard_at().is_some_and(|heard| *listened < heard + PATIENCE)
             }
             Readiness::Light => !cores_are_held,
             _ => true,

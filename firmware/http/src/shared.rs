@@ -14,6 +14,8 @@ pub struct Shared<H> {
     pub hooks: Hooks,
     /// Time that leaves out any long piece of work, so that no client pays for another's.
     pub now: Duration,
+    /// The time between polls. Within one, no client can be answered, so its silence means nothing.
+    pub listened: Duration,
     /// The part of the handler's counts that went into requests.
     pub served: Counts,
     pub turns: Turns,
@@ -27,7 +29,7 @@ impl<H> Shared<H> {
     pub fn new(handler: H, clock: Rc<dyn Clock>, hooks: Hooks) -> Self {
         let [requests, seats, strangers_seats] = [MAX_CONNECTIONS, MAX_CONNECTIONS, MAX_STRANGERS].map(Budget::new);
         let (now, served, turns) = (Duration::ZERO, Counts::ZERO, Turns::default());
-        Shared { handler, clock, hooks, now, served, turns, requests, seats, strangers_seats }
+        Shared { handler, clock, hooks, now, listened: now, served, turns, requests, seats, strangers_seats }
     }
 
     pub fn outside_requests(&self, total: Counts) -> Counts {

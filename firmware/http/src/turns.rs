@@ -8,7 +8,7 @@ use core::time::Duration;
 
 use crate::Tally;
 
-/// How far behind the others an idle account may fall. So a short request runs to its end between two of their slices.
+/// How far behind the others an idle credential may fall. So a short request runs to its end between two of their slices.
 const CREDIT: Duration = Duration::from_millis(20);
 /// A stranger's handshakes count this many times, so together they get a ninth beside one busy credential.
 const STRANGERS_PRICE: u32 = 8;
@@ -36,7 +36,8 @@ pub struct Turns {
 
 impl Turns {
     pub fn time_of(&self, account: &Account) -> Duration {
-        account.time.update(|time| time.max(self.front.saturating_sub(CREDIT)));
+        let credit = if core::ptr::eq(account, &*self.strangers) { Duration::ZERO } else { CREDIT };
+        account.time.update(|time| time.max(self.front.saturating_sub(credit)));
         account.time.get()
     }
 

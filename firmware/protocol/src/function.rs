@@ -2,6 +2,8 @@
 
 use alloc::vec::Vec;
 
+use scotopic_secret::reveal;
+
 use crate::Error;
 
 pub(crate) const DIAGONAL: usize = 0;
@@ -89,5 +91,5 @@ pub(crate) fn check_entries(n: usize, entries: &[[u8; 8]]) -> Result<(), Error> 
 pub(crate) fn check_bound(weights: impl Iterator<Item = i32>, bound: u32) -> Result<(), Error> {
     // A magnitude above the bound borrows, which sets the top bit.
     let borrows = weights.fold(0, |any, weight| any | u64::from(bound).wrapping_sub(weight.unsigned_abs().into()));
-    if borrows >> 63 == 0 { Ok(()) } else { Err(Error::WeightBound(bound)) }
+    if reveal(borrows >> 63 == 0) { Ok(()) } else { Err(Error::WeightBound(bound)) }
 }

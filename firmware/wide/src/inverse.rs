@@ -4,6 +4,7 @@
 use alloc::vec::Vec;
 
 use scotopic_compute::{Cores, Error};
+use scotopic_secret::{reveal, reveal_word};
 
 use crate::integer::are_equal;
 use crate::product::FACTORS;
@@ -32,8 +33,9 @@ impl Ring {
         Ok(Some(inverses))
     }
 
+    /// In variable time, so the element and the modulus must be public.
     fn suggest_inverse(&self, element: &[u64]) -> Option<Vec<u64>> {
-        divsteps::invert(&element[..self.digit_limbs()], self.n())
+        divsteps::invert(&Vec::from_iter(element[..self.digit_limbs()].iter().copied().map(reveal_word)), self.n())
     }
 
     async fn invert_one(&self, cores: &Cores, element: &[u64]) -> Result<Option<Array>, Error> {
@@ -54,7 +56,7 @@ impl Ring {
             work.store(inverse, 2 * self.words());
         });
         let lifted = lifted.await?.regroup(element.len(), 2);
-        if !are_equal(lifted.get(1), &[1u64][..]) {
+        if !reveal(are_equal(lifted.get(1), &[1u64][..])) {
             return Err(Error::fault("an inverse failed its check"));
         }
         Ok(Some(lifted.regroup(element.len(), 1)))

@@ -4,6 +4,7 @@ use scotopic_check::{Library, Microcode};
 use scotopic_compute::{Cores, Error, Limbs};
 use scotopic_isa::DATA_WORDS;
 use scotopic_ring_kernels::{Kernel, Shape};
+use scotopic_secret::{reveal, reveal_word};
 use subtle::ConstantTimeEq;
 
 use crate::integer::Integer;
@@ -33,7 +34,7 @@ impl Ring {
         let words = bits.div_ceil(width.bits());
         let mut top = n.limbs().skip(words * width.limbs() - 2);
         let is_full = (top.next().unwrap_or(0) & top.next().unwrap_or(0)).ct_eq(&u64::MAX);
-        let shape = Shape { words: words + usize::from(is_full.unwrap_u8()), digits };
+        let shape = Shape { words: words + usize::from(reveal(is_full.into())), digits };
         let library = scotopic_ring_kernels::library(width, shape);
         let library = library.ok_or_else(|| Error::unprocessable("bad_value", "the modulus is too long"))?;
         let mut parameters = Limbs::zeroed((shape.scratch() - shape.modulus()) * width.limbs());
@@ -78,8 +79,8 @@ impl Ring {
     pub fn holds(&self, integer: &[u8]) -> bool {
         let (low, high) = integer.split_at(integer.len().min(size_of_val(&*self.largest)));
         let (own, spare) = self.largest.split_at(low.len() / 8);
-        high.limbs().all(|limb| limb == 0)
-            && (spare.iter().any(|&limb| limb != 0) || low.limbs().rev().le(own.limbs().rev()))
+        let (own, mut spare) = (own.limbs().map(reveal_word), spare.limbs().map(reveal_word));
+        high.limbs().all(|limb| limb == 0) && (spare.any(|limb| limb != 0) || low.limbs().rev().le(own.rev()))
     }
 
     /// Claims the heap for an operation that holds this many elements at once, and for its jobs.

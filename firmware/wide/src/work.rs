@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 use core::ops::Range;
 
 use scotopic_check::Library;
-use scotopic_compute::{Cores, Error, Job, Limbs, Place, SLICE_CYCLES, Script, WindowFull};
+use scotopic_compute::{Cores, Error, Job, Limbs, Pace, Place, SLICE_CYCLES, Script, WindowFull};
 use scotopic_isa::Instruction;
 use scotopic_ring_kernels::{Kernel, TABLE};
 
@@ -84,7 +84,9 @@ impl Ring {
     ) -> Result<Array, Error> {
         let (each, round) = (self.limbs(words), cores.geometry().cores);
         let (mut limbs, mut done) = (Limbs::with_room(count * each), 0);
+        let mut pace = Pace::default();
         while done < count {
+            cores.pace(&mut pace).await;
             let mut work = Work::new(self, cores, common)?;
             for rounds in 1.. {
                 let tasks = round.min(count - done);

@@ -11,6 +11,7 @@ use scotopic_compute::Claim;
 use scotopic_http::{Refusal, Status};
 use scotopic_protocol::file::count_block;
 use scotopic_protocol::{Error, SetupId, named};
+use scotopic_secret::reveal;
 use scotopic_store::Entries;
 
 /// Followed by the key's fingerprint.
@@ -62,8 +63,7 @@ pub fn claim(entries: &Entries, Claim { key, round, tag }: Claim) -> Result<Opti
     let mut record = Record::of(entries, &name)?;
     let lowest = record.0.keys().next().copied().filter(|_| record.0.len() == MAX_ROUNDS).unwrap_or(0);
     let message = match record.0.insert(round, tag) {
-        // Tags never leave the appliance, and nobody without the key can choose one, so this may take any time.
-        Some(recorded) if recorded == tag => return Ok(None),
+        Some(recorded) if reveal(u128::from_le_bytes(recorded) == u128::from_le_bytes(tag)) => return Ok(None),
         Some(_) => format!("this key has already encrypted other values for round {round}; use a new round"),
         None if round < lowest => {
             format!("round {round} is below the {MAX_ROUNDS} that this key's record holds, which start at {lowest}")

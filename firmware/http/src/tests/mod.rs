@@ -349,11 +349,8 @@ fn a_short_request_waits_for_one_slice_of_a_credential_that_was_idle_too() {
     }
     rig.read(modest);
     let (request, start) = (post("/b", "abcdefg"), rig.world.time.get());
-    let (head, body) = request.split_at(request.len() - 7);
-    rig.wires.clients[modest].input.extend(head.as_bytes());
-    for byte in body.bytes() {
-        rig.poll();
-        rig.wires.clients[modest].input.push_back(byte);
+    for piece in request.as_bytes().chunks(request.len().div_ceil(7)) {
+        rig.wires.clients[modest].input.extend(piece);
         rig.world.time.update(|time| time + SLICE / 5);
         (0..20).for_each(|_| _ = rig.wires.clients[modest].output.is_empty().then(|| rig.poll()));
     }

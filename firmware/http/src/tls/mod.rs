@@ -16,6 +16,7 @@ use core::net::SocketAddr;
 use core::time::Duration;
 
 use rustls::ServerConfig;
+use rustls::crypto::ring::kx_group::{SECP256R1, X25519};
 use rustls::pki_types::{CertificateDer, PrivateKeyDer, UnixTime};
 use rustls::server::{NoServerSessionStorage, UnbufferedServerConnection};
 use rustls::time_provider::TimeProvider;
@@ -51,8 +52,10 @@ impl Config {
         let key = PrivateKeyDer::try_from(private_key).map_err(unreadable)?.clone_key();
         let chain = certificates.iter().cloned().map(CertificateDer::from).collect();
         #[expect(deprecated, reason = "ring has no post-quantum key exchange, but it builds without an OS")]
-        let provider = Arc::new(rustls::crypto::ring::default_provider());
-        let mut config = ServerConfig::builder_with_details(provider, Arc::new(NoCalendar))
+        let mut provider = rustls::crypto::ring::default_provider();
+        // rustls prefers P-384 whenever it is offered, and that holds the processor for as long as a whole image takes.
+        provider.kx_groups = vec![X25519, SECP256R1];
+        let mut config = ServerConfig::builder_with_details(Arc::new(provider), Arc::new(NoCalendar))
             .with_protocol_versions(&[&rustls::version::TLS13])
             .and_then(|builder| builder.with_no_client_auth().with_single_cert(chain, key))
             .map_err(Error)?;
@@ -100,6 +103,10 @@ impl<N: Network> Network for Tls<N> {
 
     fn receive(&mut self, socket: &mut Self::Socket, take: impl FnOnce(&[u8]) -> usize) -> Result<usize, Closed> {
         socket.session.receive(&mut self.inner, &mut socket.inner, take)
+    }
+
+    fn withheld(&self, socket: &Self::Socket) -> usize {
+        socket.session.withheld()
     }
 
     fn send(&mut self, socket: &mut Self::Socket, bytes: &[u8]) -> Result<usize, Closed> {

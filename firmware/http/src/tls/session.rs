@@ -86,6 +86,10 @@ impl Session {
         Ok(used)
     }
 
+    pub fn withheld(&self) -> usize {
+        self.incoming.0.len()
+    }
+
     pub fn send<N: Network>(&mut self, network: &mut N, socket: &mut N::Socket, bytes: &[u8]) -> Result<usize, Closed> {
         if !self.flush(network, socket)? {
             return Ok(0);

@@ -5,6 +5,7 @@ use alloc::vec::Vec;
 
 use scotopic_compute::Error;
 use scotopic_protocol::within;
+use scotopic_secret::reveal;
 use scotopic_wide::integer::is_below;
 use scotopic_wide::{Array, Exponents};
 
@@ -33,7 +34,7 @@ pub fn same_modulus(given: Integer, expected: Integer) -> Result<(), Error> {
 
 /// In constant time, unless it fails.
 pub fn check_below(values: Integers, modulus: Integer) -> Result<(), Error> {
-    let excess = values.iter().position(|value| !is_below(value.0, modulus.0));
+    let excess = values.iter().position(|value| !reveal(is_below(value.0, modulus.0)));
     excess.map_or(Ok(()), |index| {
         Err(Error::unprocessable("bad_value", format!("value {index} is not below the modulus")))
     })

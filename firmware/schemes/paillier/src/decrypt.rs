@@ -13,6 +13,7 @@ use alloc::vec::Vec;
 use alloc::{format, vec};
 
 use scotopic_compute::{Bytes, Cores, Error, Key, Request};
+use scotopic_secret::reveal;
 use scotopic_wide::integer::are_equal;
 use scotopic_wide::{Array, Exponents, Ring, Work};
 use zeroize::Zeroizing;
@@ -64,7 +65,7 @@ pub async fn load(cores: Cores, file: Bytes) -> Result<Key, Error> {
     ring.reserve(&cores, 32)?;
     let others = ring.import(&cores, 2, bits, |half| primes[1 - half].0).await?;
     let own = Array::of([others.get(1), others.get(0)].into_iter());
-    if !are_equal(ring.export(&cores, &ring.multiply(&cores, &own, &others).await?).await?.get(0), n.0) {
+    if !reveal(are_equal(ring.export(&cores, &ring.multiply(&cores, &own, &others).await?).await?.get(0), n.0)) {
         return Err(wrong_product());
     }
 
@@ -85,7 +86,7 @@ pub async fn load(cores: Cores, file: Bytes) -> Result<Key, Error> {
         work.load(result, weights.get(2));
         work.reveal(result);
     });
-    if !are_equal(&sum.await?.get(0)[..ring.digit_limbs()], &[1u64][..]) {
+    if !reveal(are_equal(&sum.await?.get(0)[..ring.digit_limbs()], &[1u64][..])) {
         return Err(Error::unprocessable("bad_key", "the key's factors are not two different primes"));
     }
 
@@ -171,7 +172,7 @@ pub async fn run(cores: Cores, request: Request) -> Result<Vec<u8>, Error> {
     for (half, powers) in halves.iter().zip(&powers) {
         is_right &= half.confirms(&cores, powers, &plaintexts, n.bits()).await?;
     }
-    if is_right {
+    if reveal(is_right) {
         return reply(Content::Plaintexts, n, &plaintexts);
     }
     // A ciphertext that is not coprime to N fails in the same way.

@@ -10,6 +10,7 @@ use alloc::{format, vec};
 
 use scotopic_compute::{Bytes, Cores, Error, Key, Limbs, Request};
 use scotopic_protocol::{SetupId, file};
+use scotopic_secret::reveal;
 use scotopic_wide::integer::{are_equal, shift_down};
 use scotopic_wide::{Array, Exponents, Ring, Weights, Work};
 use zeroize::Zeroizing;
@@ -42,7 +43,7 @@ struct Decryptor {
 pub async fn load(cores: Cores, file: Bytes) -> Result<Key, Error> {
     let key @ FunctionKey { setup, round, n, mask_modulus: l, mask, .. } = FunctionKey::parse(&file)?;
     let (users, length, stored) = (key.users(), key.length(), exponents(key.exponents));
-    if !scotopic_wide::integer::is_below(mask.0, l.0) {
+    if !reveal(scotopic_wide::integer::is_below(mask.0, l.0)) {
         return Err(Error::unprocessable("bad_key", "the key's mask is not below L"));
     }
     let (group, masking) = (Group::new(&cores, n).await?, Ring::new(&cores, l.0, l.bits()).await?);
@@ -157,7 +158,7 @@ pub async fn run(cores: Cores, request: Request) -> Result<Vec<u8>, Error> {
     };
     let digits = ring.elements(&cores, 1, open).await?;
     let (low, high) = digits.get(0).split_at(ring.digit_limbs());
-    if !are_equal(low, &[1u64][..]) {
+    if !reveal(are_equal(low, &[1u64][..])) {
         return Err(Error::unprocessable(
             "bad_ciphertext",
             "a ciphertext was not made with this set-up's key for its user",

@@ -6,6 +6,7 @@ use alloc::{format, vec};
 
 use scotopic_compute::{Bytes, Claim, Cores, Error, Key, Limbs, Request};
 use scotopic_protocol::SetupId;
+use scotopic_secret::reveal;
 use scotopic_wide::integer::{Integer as _, is_below, shift_down};
 use scotopic_wide::{Array, Exponents, Ring, Work};
 use zeroize::Zeroizing;
@@ -79,7 +80,7 @@ fn draw_exponent(cores: &Cores, group: &Group) -> Zeroizing<Vec<u8>> {
     loop {
         cores.random().fill(&mut exponent[..bits.div_ceil(8)]);
         exponent[bits.div_ceil(8) - 1] >>= bits.next_multiple_of(8) - bits;
-        if !is_below(&*quarter, &exponent[..]) {
+        if !reveal(is_below(&*quarter, &exponent[..])) {
             return exponent;
         }
     }

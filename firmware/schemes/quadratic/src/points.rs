@@ -6,6 +6,7 @@ use alloc::vec::Vec;
 use scotopic_check::words::{G1, G1_VERDICT, G2, G2_VERDICT, PROJECTIVE_G2};
 use scotopic_check::{CheckedPack, Pack};
 use scotopic_isa::{Width, with_limbs};
+use scotopic_secret::reveal;
 use subtle::{Choice, ConditionallySelectable};
 
 use crate::PointFault;
@@ -16,6 +17,12 @@ pub const INFINITY: &[u8] = &[0; 4 * Width::WIDEST.bytes()];
 #[inline]
 fn is_zero(limbs: &[u64]) -> bool {
     limbs.iter().fold(0, |any, limb| any | limb) == 0
+}
+
+/// Of the cores' verdict on a point, which is public.
+#[inline]
+pub fn says_zero(limbs: &[u64]) -> bool {
+    reveal(is_zero(limbs))
 }
 
 /// Whether a is below b, without a branch.
@@ -64,7 +71,7 @@ impl<'a> Stager<'a> {
             core::array::from_fn(|limb| encoded[i].get(limb).map_or(0, |&bytes| u64::from_le_bytes(bytes)))
         });
         let p = &self.pack.modulus.as_chunks().0[0];
-        if !words.iter().fold(true, |all, word| all & is_below(word, p)) {
+        if !reveal(words.iter().fold(true, |all, word| all & is_below(word, p))) {
             return Err(PointFault::NotCanonical);
         }
         let (point, rest) = core::mem::take(&mut self.rest).split_at_mut(WORDS * L);
@@ -144,8 +151,8 @@ pub fn generators(pack: &Pack) -> [Vec<u64>; 3] {
 pub fn check_g1<E>(pack: &Pack, verdicts: &[u64], found: impl Fn(usize, PointFault) -> Result<(), E>) -> Result<(), E> {
     with_limbs!(pack.width, L => {
         for (index, verdict) in verdicts.as_chunks::<{ L * G1_VERDICT }>().0.iter().enumerate() {
-            if !is_zero(verdict) {
-                found(index, if is_zero(&verdict[..L]) { PointFault::OutsideSubgroup } else { PointFault::OffCurve })?;
+            if !says_zero(verdict) {
+                found(index, if says_zero(&verdict[..L]) { PointFault::OutsideSubgroup } else { PointFault::OffCurve })?;
             }
         }
     });
@@ -157,8 +164,8 @@ pub fn check_g1<E>(pack: &Pack, verdicts: &[u64], found: impl Fn(usize, PointFau
 pub fn check_g2<E>(pack: &Pack, verdicts: &[u64], found: impl Fn(usize, PointFault) -> Result<(), E>) -> Result<(), E> {
     with_limbs!(pack.width, L => {
         for (index, verdict) in verdicts.as_chunks::<{ L * G2_VERDICT }>().0.iter().enumerate() {
-            if !is_zero(&verdict[..2 * L]) || is_zero(&verdict[2 * L..]) {
-                found(index, if is_zero(&verdict[..L]) { PointFault::OutsideSubgroup } else { PointFault::OffCurve })?;
+            if !says_zero(&verdict[..2 * L]) || says_zero(&verdict[2 * L..]) {
+                found(index, if says_zero(&verdict[..L]) { PointFault::OutsideSubgroup } else { PointFault::OffCurve })?;
             }
         }
     });

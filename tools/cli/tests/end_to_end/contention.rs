@@ -51,8 +51,10 @@ fn long_run_a_greedy_credential_and_strangers_at_most_triple_a_request() {
     let (keys, far) = with_results(Curve::PAPER, &[1 << 36], 1 << 36);
     let search = [&keys[0][..], &far].concat();
     let pairs = oracle::random_pairs(Curve::DEFAULT, 1024, &mut rng()).unwrap();
-    let mut beside = Vec::new();
+    let alone = [(); 2].map(|()| milliseconds(modest, ciphertext)).into_iter().fold(f64::INFINITY, f64::min);
+    println!("{alone:.2} ms alone");
     for (request, body) in [("POST /v1/qf/decrypt?keys=-&constant_time=true", &search), ("POST /v1/pairings", &pairs)] {
+        eventually("the last ones end", || count("running_requests") == 0);
         // Most handshakes come first, since a body that waited for them would count as stalled.
         let mut held = Vec::from_iter((2..CONNECTIONS).map(|_| admitted(greedy)));
         let start = |wire: &mut Wire| wire.send(request, body.len(), &body[..body.len() - 1]);
@@ -70,21 +72,19 @@ fn long_run_a_greedy_credential_and_strangers_at_most_triple_a_request() {
             for _ in 0..4 {
                 scope.spawn(|| {
                     while !done.load(Relaxed) {
-                        administrator.with_token(None).call("GET /v1/health", b"").with(200);
+                        // Their share of the simulated time can take the host many minutes.
+                        let mut wire = administrator.with_token(None).connect();
+                        wire.tcp().set_read_timeout(None).unwrap();
+                        wire.call("GET /v1/health", b"").with(200);
                     }
                 });
             }
-            let times = scope.spawn(|| [(); 2].map(|()| milliseconds(modest, ciphertext))).join();
+            let times = scope.spawn(|| [(); 3].map(|()| milliseconds(modest, ciphertext))).join();
             done.store(true, Relaxed);
             times.unwrap()
         });
         println!("{request}: {times:.2?} ms");
         assert!(count("running_requests") > 0 && count("overruns_total") == 0);
-        beside.extend(times);
-        drop(held);
-        eventually("they end", || count("running_requests") == 0);
+        assert!(times.iter().all(|&time| time <= 3.0 * alone));
     }
-    let alone = milliseconds(modest, ciphertext);
-    println!("{alone:.2} ms alone");
-    assert!(beside.iter().all(|&time| time <= 3.0 * alone));
 }

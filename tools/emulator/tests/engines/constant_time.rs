@@ -17,7 +17,11 @@ pub struct Authority(MasterKey);
 
 impl Authority {
     pub fn new() -> Self {
-        Self(MasterKey::generate_with(Curve::PAPER, 2, Bounds { x: 1 << 30, y: 1 }, &mut rng()).unwrap())
+        Self::on(Curve::PAPER)
+    }
+
+    pub fn on(curve: Curve) -> Self {
+        Self(MasterKey::generate_with(curve, 2, Bounds { x: 1 << 30, y: 1 }, &mut rng()).unwrap())
     }
 
     pub fn key(&self, function: &Function, constant_time: bool) -> Vec<u8> {

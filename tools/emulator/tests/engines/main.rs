@@ -46,6 +46,7 @@ mod soak;
 mod storage;
 mod streaming;
 mod tables;
+mod taint;
 mod tls;
 mod tracer;
 mod traces;

@@ -4,12 +4,14 @@
 //! monitor that the test can reach, and keeps the shim out of the log.
 
 use std::fs::{self, File, Permissions};
-use std::io::{BufRead, BufReader, Write};
+use std::io::{self, BufRead, BufReader, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::os::unix::net::UnixStream;
+use std::panic::{self, AssertUnwindSafe};
 use std::path::PathBuf;
-use std::{env, process};
+use std::{env, process, thread};
 
+use rustix::fs::{CWD, Mode, mkfifoat};
 use scotopic_testing::{Answer, Target, Wire};
 use serde_json::Value;
 
@@ -83,6 +85,36 @@ impl Tracer {
         // Each request is cut differently, since that must not show either.
         let segment = [1460, 70, 333, 512, 1000][self.calls % 5];
         self.trace_with(|wire| wire.call_in_segments(request, body, segment)).1
+    }
+
+    /// Has `read` take the registers before each instruction, for as long as `calls` runs.
+    pub fn with_registers<T: Send>(
+        &mut self,
+        calls: impl FnOnce(&mut Wire),
+        read: impl FnOnce(&mut dyn BufRead) -> T + Send,
+    ) -> T {
+        // The log is far too long for a file.
+        let pipe = self.folder.join("registers");
+        mkfifoat(CWD, &pipe, Mode::RWXU).unwrap();
+        let mut wire = self.target.connect();
+        wire.call("GET /v1/health", b"").with(200);
+        let outcome = thread::scope(|scope| {
+            let reader = scope.spawn(|| {
+                let mut log = BufReader::with_capacity(1 << 16, File::open(&pipe).unwrap());
+                let outcome = read(&mut log);
+                io::copy(&mut log, &mut io::sink()).unwrap();
+                outcome
+            });
+            self.command(&format!("logfile \"{}\"", pipe.display()));
+            self.command("log cpu,nochain");
+            let called = panic::catch_unwind(AssertUnwindSafe(|| calls(&mut wire)));
+            self.command("log none");
+            // Only this closes the pipe.
+            self.command("logfile /dev/null");
+            called.and(reader.join()).unwrap()
+        });
+        fs::remove_file(pipe).unwrap();
+        outcome
     }
 
     /// Gives the connection too.

@@ -6,6 +6,7 @@ use alloc::vec;
 use alloc::vec::Vec;
 
 use scotopic_protocol::{Error, SetupId, named, within};
+use scotopic_secret::reveal;
 use scotopic_store::{Random, sha256};
 use zeroize::Zeroizing;
 
@@ -67,7 +68,7 @@ impl<'a> Database<'a> {
             if version > 1 { within("the length of the names", body.count()?, 1, MAX_NAMES_BYTES)? } else { 0 };
         let names = str::from_utf8(body.take(length)?).map_err(|_| Error::Malformed("its names are not UTF-8"))?;
         body.finish()?;
-        if u64::from(values.iter().fold(0, |any, &value| any | u32::from_le_bytes(value))) >> bits != 0 {
+        if reveal(u64::from(values.iter().fold(0, |any, &value| any | u32::from_le_bytes(value))) >> bits != 0) {
             return Err(Error::Malformed("a value has more bits than the database declares"));
         }
         Ok(Database { columns, bits, constant_time, decimals, offset, names, seed, recipients, values })

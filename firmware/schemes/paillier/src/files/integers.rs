@@ -4,6 +4,7 @@ use alloc::vec::Vec;
 
 use scotopic_protocol::file::Reader;
 use scotopic_protocol::{Error, SetupId, named, within};
+use scotopic_secret::reveal;
 
 use crate::limits::{MAX_BITS, MAX_KEY_EXPONENT_BITS, MAX_N_BITS, MAX_SCALARS, MIN_N_BITS};
 
@@ -151,7 +152,11 @@ impl<'a> Scalars<'a> {
             let first = above.next().map_or(0, |byte| (byte ^ sign) >> (bits % 8));
             above.fold(excess | first, |excess, byte| excess | (byte ^ sign))
         });
-        if excess == 0 { Ok(scalars) } else { Err(Error::Malformed("a scalar has more bits than the file declares")) }
+        if reveal(excess == 0) {
+            Ok(scalars)
+        } else {
+            Err(Error::Malformed("a scalar has more bits than the file declares"))
+        }
     }
 
     pub(super) fn head(&self) -> [u8; 16] {

@@ -3,6 +3,8 @@
 use alloc::vec;
 use alloc::vec::Vec;
 
+use scotopic_secret::probe_mut;
+
 /// The first few values that were wanted, and then others.
 pub struct Shortlist<T> {
     /// The place after the last takes what does not fit.
@@ -18,7 +20,7 @@ impl<T: Copy + Default> Shortlist<T> {
     /// Takes no branch on `wanted`.
     #[inline]
     pub fn offer(&mut self, value: T, wanted: bool) {
-        self.places[self.next] = value;
+        *probe_mut(&mut self.places[self.next]) = value;
         self.next += usize::from(wanted & (self.next + 1 < self.places.len()));
     }
 

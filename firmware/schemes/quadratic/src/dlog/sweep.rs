@@ -8,7 +8,8 @@ use alloc::vec::Vec;
 use core::ops::Range;
 
 use scotopic_check::words::{self, FP12, WINDOW};
-use scotopic_compute::{Cores, Place, WindowFull};
+use scotopic_compute::{Cores, Pace, Place, WindowFull};
+use scotopic_secret::probe_mut;
 
 use super::Solver;
 use super::confirm::{Candidates, Masked, Room};
@@ -85,8 +86,9 @@ impl Solver {
         let most = sweeps.iter().map(|sweep| 2 * last_window(sweep.last_step) + 1).max().unwrap_or(0);
         // A deadline makes a job longer.
         let per_job = (JOB_WINDOWS / 2 / sweeps.len()).max(1);
+        let mut pace = Pace::default();
         for first in (0..most).step_by(per_job) {
-            job.checkpoint().await?;
+            job.pace(&mut pace).await?;
             self.take_all_steps(cores, job, elements, &mut sweeps, first..most.min(first + per_job as i64))?;
         }
         let candidates = |(index, sweep)| self.candidates(job, sweep, elements + index * FP12);
@@ -138,7 +140,7 @@ impl Solver {
             }
         }
         for ((number, step, fingerprint), wanted) in spills.values() {
-            sweeps[number as usize]
+            probe_mut(&mut sweeps[number as usize])
                 .hits
                 .offer((step.into(), fingerprint), wanted & self.table.probe_second(fingerprint));
         }
@@ -150,9 +152,7 @@ impl Solver {
         let length = sweep.hits.values().len();
         let mut matches = Shortlist::new(length);
         for ((step, fingerprint), wanted) in sweep.hits.values() {
-            self.table
-                .candidates(fingerprint)
-                .for_each(|(index, matched)| matches.offer((step, index), wanted & matched));
+            self.table.candidates(fingerprint, |index, matched| matches.offer((step, index), wanted & matched));
         }
         job.count_probes(2 * length as u64);
         let matches = matches.values().map(|(found, _)| found).collect();

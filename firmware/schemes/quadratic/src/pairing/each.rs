@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use scotopic_check::words::{FP12, G1, G2, G2_VERDICT, PAIRING};
 use scotopic_check::{FIRST_ARGUMENT, Kernel, Pack};
-use scotopic_compute::{SLICE_CYCLES, limbs};
+use scotopic_compute::{Pace, SLICE_CYCLES, limbs};
 use scotopic_isa::DATA_WORDS;
 use scotopic_protocol::PairsView;
 
@@ -20,38 +20,41 @@ const RESULTS: usize = PAIRS + BATCH * PAIR;
 /// The bytes of each element of GT, one after another.
 pub async fn each(job: &mut Job<'_>, view: &PairsView<'_>) -> Result<Vec<u8>, Error> {
     let (pack, count) = (job.microcode, view.count());
-    let (input, staged) = job.memory.input(count * PAIR)?;
-    let mut stager = Stager::new(pack, staged);
-    for (i, pair) in view.pairs().enumerate() {
-        stager.g1(pair.g1).map_err(|fault| fault.at(PointName::PairG1(i)))?;
-        stager.g2(pair.g2).map_err(|fault| fault.at(PointName::PairG2(i)))?;
-    }
-    let output = job.memory.output(count * PAIRING)?;
-
-    let per_core = count.div_ceil(job.schedule.cores());
+    let (per_core, cores) = (count.div_ceil(job.schedule.cores()), job.schedule.cores());
     let most = BATCH.min((SLICE_CYCLES / pack.profile(Kernel::Pairing).cycles()).max(1) as usize);
     let batch = per_core.div_ceil(per_core.div_ceil(most));
-    for first in (0..count).step_by(batch) {
-        if first > 0 && first.is_multiple_of(batch * job.schedule.cores()) {
-            job.run()?;
-            job.checkpoint().await?;
+    let (mut bytes, mut pace) = (Vec::with_capacity(count * FP12 * pack.element_bytes()), Pace::default());
+    let mut pairs = view.pairs().enumerate();
+    // A round frees its part of the window, so a pause has little to keep.
+    for first in (0..count).step_by(batch * cores) {
+        job.pace(&mut pace).await?;
+        let (mark, count) = (job.memory.mark(), (batch * cores).min(count - first));
+        let (input, staged) = job.memory.input(count * PAIR)?;
+        let mut stager = Stager::new(pack, staged);
+        for (i, pair) in pairs.by_ref().take(count) {
+            stager.g1(pair.g1).map_err(|fault| fault.at(PointName::PairG1(i)))?;
+            stager.g2(pair.g2).map_err(|fault| fault.at(PointName::PairG2(i)))?;
         }
-        let size = batch.min(count - first);
-        let mut task = job.schedule.task();
-        task.load(input + first * PAIR, PAIRS, size * PAIR);
-        task.repeat(size, Kernel::Pairing, [PAIRS, 0, RESULTS]);
-        task.store(RESULTS, output + first * PAIRING, size * PAIRING);
-    }
-    job.run()?;
+        let output = job.memory.output(count * PAIRING)?;
+        for start in (0..count).step_by(batch) {
+            let size = batch.min(count - start);
+            let mut task = job.schedule.task();
+            task.load(input + start * PAIR, PAIRS, size * PAIR);
+            task.repeat(size, Kernel::Pairing, [PAIRS, 0, RESULTS]);
+            task.store(RESULTS, output + start * PAIRING, size * PAIRING);
+        }
+        job.run()?;
 
-    let (limbs, mut bytes) = (pack.width.limbs(), Vec::with_capacity(count * FP12 * pack.element_bytes()));
-    for (i, record) in job.memory.read(output, count * PAIRING).chunks_exact(PAIRING * limbs).enumerate() {
-        let element = element(pack, record, i)?;
-        if pack.element_bytes() == pack.width.bytes() {
-            limbs::append(&mut bytes, element, size_of_val(element));
-        } else {
-            element.chunks(limbs).for_each(|word| limbs::append(&mut bytes, word, pack.element_bytes()));
+        let limbs = pack.width.limbs();
+        for (i, record) in (first..).zip(job.memory.read(output, count * PAIRING).chunks_exact(PAIRING * limbs)) {
+            let element = element(pack, record, i)?;
+            if pack.element_bytes() == pack.width.bytes() {
+                limbs::append(&mut bytes, element, size_of_val(element));
+            } else {
+                element.chunks(limbs).for_each(|word| limbs::append(&mut bytes, word, pack.element_bytes()));
+            }
         }
+        job.memory.release(mark);
     }
     Ok(bytes)
 }

@@ -3,7 +3,7 @@
 
 use scotopic_check::words::{FP12, G1, G1_VERDICT, G2, G2_VERDICT};
 use scotopic_check::{FIRST_ARGUMENT, Kernel};
-use scotopic_compute::SLICE_CYCLES;
+use scotopic_compute::{Pace, SLICE_CYCLES};
 use scotopic_isa::DATA_WORDS;
 use scotopic_protocol::{Pair, PairsView};
 
@@ -29,10 +29,13 @@ pub async fn is_one(job: &mut Job<'_>, view: &PairsView<'_>) -> Result<bool, Err
     let (functions, findings) = (job.memory.shared(loops * FP12)?, job.memory.output(loops * FINDINGS)?);
     let in_a_slice =
         (SLICE_CYCLES / pack.profile(Kernel::MillerLoop).cycles() / 2).max(1) as usize * job.schedule.cores();
+    let mut pace = Pace::default();
     for index in 0..loops {
-        if index > 0 && index.is_multiple_of(in_a_slice) {
-            job.run()?;
-            job.checkpoint().await?;
+        if index.is_multiple_of(in_a_slice) {
+            if index > 0 {
+                job.run()?;
+            }
+            job.pace(&mut pace).await?;
         }
         let mut task = job.schedule.task();
         task.load(input + index * INPUT, FIRST_ARGUMENT, INPUT);

@@ -11,7 +11,7 @@ use scotopic_isa::{Destination, LANES, Source};
 use scotopic_protocol::{CiphertextView, Coordinate};
 
 use super::buckets::{SPARE, TERM_WORDS, TERMS, Terms, pieces};
-use crate::points::{INFINITY, Stager};
+use crate::points::{INFINITY, Stager, says_zero};
 use crate::{Error, Job, PointFault, PointName};
 
 /// The columns that are prepared together. It is about a piece of a request's body.
@@ -106,7 +106,7 @@ impl Columns {
 
     /// Reads the verdicts, once every block has run. Only if there is a fault does it look for its point.
     pub fn check(&self, job: &mut Job, view: &CiphertextView) -> Result<(), Error> {
-        if job.memory.read(self.verdicts, job.schedule.cores()).iter().all(|&limb| limb == 0) {
+        if says_zero(job.memory.read(self.verdicts, job.schedule.cores())) {
             return Ok(());
         }
         let columns: Vec<_> = view.coordinates().collect();

@@ -3,7 +3,6 @@
 //! A label and the one refusal are of one length, and the same instructions write both.
 
 use alloc::vec::Vec;
-use core::hint::black_box;
 
 use scotopic_http::{JSON, Reply, Status};
 use scotopic_protocol::limits::MAX_KEYS;
@@ -28,8 +27,8 @@ pub fn reply(results: &[Masked]) -> Reply {
     let has_label = choice(found);
     let body: Vec<_> =
         answer.iter().zip(REFUSAL).map(|(yes, no)| u8::conditional_select(no, yes, has_label)).chain(*b"\n").collect();
-    let status = black_box([Status::UNPROCESSABLE_IN_SHORT, Status::OK])[usize::from(found)];
-    Reply::other(status, JSON, body)
+    let status = core::array::from_fn(|i| u8::conditional_select(&b"422 NO"[i], &b"200 OK"[i], has_label));
+    Reply::other(Status::OK, JSON, body).with_secret_status(status)
 }
 
 /// The first of the largest results, and whether every result was found.

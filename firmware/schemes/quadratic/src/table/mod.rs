@@ -13,6 +13,7 @@ use alloc::vec::Vec;
 use core::hint::select_unpredictable;
 
 pub use file::{Header, Loader};
+use scotopic_secret::probe;
 pub use sizing::{MIN_AUTOMATIC_BITS, QUICK_BITS, bits_for_stored};
 
 /// The least and the most bits of an index.
@@ -215,7 +216,7 @@ impl Table {
     /// By one probe and no branch: whether the first bucket matches, and whether the second may.
     #[inline]
     pub(crate) fn probe_first(&self, fingerprint: u64) -> (bool, bool) {
-        let bucket = &self.buckets[self.scale(fingerprint)];
+        let bucket = probe(&self.buckets[self.scale(fingerprint)]);
         (bucket.holds(self.tag(fingerprint)), bucket.has_spilled())
     }
 
@@ -224,7 +225,7 @@ impl Table {
     pub(crate) fn probe_second(&self, fingerprint: u64) -> bool {
         let (home, tag) = (self.scale(fingerprint), self.tag(fingerprint));
         let other = self.other(home, tag);
-        self.buckets[other].holds(tag) & (other != home)
+        probe(&self.buckets[other]).holds(tag) & (other != home)
     }
 
     /// How many of these lookups need a second probe, on average.
@@ -232,17 +233,17 @@ impl Table {
         (lookups * self.spilled).div_ceil(self.buckets.len())
     }
 
-    /// The index of each entry in both buckets and whether it matches, by two probes and no branch.
+    /// Gives the index of each entry in both buckets and whether it matches, by two probes and no branch.
     #[inline]
-    pub(crate) fn candidates(&self, fingerprint: u64) -> impl Iterator<Item = (u32, bool)> {
+    pub(crate) fn candidates(&self, fingerprint: u64, mut each: impl FnMut(u32, bool)) {
         let (home, tag) = (self.scale(fingerprint), self.tag(fingerprint));
         let other = self.other(home, tag);
         // No entry has this tag, so a bucket that comes twice matches once.
         let second_tag = select_unpredictable(other == home, u64::MAX, tag);
-        let entries = |bucket: usize, tag| {
-            self.buckets[bucket].0.iter().map(move |&entry| (index_of(entry), entry >> TAG_SHIFT == tag))
-        };
-        entries(home, tag).chain(entries(other, second_tag))
+        for (bucket, tag) in [(home, tag), (other, second_tag)] {
+            let Bucket(entries) = *probe(&self.buckets[bucket]);
+            entries.into_iter().for_each(|entry| each(index_of(entry), entry >> TAG_SHIFT == tag));
+        }
     }
 
     /// Maps 64 uniform bits to a bucket, by the highest of them.

@@ -1,0 +1,1 @@
+"""Measures how many random mutations of the netlist the proofs catch."""
