@@ -63,7 +63,9 @@ def main() -> int:
             if catcher and kept[mutation] == Behaviour.CHANGED:
                 catchers[mutation] = catcher
             fate = f"caught by {catcher}" if mutation in catchers else "SURVIVES"
-            doubt = f" (its equivalence is undecided; {catcher or 'no proof'} fails)" * (kept[mutation] == Behaviour.UNKNOWN)
+            doubt = f" (its equivalence is undecided; {catcher or 'no proof'} fails)" * (
+                kept[mutation] == Behaviour.UNKNOWN
+            )
             print(f"{number:>4} {fate:<24}{mutation}{doubt}", flush=True)
         used = [proof for proof in proofs if proof.name in catchers.values()]
         for proof, verdict in zip(used, pool.map(partial(trials.verdict, None), used), strict=True):
@@ -72,7 +74,7 @@ def main() -> int:
 
     percent = 100 * len(catchers) / len(kept)
     print(f"dropped {dropped} equivalent mutations of `{arguments.config}`, with the seed {arguments.seed}")
-    print(f"the proofs catch {len(catchers)} of {len(kept)} mutants: {percent:.1f}%, against a target of {TARGET_PERCENT}%")
+    print(f"the proofs catch {len(catchers)} of {len(kept)} mutants: {percent:.1f}%; the target is {TARGET_PERCENT}%")
     return 0 if percent >= TARGET_PERCENT and len(kept) == arguments.count else 1
 
 

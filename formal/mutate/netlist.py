@@ -29,7 +29,8 @@ class Mutation:
     def __str__(self) -> str:
         cell = re.sub(r"\$\w+\.v:.*|(?<=\w)\$\d+$", "", self.option("-cell"))
         wire = f", on {self.option('-wire')}[{self.option('-wirebit')}]" if self.option("-wire") else ""
-        return f"{self.module}: {self.option('-mode')} at {self.option('-port')}[{self.option('-portbit')}] of {cell}{wire}"
+        pin = f"{self.option('-port')}[{self.option('-portbit')}]"
+        return f"{self.module}: {self.option('-mode')} at {pin} of {cell}{wire}"
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,10 @@ class Netlist:
         (directory / "rtl.v").write_text("".join(design.modules[name] for name in names))
         (directory / "dsp.v").write_text(design.modules[DSP])
         reading = "read_verilog -lib dsp.v; read_verilog -DSYNTHESIS rtl.v; proc -noopt -norom; opt_reduce"
-        yosys(directory, f"{reading}; write_rtlil rtl.il; design -reset; read_rtlil rtl.il; write_verilog -noattr netlist.v")
+        yosys(
+            directory,
+            f"{reading}; write_rtlil rtl.il; design -reset; read_rtlil rtl.il; write_verilog -noattr netlist.v",
+        )
         return Netlist(with_netlists(design, directory / "netlist.v"), directory / "rtl.il")
 
     def draw(self, count: int, seed: int) -> list[Mutation]:

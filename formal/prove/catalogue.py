@@ -256,7 +256,9 @@ def access(design: Design) -> Proof:
 @listed
 def register_map(design: Design) -> Proof:
     faults = (
-        Fault("wrong-counter", "Registers", r"(instructions <= \()instructions", r"\1core_cycles", "reads_its_register"),
+        Fault(
+            "wrong-counter", "Registers", r"(instructions <= \()instructions", r"\1core_cycles", "reads_its_register"
+        ),
         Fault("no-limit", "Registers", r"(next_cycleLimit = )job_cycle_limit", r"\g<1>0", "offers_jobs_in_order"),
     )
     return ModelCheck(

@@ -30,7 +30,7 @@ impl Ring {
         digits: usize,
     ) -> Result<Ring, Error> {
         let width = cores.geometry().width;
-        // A digit needs room to be slightly above n. Only an n that starts with 128 ones has none.
+        // A digit needs room to be slightly above n. Only an n that starts with 128 ones has none, and that shows.
         let words = bits.div_ceil(width.bits());
         let mut top = n.limbs().skip(words * width.limbs() - 2);
         let is_full = (top.next().unwrap_or(0) & top.next().unwrap_or(0)).ct_eq(&u64::MAX);

@@ -60,9 +60,9 @@ fn masks(file: &[u8]) -> Vec<u8> {
     masks
 }
 
-fn reports(tracer: &mut Tracer, requests: &[Request]) -> Vec<Report> {
+fn reports(tracer: &mut Tracer, elf: &[u8], requests: &[Request]) -> Vec<Report> {
     let (program, bodies) = (
-        Program::read(&fs::read(FIRMWARE).unwrap()).unwrap(),
+        Program::read(elf).unwrap(),
         Vec::from_iter(requests.iter().map(|(_, files)| files.iter().flat_map(|file| masks(file)).collect())),
     );
     let send = |wire: &mut scotopic_testing::Wire| {
@@ -75,7 +75,7 @@ fn reports(tracer: &mut Tracer, requests: &[Request]) -> Vec<Report> {
 }
 
 fn assert_no_leak(tracer: &mut Tracer, requests: &[Request]) {
-    let reports = reports(tracer, requests);
+    let reports = reports(tracer, &fs::read(FIRMWARE).unwrap(), requests);
     for ((route, _), Report { leaks, instructions, bytes_from_the_fabric, random_blocks }) in
         requests.iter().zip(&reports)
     {
@@ -163,16 +163,28 @@ fn long_run_no_secret_of_pailliers_shows_at_384_bits() {
     assert_no_leak(&mut Tracer::start_on(DEFAULT_CONFIG, "taint-wide-384", |_| ()), &paillier());
 }
 
+/// With `nop` in place of each instruction that is `orr` or `and` of one register with itself.
+fn without_marks() -> Vec<u8> {
+    let mut elf = fs::read(FIRMWARE).unwrap();
+    for bytes in elf.as_chunks_mut::<4>().0 {
+        let (word, same) = (u32::from_le_bytes(*bytes), u32::from(bytes[0] % 32) * 0x1_0021);
+        if [0xaa00_0000 | same, 0x8a00_0000 | same].contains(&word) {
+            *bytes = 0xd503_201f_u32.to_le_bytes();
+        }
+    }
+    elf
+}
+
 #[test]
 #[ignore = "needs make build"]
-fn variable_time_shows_its_branches_and_its_addresses() {
-    let (mut tracer, authority) = (start("small", "taint-variable", Curve::PAPER), Authority::new());
-    let files = [authority.ciphertext(7), authority.key(&diagonal([1, 0]), false)];
-    let reports = reports(&mut tracer, &[request("POST qf/decrypt?keys=-", &[&files[0], &files[1]])]);
-    for kind in [Leak::Branch, Leak::Address] {
-        assert!(
-            reports[0].leaks.values().any(|(leak, place)| *leak == kind && place.contains("scotopic_quadratic")),
-            "{kind:?}"
-        );
+fn variable_time_fails_and_so_does_constant_time_without_its_marks() {
+    let (mut tracer, authority) = (start("small", "taint-faults", Curve::PAPER), Authority::new());
+    for (constant_time, elf) in [(false, fs::read(FIRMWARE).unwrap()), (true, without_marks())] {
+        let key = authority.key(&diagonal([1, 0]), constant_time);
+        let report =
+            &reports(&mut tracer, &elf, &[request("POST qf/decrypt?keys=-", &[&authority.ciphertext(7), &key])])[0];
+        let of_the_scheme = report.leaks.values().filter(|(_, place)| place.contains("scotopic_quadratic"));
+        let kinds = Vec::from_iter(of_the_scheme.map(|(leak, _)| *leak));
+        assert!(kinds.contains(&Leak::Branch) && kinds.contains(&Leak::Address), "{kinds:?}");
     }
 }
