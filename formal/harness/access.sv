@@ -1,4 +1,5 @@
-// Each transfer passes unchanged and once between the bus and the register map. A read beyond the map goes to its last word.
+// Each transfer passes unchanged and once between the bus and the register map.
+// A read beyond the map goes to its last word.
 `include "common.svh"
 
 module access (`PORTS);
@@ -25,7 +26,8 @@ module access (`PORTS);
   `STATE(writing, 1, (starts_write || writing) && !(io_outer_b_valid && io_outer_b_ready))
   `STATE(reading, 1, (starts_read || reading) && !(io_outer_r_valid && io_outer_r_ready))
   `STATE(wrote_last, 1, starts_write || wrote_last && !starts_read)
-  assign starts_write = !writing && !reading && io_outer_aw_valid && io_outer_w_valid && !(io_outer_ar_valid && wrote_last);
+  assign starts_write = !writing && !reading && io_outer_aw_valid && io_outer_w_valid &&
+      !(io_outer_ar_valid && wrote_last);
   assign starts_read = !writing && !reading && io_outer_ar_valid && !starts_write;
   `STATE(admits, 3, (admits | {starts_write, starts_write, starts_read}) & ~{aw_enters, w_enters, ar_enters})
   `ASSERT(admits_in_turn, {io_outer_aw_ready, io_outer_w_ready, io_outer_ar_ready} ==

@@ -1,6 +1,7 @@
 // The accumulator's two skewed, sometimes inverted halves against one signed sum T, for any products.
 `include "common.svh"
 `include "step_rules.svh"
+`include "steps.svh"
 
 module accumulator (`PORTS);
   `POWER_ON
@@ -18,10 +19,8 @@ module accumulator (`PORTS);
   `PREVIOUS(product_low, io_productLow)
   wire signed [SUM_BITS-1:0] product = SUM_BITS'({io_productHigh, product_low});
   logic signed [SUM_BITS-1:0] t, last_sum;
-  // T - P is ~(~T + P), by the lemma `complement`. One adder in the model spares the solver a case split at every
-  // carry.
   wire signed [SUM_BITS-1:0] sign = {SUM_BITS{negate[2]}};
-  wire signed [SUM_BITS-1:0] sum = sign ^ ((sign ^ t) + product);
+  wire signed [SUM_BITS-1:0] sum = accumulated(t, product, negate[2]);
   logic defined, summed;
   always_ff @(posedge aclk) begin
     if (step[2]) begin

@@ -1,5 +1,6 @@
 // The modular adder against docs/microcode.md, for any operands and modulus.
 `include "common.svh"
+`include "steps.svh"
 
 module adder (`PORTS);
   `POWER_ON
@@ -16,9 +17,7 @@ module adder (`PORTS);
   wire [W:0] p = {1'b0, io_modulus};
   wire [W:0] sum = {1'b0, a} + {1'b0, b};
   wire [W:0] difference = {1'b0, a} - {1'b0, b};
-  wire [W+1:0] excess = {1'b0, sum} - {1'b0, p};
-  wire corrects = subtract ? difference[W] : !excess[W+1];
-  wire [W-1:0] answer = subtract ? W'(corrects ? difference + p : difference) : W'(corrects ? excess : sum);
+  wire word_t answer = modular_sum(taken, io_modulus);
   `PREVIOUS(expected, answer)
   `ASSERT(result, valid[3] -> io_result == expected)
 
@@ -30,5 +29,5 @@ module adder (`PORTS);
 
   `COVER(sum_carries_out, valid[2] && !subtract && sum[W] && a < p && b < p)
   `COVER(sum_equals_modulus, valid[2] && !subtract && sum == p && p[0])
-  `COVER(borrows_back_to_back, &valid && subtract && corrects)
+  `COVER(borrows_back_to_back, &valid && subtract && difference[W])
 endmodule

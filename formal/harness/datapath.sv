@@ -3,6 +3,7 @@
 `include "common.svh"
 `include "issue_rules.svh"
 `include "step_rules.svh"
+`include "steps.svh"
 `include "generated.svh"
 
 module datapath (`PORTS, input pick);
@@ -46,13 +47,11 @@ module datapath (`PORTS, input pick);
   `LATCHED(a, io_a, age == OPERANDS)
   `LATCHED(scaled_b, dut.scaler.io_z, age == SCALED)
   `LATCHED(t_low, dut.accumulator.io_low, age == SUM_LOW)
-  wire [W-1:0] t_high = W'(dut.accumulator.io_high);
   wire t_is_negative = dut.accumulator.io_high[SUM_BITS-RADIX_BITS-1];
-  `LATCHED(unlifted, t_high, age == SUM_HIGH)
-  `LATCHED(lift, t_is_negative ? io_modulus : W'(0), age == SUM_HIGH)
-  `LATCHED(h, W'(unlifted + lift), age == SUM_HIGH + 1)
-  `LATCHED(fix, SCALE_BITS'(t_low[W+:SCALE_BITS] * io_inverse[SCALE_BITS-1:0]), age == SUM_HIGH)
-  `LATCHED(q, RADIX_BITS'(dut.multiplier.io_low + {fix, W'(0)}), age == QUOTIENT)
+  `LATCHED(unlifted, lift_terms(dut.accumulator.io_high, io_modulus), age == SUM_HIGH)
+  `LATCHED(h, lifted(unlifted), age == SUM_HIGH + 1)
+  `LATCHED(fix, quotient_fix(t_low, io_inverse), age == SUM_HIGH)
+  `LATCHED(q, quotient_of(dut.multiplier.io_low, fix), age == QUOTIENT)
 
   wire [W+RADIX_BITS-1:0] factors = {dut.multiplier.io_x, dut.multiplier.io_y};
   wire [2:0] step = {dut.accumulator.io_step_payload_negate, dut.accumulator.io_step_payload_keep,
@@ -62,9 +61,9 @@ module datapath (`PORTS, input pick);
   `ASSERT(scaling, is_mac && age == OPERANDS -> {dut.scaler.io_x, dut.scaler.io_y} == {scale, io_b})
   `ASSERT(first_pass, is_mac && age == FACTORS -> factors == {a, scaled_b})
   `ASSERT(accumulation, is_mac && age == STEP -> step == {negate, !writes, shifts})
-  `ASSERT(second_pass, reduces && age == FACTORS + QUOTIENT_SLOT -> factors == {W'(t_low), io_inverse})
-  `ASSERT(third_pass, reduces && age == FACTORS + PRODUCT_SLOT -> factors == {io_modulus, q})
-  `ASSERT(subtraction, reduces && age == SUBTRAHEND -> terms == {1'b1, h, dut.multiplier.io_high})
+  `ASSERT(second_pass, reduces && age == FACTORS + QUOTIENT_SLOT -> factors == second_factors(t_low, io_inverse))
+  `ASSERT(third_pass, reduces && age == FACTORS + PRODUCT_SLOT -> factors == third_factors(io_modulus, q))
+  `ASSERT(subtraction, reduces && age == SUBTRAHEND -> terms == final_terms(h, dut.multiplier.io_high))
   `ASSERT(low_word, writes && !reduces && age == SUBTRAHEND -> terms == {1'b1, W'(t_low), W'(0)})
 
   `INVARIANT(timelines, {dut.mac_past, dut.addition_past, dut.shift_past, dut.reduce_past, dut.write_past,
@@ -92,7 +91,7 @@ module datapath (`PORTS, input pick);
   `INVARIANT(sum_top, reduces && age == SUM_HIGH -> dut.sumTop == t_low[W+:SCALE_BITS])
   `INVARIANT(sum_word, writes && age == SUM_HIGH -> dut.minuend_lowWord == W'(t_low))
   `INVARIANT(lifting, writes && age == SUM_HIGH + 1 ->
-      {dut.minuend_unlifted, dut.minuend_lift} == (reduces ? {unlifted, lift} : {W'(t_low), W'(0)}))
+      {dut.minuend_unlifted, dut.minuend_lift} == (reduces ? unlifted : {W'(t_low), W'(0)}))
   `INVARIANT(entering, writes && age == PUSH -> dut.minuend_entering == minuend)
 
   // The ring holds one word for each writing instruction between PUSH and SUBTRAHEND. slots[k] is where the word

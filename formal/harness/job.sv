@@ -16,7 +16,8 @@ module job (`PORTS);
   wire [32:0] cycles = earlier_cycles + 1;
 
   // DDR is dead once it has owed something, and moved no beat, for 2^16 cycles.
-  `STATE(beats_read, DATA_PORTS + 1, {`EACH_PORT(r_valid) & `EACH_PORT(r_ready), io_commands_r_valid && io_commands_r_ready})
+  `STATE(beats_read, DATA_PORTS + 1, {`EACH_PORT(r_valid) & `EACH_PORT(r_ready), io_commands_r_valid &&
+      io_commands_r_ready})
   `STATE(beats_written, DATA_PORTS, `EACH_PORT(w_valid) & `EACH_PORT(w_ready))
   `STATE(owes, 1, dut.fetcher.io_waiting || dut.reader.io_waiting || dut.writer.io_busy)
   `STATE(silence, 17, owes && {beats_read, beats_written} == 0 ? silence + !silence[16] : 0)
@@ -46,7 +47,8 @@ module job (`PORTS);
         else if (is_quiet && job_end > beats) {phase, status} <= {DRAINING, 3'(STATUS_OUTSIDE_WINDOW)};
         else if (is_quiet) phase <= EXECUTING;
       EXECUTING:
-        if (`OLDEST(valid) && `OLDEST(payload_status) != STATUS_DONE) {phase, status} <= {DRAINING, `OLDEST(payload_status)};
+        if (`OLDEST(valid) && `OLDEST(payload_status) != STATUS_DONE) {phase, status} <=
+        {DRAINING, `OLDEST(payload_status)};
         else if (io_completion_payload_command == commands) phase <= DRAINING;
       DRAINING: if (running == 0 && (is_quiet || is_dead && aborting)) phase <= REPORTING;
       default: {phase, aborting} <= {IDLE, 1'b0};
@@ -60,11 +62,15 @@ module job (`PORTS);
   `ASSERT(tells_how_it_ended, phase != IDLE -> io_completion_payload_status == status)
   `ASSERT(counts_its_cycles, io_completion_payload_cycles == (cycles[32] ? 32'hffff_ffff : cycles[31:0]))
   `ASSERT(drives_the_cores, {io_requests_abort, io_requests_run_to} == {aborting, starting})
-  `ASSERT(fetches_once, dut.fetcher.io_extents_valid == (phase == OPENING && is_quiet && job_end <= beats && commands != 0))
-  `ASSERT(discards_outside_a_job, phase != EXECUTING -> dut.fetcher.io_cancel && !dut.lookahead.io_enable && `OLDEST(ready) &&
+  `ASSERT(fetches_once, dut.fetcher.io_extents_valid ==
+      (phase == OPENING && is_quiet && job_end <= beats && commands != 0))
+  `ASSERT(discards_outside_a_job, phase != EXECUTING -> dut.fetcher.io_cancel && !dut.lookahead.io_enable &&
+      `OLDEST(ready) &&
       (!dut.mover.io_expectsDdr -> dut.reader.io_cancel && dut.reader.io_rows_ready))
-  `ASSERT(reports_activity, {io_activity_runningCores, io_activity_multiplying, io_activity_issuing, io_activity_readBeats,
-      io_activity_writeBeats} == {`EACH_CORE(running), `EACH_CORE(multiplying), `EACH_CORE(issuing), beats_read, beats_written})
+  `ASSERT(reports_activity, {io_activity_runningCores, io_activity_multiplying, io_activity_issuing,
+      io_activity_readBeats,
+      io_activity_writeBeats} == {`EACH_CORE(running), `EACH_CORE(multiplying), `EACH_CORE(issuing), beats_read,
+      beats_written})
 
   // No write starts on the beats of a copy that still expects rows from DDR.
   wire [71:0] span = {`OLDEST(payload_span_first), `OLDEST(payload_span_last)};
@@ -74,15 +80,19 @@ module job (`PORTS);
       loading[71:36] <= span[35:0];
   wire is_free = `OLDEST(payload_copy_isFill) ||
       (running & (`OLDEST(payload_copy_cores) | `OLDEST(payload_copy_sourceCore))) == 0;
-  `PREVIOUS(is_cleared, `OLDEST(valid) && !`OLDEST(ready) && `OLDEST(payload_status) == STATUS_DONE && is_free && !overtakes &&
+  `PREVIOUS(is_cleared, `OLDEST(valid) && !`OLDEST(ready) && `OLDEST(payload_status) == STATUS_DONE && is_free &&
+      !overtakes &&
       (`OLDEST(payload_isRun) ? dut.mover.io_admitsRun : dut.mover.io_admits))
   `STATE(had_loaded, 1, has_loaded)
   `ASSERT(keeps_the_order_of_copies, had_loaded && phase == EXECUTING -> goes == is_cleared)
   `ASSERT(starts_each_copy, dut.mover.io_start_valid == (goes && !`OLDEST(payload_isRun)))
 
-  `INVARIANT(state, {dut.phase_1, dut.cycles, dut.ddr_silence, dut.ddr_isAwaited, dut.writer_io_failed_regNext, dut.isQuiet,
-      dut.busyCores, dut.jobEnd} == {phase, cycles, silence, owes, write_failed, is_quiet, running, job_end} && phase <= REPORTING)
-  `INVARIANT(job, phase != IDLE -> {dut.job_commands, dut.job_cycleLimit, dut.window_beats} == {commands, cycle_limit, beats})
+  `INVARIANT(state, {dut.phase_1, dut.cycles, dut.ddr_silence, dut.ddr_isAwaited, dut.writer_io_failed_regNext,
+      dut.isQuiet,
+      dut.busyCores, dut.jobEnd} == {phase, cycles, silence, owes, write_failed, is_quiet, running, job_end} &&
+      phase <= REPORTING)
+  `INVARIANT(job, phase != IDLE -> {dut.job_commands, dut.job_cycleLimit, dut.window_beats} ==
+      {commands, cycle_limit, beats})
   `INVARIANT(loads, has_loaded -> {dut.dispatch_loading_first, dut.dispatch_loading_last} == loading)
 
   `COVER(times_out, io_completion_valid && status == STATUS_TIMEOUT)

@@ -43,7 +43,8 @@ module read_rows (`PORTS, input [SLOT_BITS+2:0] any_place, input [1:0] any_lane)
 
   `ASSERT(gives_whole_stripes, io_rows_valid == (drained != filled) && io_busy == (drained != asked))
   `ASSERT(tells_of_waiting, io_waiting == (filled != asked))
-  `ASSERT(takes_while_it_has_room, io_stripes_ready == (dut.bursts.io_beats_ready && pointer_t'(asked - drained) != PORT_STRIPES) &&
+  `ASSERT(takes_while_it_has_room, io_stripes_ready ==
+      (dut.bursts.io_beats_ready && pointer_t'(asked - drained) != PORT_STRIPES) &&
       dut.bursts.io_beats_valid == (io_stripes_valid && pointer_t'(asked - drained) != PORT_STRIPES))
   `ASSERT(marks_its_rows, io_rows_valid ->
       {io_rows_payload_endsStripe, io_rows_payload_endsTransfer, io_rows_payload_failed} ==
@@ -74,5 +75,6 @@ module read_rows (`PORTS, input [SLOT_BITS+2:0] any_place, input [1:0] any_lane)
       (answer[1] -> {dut.answer_payload_data, dut.answer_payload_resp} == {beat, response}))
   `INVARIANT(memory, known -> stored[own_lane] == value)
 
-  `COVER(gives_a_last_lane, known && drains && {draining, given} == place && own_lane == BEATS_PER_WORD - 1 && !narrow[draining])
+  `COVER(gives_a_last_lane, known && drains && {draining, given} == place && own_lane == BEATS_PER_WORD - 1 &&
+      !narrow[draining])
 endmodule

@@ -17,7 +17,8 @@ module reader (`PORTS);
     if (deals) {first, left} <= {36'(first + STRIPE_ROWS * (narrow ? 1 : BEATS_PER_WORD)), $bits(left)'(left - rows)};
     if (io_cancel || reset) left <= 0;
     if (io_extents_valid && io_extents_ready && !reset)
-      {first, left, narrow} <= {io_extents_payload_first, $bits(left)'(io_extents_payload_more + 1), io_extents_payload_isNarrow};
+      {first, left, narrow} <= {io_extents_payload_first, $bits(left)'(io_extents_payload_more + 1),
+      io_extents_payload_isNarrow};
   end
   wire collects = io_rows_valid && io_rows_ready && io_rows_payload_endsStripe;
   `STATE(asking, 2, deals ? (asking + 1) % COUNT : asking)

@@ -26,7 +26,8 @@ module register_map (`PORTS);
   `ASSERT(takes_each_access, {`INNER(aw_ready), `INNER(w_ready), `INNER(ar_ready)} == (~has | {writes, writes, 1'b1}))
 
   wire [31:0] mask = {{8{strobes[3]}}, {8{strobes[2]}}, {8{strobes[1]}}, {8{strobes[0]}}};
-  `define WRITTEN(name, bits, offset) `STATE(name, bits, writes && address == offset ? name & ~mask | data & mask : name)
+  `define WRITTEN(name, bits, offset) `STATE(name, bits, writes && address == offset ? name & ~mask | data & mask : \
+      name)
   `define PULSE(name, offset) `STATE(name, 1, writes && address == offset && data[0] && mask[0] && !name)
   `WRITTEN(base_low, 32, WINDOW_BASE_LOW)
   `WRITTEN(base_high, 8, WINDOW_BASE_HIGH)
@@ -53,21 +54,24 @@ module register_map (`PORTS);
   always_ff @(posedge aclk) begin
     if (submits && !is_full) jobs[2'(submitted)] <= {cycle_limit, commands, first};
     if (io_completion_valid)
-      completions[2'(finished)] <= {io_completion_payload_command, io_completion_payload_cycles, io_completion_payload_status};
+      completions[2'(finished)] <= {io_completion_payload_command, io_completion_payload_cycles,
+      io_completion_payload_status};
   end
   assign is_full = 3'(submitted - popped) == DEPTH, is_completed = shown != popped;
   wire [66:0] oldest = completions[2'(popped)];
   job_rules rules (.*);
   `ASSERT(offers_jobs_in_order, io_job_valid == (offered != finished) && (io_job_valid ->
       {io_job_payload_cycleLimit, io_job_payload_commands, io_job_payload_first} == jobs[2'(finished)]))
-  `ASSERT(pins, io_interrupt == (interrupts && is_completed) && io_busy == (io_job_valid || submitted != popped && !is_completed))
+  `ASSERT(pins, io_interrupt == (interrupts && is_completed) && io_busy ==
+      (io_job_valid || submitted != popped && !is_completed))
 
   // In the order of their addresses. A total lags its events by two cycles, and a read by one more.
   localparam COUNTERS = 6;
   logic [COUNTERS-1:0][63:0] totals;
   logic [COUNTERS-1:0][7:0] events;
   always_ff @(posedge aclk) begin
-    events <= {8'($countones(io_activity_writeBeats)), 8'($countones(io_activity_readBeats)), 8'($countones(io_activity_issuing)),
+    events <= {8'($countones(io_activity_writeBeats)), 8'($countones(io_activity_readBeats)),
+        8'($countones(io_activity_issuing)),
         8'($countones(io_activity_multiplying)), 8'($countones(io_activity_runningCores)), 8'(io_job_valid)};
     for (int k = 0; k < COUNTERS; k++) totals[k] <= totals[k] + events[k];
     if (reset) {totals, events} <= 0;
@@ -100,7 +104,8 @@ module register_map (`PORTS);
             counted[32*4'(asked >> 2)+:32] : 0;
     endcase
   `PREVIOUS(answer, value)
-  `PREVIOUS(is_void, !is_completed && (asked & ~12'd3) inside {COMPLETION_STATUS, COMPLETION_CYCLES, COMPLETION_COMMAND})
+  `PREVIOUS(is_void, !is_completed && (asked & ~12'd3) inside {COMPLETION_STATUS, COMPLETION_CYCLES,
+      COMPLETION_COMMAND})
   `ASSERT(reads_its_register, answers[0] && !is_void -> `INNER(r_payload_data) == answer)
 
   `INVARIANT(accesses, {dut.map_axiAw_valid, dut.map_axiW_valid, dut.map_axiAr_valid} == has &&
@@ -111,11 +116,13 @@ module register_map (`PORTS);
       {base_low, beats, first, commands, cycle_limit, interrupts, submits, pops})
   `define AGE(pointer) 3'(pointer - popped)
   `define POINTERS(queue) {queue.logic_ptr_push, queue.logic_ptr_pop, queue.logic_ptr_popOnIo}
-  `INVARIANT(queues, dut.held_value == `AGE(submitted) && `AGE(submitted) <= DEPTH && `AGE(offered) <= `AGE(submitted) &&
+  `INVARIANT(queues, dut.held_value == `AGE(submitted) && `AGE(submitted) <= DEPTH && `AGE(offered) <=
+      `AGE(submitted) &&
       `AGE(finished) <= `AGE(offered) && `AGE(shown) <= `AGE(finished) &&
       `POINTERS(dut.jobs) == {submitted, 3'(finished + io_job_valid), finished} &&
       `POINTERS(dut.completions) == {finished, 3'(popped + is_completed), popped} &&
-      dut.completions.io_pop_valid == is_completed && (is_completed -> dut.completions.logic_ram_spinal_port1 == oldest))
+      dut.completions.io_pop_valid == is_completed &&
+      (is_completed -> dut.completions.logic_ram_spinal_port1 == oldest))
   for (genvar k = 0; k < DEPTH; k++) begin : place
     `INVARIANT(kept, (2'(k - popped) < `AGE(submitted) -> dut.jobs.logic_ram[k] == jobs[k]) &&
         (2'(k - popped) < `AGE(finished) -> dut.completions.logic_ram[k] == completions[k]))

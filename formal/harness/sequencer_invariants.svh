@@ -117,7 +117,8 @@ for (genvar k = 0; k < DATA_PORTS; k++) begin : read_turns
 end
 `INVARIANT(read_turn, dut.reader.giving_port < DATA_PORTS &&
     dut.reader.asking_port == port_after(dut.reader.giving_port, stripes_read))
-`INVARIANT(reads_awaited, dut.executing ? read_ends == $countones({queued_reads, expects_ddr}) : read_ends >= expects_ddr)
+`INVARIANT(reads_awaited, dut.executing ? read_ends == $countones({queued_reads, expects_ddr}) :
+    read_ends >= expects_ddr)
 `INVARIANT(unread_inside, dut.reader.valid ->
     is_inside(dut.reader.rest_first, more_beats(dut.reader.rest_more, dut.reader.rest_isNarrow)))
 
@@ -140,7 +141,8 @@ for (genvar k = 0; k < $bits(dut.writer.opened_past); k++) begin : reservations
       !dut.writer.opened_past[k])
 end
 wire [16:0] rows_unwritten = `MOVER(gather_more) + dut.writer.more;
-`INVARIANT(unwritten_inside, to_ddr -> !rows_unwritten[16] && is_inside(dut.writer.first, more_beats(rows_unwritten, 0)))
+`INVARIANT(unwritten_inside, to_ddr -> !rows_unwritten[16] &&
+    is_inside(dut.writer.first, more_beats(rows_unwritten, 0)))
 
 wire [7:0] pending = $countones({queued_writes, to_ddr, dut.writer.io_written}) + `SUM_OF_WRITERS(transfer_ends);
 wire [PENDING_WRITES-1:0] is_pending;

@@ -62,7 +62,8 @@ endfunction
   `CHANNEL(name, 0, name, {name``_address, offered, shape, `AXI(name``_payload_cache), `AXI(name``_payload_prot)}) \
   `ASSERT(kind``_bursts_are_legal, name``_valid -> \
       name``_address[3:0] == 0 && shape == {3'd4, 2'd1} && name``_address[11:0] + 16 * (offered.more + 1) <= 4096) \
-  `ASSERT(kind``s_bypass_caches, name``_valid -> {`AXI(name``_payload_cache), `AXI(name``_payload_prot)} == 7'b0010_010) \
+  `ASSERT(kind``s_bypass_caches, name``_valid -> {`AXI(name``_payload_cache), `AXI(name``_payload_prot)} == \
+      7'b0010_010) \
   `ASSERT(kind``s_stay_inside, name``_valid -> is_inside(offered.first, offered.more)) \
   wire has_rest = `PORT.bursts.valid; \
   wire burst_t rest = {`PORT.bursts.rest_first, `PORT.bursts.rest_more}; \

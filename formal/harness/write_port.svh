@@ -32,7 +32,8 @@ always_ff @(posedge aclk) {aw_stripe, aw_half} <= reset ? 0 : aw.fire ? aw_next 
 
 logic [7:0] w_beat;
 wire w_ends = w_beat == w_whole.more;
-wire [SLOT_BITS+8:0] w_next = !w_valid ? {w_stripe, w_beat} : {pointer_t'(w_stripe + w_ends), 8'(w_ends ? 0 : w_beat + 1)};
+wire [SLOT_BITS+8:0] w_next = !w_valid ? {w_stripe, w_beat} :
+    {pointer_t'(w_stripe + w_ends), 8'(w_ends ? 0 : w_beat + 1)};
 always_ff @(posedge aclk) {w_stripe, w_beat} <= reset ? 0 : w.fire ? w_next : {w_stripe, w_beat};
 `ASSERT(data_cut_at_pages, w_valid -> w_last == (w_ends || 8'(w_whole.first + w_beat) == PAGE - 1))
 

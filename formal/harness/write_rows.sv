@@ -1,4 +1,5 @@
-// A port keeps its stripes, and sends their rows beat by beat. `sequencer` shows which stripe and beat each burst is at.
+// A port keeps its stripes, and sends their rows beat by beat. `sequencer` shows which stripe and beat each burst is
+// at.
 `include "common.svh"
 `include "stripes.svh"
 

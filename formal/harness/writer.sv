@@ -14,7 +14,8 @@ module writer (`PORTS);
   `STATE(turn, 2, opens ? (turn + 1) % DATA_PORTS : turn)
   `STATE(started, 1, started || io_start_valid)
   logic [35:0] first;
-  always_ff @(posedge aclk) first <= io_start_valid ? io_start_payload : first + (opens ? STRIPE_ROWS * BEATS_PER_WORD : 0);
+  always_ff @(posedge aclk) first <= io_start_valid ? io_start_payload :
+      first + (opens ? STRIPE_ROWS * BEATS_PER_WORD : 0);
   `ASSERT(deals_in_turn, `EACH_PORT(io_stripes_valid) == DATA_PORTS'(4'(opens) << turn) &&
       io_reserve_ready == 1'(`EACH_PORT(io_hasRoom) >> turn))
   `ASSERT(cuts_stripes, opens && started -> `EACH_PORT(io_stripes_payload_rows_first) == {DATA_PORTS{first}} &&

@@ -158,5 +158,8 @@ def held_before(selection: str) -> list[str]:
 def header(design: Design, module: str) -> str:
     """The parameters, and the module's ports for a harness to take as its own, which leaves every input free."""
     ports = ", ".join(f"{direction} wire {bits} {name}" for direction, bits, name in design.ports(module))
-    parameters = [f"localparam int {name} = {value};" for name, value in design.parameters().items()]
-    return "\n".join([f"`define DUT {module}", f"`define PORTS {ports}", *parameters, ""])
+    return f"`define DUT {module}\n`define PORTS {ports}\n{constants(design)}"
+
+
+def constants(design: Design) -> str:
+    return "".join(f"localparam int {name} = {value};\n" for name, value in design.parameters().items())
