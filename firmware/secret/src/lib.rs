@@ -14,7 +14,11 @@ macro_rules! mark {
             let mut word = $word;
             // SAFETY: It gives a register its own value.
             unsafe {
-                core::arch::asm!(concat!($operation, " {0}, {0}, {0}"), inout(reg) word, options(pure, nomem, nostack, preserves_flags));
+                core::arch::asm!(
+                    concat!($operation, " {0}, {0}, {0}"),
+                    inout(reg) word,
+                    options(pure, nomem, nostack, preserves_flags),
+                );
             }
             word
         };
@@ -24,7 +28,7 @@ macro_rules! mark {
     }};
 }
 
-/// Makes a verdict public. The threat model must say so.
+/// Makes a verdict public. docs/formal.md lists each kind.
 #[inline(always)]
 pub fn reveal(verdict: bool) -> bool {
     reveal_word(verdict.into()) != 0
@@ -39,13 +43,15 @@ pub fn reveal_word(word: u64) -> u64 {
 /// Lets a secret have chosen this place. A deadline must hide the time of the access.
 #[inline(always)]
 pub fn probe<T>(place: &T) -> &T {
+    let address = mark!("and", ptr::from_ref(place).expose_provenance());
     // SAFETY: It is the same place.
-    unsafe { &*ptr::with_exposed_provenance(mark!("and", ptr::from_ref(place).expose_provenance())) }
+    unsafe { &*ptr::with_exposed_provenance(address) }
 }
 
 /// Likewise, to write it.
 #[inline(always)]
 pub fn probe_mut<T>(place: &mut T) -> &mut T {
+    let address = mark!("and", ptr::from_mut(place).expose_provenance());
     // SAFETY: It is the same place.
-    unsafe { &mut *ptr::with_exposed_provenance_mut(mark!("and", ptr::from_mut(place).expose_provenance())) }
+    unsafe { &mut *ptr::with_exposed_provenance_mut(address) }
 }

@@ -111,7 +111,7 @@ impl Step<'_> {
         let branches = |is_secret| if is_secret { Err(Leak::Branch) } else { Ok(()) };
         match (self.instruction.opcode, operands) {
             (B | RET | HINT | ISB | DSB(_) | DMB(_) | MSR | HVC | CLREX, _) => Ok(()),
-            (BL, _) => Ok(self.set(30, 0)),
+            (BL, _) => self.write(Operand::Register(SizeCode::X, 30), 0),
             (BR | BLR, [target, ..]) => branches(self.read(target)?.secret != 0),
             (Bcc(condition), _) => branches(self.shadow.flags.decide(condition)),
             (CBZ | CBNZ, [tested, ..]) => branches(self.read(tested)?.may_be_zero_or_not()),
@@ -130,16 +130,13 @@ impl Step<'_> {
         Bits { value: self.registers.x(number), secret }
     }
 
-    pub fn set(&mut self, number: u16, secret: u64) {
-        self.shadow.x[usize::from(number)] = secret;
-        self.shadow.probes[usize::from(number)] = !self.reads_more_than_probes;
-    }
-
     pub fn write(&mut self, operand: Operand, secret: u64) -> Result<(), Leak> {
         match operand {
             Operand::Register(_, 31) => Ok(()),
             Operand::Register(size, number) | Operand::RegisterOrSP(size, number) => {
-                Ok(self.set(number, secret & ones(width(size))))
+                self.shadow.x[usize::from(number)] = secret & ones(width(size));
+                self.shadow.probes[usize::from(number)] = !self.reads_more_than_probes;
+                Ok(())
             }
             _ => Err(Leak::Unknown),
         }

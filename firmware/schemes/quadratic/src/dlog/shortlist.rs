@@ -6,6 +6,7 @@ use alloc::vec::Vec;
 use scotopic_secret::probe_mut;
 
 /// The first few values that were wanted, and then others.
+#[derive(Default)]
 pub struct Shortlist<T> {
     /// The place after the last takes what does not fit.
     places: Vec<T>,

@@ -128,16 +128,19 @@ impl Solver {
             // A window holds its nearest steps first.
             let needed = if sweep.last_step <= RADIUS { 2 * sweep.last_step as usize + 2 } else { usize::MAX };
             let words = job.memory.read(*place, needed.min(windows.clone().count() * WINDOW));
+            // As a local, it stays in registers.
+            let mut hits = core::mem::take(&mut sweep.hits);
             for (lowest, window) in (lowest..).step_by(SPAN as usize).zip(Window::split(job.microcode, words)) {
                 let skipped = (first - lowest).max(0);
                 for (step, &slot) in (lowest + skipped..end).zip(&ASCENDING_SLOTS[skipped as usize..]) {
                     let fingerprint = window.fingerprint(slot.into());
                     let (matched, spilled) = self.table.probe_first(fingerprint);
-                    sweep.hits.offer((step, fingerprint), matched);
+                    hits.offer((step, fingerprint), matched);
                     // A step that has matched will have both its buckets read again.
                     spills.offer((number, step as i32, fingerprint), spilled & !matched);
                 }
             }
+            sweep.hits = hits;
         }
         for ((number, step, fingerprint), wanted) in spills.values() {
             probe_mut(&mut sweeps[number as usize])

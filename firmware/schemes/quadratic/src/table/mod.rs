@@ -216,7 +216,8 @@ impl Table {
     /// By one probe and no branch: whether the first bucket matches, and whether the second may.
     #[inline]
     pub(crate) fn probe_first(&self, fingerprint: u64) -> (bool, bool) {
-        let bucket = probe(&self.buckets[self.scale(fingerprint)]);
+        // The compiler unrolls the search of a copy, but not of what lies behind a mark.
+        let bucket = *probe(&self.buckets[self.scale(fingerprint)]);
         (bucket.holds(self.tag(fingerprint)), bucket.has_spilled())
     }
 
@@ -225,7 +226,8 @@ impl Table {
     pub(crate) fn probe_second(&self, fingerprint: u64) -> bool {
         let (home, tag) = (self.scale(fingerprint), self.tag(fingerprint));
         let other = self.other(home, tag);
-        probe(&self.buckets[other]).holds(tag) & (other != home)
+        let bucket = *probe(&self.buckets[other]);
+        bucket.holds(tag) & (other != home)
     }
 
     /// How many of these lookups need a second probe, on average.
