@@ -80,6 +80,8 @@ impl Transport {
         }
         #[expect(deprecated, reason = "the appliance has no post-quantum key exchange either")]
         let mut provider = rustls::crypto::ring::default_provider();
+        // The hello brings a share for the first group alone, and the appliance has no P-384.
+        provider.kx_groups.sort_by_key(|group| group.name() == rustls::NamedGroup::secp384r1);
         provider.cipher_suites.retain(|suite| suite.tls13().is_some());
         // The appliance has instructions for AES, and takes several times as many for ChaCha20.
         provider

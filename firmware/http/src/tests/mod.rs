@@ -307,6 +307,7 @@ fn a_credential_gets_its_share_of_requests_and_no_more() {
     rig.pass(10 * MOMENT);
     for path in ["/b", "/"] {
         let client = rig.connect(post(path, "other"));
+        rig.pass(MOMENT);
         assert_eq!(rig.read(client), echo("other"));
     }
     for &client in served {

@@ -64,18 +64,18 @@ fn a_credential_that_takes_all_it_can_leaves_another_its_share_and_ends_with_its
     let (mut direct, Sample { ciphertext, keys, results }) = (with_table(), Sample::new(1, 1));
     direct.call("PUT /v1/sets/s?output=scores&quota=100", &keys[0]).with(201);
     let modest = grant(&mut direct, json!({ "operations": ["decrypt"], "sets": ["s"] }));
-    let time = |direct: &mut Direct| {
-        let (start, mut sent) = (direct.now(), direct.now());
-        let client = direct.send(Some(&modest), "POST /v1/qf/decrypt?set=s", &ciphertext);
-        // A poll sends first, and then runs another's slice.
+    let slices_waited = |direct: &mut Direct| {
+        let (client, mut starts) = (direct.send(Some(&modest), "POST /v1/qf/decrypt?set=s", &ciphertext), Vec::new());
+        // Only work moves this clock, and a poll does at most one slice.
         while !direct.has_reply(client) {
-            sent = direct.now();
+            starts.push(direct.now());
             direct.poll();
         }
         assert_eq!(direct.reply(client).with(200)["results"], json!(results));
-        sent - start
+        starts.dedup();
+        starts.len() - 1
     };
-    let alone = time(&mut direct);
+    assert_eq!(slices_waited(&mut direct), 0);
 
     let build = |direct: &mut Direct| direct.send(Some(ADMINISTRATOR), &format!("POST {TABLE}?bits=20"), b"");
     let clients = Vec::from_iter((0..3 * MAX_CONNECTIONS / 4).map(|_| build(&mut direct)));
@@ -84,9 +84,8 @@ fn a_credential_that_takes_all_it_can_leaves_another_its_share_and_ends_with_its
     refusal.refused(503, "busy", "its share");
     assert_eq!(refusal.header("Retry-After"), Some("1"));
     for _ in 0..8 {
-        // It waits for one slice of theirs, and not for one of each.
-        let beside = time(&mut direct);
-        assert!(beside < alone + Duration::from_millis(20), "{beside:?}, and {alone:?} alone");
+        // Even on a new connection, it waits for one slice of theirs, and not for one of each.
+        assert!(slices_waited(&mut direct) <= 1);
     }
 
     clients.iter().for_each(|&client| direct.hang_up(client));
