@@ -16,9 +16,15 @@ CONFIGS := $(shell sed -n 's/^\[configs\.\(.*\)\]$$/\1/p' boards.toml)
 board_of = $(call described,configs.$(1),board)
 BOARD_CONFIGS := $(strip $(foreach config,$(CONFIGS),$(if $(call board_of,$(config)),$(config))))
 DEFAULT_CONFIG := $(call described,default,config)
-# The rtl engine is built for each configuration of the default one's board.
-EMULATED_CONFIGS := $(strip \
+chip_of = $(call described,boards.$(or $(call board_of,$(1)),$(call board_of,$(DEFAULT_CONFIG))),chip)
+CHIPS := $(shell sed -n 's/^\[chips\.\([^.]*\)\]$$/\1/p' boards.toml)
+# The rtl engine is built for each configuration of the default one's board, and for the other chip's first.
+EMULATED_CONFIGS := zedboard $(strip \
 	$(foreach config,$(CONFIGS),$(if $(filter $(call board_of,$(DEFAULT_CONFIG)),$(call board_of,$(config))),$(config))))
+
+# `make demo`, `make bitstream` and `make image` take another.
+CONFIG := $(DEFAULT_CONFIG)
+CHIP := $(call chip_of,$(CONFIG))
 
 include $(sort $(wildcard make/*.mk))
 
@@ -30,7 +36,7 @@ cli: rust
 	cargo build --release --locked --workspace $(CARGO_TARGETS)
 
 # The tests' libraries turn on more features of the command's, so building the two apart would compile most of them twice.
-before-tests test-long: CARGO_TARGETS := --all-targets
+before-tests test-long test-zedboard: CARGO_TARGETS := --all-targets
 
 rust:
 	scripts/setup-rust.sh
@@ -38,7 +44,7 @@ rust:
 # It builds only what it runs.
 demo:
 	$(MAKE) --no-print-directory --jobs demo-inputs
-	target/demo/scotopic demo --engine rtl
+	target/demo/scotopic demo --engine rtl --config $(CONFIG)
 
 demo-inputs: demo-command
 

@@ -925,6 +925,7 @@ components:
       properties:
         state: { enum: [locked, operational, failed] }
         engine: { type: string }
+        chip: { type: string, description: "`zynqmp` or `zynq7000`, whose rates stand behind `device_ms`" }
         cores: { type: integer }
         curves: { type: array, items: { type: string } }
         insecure: { type: boolean, description: Whether it was provisioned to allow YASHE and the integer schemes }

@@ -7,7 +7,8 @@ from dataclasses import replace
 from itertools import product
 from pathlib import Path
 
-from prove.catalogue import PROOFS
+from prove.adders import Adders
+from prove.catalogue import PROOFS, names
 from prove.design import Design, Fault
 from prove.flow import Flow
 from prove.model_check import ModelCheck
@@ -16,6 +17,7 @@ from prove.product import Product
 from prove.proof import NATIVE_YOSYS, Failure, Outcome, yosys
 from prove.report import linked
 from prove.rewriting import Evaluation, Word
+from prove.wipe import Wipe
 
 CONFIG = "zcu102-384"
 X, Y = Word.variable("x", 4), Word.variable("y", 4)
@@ -66,9 +68,9 @@ class Guards(Case):
                 Design.shipped(CONFIG).seeded(Fault("any", "ModularAdder", pattern, replacement))
 
     def test_the_slow_proofs_faults_still_apply(self) -> None:
-        for name in PROOFS.keys() - {"whole"}:
-            proof = PROOFS[name](CONFIG)
-            if isinstance(proof, ModelCheck | Product | Flow):
+        proofs = (PROOFS[name](config) for config in (CONFIG, "zedboard") for name in names(config) if name != "whole")
+        for proof in proofs:
+            if isinstance(proof, ModelCheck | Product | Flow | Wipe | Adders):
                 for fault in proof.faults:
                     self.assertNotEqual(proof.design.seeded(fault), proof.design)
 

@@ -1,11 +1,11 @@
 # A real board: its bitstream, its boot image and its card. docs/bring-up.md explains the variables.
 
-CONFIG := $(DEFAULT_CONFIG)
-MHZ := $(call described,default,megahertz)
+MHZ := $(call described,chips.$(CHIP),megahertz)
 VIVADO := vivado
 BOARD_OUTPUT = build/$(CONFIG)/board
 BITSTREAM = $(BOARD_OUTPUT)/scotopic.bit
-FIRMWARE := build/aarch64/aarch64-unknown-none/release/firmware
+firmware_of = build/bare-metal/$(call described,chips.$(1),rust_target)/release/firmware
+FIRMWARE := $(call firmware_of,$(CHIP))
 CARD :=
 SLOT := main
 
@@ -15,7 +15,7 @@ build: stack
 before-tests: test-board
 
 stack: cli firmware
-	target/release/scotopic-stack $(FIRMWARE) firmware/zynqmp/stack.toml
+	target/release/scotopic-stack $(call firmware_of,zynqmp) firmware/zynqmp/stack.toml
 
 # These checks come before the prerequisites, which take minutes to build.
 ifneq ($(filter image,$(MAKECMDGOALS)),)
@@ -28,8 +28,8 @@ ifeq ($(filter $(CONFIG),$(BOARD_CONFIGS)),)
 $(error no board has the configuration "$(CONFIG)"; choose one of $(BOARD_CONFIGS))
 endif
 ifeq ($(shell command -v "$(VIVADO)"),)
-$(error $(VIVADO) is not on PATH. Install AMD Vivado with the Zynq UltraScale+ devices and source its settings64.sh, \
-	or give VIVADO=FILE. The ZCU102's chip needs a licence; the KV260's does not)
+$(error $(VIVADO) is not on PATH. Install AMD Vivado with your board's devices and source its settings64.sh, \
+	or give VIVADO=FILE. The ZCU102's chip needs a licence; the others do not)
 endif
 endif
 
@@ -44,7 +44,7 @@ image-tools: openssl
 
 # The other parts reach the script from the command line, through the environment.
 image: stack image-tools
-	BITSTREAM="$(BITSTREAM)" FIRMWARE="$(FIRMWARE)" tools/board/image/pack.sh "$(BOARD_OUTPUT)/BOOT.BIN"
+	CHIP=$(CHIP) BITSTREAM="$(BITSTREAM)" FIRMWARE="$(FIRMWARE)" tools/board/image/pack.sh "$(BOARD_OUTPUT)/BOOT.BIN"
 	$(if $(CARD),tools/board/image/install.sh "$(BOARD_OUTPUT)/BOOT.BIN" "$(CARD)" "$(SLOT)")
 
 test-board: verilog stack image-tools

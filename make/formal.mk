@@ -2,8 +2,8 @@
 
 FORMAL_CONFIG := $(DEFAULT_CONFIG)
 PROOFS :=
-# The last three need the native Yosys, which the set-up installs where it can.
-QUICK_PROOFS = issue index twins flow montgomery $(shell test -x .tools/bin/yosys && echo dsp scaler multiplier)
+# The last four need the native Yosys, which the set-up installs where it can.
+QUICK_PROOFS = issue index twins flow montgomery $(shell test -x .tools/bin/yosys && echo dsp scaler multiplier wipe)
 NARROW_WIDTH := 4
 FORMAL_PYTHON := cd formal && ../.tools/formal/bin/python
 
@@ -29,7 +29,7 @@ MUTANTS := 200
 mutate: .tools/bin/yosys formal-tools build/small/Fabric.v
 	$(FORMAL_PYTHON) -m mutate --seed $(SEED) --count $(MUTANTS) $(PROOFS)
 
-test-formal: formal-tools build/$(FORMAL_CONFIG)/Fabric.v
+test-formal: formal-tools build/$(FORMAL_CONFIG)/Fabric.v build/zedboard/Fabric.v
 	$(FORMAL_PYTHON) -m unittest --quiet
 	$(FORMAL_PYTHON) -m prove --config $(FORMAL_CONFIG) $(QUICK_PROOFS)
 

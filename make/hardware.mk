@@ -2,7 +2,7 @@
 
 MILL := .tools/bin/mill --no-server --ticker false
 SCALA := $(shell find spinal -name '*.scala' -not -name '*Test.scala')
-DSP_MODEL := spinal/primitives/DSP48E2.v
+DSP_MODEL := $(wildcard spinal/primitives/DSP*.v)
 HARNESS := $(wildcard tools/emulator/verilator/*) $(DSP_MODEL)
 DDR_FLAGS := -DREAD_LATENCY=$(call described,ddr,read_latency) -DBEATS_PER_CYCLE=$(call described,ddr,beats_per_cycle) \
 	-DWRITE_RESPONSE_LATENCY=$(call described,ddr,write_response_latency)
@@ -10,7 +10,7 @@ DDR_FLAGS := -DREAD_LATENCY=$(call described,ddr,read_latency) -DBEATS_PER_CYCLE
 .PHONY: core test-core verilog pac test-pac test-blocks test-hardware lint-hardware synth timing test-synth $(CONFIGS:%=fabric-%) $(CONFIGS:%=traced-%)
 
 build: $(EMULATED_CONFIGS:%=fabric-%)
-demo-inputs: fabric-$(DEFAULT_CONFIG)
+demo-inputs: fabric-$(CONFIG)
 lint: lint-hardware
 before-tests: test-pac
 test-long: test-blocks
@@ -61,7 +61,8 @@ test-pac: build/verilog/scotopic.svd
 define verilate
 	scripts/setup-hardware.sh verilator
 	verilator --cc --exe --build -j 0 -O3 -fno-dfg --x-assign fast --x-initial unique --top-module Fabric $(1) \
-		--Mdir $@.obj -o fabric -CFLAGS '-std=c++20 $(DDR_FLAGS)' -MAKEFLAGS '-s OPT_FAST="$(2)"' \
+		--Mdir $@.obj -o fabric -CFLAGS '-std=c++20 $(DDR_FLAGS) -DPORT_BITS=$(call described,chips.$(call chip_of,$*),port_bits)' \
+		-MAKEFLAGS '-s OPT_FAST="$(2)"' \
 		$(filter %.vlt %.v,$^) $(abspath $(filter %.cpp,$^)) >/dev/null
 	cp $@.obj/fabric $@.new
 	mv $@.new $@

@@ -11,3 +11,10 @@ test-wide: build
 .PHONY: test-long
 test-long: build test-inputs build/tables/bn254-beuchat-27.table
 	cargo test --release --locked --workspace --no-fail-fast -- --include-ignored long_run_ $(SKIP_OUTSIDE)
+
+# The tests of access, power cuts, constant time and wiping, on the Zynq-7020.
+.PHONY: test-zedboard
+test-long: test-zedboard
+test-zedboard: build test-inputs
+	SCOTOPIC_TEST_CONFIG=zedboard cargo test --release --locked --workspace --test engines -- --include-ignored \
+		access:: constant_time:: faults:: traces:: wiping:: zedboard::

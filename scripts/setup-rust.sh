@@ -1,13 +1,14 @@
 #!/usr/bin/env bash
-# Writes .tools/bin/cargo-aarch64: a cargo that can build and lint for the board's bare-metal target.
-# It uses rustup's target where that installs, and otherwise conda-forge's Rust with a core library
+# Usage: setup-rust.sh [TARGET]
+# Checks that there is a Rust. With a chip's target, it writes .tools/bin/cargo-bare-metal: a cargo that can build and
+# lint for that. It uses rustup's target where that installs, and otherwise conda-forge's Rust with a core library
 # built from source.
 set -euo pipefail
 
-readonly target=aarch64-unknown-none
+readonly target=${1:-}
 readonly conda_rust=1.95.0
 tools=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)/.tools
-readonly tools wrapper=$tools/bin/cargo-aarch64 prefix=$tools/rust-$conda_rust
+readonly tools wrapper=$tools/bin/cargo-bare-metal prefix=$tools/rust-$conda_rust
 
 has_target() {
   compgen -G "$("$1" --print sysroot)/lib/rustlib/$target/lib/libcore-*.rlib" >/dev/null
@@ -30,7 +31,7 @@ build_core_library() {
   PATH=$prefix/bin:$PATH RUSTC_BOOTSTRAP=1 \
     RUSTFLAGS="-Cembed-bitcode=yes -Zforce-unstable-if-unmarked" \
     cargo build --quiet --release --manifest-path "$crate/Cargo.toml" --target-dir "$crate/target" \
-    --target $target -Zbuild-std=core,alloc -Zbuild-std-features=compiler-builtins-mem
+    --target "$target" -Zbuild-std=core,alloc -Zbuild-std-features=compiler-builtins-mem
   mkdir -p "$lib"
   # libcore goes last, since its presence marks the target as installed.
   cp "$crate/target/$target"/release/deps/lib{compiler_builtins,alloc,core}-*.rlib "$lib"
@@ -42,8 +43,14 @@ if ! command -v cargo >/dev/null; then
   exit 1
 fi
 
-if ! { [[ -x $prefix/bin/rustc ]] && has_target "$prefix/bin/rustc"; }; then
-  if has_target rustc || { timeout 120 rustup target add $target 2>/dev/null && has_target rustc; }; then
+[[ -n $target ]] || exit 0
+
+# make may ask for two targets at once.
+mkdir -p "$tools"
+if command -v flock >/dev/null; then exec 9>"$tools/rust.lock" && flock 9; fi
+
+if [[ ! -x $prefix/bin/rustc ]]; then
+  if has_target rustc || { timeout 120 rustup target add "$target" 2>/dev/null && has_target rustc; }; then
     write_wrapper
     exit 0
   fi
@@ -57,7 +64,7 @@ if ! { [[ -x $prefix/bin/rustc ]] && has_target "$prefix/bin/rustc"; }; then
   rm -rf "$prefix"
   "$conda" create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge \
     rust=$conda_rust rust-src=$conda_rust >/dev/null
-  build_core_library
 fi
+has_target "$prefix/bin/rustc" || build_core_library
 # shellcheck disable=SC2016 # The wrapper expands these, so that the checkout can move.
 write_wrapper 'PATH=$(cd "$(dirname "$0")/.." && pwd)/'"rust-$conda_rust"'/bin:$PATH'

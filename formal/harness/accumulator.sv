@@ -11,11 +11,13 @@ module accumulator (`PORTS);
 
   `HISTORY(step, io_step_valid, 3)
   `HISTORY(clear, io_clear, 2)
+  `PREVIOUS(scrubs, io_scrub)
   `HISTORY(negate, io_step_payload_negate, 2)
   `HISTORY(keep, io_step_payload_keep, 2)
   `HISTORY(shift, io_step_payload_shift, 2)
 
-  // The model takes a step two cycles late, when the whole product is there. T means nothing before the first clear.
+  // The model takes a step two cycles late, when the whole product is there. T means nothing before the first clear,
+  // or after a scrub.
   `PREVIOUS(product_low, io_productLow)
   wire signed [SUM_BITS-1:0] product = SUM_BITS'({io_productHigh, product_low});
   logic signed [SUM_BITS-1:0] t, last_sum;
@@ -32,7 +34,7 @@ module accumulator (`PORTS);
       t <= 0;
       defined <= 1;
     end
-    if (reset) {defined, summed} <= 0;
+    if (reset || scrubs) {defined, summed} <= 0;
   end
 
   `ASSERT(low_half, step[2] && defined -> io_low == sum[RADIX_BITS-1:0])

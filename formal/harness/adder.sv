@@ -6,7 +6,11 @@ module adder (`PORTS);
   `POWER_ON
   ModularAdder dut (.*);
 
-  `HISTORY(valid, io_valid, 3)
+  // A scrub cancels what is in flight.
+  `PREVIOUS(scrubs, io_scrub)
+  `HISTORY(entered, io_valid, 2)
+  `STATE(kept, 3, scrubs ? 0 : {kept[1:0], io_valid})
+  wire [3:0] valid = {kept, io_valid};
   `PREVIOUS(given, {io_subtract, io_a, io_b})
   `PREVIOUS(taken, given)
   wire subtract;
@@ -21,7 +25,7 @@ module adder (`PORTS);
   `PREVIOUS(expected, answer)
   `ASSERT(result, valid[3] -> io_result == expected)
 
-  `INVARIANT(enable, dut.valid_past == valid[2:1])
+  `INVARIANT(enable, dut.valid_past == entered[2:1] && (valid[2:1] & ~entered[2:1]) == 0)
   `INVARIANT(operands, valid[1] -> {dut.subtract_past[0], dut.a, dut.b ^ {W{given[2*W]}}} == given)
   `INVARIANT(first_step, valid[2] ->
       dut.subtract_past[1] == subtract && dut.raw == (subtract ? {!difference[W], W'(difference)} : sum))

@@ -68,6 +68,13 @@ module core (`PORTS, input [ADDRESS_BITS-1:0] any_address);
   `ASSERT(starts_clear, dut.datapath.io_start == run[1] && (run[1] -> !dut.issue.io_busy))
   `ASSERT(idle_when_finished, !rules.busy -> !dut.issue.io_busy && !dut.frontEnd.io_decoding)
 
+  // Each row for an idle core's data memory scrubs its datapath, which `wipe` shows to clear it. None does so in a run.
+  wire brings_data = io_requests_write_to && io_requests_write_message_space == SPACE_DATA;
+  `HISTORY(idle_row, brings_data && !rules.busy, 2)
+  `HISTORY(scrub, dut.datapath.io_scrub, 1)
+  `ASSERT(rows_scrub, idle_row[2] -> scrub[0])
+  `ASSERT(scrubs_only_when_idle, scrub[1] -> !dut.issue.io_busy && !dut.frontEnd.valid && (dut.frontEnd.active -> run[2]))
+
   // One address, freely chosen: a read of it gives the last result or row written to it.
   `LATCHED(address, any_address, reset)
   `HISTORY(load, io_requests_write_to && io_requests_write_message_space == SPACE_DATA &&
@@ -78,7 +85,9 @@ module core (`PORTS, input [ADDRESS_BITS-1:0] any_address);
 
   // `issue` shows that no instruction reads an address in the cycle in which it is written, under the same name.
   // A word that is being filled is the caller's to leave alone.
-  wire reads = known && !stores && !load[1] && dut.issue.io_issued_valid;
+  // A scrub reads too, so the operands' registers then hold only what the memory still does.
+  `HISTORY(exports, io_requests_read_to, 1)
+  wire reads = known && !stores && !load[1] && (dut.issue.io_issued_valid || scrub[0] && !exports[1]);
   `HISTORY(read_a, reads && ADDRESS_BITS'(dut.issue.io_issued_payload_a + dut.index.io_a) == address, OPERANDS)
   `HISTORY(read_b, reads && ADDRESS_BITS'(dut.issue.io_issued_payload_b + dut.index.io_b) == address, OPERANDS)
   `HISTORY(asked, io_requests_read_to && io_requests_read_message == address, 1)

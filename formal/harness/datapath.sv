@@ -17,6 +17,10 @@ module datapath (`PORTS, input pick);
   `PREVIOUS(earlier_modulus, {io_modulus, io_inverse})
   `ASSUME(modulus_stays, issued.in_flight -> {io_modulus, io_inverse} == earlier_modulus)
 
+  // A scrub comes only to an idle core. All that it can cancel is a last sum that no instruction will finish.
+  `PREVIOUS(scrubs, io_scrub)
+  `ASSUME(scrubs_only_when_idle, scrubs -> !issued.in_flight && !io_issued_valid)
+
   localparam FACTORS = SCALED + 1;
   localparam STEP = FACTORS + MULTIPLIER_LATENCY - 1;
   localparam SUM_LOW = STEP + 2;
@@ -34,7 +38,7 @@ module datapath (`PORTS, input pick);
   `ASSERT(wiring, {dut.accumulator.io_productHigh, dut.accumulator.io_productLow, dut.adder.io_modulus, io_result} ==
     {dut.multiplier.io_high, dut.multiplier.io_low, io_modulus, dut.adder.io_result})
 
-  `STATE(age, $clog2(MAC_LATENCY + 1), age == 0 ? io_issued_valid && pick : age == MAC_LATENCY - 1 ? 0 : age + 1)
+  `STATE(age, $clog2(MAC_LATENCY + 1), scrubs ? 0 : age == 0 ? io_issued_valid && pick : age == MAC_LATENCY - 1 ? 0 : age + 1)
   wire picks = age == 0;
   `LATCHED(is_mac, io_issued_payload_isMac, picks)
   `LATCHED(negate, io_issued_payload_negate, picks)

@@ -25,6 +25,7 @@ module fabric (`PORTS);
   `PREVIOUS(answered, answering)
   `PREVIOUS(earlier_rows, rows)
   `ASSERT(row_is_valid, dut.sequencer.io_reports_row_valid == (answered != 0))
+  `ASSERT(keeps_no_row, answered == 0 -> dut.sequencer.io_reports_row_payload == 0)
   for (genvar k = 0; k < CORES; k++) begin : core
     `ASSERT(row_arrives, answered == 1 << k -> dut.sequencer.io_reports_row_payload == earlier_rows[k*W+:W])
   end

@@ -105,6 +105,7 @@ module front_end (`PORTS, input [10:0] any_row);
   `HISTORY(run, io_run_valid, 1)
   `ASSERT(reports_faults, !was_broken[1] -> {io_badInstruction, io_callOverflow} == {bad[1], overflow[1]})
   `ASSERT(stops_after_a_fault, broken && was_broken[1] -> !dut.active && !io_decoded_valid)
+  `ASSERT(tells_while_it_fetches, io_isActive == dut.active)
   `ASSERT(is_decoding, was_broken == 0 -> io_decoding == ran[CONTROL_CYCLES-1])
 
   // One row, freely chosen, holds what was last loaded there.

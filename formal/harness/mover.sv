@@ -100,24 +100,35 @@ module mover (`PORTS, input [$clog2(GLOBAL_WORDS)-1:0] any_address);
   `STATE(known, 1, known || stores[1])
   `ASSERT(global_memory, known -> dut.global_words[address] == value)
 
+  // No row stays behind in a register, and the global memory's output is read again after each write.
+  `HISTORY(settled, 1, ROW)
+  `HISTORY(global_write, writes && place.space == SPACE_GLOBAL, 3)
+  `PREVIOUS(reread, dut.global_words[dut.global_address])
+  `ASSERT(keeps_no_row, settled[2] && !taken[ROW] -> io_ddrRow == 0)
+  `ASSERT(reads_again, global_write[3] -> dut.global_words_spinal_port1 == reread)
+
+  `INVARIANT(early, (taken[ROW:1] & ~settled[ROW:1]) == 0 && (settled[ROW:1] & ~settled[ROW-1:0]) == 0)
+  `INVARIANT(global_writes, dut.global_writes_past == global_write[2:1])
   `INVARIANT(gather, dut.gather_active == gathering && left <= 1 << 16 && (gathering ?
       is_source(from) && from.space != SPACE_DDR && is_destination(to) &&
       {dut.gather_cores, dut.gather_address, dut.gather_isGlobal, dut.gather_toDdr, dut.gather_more,
       dut.gather_isLast} ==
           {from.cores, from.address, from.space == SPACE_GLOBAL, to_ddr, 16'(left - 1), left == 1} :
       {dut.gather_cores, dut.gather_isGlobal} == 0))
-  `INVARIANT(timelines, {dut.read_past, dut.staying_past, dut.ending_past} ==
-      {taken[ANSWER:1], stays[ROW:1], last[ROW:1]})
+  `INVARIANT(timelines, {dut.staying_past, dut.ending_past} ==
+      {stays[ROW:1], last[ROW:1]})
   for (genvar k = 1; k <= ANSWER; k++) begin : source_line
-    `INVARIANT(kinds, {dut.ofCore_past[k-1], dut.ofGlobal_past[k-1]} ==
-        {taken[k] && froms[k].space == SPACE_DATA, taken[k] && froms[k].space == SPACE_GLOBAL})
+    `INVARIANT(of_a_core, dut.ofCore_past[k-1] == (taken[k] && froms[k].space == SPACE_DATA))
+    if (k < ANSWER) begin : early
+      `INVARIANT(of_global_memory, dut.ofGlobal_past[k-1] == (taken[k] && froms[k].space == SPACE_GLOBAL))
+    end
   end
   wire [3:1][GLOBAL_BITS-1:0] asked = {dut.global_address, dut._zz_global_address_1, dut._zz_global_address};
   for (genvar k = 1; k <= 3; k++) begin : global_line
     `INVARIANT(addresses, dut.ofGlobal_past[k-1] -> asked[k] == GLOBAL_BITS'(froms[k].address))
   end
-  `INVARIANT(global_words, (dut.ofGlobal_past[3] -> dut.global_words_spinal_port0 == global_read) &&
-      (dut.ofGlobal_past[4] -> dut.global_word == global_word))
+  `INVARIANT(global_words, (dut.ofGlobal_past[3] -> dut.global_words_spinal_port1 == global_read) &&
+      (settled[1] -> dut.global_word == (taken[ANSWER] && froms[ANSWER].space == SPACE_GLOBAL ? global_word : 0)))
   `INVARIANT(zero_row, taken[ROW] && froms[ROW].space == SPACE_ZERO -> row == 0)
   `INVARIANT(scatter, dut.scatter_active == is_scattering &&
       (dut.scatter_active ?
@@ -136,7 +147,7 @@ module mover (`PORTS, input [$clog2(GLOBAL_WORDS)-1:0] any_address);
     `INVARIANT(places, stays[k] && k < WRITE -> taken[k < WRITE ? k : 1] &&
         tos[k] == after(scattering, $countones(stays >> k + 1)))
   end
-  `INVARIANT(global_write, stores[1] == (dut.global_writes_regNext && dut._zz_2 == address) &&
+  `INVARIANT(global_store, stores[1] == (dut.global_writes_past[0] && dut._zz_1 == address) &&
       (stores[1] -> dut.scatter_row_regNextWhen == stored))
 
   `COVER(wipes_a_core, io_coreWrite_to != 0 && stays[WRITE] && froms[WRITE].space == SPACE_ZERO)

@@ -5,15 +5,10 @@ module progress (`PORTS);
   sequencer given (.*);
   wire reset = given.reset;
 
-  // A job has finitely many of each of these steps: its phases, its commands, and their stripes, rows and transfers.
+  // `ranking` shows that a job has finitely many of these.
+  `include "job_steps.svh"
   `PREVIOUS(earlier_phase, given.dut.phase_1)
-  wire takes_a_command = given.dut.fetcher.io_rows_valid && given.dut.fetcher.io_rows_ready ||
-      given.dut.decoder.io_commands_valid && given.dut.decoder.io_commands_ready ||
-      given.dut.lookahead.io_commands_valid && given.dut.lookahead.io_commands_ready;
-  wire moves_a_row = given.dut.mover.gather_step || given.dut.mover.scatter_step ||
-      given.dut.reader.io_rows_valid && given.dut.reader.io_rows_ready || given.dut.writer.reserved_past[$left(
-      given.dut.writer.reserved_past)] || given.retires;
-  wire advances = given.dut.phase_1 != earlier_phase || takes_a_command || moves_a_row || given.transfers;
+  wire advances = given.dut.phase_1 != earlier_phase || steps;
 
   // Fairness: DDR in the end takes what is offered and gives what it owes, and a running core finishes.
   wire waits_for_cores = (given.dut.mover.scatter_cores & io_reports_writeDue) != 0 ||

@@ -55,7 +55,8 @@ module read_rows (`PORTS, input [SLOT_BITS+2:0] any_place, input [1:0] any_lane)
   `LATCHED(own_lane, any_lane < BEATS_PER_WORD ? any_lane : 2'd0, reset)
   wire arrives = answer[1] && {filling, row} == place && (narrow[filling] || lane == own_lane);
   `LATCHED(value, beat, arrives)
-  `STATE(known, 1, known || arrives)
+  `STATE(sweeps, 1, asked == drained && !io_stripes_valid)
+  `STATE(known, 1, known && !sweeps || arrives)
   `ASSERT(gives_its_beat, known && io_rows_valid && {draining, given} == place ->
       io_rows_payload_data[128*own_lane+:128] == value)
 
@@ -68,6 +69,9 @@ module read_rows (`PORTS, input [SLOT_BITS+2:0] any_place, input [1:0] any_lane)
         {own_more[k], own_narrow[k], own_ends[k], dut.failed[k]} == {more[k], narrow[k], ends[k], failed[k]})
   end
   wire [BEATS_PER_WORD-1:0][127:0] stored = `EACH_LANE(place);
+  `SWEEP(sweeps, stored == 0)
+  `ASSERT(keeps_no_beat, sweeps -> dut.answer_payload_data == 0)
+  `INVARIANT(idle, dut._zz_fill_sweep_address == sweeps && (sweeps -> asked == drained))
   `INVARIANT(positions, {dut.asked, dut.filled, dut.drained, dut.fill_row, 2'(dut.fill_lane), dut.drain_row} ==
       {asked, filled, drained, row, lane, given} && held <= PORT_STRIPES && pointer_t'(filled - drained) <= held)
   `INVARIANT(lanes, lane < BEATS_PER_WORD && own_lane < BEATS_PER_WORD)

@@ -68,3 +68,9 @@ endfunction
   wire has_rest = `PORT.bursts.valid; \
   wire burst_t rest = {`PORT.bursts.rest_first, `PORT.bursts.rest_more}; \
   `INVARIANT(rest_inside, has_rest -> is_inside(rest.first, rest.more))
+
+// A port's rows are all zero once it has been idle for as many cycles. `place` is any of them.
+`define SWEEP(is_idle, is_zero) \
+  `STATE(swept, SLOT_BITS + 4, !(is_idle) ? 0 : swept + !swept[SLOT_BITS+3]) \
+  `ASSERT(forgets_its_rows, swept[SLOT_BITS+3] -> is_zero) \
+  `INVARIANT(sweeping, swept <= 8 << SLOT_BITS && ((SLOT_BITS + 3)'(dut.fill_sweep_address - place - 1'b1) < swept -> is_zero))

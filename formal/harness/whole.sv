@@ -12,7 +12,7 @@ module whole (input aclk, input [W-1:0] any_modulus, io_a, io_b, input [RADIX_BI
   `ASSUME(inverse, RADIX_BITS'(io_modulus * io_inverse) == 1)
 
   localparam FIRST = 1, LAST = 2;
-  wire io_start = now == 0;
+  wire io_start = now == 0, io_scrub = 0;
   wire io_issued_valid = !reset && now >= FIRST && now <= LAST;
   Datapath dut (
     .*, .io_issued_payload_isMac(1'b1), .io_issued_payload_isIndex(1'b0),

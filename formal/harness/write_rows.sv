@@ -27,7 +27,8 @@ module write_rows (`PORTS, input [SLOT_BITS+2:0] any_place);
 
   wire arrives = io_rows_valid && {SLOT_BITS'(filled), row} == place;
   `LATCHED(value, io_rows_payload_fragment, arrives)
-  `STATE(known, 1, known || arrives)
+  wire sweeps = held == 0 && row == 0 && !io_rows_valid;
+  `STATE(known, 1, known && !sweeps || arrives)
   wire loads = dut.send_data_valid && dut.send_data_ready;
   `LATCHED(beat, value[128*dut.send_lane+:128], loads)
   `STATE(offered, 1, loads ? known && {SLOT_BITS'(dut.sent), dut.send_row} == place : offered && !io_axi_w_ready)
@@ -36,6 +37,11 @@ module write_rows (`PORTS, input [SLOT_BITS+2:0] any_place);
   `HISTORY(refused, io_axi_b_valid && io_axi_b_payload_resp != 0, 1)
   `ASSERT(tells_of_failure, io_failed == refused[1])
   `ASSERT(tells_of_the_end, io_written_valid -> io_written_payload == ends[SLOT_BITS'(dut.retired)])
+
+  // `mover` shows that its input is zero between rows.
+  `SWEEP(sweeps && io_rows_payload_fragment == 0, dut.buffer_1[place] == 0)
+  `STATE(reloaded, 1, swept[SLOT_BITS+3] && !io_axi_w_valid && {SLOT_BITS'(dut.sent), dut.send_row} == place)
+  `ASSERT(keeps_no_beat, reloaded -> io_axi_w_payload_data == 0)
 
   `INVARIANT(memory, known -> dut.buffer_1[place] == value)
   `INVARIANT(lanes, dut.send_lane < BEATS_PER_WORD)

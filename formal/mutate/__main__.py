@@ -7,7 +7,7 @@ import sys
 from concurrent.futures import Executor, ProcessPoolExecutor
 from functools import partial
 
-from prove.catalogue import PROOFS
+from prove.catalogue import PROOFS, names
 from prove.design import BOARDS, Design
 from prove.proof import ROOT, require_native_yosys
 
@@ -51,7 +51,7 @@ def main() -> int:
     (output / "work").mkdir()
     design = Design.shipped(arguments.config)
     # `whole` has a design of its own.
-    listed = (PROOFS[name](arguments.config) for name in arguments.names or PROOFS if name != "whole")
+    listed = (PROOFS[name](arguments.config) for name in arguments.names or names(arguments.config) if name != "whole")
     proofs = [proof for proof in listed if isinstance(proof, Check)]
     trials = Trials(Netlist.elaborate(design, output), proofs, output / "answers")
 

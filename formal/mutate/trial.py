@@ -15,12 +15,13 @@ from prove.flow import Flow
 from prove.model_check import HARNESSES, ModelCheck
 from prove.product import Product
 from prove.proof import Failure
+from prove.wipe import Wipe
 
 from . import equivalence
 from .equivalence import Behaviour
 from .netlist import Mutation, Netlist
 
-Check = ModelCheck | Product | Flow
+Check = ModelCheck | Product | Flow | Wipe
 SOURCES = Path(__file__).parents[1]
 
 
@@ -38,7 +39,7 @@ def harness(name: str) -> str:
 
 def statement(proof: Check) -> str:
     if not isinstance(proof, ModelCheck):
-        return "".join((SOURCES / f"prove/{name}.py").read_text() for name in ("product", "rewriting", "flow"))
+        return "".join((SOURCES / f"prove/{name}.py").read_text() for name in ("product", "rewriting", "flow", "wipe"))
     generated = proof.generate(proof.design) if proof.generate else ""
     included = "".join(map(harness, re.findall(r'`include "(.+)"', generated)))
     return f"{harness(f'{proof.harness}.sv')}{generated}{included}{proof.cuts}{proof.hollow}{proof.induction}"
@@ -47,7 +48,7 @@ def statement(proof: Check) -> str:
 def precedence(module: str, proof: Check) -> tuple[bool, bool, int]:
     """The quick proofs come first, and of those the nearest."""
     is_slow = isinstance(proof, ModelCheck) and bool(proof.parts or proof.given)
-    return is_slow, isinstance(proof, Flow), proof.modules.index(module)
+    return is_slow, isinstance(proof, Flow | Wipe), proof.modules.index(module)
 
 
 @dataclass(frozen=True)

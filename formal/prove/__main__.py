@@ -37,14 +37,13 @@ def main() -> int:
     parser.add_argument("--config", default=BOARDS["default"]["config"], choices=sorted(BOARDS["configs"]))
     parser.add_argument("--jobs", type=int, default=len(os.sched_getaffinity(0)), help="proofs to run at once")
     arguments = parser.parse_args()
-    if unknown := [name for name in arguments.names if name not in catalogue.PROOFS]:
-        parser.error(f"no proof is named {unknown[0]}; choose from {', '.join(catalogue.PROOFS)}")
     if arguments.jobs < 1:
         parser.error("--jobs must be at least 1")
     try:
-        proofs = [
-            catalogue.PROOFS[name](arguments.config) for name in dict.fromkeys(arguments.names or catalogue.PROOFS)
-        ]
+        known = catalogue.names(arguments.config)
+        if unknown := [name for name in arguments.names if name not in known]:
+            parser.error(f"{arguments.config} has no proof named {unknown[0]}; choose from {', '.join(known)}")
+        proofs = [catalogue.PROOFS[name](arguments.config) for name in dict.fromkeys(arguments.names or known)]
     except FileNotFoundError as error:
         parser.error(f"{error.filename} is missing; `make formal` generates it")
 
@@ -62,7 +61,7 @@ def main() -> int:
             print(ROW.format(proof.name, proof.claim, *cells, f"{seconds:.1f}"), flush=True)
     results = report.linked(results)
     failures = [f"{name}: {result}" for name, (_, result) in results.items() if isinstance(result, Failure)]
-    skipped = [name for name in catalogue.PROOFS if name not in results]
+    skipped = [name for name in known if name not in results]
     (output / "report.md").write_text(report.report(arguments.config, results, skipped))
     print(f"the report is {(output / 'report.md').relative_to(ROOT)}")
     print(f"{len(proofs) - len(failures)} of {len(proofs)} passed in {time.monotonic() - start:.0f} s", flush=True)

@@ -27,6 +27,9 @@ GROUNDS: dict[str, Asserted | str] = {
     **dict.fromkeys(["one_kind_at_a_time", "answers_are_taken"], Asserted("registers")),
     **dict.fromkeys(["one_completion_a_job", "no_beat_is_lost"], Asserted("sequencer")),
     **dict.fromkeys(["stripes_find_room", "retires_what_it_holds"], Asserted("sequencer")),
+    "scrubs_only_when_idle": Asserted("core"),
+    "bursts_stay": Asserted("sequencer", "holds"),
+    "bursts_are_legal": Asserted("sequencer", "read_bursts_are_legal"),
     "waits_its_turn": Asserted("sequencer", "serves_no_earlier"),
     "sound_commands": Asserted("decoder", "status"),
     "same_fetch": Asserted("front_end", "keeps_its_program"),
@@ -36,7 +39,7 @@ GROUNDS: dict[str, Asserted | str] = {
     **dict.fromkeys(["holds", "quiet_after_reset"], "The processor keeps the rules of AXI4-Lite."),
     "aligned": "The firmware writes whole registers.",
     "answers_what_was_asked": "DDR answers only what it was asked. It may stall for ever, or fail.",
-    "window_does_not_wrap": "The firmware's window ends within the 40-bit address space.",
+    "window_does_not_wrap": "The firmware's window ends within the port's address space, of 40 or 32 bits.",
     "inverse": "The firmware loads an odd modulus with its own inverse.",
     "contract": "Each product has an operand below p. The compiler proves that of the pairing kernels alone.",
 }

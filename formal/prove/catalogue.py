@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from . import ports, twin, wiring
+from .adders import Adders
 from .design import DSP, ISA, Design, Fault
 from .dsp import DspModel
 from .flow import Flow
@@ -14,12 +15,23 @@ from .lemmas import Lemmas
 from .model_check import BITWUZLA, YICES, ModelCheck
 from .product import Product
 from .proof import Proof
+from .wipe import Wipe
 
 PROOFS: dict[str, Callable[[str], Proof]] = {}
 
 
 def listed(build: Callable[[Design], Proof]) -> None:
-    PROOFS[build.__name__] = lambda config: build(Design.shipped(config))
+    PROOFS[build.__name__] = lambda config: build(Design.shipped(config).with_plain_adders())
+
+
+#: The proofs of modules that only some configurations have, and how those modules' names start.
+OPTIONAL = {"adders": "CarrySelect", "funnel": "Funnel"}
+
+
+def names(config: str) -> list[str]:
+    """The proofs that a configuration has."""
+    design = Design.shipped(config)
+    return [name for name in PROOFS if design.named(OPTIONAL.get(name, ""))]
 
 
 @listed
@@ -29,7 +41,19 @@ def dsp(design: Design) -> Proof:
         Fault("unsigned-factor", DSP, r"30\{B\[17\]\}", "30{1'b0}"),
         Fault("wrong-register", DSP, r"if \(CEM\)", "if (CEP)"),
     )
-    return DspModel("dsp", "the model of the DSP48E2 agrees with Yosys's DSP48E1", design, faults)
+    return DspModel("dsp", "the models of the DSPs agree with Yosys's DSP48E1", design, faults)
+
+
+def adders(config: str) -> Proof:
+    design = Design.shipped(config)
+    faults = (
+        Fault("no-carry-in", design.named("CarrySelect")[0], r"= io_carry;", "= 1'b0;"),
+        Fault("no-majority", design.named("CarrySave")[0], r" \| \(io_b & io_c\)", ""),
+    )
+    return Adders("adders", "the carry-select and carry-save adders add", design, faults)
+
+
+PROOFS["adders"] = adders
 
 
 @listed
@@ -43,11 +67,12 @@ def scaler(design: Design) -> Proof:
 @listed
 def multiplier(design: Design) -> Proof:
     latency = design.parameters()["MULTIPLIER_LATENCY"]
-    tiles = next(name for name, text in design.modules.items() if re.search(r"\.OPMODE +\(9'h055", text))
+    tiles = next(name for name, text in design.modules.items() if re.search(r"\.OPMODE +\(\d'h0?55", text))
+    sign = (r"(?s)\A(.*?)\(~ ", r"\1(") if design.named("CarrySave") else (r"(_io_z) - ", r"\1 + ")
     faults = (
-        Fault("lost-carry", "Multiplier", r"(_io_high\w* = )lowSum\[\d+\]", r"\g<1>1'b0"),
-        Fault("wrong-sign", "Multiplier", r"(_io_z) - ", r"\1 + "),
-        Fault("wrong-mode-bit", tiles, r"(?s)\A(.*?\.OPMODE +\(9'h0)55", r"\g<1>05"),
+        Fault("lost-carry", "Multiplier", r"lowSum\[\d+\]", "1'b0"),
+        Fault("wrong-sign", "Multiplier", *sign),
+        Fault("wrong-mode-bit", tiles, r"(?s)\A(.*?\.OPMODE +\(\d'h0?)55", r"\g<1>05"),
     )
     result = (("io_low", latency), ("io_high", latency + 1))
     claim = "Karatsuba over the tiles gives x * y, at a fixed latency"
@@ -57,7 +82,7 @@ def multiplier(design: Design) -> Proof:
 @listed
 def accumulator(design: Design) -> Proof:
     faults = (
-        Fault("lost-carry", "Accumulator", r"carry <= [^;]+", "carry <= 1'b0", "high_half"),
+        Fault("lost-carry", "Accumulator", r"carry <= (?!1'b0)[^;]+", "carry <= 1'b0", "high_half"),
         Fault(
             "resets-after-a-shift",
             "Accumulator",
@@ -75,18 +100,18 @@ def accumulator(design: Design) -> Proof:
 def adder(design: Design) -> Proof:
     faults = (Fault("ignored-carry", "ModularAdder", r"raw\[\d+\] \|\| ", "", "result"),)
     claim = "a + b and a - b mod p, three cycles later"
-    return ModelCheck("adder", claim, design, "ModularAdder", "adder", faults, reach=6)
+    return ModelCheck("adder", claim, design, "ModularAdder", "adder", faults, reach=6, induction=2)
 
 
-NO_QUOTIENT_FIX = Fault("no-quotient-fix", "Datapath", r" \+ quotientFix", "", "third_pass")
-NO_LIFT = Fault("no-lift", "Datapath", r" \+ minuend_lift", "", "subtraction")
+NO_QUOTIENT_FIX = Fault("no-quotient-fix", "Datapath", r" \+ fixes_\d+", "", "third_pass")
+NO_LIFT = Fault("no-lift", "Datapath", r"(assign minuend_lift = )", r"\g<1>0 & ", "subtraction")
 
 
 def carried(design: Design) -> str:
     """The registers that carry a and the quotient's fix from stage to stage, the last first."""
     text = ""
-    for macro, names in {"HELD_A": "heldA", "HELD_FIX": r"topProduct_reg\w+|quotientFix"}.items():
-        chain = re.findall(rf"^ +({names}) <=", design.modules["Datapath"], re.MULTILINE)
+    for macro, names in {"HELD_A": "heldA", "HELD_FIX": r"fixes_\d+"}.items():
+        chain = sorted(set(re.findall(rf"^ +({names}) <=", design.modules["Datapath"], re.MULTILINE)))
         text += f"`define {macro} {{{', '.join(f'dut.{name}' for name in reversed(chain))}}}\n"
     return text
 
@@ -106,6 +131,7 @@ def datapath(design: Design) -> Proof:
         "datapath",
         faults,
         reach,
+        induction=2,
         cover_engine=YICES,
         cuts=cuts,
         generate=carried,
@@ -236,6 +262,15 @@ def twins(design: Design) -> Proof:
 
 
 @listed
+def wipe(design: Design) -> Proof:
+    faults = (
+        Fault("keeps-the-sum", "Accumulator", r"high <= \d+'h0;", "", "dut.accumulator.high"),
+        Fault("short-sweep", "Datapath", r"(minuend_sweep_address \+ 4'b00)01", r"\g<1>10", "dut.minuend_ring"),
+    )
+    return Wipe("wipe", "a wipe leaves no data in a core's pipelines or its accumulator", design, faults)
+
+
+@listed
 def registers(design: Design) -> Proof:
     faults = (
         Fault("writes-first", "SingleAccess", r"writeWentLast <= 1'b1", "writeWentLast <= 1'b0", "reads_are_answered"),
@@ -299,7 +334,7 @@ def mover(design: Design) -> Proof:
             "wipes-with-a-row",
             "Mover",
             r"ofCore_past\[4\] \? io_coreRow",
-            "!ofGlobal_past[4] ? io_coreRow",
+            "1'b1 ? io_coreRow",
             "zero_is_zero",
         ),
     )
@@ -420,7 +455,7 @@ def sequencer(design: Design) -> Proof:
             "skips-a-core",
             "Sequencer",
             r"(dispatch_started_regNext <= )dispatch_started",
-            r"\g<1>1 & dispatch_started",
+            r"\1 >> 1",
             "starts_every_named_core",
         ),
         Fault("fills-at-any-time", "Mover", r"scatter_cores & io_writeDue", "0", "fills_between_results"),
@@ -453,24 +488,36 @@ def sequencer(design: Design) -> Proof:
     )
 
 
+def given_sequencer(name: str, claim: str, design: Design, faults: tuple[Fault, ...], induction: int) -> Proof:
+    """Its harness assumes all that `sequencer` asserts."""
+    cuts = tuple(f"given.{signal}" for signal in ports.CONTENTS)
+    return ModelCheck(
+        name, claim, design, "Sequencer", name, faults, 36, induction, cuts=cuts, given="given", generate=ports.ports
+    )
+
+
 @listed
 def progress(design: Design) -> Proof:
     faults = (Fault("never-room", "WritePort", r"(assign io_hasRoom = )[^;]+", r"\g<1>1'b0", "never_stalls"),)
     claim = "a job stalls only while DDR or a running core keeps it waiting"
-    cuts = tuple(f"given.{signal}" for signal in ports.CONTENTS)
-    return ModelCheck(
-        "progress",
-        claim,
-        design,
-        "Sequencer",
-        "progress",
-        faults,
-        reach=36,
-        induction=9,
-        cuts=cuts,
-        given="given",
-        generate=ports.ports,
+    return given_sequencer("progress", claim, design, faults, induction=9)
+
+
+@listed
+def ranking(design: Design) -> Proof:
+    faults = (Fault("endless-copy", "Mover", r"gather_more - 16'h0001", "gather_more", "steps_are_finite"),)
+    claim = "each step lowers a job's rank, so every command is served"
+    return given_sequencer("ranking", claim, design, faults, induction=2)
+
+
+@listed
+def funnel(design: Design) -> Proof:
+    faults = (
+        Fault("swapped-halves", "Funnel", r"(data_0_r_payload_data = )\{(\w+),(\w+)\}", r"\1{\3,\2}", "gives_beats"),
+        Fault("forgets-an-error", "Funnel", r"(writes_earlier <= )\(", r"\g<1>0 & (", "answers_bursts"),
     )
+    claim = "AXI3; the ports' beats and answers pass unchanged and in order"
+    return ModelCheck("funnel", claim, design, "Funnel", "funnel", faults, reach=24)
 
 
 @listed
@@ -486,7 +533,7 @@ def fabric(design: Design) -> Proof:
         ),
     )
     claim = "every port of the registers, sequencer and cores is wired right"
-    hollow = ("Registers", "Sequencer", "Core")
+    hollow = ("Registers", "Sequencer", "Core", *design.named("Funnel"))
     return ModelCheck(
         "fabric",
         claim,

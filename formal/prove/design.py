@@ -12,6 +12,8 @@ ISA: dict[str, Any] = tomllib.loads((ROOT / "microcode/isa/isa.toml").read_text(
 BOARDS: dict[str, Any] = tomllib.loads((ROOT / "boards.toml").read_text())
 PRIMITIVES = ROOT / "spinal/primitives"
 DSP = "DSP48E2"
+#: The second model is the first with narrower ports.
+DSPS = (DSP, "DSP48E1")
 
 INSTANCE = re.compile(r"^  (?:\(\*.*\*\) )?(\w+) (\w+) \($", re.MULTILINE)
 PORT = re.compile(r"^  (input|output) +(?:wire|reg) +(\[\d+:0\])? *(\w+)", re.MULTILINE)
@@ -61,10 +63,22 @@ class Design:
     def hollow(self, *names: str) -> "Design":
         """With only the ports of these modules. In a model check, their outputs may then be anything."""
         headers = {
-            name: self.modules[name].split(");\n")[0].replace(" reg ", " wire ") for name in names if name != DSP
+            name: self.modules[name].split(");\n")[0].replace(" reg ", " wire ") for name in names if name not in DSPS
         }
         empty = {name: f"{text});\nendmodule\n" for name, text in headers.items()}
         return replace(self, modules=self.modules | empty, netlists=self.netlists | empty if self.netlists else {})
+
+    def with_plain_adders(self) -> "Design":
+        """With a sum in place of each carry-select adder. The proof `adders` shows that they are equal."""
+        headers = self.hollow(*self.named("CarrySelect")).modules
+        plain = {
+            name: headers[name].replace("endmodule", "assign io_sum = io_a + io_b + io_carry;\nendmodule")
+            for name in self.named("CarrySelect")
+        }
+        return replace(self, modules=self.modules | plain)
+
+    def named(self, prefix: str) -> list[str]:
+        return [name for name in self.modules if name.startswith(prefix)]
 
     def instances(self, module: str) -> list[tuple[str, str]]:
         """The type and name of each instance in a module."""
@@ -78,7 +92,7 @@ class Design:
         return names
 
     def verilog(self, top: str) -> str:
-        return "\n".join(self.netlists.get(name, self.modules[name]) for name in [*self.hierarchy(top), DSP])
+        return "\n".join(self.netlists.get(name, self.modules[name]) for name in [*self.hierarchy(top), *DSPS])
 
     def ports(self, module: str) -> list[tuple[str, str, str]]:
         """The direction, range and name of each port but the reset."""
@@ -118,7 +132,8 @@ def read_modules(path: Path) -> dict[str, str]:
     """SpinalHDL numbers instances by configuration (`issue_16`). Only that, and the name of a core's clock, change."""
     text = re.sub(r"\bcoreClock\b", "aclk", path.read_text())
     modules = re.finditer(r"^module (\w+) \(.*?^endmodule\n", text, re.MULTILINE | re.DOTALL)
-    return {module[1]: unnumbered(module[0]) for module in modules} | {DSP: (PRIMITIVES / f"{DSP}.v").read_text()}
+    models = {name: (PRIMITIVES / f"{name}.v").read_text() for name in DSPS}
+    return {module[1]: unnumbered(module[0]) for module in modules} | models
 
 
 def unnumbered(module: str) -> str:

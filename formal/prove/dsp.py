@@ -1,10 +1,10 @@
-"""Compares the model of the DSP48E2 with Yosys's DSP48E1, in simulation."""
+"""Compares the model of the DSP48E1, and so that of the DSP48E2 inside it, with Yosys's, in simulation."""
 
 import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from .design import DSP, PRIMITIVES, Design, Fault
+from .design import DSPS, PRIMITIVES, Design, Fault
 from .proof import Failure, Outcome, require_native_yosys, yosys
 
 CYCLES = 300
@@ -29,7 +29,7 @@ class DspModel:
 
 def differs(design: Design, directory: Path) -> bool:
     directory.mkdir()
-    (directory / "model.v").write_text(design.modules[DSP].replace(f"module {DSP}", "module Model"))
+    (directory / "model.v").write_text("".join(design.modules[name] for name in DSPS).replace("DSP48", "Model"))
     (directory / "top.sv").write_text(
         "module top (input clock); wire differed; dsp_bench bench (clock, differed);\n"
         "always @* assert (!differed); endmodule"

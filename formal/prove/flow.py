@@ -15,9 +15,11 @@ from typing import Any
 from .design import Design, Fault
 from .proof import Failure, Outcome, yosys
 
-SOURCES, ALLOWED = re.compile(r"m_axi_data_\d+_rdata"), re.compile(r"m_axi_data_\d+_wdata")
+SOURCES, ALLOWED = re.compile(r"m_axi_(data_\d+|ddr)_rdata"), re.compile(r"m_axi_(data_\d+|ddr)_wdata")
 #: Programs come through the same ports, and are public: both copies write the same rows to this memory.
 PUBLIC_MEMORY = ("FrontEnd", "\\program_1")
+#: So do commands, where there is one port. `funnel` and `fetch_rows` show that only their own beats leave here.
+PUBLIC_PORT = ("Funnel", "io_commands_r_payload_data")
 #: A net or a memory of one module.
 Node = int | str
 
@@ -66,8 +68,9 @@ class Netlist:
                     drives = [bit for name in self.reach(cell["type"], frozenset(given)) for bit in pins.get(name, ())]
                 fresh.update(node for node in drives if node not in reached)
         self.memories |= {f"{module}.{node[1:]}" for node in reached if isinstance(node, str) and len(node) > 1}
+        outputs = (name for name, port in ports.items() if port["direction"] == "output")
         return frozenset(
-            name for name, port in ports.items() if port["direction"] == "output" and reached.intersection(port["bits"])
+            name for name in outputs if reached.intersection(ports[name]["bits"]) and (module, name) != PUBLIC_PORT
         )
 
 
@@ -85,7 +88,8 @@ class Flow:
         outputs = reached(netlist)
         if leaks := sorted(name for name in outputs if not ALLOWED.fullmatch(name)):
             raise Failure(f"data reach {', '.join(leaks)}")
-        covers = {"Core.data_a_words", "Core.data_b_words", "Mover.global_words", "m_axi_data_0_wdata"}
+        covers = {"Core.data_a_words", "Core.data_b_words", "Mover.global_words"}
+        covers.add(next(filter(ALLOWED.fullmatch, modules["Fabric"]["ports"])))
         if missed := covers - netlist.memories - outputs:
             raise Failure(f"no path reaches {', '.join(sorted(missed))}, so the search is broken")
         for fault in self.faults:

@@ -30,14 +30,19 @@ class Netlist:
         """Without a `result`, it is `io_z` in whichever cycle that follows from the factors alone."""
         module = self.modules[name]
         for cell in module["cells"].values():
-            if cell["type"] in self.modules and cell["type"] not in self.latencies:
+            if cell["type"].startswith("Product") and cell["type"] not in self.latencies:
                 self.prove(cell["type"], None)
         x, y = (Word.variable(port, len(module["ports"][port]["bits"])) for port in FACTORS)
         evaluation = Evaluation(module, {(x.name, 0): x, (y.name, 0): y}, self.latencies)
         if not result:
             self.latencies[name] = evaluation.latency("io_z")
             result = (("io_z", self.latencies[name]),)
-        if excess := (evaluation.signals(list(result)) - x.value * y.value).terms:
+        # Both fit the result's bits, so they are equal if they are congruent.
+        modulus = 1 << sum(len(module["netnames"][signal]["bits"]) for signal, _ in result)
+        if x.maximum * y.maximum >= modulus:
+            raise Failure(f"the result of {name} is too narrow for the product")
+        difference = evaluation.signals(list(result)) - x.value * y.value
+        if excess := [coefficient for coefficient in difference.terms.values() if coefficient % modulus]:
             raise Failure(f"the result of {name} differs from the product by {len(excess)} terms")
 
 
@@ -85,7 +90,7 @@ class Product:
         yosys(
             directory,
             f"read_verilog -defer rtl.v; hierarchy -top {self.module}; proc; "
-            "setattr -mod -set keep_hierarchy 1 Product*; flatten; opt_expr -keepdc; opt_clean; write_json rtl.json",
+            "setattr -mod -set keep_hierarchy 1 Product* CarrySave*; flatten; opt_expr -keepdc; opt_clean; write_json rtl.json",
         )
         try:
             Netlist(json.loads((directory / "rtl.json").read_text())["modules"]).prove(self.module, self.result)

@@ -55,9 +55,9 @@ class Evaluation:
         """
         self.module, self.products = module, products
         self.drivers = {
-            net: (name, index)
+            net: (name, port, index)
             for name, cell in module["cells"].items()
-            for port in ("Y", "Q", "io_z")
+            for port in ("Y", "Q", "io_z", "io_sum", "io_carries")
             for index, net in enumerate(cell["connections"].get(port, []))
         }
         self.words: dict[tuple[str, int], Word] = {}
@@ -87,7 +87,7 @@ class Evaluation:
             self.bits[net, cycle] = self._drive(*self.drivers[net], cycle) if net in self.drivers else None
         return self.bits[net, cycle]
 
-    def _drive(self, name: str, index: int, cycle: int) -> Bit:
+    def _drive(self, name: str, port: str, index: int, cycle: int) -> Bit:
         cell = self.module["cells"][name]
         kind, ports = cell["type"], cell["connections"]
         if kind == "$dff":
@@ -101,7 +101,30 @@ class Evaluation:
             return (self._operation(name, cycle - self.products[kind]), index) if is_clocked else None
         if kind in ARITHMETIC and not any(int(cell["parameters"][f"{side}_SIGNED"], 2) for side in "AB"):
             return self._operation(name, cycle), index
+        if kind == "$not" and len(ports["A"]) == len(ports["Y"]):
+            ones = (1 << len(ports["Y"])) - 1
+            return self._defined(name, cycle, ones, lambda: Polynomial.of(ones) - self._value(ports["A"], cycle)), index
+        if kind.startswith("CarrySave"):
+            return self._saved(name, port, cycle), index
         return None
+
+    def _value(self, nets: list[Net], cycle: int) -> Polynomial:
+        return self._number([self._bit(net, cycle) for net in nets])[0]
+
+    def _defined(self, name: str, cycle: int, maximum: int, value: Callable[[], Polynomial]) -> Word:
+        if (name, cycle) not in self.words:
+            self.words[name, cycle] = Word(f"{name}/{cycle}", value(), maximum)
+        return self.words[name, cycle]
+
+    def _saved(self, name: str, port: str, cycle: int) -> Word:
+        """The carries of a carry-save adder are some number, and its sum is the rest."""
+        ports = self.module["cells"][name]["connections"]
+        bits = len(ports["io_sum"])
+        a, b, c = (self._value(ports[side], cycle) for side in ("io_a", "io_b", "io_c"))
+        carries = self.words.setdefault((f"{name}.carries", cycle), Word.variable(f"{name}.carries/{cycle}", bits))
+        if port == "io_carries":
+            return carries
+        return self._defined(name, cycle, carries.maximum, lambda: a + b + c - (carries.value << 1))
 
     def _operation(self, name: str, cycle: int) -> Word:
         if (name, cycle) not in self.words:

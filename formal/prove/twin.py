@@ -11,7 +11,7 @@ from .proof import Failure
 
 DATA = {
     "Core": r"data_[ab]_word\w*|modulus_\d|io_requests_write_message_regNextWhen_content_row",
-    "Datapath": r"\w*(heldA|sumTop|topProduct|quotientFix)\w*|x|y|minuend_(lowWord|unlifted|entering|value|ring)",
+    "Datapath": r"\w*(heldA|sumTop|fixes)\w*|x|y|minuend_(lowWord|unlifted|entering|value|ring)",
     "Index": r"(_zz_)?offset|planes_\d+",
     r"Multiplier|Scaler|Product\w+|Replica": r".*",
     "Accumulator": r"low|high|carry",

@@ -7,10 +7,10 @@ from .design import ISA, Design
 from .ports import PORTS
 from .proof import ROOT, Failure
 
-REGISTERS, SEQUENCER = "dut.registers", "dut.sequencer"
+REGISTERS, SEQUENCER, FUNNEL = "dut.registers", "dut.sequencer", "dut.funnel"
 #: Of the fabric's pins, the part and the bus behind each group.
-BUSES = {"s_axi": f"{REGISTERS}.io_bus", "m_axi_commands": f"{SEQUENCER}.io_commands"}
-PIN = re.compile(r"(s_axi|m_axi_commands|m_axi_data_(\d+))_(aw|ar|w|r|b)(\w+)")
+BUSES = {"s_axi": f"{REGISTERS}.io_bus", "m_axi_commands": f"{SEQUENCER}.io_commands", "m_axi_ddr": f"{FUNNEL}.io_ddr"}
+PIN = re.compile(r"(s_axi|m_axi_commands|m_axi_ddr|m_axi_data_(\d+))_(aw|ar|w|r|b)(\w+)")
 #: Ports that have one name in both parts.
 SHARED = re.compile(r"io_(window|job|completion|activity)_\w+")
 
@@ -42,6 +42,10 @@ def sources(design: Design) -> dict[str, tuple[str, ...]]:
         if SHARED.fullmatch(name):
             sink, source = (SEQUENCER, REGISTERS) if direction == "input" else (REGISTERS, SEQUENCER)
             found[f"{sink}.{name}"] = ("SAME", f"{source}.{name}")
+    for direction, _, name in design.ports("Funnel") if design.named("Funnel") else ():
+        if name.startswith(("io_commands", "io_data")):
+            sink, source = (FUNNEL, SEQUENCER) if direction == "input" else (SEQUENCER, FUNNEL)
+            found[f"{sink}.{name}"] = ("SAME", f"{source}.{name}")
     for number, core in enumerate(cores(design)):
         for _, _, name in design.ports("Core"):
             if name.endswith("_to"):
@@ -59,6 +63,7 @@ def fabric(design: Design) -> str:
     """A port that has no rule stops the proof."""
     paths, found = cores(design), sources(design)
     parts = [("Registers", REGISTERS), ("Sequencer", SEQUENCER), *(("Core", path) for path in paths)]
+    parts += [(kind, FUNNEL) for kind in design.named("Funnel")]
     sinks = {name for direction, _, name in design.ports("Fabric") if direction == "output"}
     sinks |= {
         f"{path}.{name}" for kind, path in parts for direction, _, name in design.ports(kind) if direction == "input"

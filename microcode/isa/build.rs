@@ -113,12 +113,49 @@ fn fields(table: &Value, names: &[&str]) -> String {
     names.iter().map(|name| format!("{name}: {},", table[name])).collect()
 }
 
+/// What keeps a region that reaches 4 GiB from a 32-bit target.
+fn condition(kib: &Value) -> &'static str {
+    if kib[1].as_integer() < Some(4 << 20) { "" } else { "#[cfg(target_pointer_width = \"64\")]" }
+}
+
+fn chip(out: &mut String, name: &str, chip: &Value) -> Result {
+    let mut own = fields(chip, &["family", "registers", "interrupt", "port_bits", "megahertz", "processor_megahertz"]);
+    own += &fields(chip, &["probe_nanos", "line_nanos", "instruction_ratio", "rust_target", "qemu", "qemu_machine"]);
+    let limits: String = entries(&chip["limits"]).iter().map(|(name, mib)| format!("{name}: {mib} << 20,")).collect();
+    let [slowest, fastest] = ["slowest_megahertz", "fastest_megahertz"].map(|key| &chip[key]);
+    let range = |kib: &Value| format!("{} << 10..{} << 10", kib[0], kib[1]);
+    let regions = entries(&chip["memory"]).iter().map(|(region, kib)| format!("({region:?}, {}),", range(kib)));
+    writeln!(
+        out,
+        "pub mod {name} {{
+        use super::{{Chip, Limits}};
+        pub const CHIP: &Chip = &Chip {{
+            name: {name:?}, {own} megahertz_range: {slowest}..={fastest}, limits: Limits {{ {limits} }},
+            window: {}, memory: &[{}]
+        }};",
+        range(&chip["memory"]["window"]),
+        String::from_iter(regions)
+    )?;
+    for (region, kib) in entries(&chip["memory"]) {
+        let (condition, region) = (condition(kib), region.to_uppercase());
+        writeln!(out, "{condition} pub const {region}: core::ops::Range<usize> = {};", range(kib))?;
+    }
+    let arenas = entries(&chip["memory"]).iter().filter(|(region, _)| *region == "heap" || region.ends_with("tables"));
+    let mut arenas: Vec<_> = arenas.map(|(_, kib)| kib).collect();
+    arenas.sort_by_key(|kib| kib[0].as_integer());
+    let (condition, count) = (condition(arenas[arenas.len() - 1]), arenas.len());
+    let arenas: String = arenas.into_iter().map(|kib| range(kib) + ",").collect();
+    writeln!(out, "/// The regions of the heap, from the lowest.")?;
+    writeln!(out, "{condition} pub const ARENAS: [core::ops::Range<usize>; {count}] = [{arenas}]; }}")
+}
+
 fn boards(out: &mut String, description: &Table) -> Result {
-    let default = &description["default"];
-    writeln!(out, "pub const DEFAULT_CONFIG: &str = {};", default["config"])?;
-    writeln!(out, "pub const MEGAHERTZ: u32 = {};", default["megahertz"])?;
-    let [slowest, fastest] = ["slowest_megahertz", "fastest_megahertz"].map(|key| &default[key]);
-    writeln!(out, "pub const MEGAHERTZ_RANGE: core::ops::RangeInclusive<u32> = {slowest}..={fastest};")?;
+    let text = |value: &Value| value.as_str().expect("a name").to_owned();
+    let default = &description["default"]["config"];
+    let chip_of = |board: &Value| text(&description["boards"][text(board)]["chip"]);
+    let default_chip = chip_of(&description["configs"][text(default)]["board"]);
+    writeln!(out, "pub const DEFAULT_CONFIG: &str = {default};")?;
+    writeln!(out, "pub const DEFAULT_CHIP: &Chip = {default_chip}::CHIP;")?;
     writeln!(out, "pub mod clock {{")?;
     constants(out, &description["clock"], "u64")?;
     writeln!(out, "}} pub mod ddr {{")?;
@@ -126,29 +163,21 @@ fn boards(out: &mut String, description: &Table) -> Result {
     writeln!(out, "}}")?;
     writeln!(out, "pub const BOARDS: &[Board] = &[")?;
     for (name, board) in entries(&description["boards"]) {
-        writeln!(
-            out,
-            "Board {{ name: {name:?}, {} }},",
-            fields(board, &["dsps", "luts", "flip_flops", "bram36s", "urams"])
-        )?;
+        let sizes = fields(board, &["dsps", "luts", "flip_flops", "bram36s", "urams"]);
+        writeln!(out, "Board {{ name: {name:?}, {sizes} }},")?;
     }
     writeln!(out, "]; pub const CONFIGS: &[Config] = &[")?;
     for (name, config) in entries(&description["configs"]) {
-        let (board, sizes) = (config.get("board").and_then(Value::as_str), fields(config, &["cores", "global_words"]));
-        writeln!(out, "Config {{ name: {name:?}, board: {board:?}, width: Width::W{}, {sizes} }},", config["width"])?;
+        let (board, width) = (config.get("board").and_then(Value::as_str), &config["width"]);
+        let chip = config.get("board").map_or(default_chip.clone(), chip_of);
+        let rest =
+            format!("chip: {chip}::CHIP, width: Width::W{width}, {}", fields(config, &["cores", "global_words"]));
+        writeln!(out, "Config {{ name: {name:?}, board: {board:?}, {rest} }},")?;
     }
-    writeln!(out, "];")?;
-    for (name, chip) in entries(&description["chips"]) {
-        writeln!(out, "pub mod {name} {{ pub const QEMU_MACHINE: &str = {};", chip["qemu_machine"])?;
-        writeln!(out, "pub const REGISTERS: u64 = {};", chip["registers"])?;
-        writeln!(out, "pub const INTERRUPT: usize = {};", chip["interrupt"])?;
-        for (region, kib) in entries(&chip["memory"]) {
-            let (region, [start, end]) = (region.to_uppercase(), [0, 1].map(|side| &kib[side]));
-            writeln!(out, "pub const {region}: core::ops::Range<usize> = {start} << 10..{end} << 10;")?;
-        }
-        writeln!(out, "}}")?;
-    }
-    Ok(())
+    let chips = entries(&description["chips"]);
+    let all: String = chips.keys().map(|name| format!("{name}::CHIP,")).collect();
+    writeln!(out, "]; pub const CHIPS: &[&Chip] = &[{all}];")?;
+    chips.iter().try_for_each(|(name, own)| chip(out, name, own))
 }
 
 fn main() -> std::result::Result<(), Box<dyn std::error::Error>> {

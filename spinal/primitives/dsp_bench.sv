@@ -1,6 +1,6 @@
-// Drives the model of DSP48E2.v, renamed `Model`, and a reference with the same inputs, in every mode that it has.
+// Drives a model, with `DSP48` in its name changed to `Model`, and a reference with the same inputs, in every mode.
 //
-// With AMD defined, the reference is AMD's DSP48E2. Without, it is Yosys's DSP48E1, on factors that fit its 25 bits.
+// They are of the DSP48E2 if WIDER is defined, and otherwise of the DSP48E1, whose model holds the other.
 module dsp_bench (
     input wire clock,
     output reg differed = 0,
@@ -10,11 +10,7 @@ module dsp_bench (
   always @(posedge clock) noise <= (noise << 37) ^ (noise >> 29) ^ {noise[30:0], noise[159:31]} + 160'd1;
   always @(posedge clock) cycles <= cycles + 1;
 
-`ifdef AMD
   wire [29:0] a = noise[29:0];
-`else
-  wire [29:0] a = {{5{noise[24]}}, noise[24:0]};
-`endif
   wire [17:0] b = noise[47:30];
   wire [47:0] c = noise[95:48], cascade = noise[143:96];
   wire [1:0] enables = cycles < 4 ? 2'b11 : noise[145:144] | noise[147:146];
@@ -32,10 +28,11 @@ module dsp_bench (
     .ALUMODEREG(0), .INMODEREG(0), .CARRYINREG(0), .CARRYINSELREG(0), .MREG(mode % 2), .PREG(mode / 2 % 2)
 `define INPUTS .CLK(clock), .A(a), .B(b), .C(c), .PCIN(cascade), .ALUMODE(4'd0), .INMODE(5'd0), .CARRYINSEL(3'd0), \
     .CARRYIN(1'b0), .CEM(enables[0]), .CEP(enables[1]), .RSTM(resets[0]), .RSTP(resets[1])
-      Model #(`PARAMETERS) model (`INPUTS, .OPMODE(OPMODE), .P(modelled[47:0]), .PCOUT(modelled[95:48]));
-`ifdef AMD
+`ifdef WIDER
+      ModelE2 #(`PARAMETERS) model (`INPUTS, .OPMODE(OPMODE), .P(modelled[47:0]), .PCOUT(modelled[95:48]));
       DSP48E2 #(`PARAMETERS) reference (`INPUTS, .OPMODE(OPMODE), .P(expected[47:0]), .PCOUT(expected[95:48]));
 `else
+      ModelE1 #(`PARAMETERS) model (`INPUTS, .OPMODE(OPMODE[6:0]), .P(modelled[47:0]), .PCOUT(modelled[95:48]));
       DSP48E1 #(`PARAMETERS) reference (`INPUTS, .OPMODE(OPMODE[6:0]), .P(expected[47:0]), .PCOUT(expected[95:48]));
 `endif
       assign differs[mode] = modelled !== expected;

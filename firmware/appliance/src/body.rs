@@ -24,7 +24,7 @@ pub struct Gathered {
 
 /// A small body is free, so that large ones cannot shut it out.
 fn take(memory: &Budget, whole: u64, bytes: usize) -> Result<Option<Share>, Refusal> {
-    let take = || memory.take(bytes).ok_or_else(|| Refusal::busy("no memory is free for the body"));
+    let take = || memory.take(bytes).ok_or_else(|| memory.refusal("body", whole as usize));
     (whole > MAX_JSON_BYTES as u64).then(take).transpose()
 }
 

@@ -6,8 +6,6 @@ pub const MAX_KEY_BODY_BYTES: usize = 65 << 20;
 pub const MAX_JSON_BYTES: usize = 64 << 10;
 /// Keys that are stored at once, those in other objects included.
 pub const MAX_STORED_KEYS: usize = 1024;
-/// Memory for the large bodies and replies of all requests together, and for their work.
-pub const MAX_REQUEST_BYTES: usize = 256 << 20;
 pub const MAX_CREDENTIALS: usize = 256;
 /// Names in one credential's grants.
 pub const MAX_GRANTS: usize = 256;

@@ -83,7 +83,8 @@ impl Service {
     /// does not pass its self-test. `heap_bytes` tells the metrics how much memory is in use, on a machine that knows.
     pub fn new(accelerator: Accelerator, packs: &[&[u8]], booted: Booted, heap_bytes: Option<fn() -> usize>) -> Self {
         let started = SCHEMES.iter().try_for_each(|scheme| (scheme.start)(&accelerator, packs));
-        let service = Service { accelerator, state: Rc::new(State::new(booted, heap_bytes).into()) };
+        let state = Rc::new(State::new(booted, accelerator.geometry().chip, heap_bytes).into());
+        let service = Service { accelerator, state };
         service.fail_unless(started.and_then(|()| service.self_test()));
         service
     }

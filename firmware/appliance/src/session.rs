@@ -167,7 +167,7 @@ impl Appliance for Session {
         object: Object,
         subject: &str,
     ) -> Result<bool, Refusal> {
-        self.state().catalogue()?.check_room(collection, name, &object)?;
+        self.state().catalogue()?.check_room(self.accelerator.geometry().chip, collection, name, &object)?;
         let (names, action) = (entry_names(collection, name), [collection.noun, ".put"].concat());
         let changes = Vec::from_iter(names.iter().map(String::as_str).zip(contents.map(Some)));
         self.act(Act::Ordinary(&action, subject), &changes, |catalogue| catalogue.insert(collection, name, object))

@@ -6,10 +6,10 @@ use alloc::string::String;
 use core::time::Duration;
 
 use scotopic_http::{Budget, Refusal, Status, tls};
+use scotopic_protocol::Chip;
 use scotopic_store::{Store, Vault};
 
 use crate::Booted;
-use crate::limits::MAX_REQUEST_BYTES;
 use crate::stored::audit::Log;
 use crate::stored::catalogue::Catalogue;
 use crate::throttle::Throttle;
@@ -61,7 +61,7 @@ pub struct Counters {
 }
 
 impl State {
-    pub fn new(Booted { store, tls }: Booted, heap_bytes: Option<fn() -> usize>) -> State {
+    pub fn new(Booted { store, tls }: Booted, chip: &Chip, heap_bytes: Option<fn() -> usize>) -> State {
         State {
             store,
             tls,
@@ -70,7 +70,7 @@ impl State {
             revision: 0,
             throttle: Throttle::default(),
             counters: Counters { heap_bytes, refusals: GUESSES.map(|code| (code, 0)).into(), ..Counters::default() },
-            request_memory: Budget::new(MAX_REQUEST_BYTES),
+            request_memory: Budget::new(chip.limits.requests),
             running: Budget::new(usize::MAX),
             sole_turn: Budget::new(1),
             stretching: Budget::new(1),

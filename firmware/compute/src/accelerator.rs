@@ -9,7 +9,7 @@ use core::future::poll_fn;
 use core::mem;
 use core::task::Poll;
 
-use scotopic_protocol::Counts;
+use scotopic_protocol::{Counts, Engine};
 
 use crate::device::Device;
 use crate::fabric::{Fabric, Geometry};
@@ -55,9 +55,9 @@ impl Accelerator {
         self.0.geometry
     }
 
-    /// The engine's name in statistics.
-    pub fn engine(&self) -> &'static str {
-        self.0.engine
+    /// For statistics.
+    pub fn engine(&self) -> Engine<'static> {
+        Engine { name: self.0.engine, chip: self.0.geometry.chip }
     }
 
     /// Running totals, between jobs.

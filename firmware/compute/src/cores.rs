@@ -111,8 +111,10 @@ impl Cores {
     pub fn reserve(&self, bytes: usize) -> Result<(), Error> {
         let free = self.0.free_bytes.replace(self.0.free_bytes.get().saturating_sub(bytes));
         if bytes > free {
-            let share = self.0.memory.take(bytes - free);
-            self.0.shares.borrow_mut().push(share.ok_or_else(|| Error::busy("no memory is free for the request"))?);
+            let (memory, shares) = (&self.0.memory, &mut *self.0.shares.borrow_mut());
+            let whole = || shares.iter().map(Share::amount).fold(bytes - free, usize::saturating_add);
+            let share = memory.take(bytes - free).ok_or_else(|| memory.refusal("request", whole()))?;
+            shares.push(share);
         }
         Ok(())
     }
@@ -234,10 +236,11 @@ impl Cores {
 
     fn with_slice(&self, Deadline { predicted, counted, lines, .. }: Deadline) -> Result<Deadline, Error> {
         self.0.accelerator.with(|device| Deadline {
-            predicted: predicted + device.expected.counts(),
+            predicted: predicted + device.expected.counts(self.geometry().chip),
             counted,
             lines: lines + device.expected.lines,
             megahertz: self.geometry().megahertz,
+            chip: self.geometry().chip,
         })
     }
 

@@ -2,8 +2,7 @@
 
 use core::time::Duration;
 
-use scotopic_isa::boards::MEGAHERTZ;
-use scotopic_isa::boards::clock::LINE_NANOS;
+use scotopic_isa::boards::{Chip, DEFAULT_CHIP};
 use scotopic_protocol::Counts;
 
 /// A deadline, as a multiple of the predicted work.
@@ -19,11 +18,17 @@ pub struct Deadline {
     pub lines: u64,
     /// Of this fabric's clock.
     pub megahertz: u32,
+    pub chip: &'static Chip,
 }
 
 impl Deadline {
-    pub(crate) const NONE: Deadline =
-        Deadline { predicted: Counts::ZERO, counted: Counts::ZERO, lines: 0, megahertz: MEGAHERTZ };
+    pub(crate) const NONE: Deadline = Deadline {
+        predicted: Counts::ZERO,
+        counted: Counts::ZERO,
+        lines: 0,
+        megahertz: DEFAULT_CHIP.megahertz,
+        chip: DEFAULT_CHIP,
+    };
 
     /// How long the work is held.
     pub fn period(&self) -> Duration {
@@ -36,9 +41,9 @@ impl Deadline {
     }
 
     fn time(&self, counts: Counts, factor: f64) -> Duration {
-        let processor = Counts { fabric_cycles: 0, ..counts }.device_ms().unwrap_or_default() * 1e6;
-        let nanos =
-            processor + (self.lines * LINE_NANOS + counts.fabric_cycles * 1000 / u64::from(self.megahertz)) as f64;
+        let processor = Counts { fabric_cycles: 0, ..counts }.device_ms_on(self.chip).unwrap_or_default() * 1e6;
+        let nanos = processor
+            + (self.lines * self.chip.line_nanos + counts.fabric_cycles * 1000 / u64::from(self.megahertz)) as f64;
         Duration::from_nanos((factor * nanos) as u64)
     }
 }

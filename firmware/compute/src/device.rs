@@ -6,6 +6,7 @@ use alloc::vec::Vec;
 use core::mem;
 use core::ops::Range;
 
+use scotopic_isa::boards::Chip;
 use scotopic_isa::sequencer::{JOB, ON_CHIP};
 use scotopic_isa::{Beat, Command, DATA_WORDS, Destination, Source, Status};
 use scotopic_protocol::Counts;
@@ -15,7 +16,7 @@ use crate::resident::LINE_BEATS;
 use crate::resident::Residents;
 use crate::{Error, Plan, Timeline};
 
-/// 10 ms: more than a whole image needs, and too little for a waiting client to mind. An operation pauses once it
+/// 10 ms at 210 MHz: more than a whole image needs, and too little for a waiting client to mind. An operation pauses once it
 /// has had this many cycles, so one run of a job should not take many more.
 pub const SLICE_CYCLES: u64 = 2_100_000;
 
@@ -60,10 +61,11 @@ impl Expected {
         *self = Expected { earlier: self.length(), ..Expected::default() };
     }
 
-    pub fn counts(&self) -> Counts {
+    pub fn counts(&self, chip: &Chip) -> Counts {
         let Expected { cycles, commands, beats, probes, .. } = *self;
         let own = commands * COMMAND_INSTRUCTIONS + beats * BEAT_INSTRUCTIONS + probes * PROBE_INSTRUCTIONS;
-        Counts { fabric_cycles: cycles, firmware_instructions: Some(SLICE_INSTRUCTIONS + own), table_probes: probes }
+        let firmware_instructions = Some((SLICE_INSTRUCTIONS + own) * chip.instruction_ratio);
+        Counts { fabric_cycles: cycles, firmware_instructions, table_probes: probes }
     }
 }
 

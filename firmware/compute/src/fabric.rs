@@ -3,17 +3,27 @@
 use core::any::Any;
 use core::ops::Range;
 
+use scotopic_isa::boards::Chip;
 use scotopic_isa::{Beat, Status, Width};
 
 /// The size and the speed of the fabric, as its registers report it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Geometry {
+    /// What it stands in, which has the rates and the limits of memory.
+    pub chip: &'static Chip,
     pub width: Width,
     pub cores: usize,
     pub global_words: usize,
     pub megahertz: u32,
     /// The size of the DMA window in beats.
     pub window_beats: usize,
+}
+
+impl Geometry {
+    /// The cycles of a word's way to DDR or from it.
+    pub fn row_cycles(&self) -> u64 {
+        self.chip.funnel_cycles().map_or(1, |cycles| cycles * self.width.beats() as u64)
+    }
 }
 
 /// How a job ended, and the fabric cycles it took.

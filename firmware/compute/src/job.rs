@@ -45,7 +45,7 @@ impl<'m, M: Microcode> Job<'m, M> {
     }
 
     fn with(memory: Memory, microcode: &'m M) -> Result<Self, Error> {
-        let schedule = Schedule::new(microcode, memory.geometry().cores);
+        let schedule = Schedule::new(microcode, memory.geometry());
         let mut job =
             Job { microcode, memory, schedule, loads: Vec::with_capacity(6), results: Vec::new(), list: Vec::new() };
         let (cores, address) = (job.schedule.all_cores(), 0);

@@ -6,13 +6,11 @@ use alloc::string::String;
 use core::any::Any;
 
 use scotopic_http::Status;
+use scotopic_isa::boards::Chip;
 use scotopic_protocol::SetupId;
 use scotopic_protocol::api::KeyInfo;
 
 use crate::{Bytes, Cores, Error, Pending};
-
-/// Memory for the stored keys, and again for the keys that one request brings.
-pub const MAX_KEY_BYTES: usize = 128 << 20;
 
 /// A file that `PUT /v1/keys/NAME` takes, and that a request may bring.
 pub struct KeyKind {
@@ -53,10 +51,10 @@ impl Key {
 }
 
 /// Refuses keys that hold `bytes` of memory together, if that is too much.
-pub fn check_key_memory(bytes: usize) -> Result<(), Error> {
-    if bytes <= MAX_KEY_BYTES {
+pub fn check_key_memory(chip: &Chip, bytes: usize) -> Result<(), Error> {
+    if bytes <= chip.limits.keys {
         return Ok(());
     }
-    let message = format!("the keys need {bytes} bytes of memory, and the limit is {MAX_KEY_BYTES}");
+    let message = format!("the keys need {bytes} bytes of memory, and the limit is {}", chip.limits.keys);
     Err(Error::new(Status::INSUFFICIENT_STORAGE, "out_of_memory", message))
 }

@@ -44,7 +44,7 @@ pub use deadline::Deadline;
 pub use device::{Pace, SLICE_CYCLES};
 pub use inflow::Inflow;
 pub use job::{Job, Recording};
-pub use key::{Key, KeyKind, MAX_KEY_BYTES, check_key_memory};
+pub use key::{Key, KeyKind, check_key_memory};
 pub use layout::{Layout, Mark, Place, WindowFull};
 pub use limbs::Limbs;
 pub use memory::Memory;

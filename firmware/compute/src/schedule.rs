@@ -11,6 +11,7 @@ use scotopic_isa::sequencer::{JOB, ON_CHIP};
 use scotopic_isa::{Beat, Call, Command, Destination, Operand, Source};
 
 use crate::Place;
+use crate::fabric::Geometry;
 
 /// A job may take this many times its cycles on one core, since DDR is shared on a board.
 const TIMEOUT_FACTOR: u64 = 8;
@@ -25,6 +26,7 @@ const END_BITS: u32 = 24;
 
 pub struct Schedule<'a, M> {
     microcode: &'a M,
+    row_cycles: u64,
     /// When each core falls idle, counted from the last barrier, above the core's number.
     idle: Vec<u64>,
     /// Each core's commands since the last barrier, up to the last core that has had a task.
@@ -65,15 +67,12 @@ fn first(cores: usize) -> u32 {
     ((1u64 << cores) - 1) as u32
 }
 
-/// An estimate that holds for either kind of place.
-fn transfer_cycles(rows: usize) -> u64 {
-    ON_CHIP + rows as u64
-}
-
 impl<'a, M: Microcode> Schedule<'a, M> {
-    pub fn new(microcode: &'a M, cores: usize) -> Self {
+    pub fn new(microcode: &'a M, geometry: &Geometry) -> Self {
+        let cores = geometry.cores;
         Schedule {
             microcode,
+            row_cycles: geometry.row_cycles(),
             idle: (0..cores as u64).collect(),
             pending: Vec::with_capacity(cores),
             segments: Vec::with_capacity(cores * CORE_COMMANDS / 2),
@@ -84,6 +83,12 @@ impl<'a, M: Microcode> Schedule<'a, M> {
             last_list_row: 0,
             lull: (0, 0),
         }
+    }
+
+    /// An estimate that holds for either kind of place.
+    #[inline]
+    fn transfer_cycles(&self, rows: usize) -> u64 {
+        ON_CHIP + rows as u64 * self.row_cycles
     }
 
     pub fn cores(&self) -> usize {
@@ -145,8 +150,8 @@ impl<'a, M: Microcode> Schedule<'a, M> {
             self.last_list_row = self.last_list_row.max(address as usize + rows);
         }
         self.merged.push(Command::Copy { from, to, length: rows as u16 }.encode());
-        self.cycles += transfer_cycles(rows);
-        self.serial_cycles += transfer_cycles(rows);
+        self.cycles += self.transfer_cycles(rows);
+        self.serial_cycles += self.transfer_cycles(rows);
     }
 
     /// Zeroes words of the window that no command names, when the sequencer has nothing else to do.
@@ -156,7 +161,7 @@ impl<'a, M: Microcode> Schedule<'a, M> {
             let length = (words - first).min(u16::MAX.into()) as u16;
             self.merged
                 .insert(self.lull.1, Command::Copy { from: Source::Zero, to: (place + first).into(), length }.encode());
-            self.serial_cycles += transfer_cycles(length.into());
+            self.serial_cycles += self.transfer_cycles(length.into());
         }
     }
 
@@ -209,7 +214,7 @@ impl<'a, M: Microcode> Schedule<'a, M> {
     pub fn fill(&mut self, from: Place, cores: usize, address: usize, words: usize) {
         let (from, address) = (from.beats(words).start as u32, address as u32);
         self.merged.push(Command::Fill { from, cores: first(cores), address, length: words as u16 }.encode());
-        self.serial_cycles += transfer_cycles(words);
+        self.serial_cycles += self.transfer_cycles(words);
     }
 
     /// The end of what has been copied to program memory.
@@ -251,7 +256,7 @@ impl<'a, M: Microcode> Task<'_, 'a, M> {
     #[inline(always)]
     pub fn copy(&mut self, from: Source, to: Destination, rows: usize) {
         self.schedule.pending[self.core].push(Command::Copy { from, to, length: rows as u16 }.encode());
-        let cycles = transfer_cycles(rows);
+        let cycles = self.schedule.transfer_cycles(rows);
         self.transfers += cycles;
         self.schedule.transfers += cycles;
     }

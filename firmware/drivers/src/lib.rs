@@ -1,7 +1,8 @@
 //! The peripherals that Zynq chips share, and TCP over their Ethernet controller.
 //!
 //! A driver is given its [`Registers`] and an embedded-hal delay, so it names no address and no processor. Register
-//! bits are those of the Zynq UltraScale+ technical reference manual (UG1085) and register reference (UG1087).
+//! bits are those of the Zynq UltraScale+ technical reference manual (UG1085) and register reference (UG1087), and of the
+//! Zynq-7000's manual (UG585).
 
 #![no_std]
 
@@ -9,6 +10,7 @@ extern crate alloc;
 
 mod controller;
 pub mod gem;
+mod gic;
 mod gpio;
 mod registers;
 mod sd;
@@ -19,6 +21,7 @@ mod uart;
 mod watchdog;
 
 pub use controller::Controller;
+pub use gic::Gic;
 pub use gpio::Pin;
 pub use registers::Registers;
 pub use sd::Sd;

@@ -1,4 +1,4 @@
-//! The system watchdog timer, on the 100 MHz of its bus.
+//! The system watchdog timer, on the 100 MHz of its bus. A Zynq-7000's has about 110.
 
 use core::time::Duration;
 

@@ -36,7 +36,7 @@ pub use parameters::Parameters;
 pub use refusal::{Refusal, Status};
 pub use reply::{Cost, JSON, Reply, json};
 pub use request::{Previous, Request};
-use scotopic_protocol::Counts;
+use scotopic_protocol::{Chip, Counts};
 pub use server::Server;
 pub use turns::Account;
 
@@ -73,8 +73,8 @@ pub trait Clock {
 }
 
 /// What a board would spend on the fabric cycles and table probes of `work`. A [`Clock`] over the simulator adds it.
-pub fn unseen_time(work: Counts) -> Duration {
-    let milliseconds = Counts { firmware_instructions: Some(0), ..work }.device_ms().unwrap_or_default();
+pub fn unseen_time(work: Counts, chip: &Chip) -> Duration {
+    let milliseconds = Counts { firmware_instructions: Some(0), ..work }.device_ms_on(chip).unwrap_or_default();
     Duration::from_nanos((milliseconds * 1e6) as u64)
 }
 

@@ -119,7 +119,7 @@ impl From<scotopic_store::Error> for Refusal {
             Noise(_) => (Status::INTERNAL_ERROR, "noise_fault"),
             NoKeySource | SealedAlready(_) => (Status::CONFLICT, "device_key"),
             Damaged(_) => (Status::INTERNAL_ERROR, "card_damaged"),
-            Full { .. } => (Status::INSUFFICIENT_STORAGE, "card_full"),
+            Full { .. } | TooLarge(_) => (Status::INSUFFICIENT_STORAGE, "card_full"),
             WrongPassphrase | BackupSealed => (Status::FORBIDDEN, "wrong_passphrase"),
             OutOfMemory => return Refusal::busy(error.to_string()),
             _ => return Refusal::malformed(error.to_string()),

@@ -4,8 +4,10 @@ use alloc::collections::BTreeMap;
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 
+use scotopic_isa::boards::{Chip, DEFAULT_CHIP};
 use serde::{Deserialize, Serialize};
 
+use crate::Engine;
 use crate::{Error, KeyView, SetupId, Stats, limits};
 
 /// In the `keys` parameter, stands for the next key file of the body.
@@ -38,6 +40,9 @@ named! {
 pub struct Health {
     pub state: State,
     pub engine: String,
+    /// As `boards.toml` names it. Its rates stand behind the appliance's derived times.
+    #[serde(default)]
+    pub chip: String,
     pub cores: usize,
     pub curves: Vec<String>,
     /// Whether it was provisioned to allow the schemes that are not secure.
@@ -52,6 +57,13 @@ pub struct Health {
     /// Why the appliance is not operational. The status is then 503.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub error: Option<Refusal>,
+}
+
+impl Health {
+    /// A chip that this build does not know counts as the default one.
+    pub fn engine(&self) -> Engine<'_> {
+        Engine { name: &self.engine, chip: Chip::named(&self.chip).unwrap_or(DEFAULT_CHIP) }
+    }
 }
 
 /// A table that the appliance is building for its keys.

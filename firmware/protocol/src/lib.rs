@@ -39,4 +39,5 @@ pub use function::{Entry, Function, Weights};
 pub use key::{KeyView, Policy};
 pub use pairs::{Pair, PairsView};
 pub use projection::{ProjectionView, Shape};
-pub use stats::{Counts, Stats};
+pub use scotopic_isa::boards::{Chip, DEFAULT_CHIP};
+pub use stats::{Counts, Engine, Stats};

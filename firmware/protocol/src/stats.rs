@@ -4,12 +4,15 @@ use alloc::string::String;
 use core::iter::Sum;
 use core::ops::{Add, Sub};
 
-use scotopic_isa::boards::clock::{PROBE_NANOS, PROCESSOR_MEGAHERTZ};
+use scotopic_isa::boards::{Chip, DEFAULT_CHIP};
 use serde::{Deserialize, Serialize};
 
-const FABRIC_CYCLES_PER_MS: f64 = scotopic_isa::boards::MEGAHERTZ as f64 * 1e3;
-const INSTRUCTIONS_PER_MS: f64 = PROCESSOR_MEGAHERTZ as f64 * 1e3;
-const MS_PER_PROBE: f64 = PROBE_NANOS as f64 / 1e6;
+/// What did some work.
+#[derive(Clone, Copy, Debug)]
+pub struct Engine<'a> {
+    pub name: &'a str,
+    pub chip: &'static Chip,
+}
 
 /// Measured work. A difference of two running totals gives the work between them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,12 +27,16 @@ impl Counts {
     /// No work, and the identity of addition.
     pub const ZERO: Counts = Counts { fabric_cycles: 0, firmware_instructions: Some(0), table_probes: 0 };
 
-    /// The time that this work would take on a board, with no credit for overlap.
+    /// The time that this work would take on the default chip, with no credit for overlap.
     pub fn device_ms(&self) -> Option<f64> {
+        self.device_ms_on(DEFAULT_CHIP)
+    }
+
+    pub fn device_ms_on(&self, chip: &Chip) -> Option<f64> {
         Some(
-            self.fabric_cycles as f64 / FABRIC_CYCLES_PER_MS
-                + self.firmware_instructions? as f64 / INSTRUCTIONS_PER_MS
-                + self.table_probes as f64 * MS_PER_PROBE,
+            self.fabric_cycles as f64 / (f64::from(chip.megahertz) * 1e3)
+                + self.firmware_instructions? as f64 / (f64::from(chip.processor_megahertz) * 1e3)
+                + self.table_probes as f64 * (chip.probe_nanos as f64 / 1e6),
         )
     }
 
@@ -76,14 +83,24 @@ pub struct Stats<N = u64> {
     pub device_ms: Option<f64>,
 }
 
+impl Add for Stats {
+    type Output = Stats;
+
+    fn add(self, other: Stats) -> Stats {
+        let Counts { fabric_cycles, firmware_instructions, table_probes } = self.counts() + other.counts();
+        let device_ms = self.device_ms.zip(other.device_ms).map(|(one, other)| one + other);
+        Stats { engine: other.engine, fabric_cycles, firmware_instructions, table_probes, device_ms }
+    }
+}
+
 impl Stats {
-    pub fn new(engine: &str, counts: Counts) -> Stats {
+    pub fn new(engine: Engine, counts: Counts) -> Stats {
         Stats {
-            engine: engine.into(),
+            engine: engine.name.into(),
             fabric_cycles: counts.fabric_cycles,
             firmware_instructions: counts.firmware_instructions,
             table_probes: counts.table_probes,
-            device_ms: counts.device_ms(),
+            device_ms: counts.device_ms_on(engine.chip),
         }
     }
 

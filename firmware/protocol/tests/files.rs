@@ -147,7 +147,8 @@ fn each_limit_is_inclusive() {
 fn device_time_follows_the_formula() {
     let counts = Counts { fabric_cycles: 210_000, firmware_instructions: Some(2_400_000), table_probes: 20_000 };
     assert!((counts.device_ms().unwrap() - (1.0 + 2.0 + 3.0)).abs() < 1e-9);
-    let stats = serde_json::to_string(&Stats::new("model", Counts { firmware_instructions: None, ..counts })).unwrap();
+    let engine = scotopic_protocol::Engine { name: "model", chip: scotopic_protocol::DEFAULT_CHIP };
+    let stats = serde_json::to_string(&Stats::new(engine, Counts { firmware_instructions: None, ..counts })).unwrap();
     let expected = r#"{"engine":"model","fabric_cycles":210000,"firmware_instructions":null,"table_probes":20000,"device_ms":null}"#;
     assert_eq!(stats, expected);
 }

@@ -27,7 +27,7 @@ pub trait DeviceKey {
     }
 }
 
-/// The 256 user eFUSEs of a Zynq UltraScale+. Nothing here programs them.
+/// The 256 user eFUSEs of a Zynq UltraScale+, or the key that a Zynq-7000's eFUSEs decrypt from its boot image. Nothing here programs them.
 #[derive(Clone)]
 pub struct Efuses(pub Key);
 
@@ -50,7 +50,8 @@ impl DeviceKey for Declined {
 
 /// The keys that a machine has.
 pub struct Devices {
-    efuses: Option<Efuses>,
+    /// Or why there are none.
+    efuses: Result<Efuses, &'static str>,
     tpm: Option<Box<dyn DeviceKey>>,
     declined: Declined,
     /// For a card that names none. A board has no default, since its operator must choose.
@@ -58,20 +59,18 @@ pub struct Devices {
 }
 
 impl Devices {
-    pub fn of_board(efuses: Option<Efuses>, tpm: Option<Box<dyn DeviceKey>>) -> Devices {
+    pub fn of_board(efuses: Result<Efuses, &'static str>, tpm: Option<Box<dyn DeviceKey>>) -> Devices {
         Devices { efuses, tpm, declined: Declined, default: None }
     }
 
     pub fn emulated(efuses: Efuses) -> Devices {
-        Devices { default: Some(KeySource::Efuses), ..Devices::of_board(Some(efuses), None) }
+        Devices { default: Some(KeySource::Efuses), ..Devices::of_board(Ok(efuses), None) }
     }
 
     pub(crate) fn get(&mut self, source: KeySource) -> Result<&mut dyn DeviceKey, DeviceFault> {
         let lacks = |cause: &str| DeviceFault(cause.into());
         Ok(match source {
-            KeySource::Efuses => {
-                self.efuses.as_mut().ok_or_else(|| lacks("the eFUSEs cannot be read under Trusted Firmware"))?
-            }
+            KeySource::Efuses => self.efuses.as_mut().map_err(|cause| lacks(cause))?,
             KeySource::Tpm => self.tpm.as_deref_mut().ok_or_else(|| lacks("this device has no TPM"))?,
             KeySource::Declined => &mut self.declined,
         })

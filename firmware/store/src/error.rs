@@ -40,6 +40,8 @@ pub enum Error {
     Cost { memory_kib: u32, passes: u32 },
     #[error("there is not enough memory to derive a key from the passphrase")]
     OutOfMemory,
+    #[error("the card holds more than the {0} bytes of keys and records that this chip's memory allows")]
+    TooLarge(usize),
     #[error("the card is full: this needs {needed} bytes of it, and there is room for {room}")]
     Full { needed: usize, room: usize },
     #[error("an entry's name is too long")]

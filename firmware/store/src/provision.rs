@@ -23,7 +23,10 @@ impl Store {
         entries: Entries,
         random: Random,
     ) -> Result<(), Error> {
-        let (source, mut devices) = (identity.key_source.ok_or(Error::NoKeySource)?, Devices::of_board(efuses, None));
+        let (source, mut devices) = (
+            identity.key_source.ok_or(Error::NoKeySource)?,
+            Devices::of_board(efuses.ok_or("no eFUSEs were given"), None),
+        );
         let secret = devices.get(source).ok().map(|device| device.secret()).transpose()?;
         let key_exposed = secret.is_none();
         let area = Area::new(Identity { key_exposed, ..identity }, private_key, secret.as_ref())?;
@@ -31,7 +34,8 @@ impl Store {
         let standing = Standing { origin: random.array(), ..standing };
         let (bytes, partition, seed) = (area.encode()?, Partition::find(card)?, Slots::blank(SEED_SLOTS));
         let (secret, noise) = (secret.unwrap_or_default(), Noise::new(|| 0));
-        let mut store = Store { partition, area, standing, devices, secret, noise, seed, random };
+        let mut store =
+            Store { partition, area, standing, devices, secret, noise, seed, random, memory_bytes: crate::MAX_BYTES };
 
         // The card is unprovisioned from these writes until the last.
         for first in [store.partition.spare_identity(false), store.partition.spare_identity(true), IDENTITY.start] {

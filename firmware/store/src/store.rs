@@ -17,6 +17,8 @@ pub struct Platform {
     pub card: Box<dyn Card>,
     pub devices: Devices,
     pub noise: Noise,
+    /// The most that the entries may take, since they are also kept in memory.
+    pub memory_bytes: usize,
 }
 
 pub struct Store {
@@ -30,6 +32,7 @@ pub struct Store {
     pub(crate) noise: Noise,
     pub(crate) seed: Slots,
     pub(crate) random: Random,
+    pub(crate) memory_bytes: usize,
 }
 
 /// The identity that the root names, the root's standing, and whether that identity is in its usual place.
@@ -58,7 +61,7 @@ impl Store {
 
     /// Starts the generator from the noise, the device's key and the stored seed, and replaces that seed before anything
     /// can draw on it. It seals a private key that awaits that, and ends a change of identity that was cut short.
-    pub fn boot(Platform { card, mut devices, mut noise }: Platform) -> Result<Store, Error> {
+    pub fn boot(Platform { card, mut devices, mut noise, memory_bytes }: Platform) -> Result<Store, Error> {
         let mut partition = Partition::find(card)?;
         let (area, standing, is_settled) = find_identity(&mut partition)?;
         let (seed, value) = Slots::read::<Key>(&mut partition, SEED_SLOTS)?.ok_or(Error::NoSeed)?;
@@ -67,7 +70,7 @@ impl Store {
 
         let random = Random::new(&noise.tested()?);
         [&value, &secret].iter().for_each(|input| random.mix(&input[..]));
-        let mut store = Store { partition, area, standing, devices, secret, noise, seed, random };
+        let mut store = Store { partition, area, standing, devices, secret, noise, seed, random, memory_bytes };
         store.advance_seed()?;
 
         if store.area.awaits_sealing() || !is_settled {

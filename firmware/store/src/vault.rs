@@ -14,8 +14,8 @@ use crate::root::{Root, SignedRoot, Standing};
 use crate::slots::Slots;
 use crate::{Error, Identity, PrivateKey, Recipe, SECTOR, Store, Stretched};
 
-/// The most that the entries may take on any card, since they are also kept in memory.
-pub const MAX_BYTES: usize = 96 << 20;
+/// The most that the entries may take on any chip.
+pub const MAX_BYTES: usize = scotopic_protocol::DEFAULT_CHIP.limits.store;
 /// A log may be this much longer than twice its entries, which bounds the time to unlock.
 const SLACK_BYTES: usize = 1 << 20;
 
@@ -33,7 +33,7 @@ impl Store {
     /// The most bytes that the entries may take.
     pub fn capacity(&self) -> usize {
         let log = self.partition.log(false);
-        ((log.end - log.start - 1).saturating_mul(SECTOR as u64)).min(MAX_BYTES as u64) as usize
+        ((log.end - log.start - 1).saturating_mul(SECTOR as u64)).min(self.memory_bytes as u64) as usize
     }
 
     /// How the passphrase is to be stretched.
@@ -66,9 +66,13 @@ impl Vault {
         let master = master(passphrase, &standing, &store.secret);
         signed.verify(&master)?;
 
-        let (half, length) = (store.partition.half(root.second_log), root.sectors as usize * SECTOR);
-        if u64::from(root.sectors) > half.end - half.start || length > 2 * record_bytes(MAX_BYTES) + SLACK_BYTES {
+        let (half, length) = (store.partition.half(root.second_log), (root.sectors as usize).saturating_mul(SECTOR));
+        let fits = |entries: usize| length <= 2 * record_bytes(entries) + SLACK_BYTES;
+        if u64::from(root.sectors) > half.end - half.start || !fits(MAX_BYTES) {
             return Err(Error::Damaged("its log is longer than its partition allows"));
+        }
+        if !fits(store.memory_bytes) {
+            return Err(Error::TooLarge(store.memory_bytes));
         }
         let mut bytes = Zeroizing::new(vec![0; length]);
         store.partition.read(half.start, &mut bytes)?;

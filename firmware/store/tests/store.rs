@@ -38,7 +38,7 @@ fn provisioned() -> MemoryCard {
 fn boot_on(card: &MemoryCard, device: u8) -> Result<Store, Error> {
     let mut samples = (0..=u8::MAX).cycle();
     let (devices, noise) = (Devices::emulated(efuses(device)), Noise::new(move || samples.next().unwrap()));
-    Store::boot(Platform { card: Box::new(card.clone()), devices, noise })
+    Store::boot(Platform { card: Box::new(card.clone()), devices, noise, memory_bytes: scotopic_store::MAX_BYTES })
 }
 
 fn boot(card: &MemoryCard) -> Result<Store, Error> {

@@ -5,14 +5,14 @@ use core::arch::{asm, global_asm};
 use aarch64_cpu::registers::{ID_AA64ISAR0_EL1, Readable};
 use scotopic_isa::boards::zynqmp::{HEAP, HIGH_TABLES};
 
-use crate::chip::{cache, clocks, interrupts, keys, timer};
+use crate::chip::{cache, clocks, devices, keys, timer};
 
 const GIB: usize = 1 << 30;
 
 global_asm!(
     include_str!("start.s"),
-    distributor = const interrupts::DISTRIBUTOR,
-    cpu_interface = const interrupts::CPU_INTERFACE,
+    distributor = const devices::DISTRIBUTOR,
+    cpu_interface = const devices::CPU_INTERFACE,
     user_rows = const keys::USER_ROWS,
     user_fuses = sym keys::USER_FUSES,
     exception = sym crate::fault::exception,

@@ -7,6 +7,7 @@ pub mod boards;
 mod clock;
 mod command;
 mod instruction;
+pub mod shim;
 mod trace;
 mod width;
 

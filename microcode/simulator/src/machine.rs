@@ -4,6 +4,7 @@
 
 use std::ops::Range;
 
+use scotopic_isa::boards::Chip;
 use scotopic_isa::{
     Beat, Call, Command, Config, DATA_WORDS, Destination, Instruction, MODULUS_ROWS, PROGRAM_ROWS, Source, Space,
     Status, Width,
@@ -15,6 +16,7 @@ use crate::sequencer::{self, Run, Span, Step, members};
 pub struct Machine {
     window: Vec<Beat>,
     width: Width,
+    chip: &'static Chip,
     global: Vec<u64>,
     cores: Vec<Core>,
     spans: Vec<Span>,
@@ -27,6 +29,7 @@ impl Machine {
         Machine {
             window: vec![Beat::default(); window_beats],
             width: config.width,
+            chip: config.chip,
             global: vec![0; config.global_words * config.width.limbs()],
             cores: vec![Core::new(config.width); config.cores],
             spans: Vec::new(),
@@ -57,7 +60,7 @@ impl Machine {
         let (limit, mut steps) = (u64::from(cycle_limit), Vec::new());
         let outcome = self.run_commands(commands, limit, &mut steps);
         let cycles;
-        (cycles, self.spans) = sequencer::time(&steps, self.width, self.cores.len());
+        (cycles, self.spans) = sequencer::time(&steps, self.width, self.chip, self.cores.len());
         match outcome {
             Ok(()) | Err(Status::Timeout) if cycles > limit => (Status::Timeout, limit),
             Ok(()) => (Status::Done, cycles),

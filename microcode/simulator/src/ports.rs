@@ -11,6 +11,8 @@ const TO_ADDRESS: u64 = 2;
 const TO_ROWS: u64 = 2;
 const TO_BEATS: u64 = 10;
 const TO_RETIRED: u64 = 2;
+/// What a funnel adds to a stripe's way there: its register, and about half a round of its turn.
+const THROUGH_FUNNEL: u64 = 3;
 
 #[derive(Clone, Copy)]
 struct Stripe {
@@ -69,6 +71,27 @@ impl Ports {
     /// Whether no stripe will change by itself.
     fn is_at_rest(&self, now: u64) -> bool {
         self.slots.iter().flatten().all(|stripe| stripe.beats == 0 && stripe.due < now)
+    }
+}
+
+/// One direction of a narrow port that all others share. It serves the oldest stripe first.
+struct Funnel {
+    beat_cycles: u64,
+    free: u64,
+}
+
+impl Funnel {
+    fn move_beat<const N: usize>(&mut self, now: u64, all: [&mut Ports; N]) {
+        let stripes = all.into_iter().flat_map(|Ports { slots, tail, .. }| {
+            slots.iter_mut().flatten().filter(|stripe| stripe.beats > 0).map(|stripe| (stripe, *tail))
+        });
+        let oldest = stripes.min_by_key(|(stripe, _)| stripe.due);
+        if let Some((stripe, tail)) = oldest.filter(|(stripe, _)| (stripe.due + THROUGH_FUNNEL).max(self.free) <= now) {
+            (stripe.beats, self.free) = (stripe.beats - 1, now + self.beat_cycles);
+            if stripe.beats == 0 {
+                stripe.due = self.free - 1 + tail;
+            }
+        }
     }
 }
 
@@ -152,18 +175,26 @@ pub struct Ddr {
     pub commands: Reader,
     pub reader: Reader,
     pub writer: Writer,
+    /// For reads, and for writes.
+    funnels: Option<[Funnel; 2]>,
 }
 
 impl Ddr {
-    pub fn new(row_beats: usize) -> Ddr {
+    pub fn new(row_beats: usize, funnel_cycles: Option<u64>) -> Ddr {
         let ports = Ports::new(DATA_PORTS, WRITE_RESPONSE_LATENCY + TO_RETIRED);
-        Ddr { commands: Reader::new(1), reader: Reader::new(DATA_PORTS), writer: Writer { ports, row_beats, rows: 0 } }
+        let funnels = funnel_cycles.map(|beat_cycles| [(); 2].map(|()| Funnel { beat_cycles, free: 0 }));
+        let writer = Writer { ports, row_beats, rows: 0 };
+        Ddr { commands: Reader::new(1), reader: Reader::new(DATA_PORTS), writer, funnels }
     }
 
     /// Reads go first, and writes take what is left.
     pub fn advance(&mut self, now: u64) {
         self.commands.ask(now);
         self.reader.ask(now);
+        if let Some([reads, writes]) = &mut self.funnels {
+            reads.move_beat(now, [&mut self.commands.ports, &mut self.reader.ports]);
+            return writes.move_beat(now, [&mut self.writer.ports]);
+        }
         let mut budget = BEATS_PER_CYCLE;
         for ports in [&mut self.commands.ports, &mut self.reader.ports, &mut self.writer.ports] {
             ports.move_beats(now, &mut budget);

@@ -4,6 +4,7 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
+use scotopic_isa::boards::Chip;
 use scotopic_isa::dma::{LOOKAHEAD, PENDING_WRITES};
 use scotopic_isa::sequencer::{CORE_FINISH, CORE_START, LOAD, ON_CHIP, RUN, STORE};
 use scotopic_isa::{Call, Destination, Profile, Source, Width};
@@ -119,12 +120,12 @@ struct Sequencer<'a> {
 }
 
 /// A job's cycles, and what took them.
-pub fn time(steps: &[Step], width: Width, cores: usize) -> (u64, Vec<Span>) {
+pub fn time(steps: &[Step], width: Width, chip: &Chip, cores: usize) -> (u64, Vec<Span>) {
     let idle = || Half { idle: Some(0), ..Half::default() };
     let mut sequencer = Sequencer {
         width,
         now: OPENING,
-        ddr: Ddr::new(width.beats()),
+        ddr: Ddr::new(width.beats(), chip.funnel_cycles()),
         unfetched: steps.iter(),
         decoder: VecDeque::new(),
         queue: VecDeque::new(),

@@ -2,18 +2,21 @@ package scotopic
 
 import scala.concurrent.duration._
 import scala.util.Random
+import scotopic.arithmetic.Family
 import spinal.core._
 import spinal.core.sim._
 
 /** Runs one block in Verilator, on seeded inputs. `make test-blocks` runs every such test. */
 abstract class BlockTest extends munit.FunSuite {
   override val munitTimeout: Duration = 10.minutes
+  implicit val family: Family = Family.ultraScale
   val random = new Random(1)
 
   def simulate[T <: Component](block: => T)(body: T => Unit): Unit =
     SimConfig
       .workspacePath("build/blocks")
       .addRtl("spinal/primitives/DSP48E2.v")
+      .addRtl("spinal/primitives/DSP48E1.v")
       .noOptimisation
       .compile(block)
       .doSim(seed = 1) { block =>

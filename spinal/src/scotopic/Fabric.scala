@@ -1,7 +1,8 @@
 package scotopic
 
+import scotopic.arithmetic.Family
 import scotopic.core.{Cluster, Reports}
-import scotopic.dma.Dma
+import scotopic.dma.{Dma, Funnel}
 import scotopic.isa.{Config, Isa}
 import scotopic.registers.Registers
 import scotopic.sequencer.Sequencer
@@ -12,14 +13,18 @@ import spinal.lib.bus.amba4.axilite.{AxiLite4, AxiLite4SpecRenamer}
 
 /** The whole programmable logic, in one clock domain. Hold `aresetn` low for at least 16 cycles. */
 class Fabric(config: Config) extends Component {
+  private implicit val family: Family = Family.named(config.family)
+  private val isFunnelled = config.portBits < Isa.beatBits
+
   val io = new Bundle {
     val aclk, aresetn = in(Bool())
 
     /** The rate of `aclk`, which whatever makes that clock ties to a constant. The firmware's deadlines follow it. */
     val megahertz = in(UInt(Registers.megahertzBits bits))
     val s_axi = slave(AxiLite4(Registers.axi))
-    val m_axi_commands = master(Axi4ReadOnly(Dma.axi))
-    val m_axi_data = Vec(master(Axi4(Dma.axi)), Isa.dataPorts)
+    val m_axi_commands = !isFunnelled generate master(Axi4ReadOnly(Dma.axi))
+    val m_axi_data = !isFunnelled generate Vec(master(Axi4(Dma.axi)), Isa.dataPorts)
+    val m_axi_ddr = isFunnelled generate master(Axi4(Funnel.axi))
     val irq = out(Bool())
 
     /** A job is queued or running. */
@@ -27,8 +32,11 @@ class Fabric(config: Config) extends Component {
   }
   noIoPrefix()
   AxiLite4SpecRenamer(io.s_axi)
-  Axi4SpecRenamer(io.m_axi_commands)
-  io.m_axi_data.foreach(Axi4SpecRenamer(_))
+  if (isFunnelled) Axi4SpecRenamer(io.m_axi_ddr)
+  else {
+    Axi4SpecRenamer(io.m_axi_commands)
+    io.m_axi_data.foreach(Axi4SpecRenamer(_))
+  }
 
   val reset = ClockDomain(io.aclk)(RegNext(!io.aresetn))
   val logic = new ClockingArea(ClockDomain(io.aclk, reset, config = ClockDomainConfig(resetKind = SYNC))) {
@@ -36,8 +44,12 @@ class Fabric(config: Config) extends Component {
     val sequencer = new Sequencer(config)
     registers.io.bus << io.s_axi
     registers.io.megahertz := io.megahertz
-    io.m_axi_commands << sequencer.io.commands
-    io.m_axi_data.zip(sequencer.io.data).foreach { case (outer, inner) => outer << inner }
+    val funnel = isFunnelled generate new Funnel
+    if (isFunnelled) io.m_axi_ddr <> funnel.io.ddr
+    (if (isFunnelled) funnel.io.commands else io.m_axi_commands) << sequencer.io.commands
+    (if (isFunnelled) funnel.io.data else io.m_axi_data).zip(sequencer.io.data).foreach { case (outer, inner) =>
+      outer << inner
+    }
     sequencer.io.window := registers.io.window
     sequencer.io.job << registers.io.job
     registers.io.completion << sequencer.io.completion

@@ -1,5 +1,6 @@
 package scotopic
 
+import scotopic.arithmetic.Family
 import scotopic.core.Core
 import spinal.core._
 
@@ -13,6 +14,6 @@ object GenerateCore {
       defaultConfigForClockDomains = clock,
       headerWithRepoHash = false,
       withTimescale = false
-    ).generateVerilog(new Core(args(0).toInt))
+    ).generateVerilog(new Core(args(0).toInt)(Family.ultraScale))
   }
 }

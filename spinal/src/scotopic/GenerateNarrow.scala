@@ -1,6 +1,7 @@
 package scotopic
 
 import java.nio.file.{Files, Paths}
+import scotopic.arithmetic.Family
 import scotopic.core.{Datapath, Stages}
 import spinal.core._
 
@@ -8,7 +9,7 @@ import spinal.core._
 object GenerateNarrow {
   def main(args: Array[String]): Unit = {
     require(args.length == 2, "usage: GenerateNarrow WIDTH DIRECTORY")
-    val stages = Stages(args(0).toInt)
+    val stages = Stages(args(0).toInt)(Family.ultraScale)
     val directory = Files.createDirectories(Paths.get(args(1)))
     val spinal = SpinalConfig(
       targetDirectory = directory.toString,

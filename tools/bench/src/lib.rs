@@ -13,6 +13,7 @@ mod schemes;
 mod table_file;
 mod task;
 mod workload;
+pub mod zynq7020;
 
 pub use computation::Computation;
 pub use device::{Cost, Device, Local, Remote};

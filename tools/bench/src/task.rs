@@ -35,6 +35,8 @@ pub enum Task {
 pub struct Outcome {
     /// Whether every result was the expected one.
     pub correct: bool,
+    /// Whose rates stand behind the times.
+    pub chip: &'static scotopic_protocol::Chip,
     /// For one item.
     pub stats: Stats<f64>,
     /// Loading the keys, which `stats` leaves out.
@@ -99,15 +101,17 @@ impl Task {
             costs.iter().map(figure).collect::<Option<Vec<_>>>().map(|figures| self.per_item(&figures))
         };
         let per_item = |count: fn(&Cost) -> Option<u64>| mean(&|cost| count(cost).map(|count| count as f64));
+        let chip = device.engine().chip;
         let stats = Stats {
-            engine: device.engine().into(),
+            engine: device.engine().name.into(),
             fabric_cycles: per_item(|cost| Some(cost.counts.fabric_cycles)).unwrap_or_default(),
             firmware_instructions: per_item(|cost| cost.counts.firmware_instructions),
             table_probes: per_item(|cost| Some(cost.counts.table_probes)).unwrap_or_default(),
-            device_ms: mean(&|cost| cost.counts.device_ms()),
+            device_ms: mean(&|cost| cost.counts.device_ms_on(chip)),
         };
         Ok(Outcome {
             correct,
+            chip,
             stats,
             key_loading,
             network_instructions: per_item(|cost| cost.network_instructions),

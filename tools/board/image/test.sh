@@ -3,11 +3,11 @@
 # stands in for the vendor's programs, and noise for a bitstream. bootgen reads the results back.
 set -euo pipefail
 
-readonly products=build/aarch64/aarch64-unknown-none/release
+readonly products=build/bare-metal/aarch64-unknown-none/release
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 export FSBL="$work/first [stage].elf" BITSTREAM=$work/fabric.bit FIRMWARE=$products/firmware
-unset BL31 PMUFW PRIMARY_KEY SECONDARY_KEY SPK_ID REHEARSE
+unset CHIP AES_KEY DEVICE_KEY BL31 PMUFW PRIMARY_KEY SECONDARY_KEY SPK_ID REHEARSE
 image=$work/BOOT.BIN card="$work/a card@@1.img"
 
 same() {
@@ -34,11 +34,12 @@ partitions() {
 }
 
 cp $products/shim "$FSBL"
-{
-  printf '\0\11\17\360\17\360\17\360\17\360\0\0\1a\0\11scotopic\0b\0\25xczu9eg-ffvb1156-2-e\0'
+bitstream() {
+  printf '\0\11\17\360\17\360\17\360\17\360\0\0\1a\0\11scotopic\0b\0%b%s\0' "\\0$(printf %o $((${#1} + 1)))" "$1"
   printf 'c\0\0132026/01/01\0d\0\01100:00:00\0e\0\0\20\0'
   head -c 4096 /dev/urandom
-} >"$BITSTREAM"
+}
+bitstream xczu9eg-ffvb1156-2-e >"$BITSTREAM"
 
 tools/board/image/pack.sh "$image" >/dev/null
 same "$(partitions)" "0x00100000 0x00100000 el-3 PS sha-3 none
@@ -107,4 +108,30 @@ same "$(outside_boot_partition)" "$before"
 refuses "lacks a boot partition" tools/board/image/install.sh "$work/first" "$work/second" main
 refuses "cannot read and write" tools/board/image/install.sh "$work/first" "$work/missing" main
 refuses "main or fallback" tools/board/image/install.sh "$work/first" "$card" spare
+
+# The Zynq-7000.
+refuses "is not a 32-bit Arm ELF file" env CHIP=zynq7000 tools/board/image/pack.sh "$image"
+export CHIP=zynq7000 FSBL=build/bare-metal/armv7a-none-eabi/release/shim
+export FIRMWARE=build/bare-metal/armv7a-none-eabi/release/firmware
+bitstream 7z020clg484 >"$BITSTREAM"
+addresses() {
+  bootgen -arch zynq -read "$image" | sed -nE 's/.*load_addr \S+ : (\S+).*/\1/p' | tail -n "$1" | xargs
+}
+tools/board/image/pack.sh "$image" >/dev/null
+same "$(addresses 3)" "0x00200000 0x00600000 0x00d80000"
+grep -q 'less than 512 MiB' "$image"
+
+openssl genrsa -out "$work/key.pem" 2048 2>/dev/null
+echo 5468697320697320746865206b6579206f66206f6e65206465766963652e2e2e >"$work/device"
+printf 'Device xc7z020;\nKey 0 %s;\nKey StartCBC %s;\nKey HMAC %s;\n' \
+  "$(openssl rand -hex 32)" "$(openssl rand -hex 16)" "$(openssl rand -hex 32)" >"$work/aes.nky"
+export DEVICE_KEY=$work/device
+refuses "DEVICE_KEY needs AES_KEY" tools/board/image/pack.sh "$image"
+export AES_KEY=$work/aes.nky
+refuses "AES_KEY needs PRIMARY_KEY" tools/board/image/pack.sh "$image"
+export PRIMARY_KEY=$work/key.pem SECONDARY_KEY=$work/key.pem
+refuses "64 hex digits" env DEVICE_KEY="$work/passphrase" tools/board/image/pack.sh "$image"
+tools/board/image/pack.sh "$image" >/dev/null
+same "$(addresses 1)" 0x01100000
+same "$(grep -c 'the key of one device' "$image" || true)" 0
 echo "The boot image's tests have passed"

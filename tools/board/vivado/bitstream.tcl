@@ -16,14 +16,15 @@ proc finish_run {run args} {
 
 proc build {config megahertz verilog svd output} {
     global here
-    set limits [dict get [read_tables $::boards_file] default]
-    lassign [list [dict get $limits slowest_megahertz] [dict get $limits fastest_megahertz]] least most
+    set board [board_of $config]
+    # The chip's part of the design.
+    uplevel #0 [list source [file join $here [dict get $board chip].tcl]]
+    lassign [list [dict get $board slowest_megahertz] [dict get $board fastest_megahertz]] least most
     if {![string is double -strict $megahertz] || !($megahertz >= $least && $megahertz <= $most)} {
         error "the fabric's clock must be from $least to $most MHz, not \"$megahertz\""
     }
-    set board [board_of $config]
     check_ports [read_ports $verilog]
-    set map [read_address_map $svd]
+    set map [read_address_map $svd $board]
 
     # A failed build must not leave the last one's products to be packed.
     file mkdir $output
@@ -32,7 +33,7 @@ proc build {config megahertz verilog svd output} {
 
     create_project -force scotopic [file join $output project] -part [dict get $board part]
     select_board $board
-    check_dsp_model [file join $here ../../../spinal/primitives] $output
+    check_dsp_model $::dsp [file join $here ../../../spinal/primitives] $output
     add_files -norecurse [list $verilog]
     add_files -norecurse -fileset constrs_1 [list [file join $here fabric.xdc]]
     update_compile_order -fileset sources_1
@@ -47,6 +48,8 @@ proc build {config megahertz verilog svd output} {
     report_drc -file [file join $output rules.txt]
     require_timing [file join $output timing.txt]
 
+    # Many multipliers can switch in every cycle, and no firmware watches the temperature.
+    set_property BITSTREAM.CONFIG.$::overheating ENABLE [current_design]
     write_hw_platform -fixed -force $product.xsa
     write_bitstream -force $product.bit
     puts "Wrote $product.bit and $product.xsa"

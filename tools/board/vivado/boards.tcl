@@ -19,14 +19,16 @@ proc board_of {config} {
     if {![dict exists $tables configs.$config board]} {
         error "boards.toml gives the configuration \"$config\" no board"
     }
-    return [dict get $tables boards.[dict get $tables configs.$config board]]
+    # It has its chip's keys too.
+    set board [dict get $tables boards.[dict get $tables configs.$config board]]
+    return [dict merge [dict get $tables chips.[dict get $board chip]] $board]
 }
 
 proc select_board {board} {
     set name [dict get $board files]
-    set found [get_board_parts -quiet -latest_file_version xilinx.com:$name:*]
+    set found [get_board_parts -quiet -latest_file_version $name:*]
     if {[llength $found] == 0} {
-        error "Vivado lacks the board files for $name: install them from Tools > Vivado Store"
+        error "Vivado lacks the board files for [lindex [split $name :] 1]: install them from Tools > Vivado Store, or from its maker"
     }
     set_property board_part [lindex $found 0] [current_project]
     if {[dict exists $board carrier]} {

@@ -1,4 +1,4 @@
-# What `make verilog` says about the fabric: its ports in the Verilog, and its addresses in the SVD.
+# What `make verilog` says about the fabric: its ports in the Verilog, and its registers' size in the SVD.
 
 proc read_text {path} {
     set channel [open $path]
@@ -57,17 +57,9 @@ proc check_ports {ports} {
 }
 
 # The registers' base address and size, and the interrupt's number.
-proc read_address_map {svd} {
-    set text [read_text $svd]
-    foreach {key pattern} {
-        base {<baseAddress>(\w+)}
-        bytes {<addressBlock>\s*<offset>0</offset>\s*<size>(\d+)}
-        interrupt {<interrupt>\s*<name>\w+</name>\s*<value>(\d+)}
-    } {
-        if {![regexp $pattern $text -> value]} {
-            error "$svd does not give the fabric's $key"
-        }
-        dict set map $key $value
+proc read_address_map {svd board} {
+    if {![regexp {<addressBlock>\s*<offset>0</offset>\s*<size>(\d+)} [read_text $svd] -> bytes]} {
+        error "$svd does not give the size of the fabric's registers"
     }
-    return $map
+    return [dict create base [dict get $board registers] bytes $bytes interrupt [dict get $board interrupt]]
 }

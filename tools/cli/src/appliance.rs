@@ -62,7 +62,7 @@ pub struct EmulatorArgs {
     /// Stop if the firmware hands a DMA buffer over without its cache maintenance (rtl engine)
     #[arg(long)]
     check_caches: bool,
-    /// The fabric's clock, for deadlines and request_ms (rtl engine) [default: 210]
+    /// The fabric's clock, for deadlines and request_ms (rtl engine) [default: 210, or 100 on a Zynq-7020]
     #[arg(long, value_name = "N")]
     mhz: Option<u32>,
 }
@@ -96,7 +96,7 @@ impl EmulatorArgs {
         options.engine = self.engine;
         options.config = self.config();
         options.check_caches = self.check_caches;
-        options.megahertz = self.mhz.unwrap_or(options.megahertz);
+        options.megahertz = self.mhz;
         let appliance =
             Appliance::start(options).with_context(|| format!("cannot start the {} engine", self.engine))?;
         let client = Client::with_timeout(&appliance.url(), appliance.access(), timeout)?;

@@ -5,9 +5,9 @@ use std::path::Path;
 
 use anyhow::Result;
 use scotopic_client::Key;
+use scotopic_protocol::Stats;
 use scotopic_protocol::api::{Costs, KeyInfo};
 use scotopic_protocol::remote::{Appliance, Failure};
-use scotopic_protocol::{Counts, Stats};
 use zeroize::Zeroizing;
 
 use crate::appliance::{ApplianceArgs, Session};
@@ -87,22 +87,20 @@ impl ComputeArgs {
         let Calls { session, spent, .. } = calls;
         // Its log ends here.
         drop(session);
-        let Some(Spent { engine, work, setup, network, request_ms, constant_time }) =
-            spent.into_inner().filter(|_| self.stats)
+        let Some(Spent { work, setup, network, request_ms, constant_time }) = spent.into_inner().filter(|_| self.stats)
         else {
             return Ok(());
         };
-        output::note(format_args!("counted apart, key files: {}", serde_json::to_string(&Stats::new(&engine, setup))?));
+        output::note(format_args!("counted apart, key files: {}", serde_json::to_string(&setup)?));
         network.inspect(|count| output::note(format_args!("counted apart, TCP and TLS: {count} instructions")));
-        output::note(Summary { stats: Stats::new(&engine, work), request_ms, curve: None, constant_time });
+        output::note(Summary { stats: work, request_ms, curve: None, constant_time });
         Ok(())
     }
 }
 
 struct Spent {
-    engine: String,
-    work: Counts,
-    setup: Counts,
+    work: Stats,
+    setup: Stats,
     network: Option<u64>,
     request_ms: Option<f64>,
     constant_time: bool,
@@ -127,21 +125,13 @@ impl Calls {
         let reply = self.session.call(|client| client.compute(route, key, options, files))?;
         let request_ms = if self.is_timed { self.session.call(|client| client.timing())?.request_ms } else { None };
         let Costs { stats, setup, network_instructions: network, constant_time } = reply.costs;
-        let own = Spent {
-            work: stats.counts(),
-            setup: setup.counts(),
-            network,
-            request_ms,
-            constant_time,
-            engine: stats.engine,
-        };
+        let own = Spent { work: stats, setup, network, request_ms, constant_time };
         self.spent.set(self.spent.take().into_iter().chain([own]).reduce(|before, now| Spent {
             work: before.work + now.work,
             setup: before.setup + now.setup,
             network: before.network.zip(now.network).map(|(before, now)| before.saturating_add(now)),
             request_ms: before.request_ms.zip(now.request_ms).map(|(before, now)| before + now),
             constant_time: before.constant_time && now.constant_time,
-            ..now
         }));
         Ok(reply.file)
     }

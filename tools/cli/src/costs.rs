@@ -3,7 +3,7 @@
 use std::fmt;
 
 use scotopic_bench::figures::{count, figure};
-use scotopic_protocol::Stats;
+use scotopic_protocol::{Chip, Stats};
 
 /// What `--stats` prints. It must end standard error.
 #[derive(serde::Serialize)]
@@ -28,15 +28,19 @@ pub fn line(name: &str, value: &str, remark: &str) -> String {
 }
 
 /// The counts, and the time that follows from them beside the paper's.
-pub fn lines(stats: &Stats<f64>, paper_ms: Option<f64>) -> Vec<String> {
+pub fn lines(stats: &Stats<f64>, chip: &Chip, paper_ms: Option<f64>) -> Vec<String> {
     let instructions = "firmware instructions";
+    let processor = match chip.processor_megahertz {
+        rate @ ..1000 => format!("at {rate} MHz"),
+        rate => format!("at {} GHz", f64::from(rate) / 1e3),
+    };
     let mut lines = vec![
-        line("fabric cycles", &count(stats.fabric_cycles), &format!("at {} MHz", scotopic_isa::boards::MEGAHERTZ)),
+        line("fabric cycles", &count(stats.fabric_cycles), &format!("at {} MHz", chip.megahertz)),
         match stats.firmware_instructions {
-            Some(retired) => line(instructions, &count(retired), "at 1.2 GHz"),
+            Some(retired) => line(instructions, &count(retired), &processor),
             None => line(instructions, "-", "only --engine rtl counts them"),
         },
-        line("table probes", &count(stats.table_probes), "at 150 ns"),
+        line("table probes", &count(stats.table_probes), &format!("at {} ns", chip.probe_nanos)),
         match stats.device_ms {
             Some(ms) => {
                 let speed =

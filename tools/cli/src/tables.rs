@@ -89,11 +89,13 @@ impl Drop for Loan<'_> {
     }
 }
 
-/// Lends the appliance a table of 2^`bits` entries, unless it has its own. Gives the size in use.
+/// Lends the appliance a table of 2^`bits` entries or the most that it holds, unless it has its own. Gives the size in use.
 pub fn provide(session: &Session, curve: Curve, bits: u32) -> Result<(u32, Option<Loan<'_>>)> {
     if let Some(bits) = present(session, curve)? {
         return Ok((bits, None));
     }
+    let memory = session.call(|client| client.health())?.engine().chip.limits.tables;
+    let bits = bits.min(scotopic_quadratic::table::bits_within(memory));
     if bits <= QUICK_TABLE_BITS {
         upload(session, &obtain(curve, bits)?)?;
     } else {

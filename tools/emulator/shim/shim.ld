@@ -10,5 +10,6 @@ SECTIONS
     .rodata : { *(.rodata*) }
     .data : { *(.data*) }
     .bss : { *(.bss*) }
+    /DISCARD/ : { *(.ARM.exidx*) }
     stack_top = firmware_entry;
 }

@@ -1,9 +1,9 @@
 use std::fmt::Display;
 use std::net::SocketAddr;
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 use scotopic_isa::CONFIGS;
-use scotopic_isa::boards::MEGAHERTZ_RANGE;
 
 /// Why an appliance did not start, or stopped.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -17,14 +17,16 @@ pub enum Error {
     NotLoopback(SocketAddr),
     #[error("{0} needs the rtl engine")]
     NeedsRtl(&'static str),
-    #[error("the fabric's clock must be from {least} to {most} MHz, not {0}", least = MEGAHERTZ_RANGE.start(), most = MEGAHERTZ_RANGE.end())]
-    Clock(u32),
+    #[error("the fabric's clock must be from {least} to {most} MHz, not {0}", least = .1.start(), most = .1.end())]
+    Clock(u32, RangeInclusive<u32>),
+    #[error("the cache check needs a hypervisor's mode, which this configuration's processor lacks")]
+    NoCacheCheck,
     #[error("the rtl engine needs Linux")]
     NeedsLinux,
     #[error("the rtl engine listens only on IPv4, such as 127.0.0.1")]
     NeedsIpv4,
-    #[error("the rtl engine needs qemu-system-aarch64, from Debian's qemu-system-arm; `make build` installs it")]
-    QemuMissing,
+    #[error("the rtl engine needs {0}, from Debian's qemu-system-arm; `make build` installs it")]
+    QemuMissing(&'static str),
     #[error(
         "the rtl engine needs {path}; run `make {target}` in a checkout, and set SCOTOPIC_BUILD_DIR to its build/ \
          if that is elsewhere"

@@ -22,7 +22,6 @@ pub use kernel::{KernelRun, Outcome};
 pub use options::{Disturbance, Engine, LogDestination, Options};
 use scotopic_client::{Access, Client};
 use scotopic_isa::Config;
-use scotopic_isa::boards::{MEGAHERTZ, MEGAHERTZ_RANGE};
 use worker::Worker;
 
 /// A running appliance. Dropping it cuts its power.
@@ -51,8 +50,9 @@ impl Appliance {
             return Err(Error::NotLoopback(listen));
         }
         let provision = || card::provision(listen.ip(), options.insecure);
-        if !MEGAHERTZ_RANGE.contains(&options.megahertz) {
-            return Err(Error::Clock(options.megahertz));
+        let (chip, megahertz) = (config.chip, options.megahertz.unwrap_or(config.chip.megahertz));
+        if !chip.megahertz_range.contains(&megahertz) {
+            return Err(Error::Clock(megahertz, chip.megahertz_range.clone()));
         }
         let (inserted, known) =
             options.card.as_deref().map_or_else(provision, |path| card::open(path, options.efuses.as_deref()))?;
@@ -60,11 +60,11 @@ impl Appliance {
             Engine::Model if options.firmware_log.is_some() => return Err(Error::NeedsRtl("a firmware log")),
             Engine::Model if options.waveform.is_some() => return Err(Error::NeedsRtl("a waveform")),
             Engine::Model if options.check_caches => return Err(Error::NeedsRtl("the cache check")),
-            Engine::Model if options.megahertz != MEGAHERTZ => return Err(Error::NeedsRtl("another clock")),
+            Engine::Model if megahertz != chip.megahertz => return Err(Error::NeedsRtl("another clock")),
             Engine::Model if options.firmware.is_some() => return Err(Error::NeedsRtl("another firmware")),
             Engine::Model => Worker::start(move |owner| model::run(config, listen, &inserted, owner))?,
             #[cfg(target_os = "linux")]
-            Engine::Rtl => Worker::start(move |owner| rtl::run(&options, inserted, owner))?,
+            Engine::Rtl => Worker::start(move |owner| rtl::run(&options, chip, inserted, owner))?,
             #[cfg(not(target_os = "linux"))]
             Engine::Rtl => return Err(Error::NeedsLinux),
         };

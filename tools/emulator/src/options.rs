@@ -60,11 +60,11 @@ impl Disturbance {
     pub(crate) const ALL: [Self; 4] = [Self::ResetFabric, Self::StopFabricClock, Self::CutLink, Self::RestoreLink];
 }
 
-/// How to start an appliance. The default is a private `zcu102` on the model engine.
+/// How to start an appliance. The default is a private `zcu102-384` on the model engine.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Options {
     pub engine: Engine,
-    /// The name of a hardware configuration: `zcu102`, `zcu102-384`, `kv260` or `small`.
+    /// The name of a hardware configuration in `boards.toml`, such as `zcu102` or `zedboard`.
     pub config: String,
     /// A loopback address. Port 0 picks a free port.
     pub listen: SocketAddr,
@@ -81,8 +81,8 @@ pub struct Options {
     pub waveform: Option<PathBuf>,
     /// Stop if a DMA buffer changes hands without its cache maintenance; for the rtl engine only.
     pub check_caches: bool,
-    /// The fabric's clock; only the rtl engine takes another than the default.
-    pub megahertz: u32,
+    /// The fabric's clock, in place of its chip's usual one; for the rtl engine only.
+    pub megahertz: Option<u32>,
     /// An ELF file for the rtl engine to run, in place of the one that `make build` left.
     pub firmware: Option<PathBuf>,
     /// A program and its first arguments, which the rtl engine runs in place of the Verilator process.
@@ -101,7 +101,7 @@ impl Default for Options {
             firmware_log: None,
             waveform: None,
             check_caches: false,
-            megahertz: scotopic_isa::boards::MEGAHERTZ,
+            megahertz: None,
             firmware: None,
             stand_in: None,
         }

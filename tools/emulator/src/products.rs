@@ -6,9 +6,6 @@ use std::path::{Path, PathBuf};
 use crate::Error;
 
 #[cfg(target_os = "linux")]
-const BARE_METAL: &str = "aarch64/aarch64-unknown-none/release";
-
-#[cfg(target_os = "linux")]
 pub struct Products {
     pub firmware: PathBuf,
     pub shim: PathBuf,
@@ -17,10 +14,11 @@ pub struct Products {
 
 #[cfg(target_os = "linux")]
 impl Products {
-    pub fn find(options: &crate::Options) -> Result<Self, Error> {
+    pub fn find(options: &crate::Options, chip: &scotopic_protocol::Chip) -> Result<Self, Error> {
+        let (folder, target) = (format!("bare-metal/{}/release", chip.rust_target), format!("firmware-{}", chip.name));
         Ok(Self {
-            firmware: options.firmware.clone().map_or_else(|| find(BARE_METAL, "firmware", "build"), Ok)?,
-            shim: find(BARE_METAL, "shim", "build")?,
+            firmware: options.firmware.clone().map_or_else(|| find(&folder, "firmware", &target), Ok)?,
+            shim: find(&folder, "shim", &target)?,
             fabric: match &options.stand_in {
                 Some((program, _)) => program.clone(),
                 None => fabric(&options.config, options.waveform.is_some())?,

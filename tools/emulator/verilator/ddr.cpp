@@ -29,6 +29,7 @@ Ddr::Ddr(const std::string& path, std::optional<uint64_t> stall_seed) {
 }
 
 void Ddr::connect(VFabric& fabric) {
+#if PORT_BITS == 128
     for (const ReadPins& pins : {READS(fabric.m_axi_commands), READS(fabric.m_axi_data_0), READS(fabric.m_axi_data_1),
                                  READS(fabric.m_axi_data_2)}) {
         readers_.emplace_back(pins);
@@ -36,6 +37,10 @@ void Ddr::connect(VFabric& fabric) {
     for (const WritePins& pins : {WRITES(fabric.m_axi_data_0), WRITES(fabric.m_axi_data_1), WRITES(fabric.m_axi_data_2)}) {
         writers_.emplace_back(pins);
     }
+#else
+    readers_.emplace_back(READS(fabric.m_axi_ddr));
+    writers_.emplace_back(WRITES(fabric.m_axi_ddr));
+#endif
 }
 
 void Ddr::reset() {
@@ -52,13 +57,13 @@ Response Ddr::response_at(uint64_t address) const {
     return address == failing_address_ ? slave_error : okay;
 }
 
-Response Ddr::read(uint64_t address, uint32_t* beat) {
+Response Ddr::read(uint64_t address, void* beat) {
     const Response response = response_at(address);
     if (response == okay) std::memcpy(beat, memory_ + address, beat_bytes);
     return response;
 }
 
-Response Ddr::write(uint64_t address, const uint32_t* beat) {
+Response Ddr::write(uint64_t address, const void* beat) {
     const Response response = response_at(address);
     if (response == okay) std::memcpy(memory_ + address, beat, beat_bytes);
     return response;

@@ -33,8 +33,8 @@ public:
 
 private:
     bool proceeds() override;
-    Response read(uint64_t address, uint32_t* beat) override;
-    Response write(uint64_t address, const uint32_t* beat) override;
+    Response read(uint64_t address, void* beat) override;
+    Response write(uint64_t address, const void* beat) override;
     Response response_at(uint64_t address) const;
 
     uint8_t* memory_;

@@ -44,7 +44,7 @@ bool ReadSide::move_beat(Memory& memory, uint64_t now) {
     if (offering_ || reads_.empty() || reads_.front().due > now || !memory.proceeds()) return false;
     const Burst& rest = reads_.front().rest;
     pins_.valid = offering_ = true;
-    pins_.response = memory.read(rest.address, pins_.data.data());
+    pins_.response = memory.read(rest.address, &pins_.data);
     pins_.last = rest.beats == 1;
     return true;
 }
@@ -95,9 +95,9 @@ void WriteSide::sample(uint64_t now) {
     const std::optional<Burst> write = offered(pins_.address);
     std::optional<Beat> beat;
     if (pins_.valid) {
-        require(pins_.strobes == 0xffff, "writes are of whole beats");
+        require(pins_.strobes == (1 << beat_bytes) - 1, "writes are of whole beats");
         beat = Beat{{}, pins_.last != 0};
-        std::memcpy(beat->data.data(), pins_.data.data(), beat_bytes);
+        std::memcpy(beat->data.data(), &pins_.data, beat_bytes);
     }
     if (handshake(waiting_, write, pins_.address.ready)) writes_.push_back({*write, now, okay});
     if (handshake(waiting_beat_, beat, pins_.ready)) beats_.push_back(*beat);

@@ -8,27 +8,39 @@
 
 #include "verilated.h"
 
-constexpr uint64_t beat_bytes = 16;
+// The types are those that Verilator gives pins of each width. A narrow port is AXI3's.
+#if PORT_BITS == 128
+using Address = QData;
+using Data = VlWide<4>;
+using Strobes = SData;
+#else
+using Address = IData;
+using Data = QData;
+using Strobes = CData;
+#endif
+
+// Here a beat is one transfer of the port.
+constexpr uint64_t beat_bytes = PORT_BITS / 8;
 
 enum Response : uint8_t { okay = 0, slave_error = 2, decode_error = 3 };
 
 struct AddressPins {
     CData &valid, &ready;
-    QData& address;
+    Address& address;
     CData &length, &size, &kind;
 };
 
 struct ReadPins {
     AddressPins address;
     CData &valid, &ready, &response, &last;
-    VlWide<4>& data;
+    Data& data;
 };
 
 struct WritePins {
     AddressPins address;
     CData &valid, &ready, &last;
-    SData& strobes;
-    VlWide<4>& data;
+    Strobes& strobes;
+    Data& data;
     CData &response_valid, &response_ready, &response;
 };
 
@@ -37,8 +49,8 @@ class Memory {
 public:
     // Whether a channel may start a handshake in this cycle.
     virtual bool proceeds() = 0;
-    virtual Response read(uint64_t address, uint32_t* beat) = 0;
-    virtual Response write(uint64_t address, const uint32_t* beat) = 0;
+    virtual Response read(uint64_t address, void* beat) = 0;
+    virtual Response write(uint64_t address, const void* beat) = 0;
 
 protected:
     ~Memory() = default;
@@ -83,7 +95,7 @@ public:
 
 private:
     struct Beat {
-        std::array<uint32_t, 4> data;
+        std::array<uint8_t, beat_bytes> data;
         bool last;
         bool operator==(const Beat&) const = default;
     };

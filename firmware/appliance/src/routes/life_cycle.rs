@@ -42,7 +42,8 @@ pub async fn health(session: &Session, call: &Call) -> Result<Reply, Refusal> {
     let mut health = Health {
         card,
         state,
-        engine: call.cores.accelerator().engine().into(),
+        engine: call.cores.accelerator().engine().name.into(),
+        chip: call.cores.geometry().chip.name.into(),
         cores: call.cores.geometry().cores,
         curves: Vec::new(),
         building: None,

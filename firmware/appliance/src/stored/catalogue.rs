@@ -8,6 +8,7 @@ use alloc::vec::Vec;
 
 use scotopic_compute::{Bytes, Claim, Collection, Cores, Entry, Key, Object, check_key_memory};
 use scotopic_http::{Refusal, Status, json};
+use scotopic_protocol::Chip;
 use scotopic_protocol::admin::Settings;
 use scotopic_protocol::api::check_name;
 use scotopic_store::{Entries, Wiped};
@@ -67,7 +68,7 @@ impl Catalogue {
             let entry = Entry { name: name.into(), file, state: state.unwrap_or_default(), allows_insecure };
             let object = (collection.load)(cores.clone(), entry).await?;
             cores.release();
-            self.check_room(collection, name, &object)?;
+            self.check_room(cores.geometry().chip, collection, name, &object)?;
             self.insert(collection, name, object);
             cores.pause().await;
             return Ok(());
@@ -115,7 +116,7 @@ impl Catalogue {
     }
 
     /// Refuses an object that would not fit, after the one that it replaces has gone.
-    pub fn check_room(&self, collection: &Collection, name: &str, new: &Object) -> Result<(), Refusal> {
+    pub fn check_room(&self, chip: &Chip, collection: &Collection, name: &str, new: &Object) -> Result<(), Refusal> {
         let full = |code, most, noun| {
             let message = format!("the appliance holds at most {most} {noun}s; delete one first");
             Err(Refusal::new(Status::INSUFFICIENT_STORAGE, code, message))
@@ -129,7 +130,7 @@ impl Catalogue {
                 full(code, most, collection.noun)
             }
             _ if total(|object| object.keys) > MAX_STORED_KEYS => full("too_many_keys", MAX_STORED_KEYS, KEYS.noun),
-            _ => check_key_memory(total(|object| object.bytes)),
+            _ => check_key_memory(chip, total(|object| object.bytes)),
         }
     }
 

@@ -6,11 +6,20 @@ use embedded_hal::delay::DelayNs;
 
 use crate::Registers;
 
+/// How a chip's controller was built.
+pub struct Build {
+    pub has_64_bit_bus: bool,
+    pub has_second_queues: bool,
+    /// Its receiver can hang after it has found no free descriptor.
+    pub hangs_when_full: bool,
+}
+
 /// # Safety
 ///
 /// The registers must be the controller's. The two regions must be mapped below 4 GiB, and used for nothing else.
 pub unsafe trait Chip: DelayNs {
     const REGISTERS: Registers;
+    const BUILD: Build;
     /// Cached memory, aligned to cache lines.
     const FRAMES: Range<usize>;
     /// Uncached memory.

@@ -7,7 +7,7 @@ mod ring;
 
 use core::time::Duration;
 
-pub use chip::Chip;
+pub use chip::{Build, Chip};
 use link::Monitor;
 use phy::Link;
 use ring::{BUFFER_BYTES, ReceiveRing, Rings, TransmitRing};
@@ -45,7 +45,6 @@ const GIGABIT: u32 = 1 << 10;
 const REMOVE_FCS: u32 = 1 << 17;
 const MDC_DIVIDE_BY_48: u32 = 3 << 18;
 const BUS_64_BITS: u32 = 1 << 21;
-const AT_EVERY_SPEED: u32 = REMOVE_FCS | MDC_DIVIDE_BY_48 | BUS_64_BITS;
 
 // DMA_CONFIG
 const BURSTS_OF_16: u32 = 1 << 4;
@@ -54,6 +53,7 @@ const RECEIVE_BUFFER_SIZE: u32 = (BUFFER_BYTES as u32 / 64) << 16;
 
 // INTERRUPT_STATUS
 const RECEIVE_COMPLETE: u32 = 1 << 1;
+const RECEIVER_FULL: u32 = 1 << 2;
 const TRANSMITTER_STOPPED: u32 = 1 << 3;
 const TRANSMIT_COMPLETE: u32 = 1 << 7;
 /// An underrun, too many collisions, and a bus error in a frame or a descriptor. Each leaves the
@@ -74,6 +74,14 @@ pub struct Gem<C> {
     next_inspection: Duration,
 }
 
+fn at_every_speed<C: Chip>() -> u32 {
+    REMOVE_FCS | MDC_DIVIDE_BY_48 | if C::BUILD.has_64_bit_bus { BUS_64_BITS } else { 0 }
+}
+
+fn faults<C: Chip>() -> u32 {
+    FAULTS | if C::BUILD.hangs_when_full { RECEIVER_FULL } else { 0 }
+}
+
 /// Stops the controller, and starts it with empty rings.
 ///
 /// # Safety
@@ -89,7 +97,7 @@ unsafe fn start<C: Chip>(link: Link, chip: &mut C) -> Rings<C> {
         100 => FAST,
         _ => 0,
     };
-    C::REGISTERS.write(NETWORK_CONFIG, AT_EVERY_SPEED | speed | if link.full_duplex { FULL_DUPLEX } else { 0 });
+    C::REGISTERS.write(NETWORK_CONFIG, at_every_speed::<C>() | speed | if link.full_duplex { FULL_DUPLEX } else { 0 });
     C::REGISTERS.write(TRANSMIT_STATUS, !0);
     C::REGISTERS.write(RECEIVE_STATUS, !0);
     take_events::<C>();
@@ -99,8 +107,10 @@ unsafe fn start<C: Chip>(link: Link, chip: &mut C) -> Rings<C> {
     C::barrier();
     C::REGISTERS.write(RECEIVE_QUEUE, rings.receive.address());
     C::REGISTERS.write(TRANSMIT_QUEUE, rings.transmit.address());
-    C::REGISTERS.write(RECEIVE_QUEUE_1, rings.parked_receive);
-    C::REGISTERS.write(TRANSMIT_QUEUE_1, rings.parked_transmit);
+    if C::BUILD.has_second_queues {
+        C::REGISTERS.write(RECEIVE_QUEUE_1, rings.parked_receive);
+        C::REGISTERS.write(TRANSMIT_QUEUE_1, rings.parked_transmit);
+    }
     C::REGISTERS.write(NETWORK_CONTROL, RUNNING);
     rings
 }
@@ -122,12 +132,13 @@ impl<C: Chip> Gem<C> {
     pub unsafe fn new(mut chip: C, mac: [u8; 6]) -> Self {
         C::REGISTERS.write(NETWORK_CONTROL, 0);
         C::REGISTERS.write(INTERRUPT_DISABLE, !0);
-        C::REGISTERS.write(NETWORK_CONFIG, AT_EVERY_SPEED);
+        C::REGISTERS.write(NETWORK_CONFIG, at_every_speed::<C>());
         C::REGISTERS.write(DMA_CONFIG, BURSTS_OF_16 | WHOLE_PACKET_MEMORY | RECEIVE_BUFFER_SIZE);
         let [a, b, c, d, e, f] = mac;
         C::REGISTERS.write(ADDRESS_LOW, u32::from_le_bytes([a, b, c, d]));
         C::REGISTERS.write(ADDRESS_HIGH, u32::from_le_bytes([e, f, 0, 0]));
-        C::REGISTERS.write(INTERRUPT_ENABLE, RECEIVE_COMPLETE | TRANSMIT_COMPLETE | TRANSMITTER_STOPPED | FAULTS);
+        C::REGISTERS
+            .write(INTERRUPT_ENABLE, RECEIVE_COMPLETE | TRANSMIT_COMPLETE | TRANSMITTER_STOPPED | faults::<C>());
         C::REGISTERS.write(NETWORK_CONTROL, ENABLE_MANAGEMENT);
 
         let mut monitor = Monitor::default();
@@ -158,7 +169,7 @@ impl<C: Chip> Controller for Gem<C> {
     const RECEIVE_SLOTS: usize = ring::RECEIVE_SLOTS;
 
     fn attend(&mut self, now: Duration) {
-        let faults = take_events::<C>() & FAULTS;
+        let faults = take_events::<C>() & faults::<C>();
         C::barrier();
         self.transmit.reclaim();
         if faults != 0 {

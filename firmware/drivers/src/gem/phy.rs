@@ -1,4 +1,4 @@
-//! The PHY, by clause 22 of IEEE 802.3, and the settings that both boards need for their TI DP83867.
+//! The PHY, by clause 22 of IEEE 802.3, and the settings that the ZCU102 and the KV260 need for their TI DP83867.
 //! It touches no device itself, so that a test on the host can run it.
 
 use embedded_hal::delay::DelayNs;

@@ -1,4 +1,4 @@
-//! The controller, as the SD Host Controller Simplified Specification 3.00 describes it. The processor
+//! The controller, as the SD Host Controller Simplified Specification 2.00 or 3.00 describes it. The processor
 //! moves the data, so no DMA can reach memory. The first-stage loader sets its clock and pins.
 
 use alloc::format;
@@ -21,6 +21,7 @@ const HOST_CONTROL: usize = 0x28;
 const CLOCK_CONTROL: usize = 0x2c;
 const STATUS: usize = 0x30;
 const STATUS_ENABLE: usize = 0x34;
+const VERSION: usize = 0xfc;
 
 // COMMAND, whose low half is the transfer mode
 const COUNT_BLOCKS: u32 = 1 << 1;
@@ -56,8 +57,9 @@ const WRITE_READY: u32 = 1 << 4;
 const READ_READY: u32 = 1 << 5;
 const ERRORS: u32 = 0xffff << 16;
 
-/// The controller's clock is at most this.
-const BASE_KILOHERTZ: u32 = 200_000;
+/// In VERSION's third byte.
+const VERSION_3: u32 = 2;
+
 /// The standard allows 25 MHz, but this controller meets the default mode's timing only up to here.
 const TRANSFER_KILOHERTZ: u32 = 19_000;
 /// A card may take half a second over a write.
@@ -76,6 +78,8 @@ pub enum Response {
 
 pub struct Host<D> {
     pub registers: Registers,
+    /// The controller's clock is at most this.
+    pub base_kilohertz: u32,
     pub delay: D,
 }
 
@@ -137,7 +141,9 @@ impl<D: DelayNs> Host<D> {
     }
 
     fn set_clock(&mut self, kilohertz: u32) -> Result<(), CardFault> {
-        let divisor = BASE_KILOHERTZ.div_ceil(2 * kilohertz);
+        let least = self.base_kilohertz.div_ceil(2 * kilohertz);
+        let divisor =
+            if self.registers.read(VERSION) >> 16 & 0xff < VERSION_3 { least.next_power_of_two() } else { least };
         let control = LONGEST_DATA_TIMEOUT | (divisor & 0xff) << 8 | (divisor >> 8) << 6 | INTERNAL_CLOCK;
         self.registers.write(CLOCK_CONTROL, 0);
         self.registers.write(CLOCK_CONTROL, control);

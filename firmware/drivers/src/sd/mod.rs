@@ -52,8 +52,8 @@ pub struct Sd<D> {
 }
 
 impl<D: DelayNs> Sd<D> {
-    pub fn new(registers: Registers, delay: D) -> Result<Self, CardFault> {
-        let mut host = Host { registers, delay };
+    pub fn new(registers: Registers, base_kilohertz: u32, delay: D) -> Result<Self, CardFault> {
+        let mut host = Host { registers, base_kilohertz, delay };
         host.power_up()?;
         host.command(GO_IDLE, 0, Response::None)?;
         if host.command(SEND_INTERFACE_CONDITION, INTERFACE_CONDITION, Response::Short)? & 0xfff != INTERFACE_CONDITION

@@ -12,9 +12,6 @@ use scotopic_protocol::Header;
 use crate::dlog::{Powers, Solver, TableBuild};
 use crate::{Error, table};
 
-/// Two tables of the largest size, and some small ones.
-const MAX_TABLE_BYTES: usize = 2 * table::bytes_for(table::MAX_BITS) + (64 << 20);
-
 pub struct Curves {
     pub all: Vec<Curve>,
     table_memory: Budget,
@@ -57,7 +54,7 @@ pub fn start(accelerator: &Accelerator, packs: &[&[u8]]) -> Result<(), Error> {
             }
         }
     }
-    accelerator.keep(Curves { all, table_memory: Budget::new(MAX_TABLE_BYTES) });
+    accelerator.keep(Curves { all, table_memory: Budget::new(accelerator.geometry().chip.limits.tables) });
     Ok(())
 }
 
@@ -81,6 +78,9 @@ impl Curves {
     }
 
     pub fn reserve_table(&self, bytes: usize) -> Result<Share, Error> {
+        if bytes > self.table_memory.limit() {
+            return Err(table::Error::TooLarge { bits: table::bits_within(self.table_memory.limit()) }.into());
+        }
         Ok(self.table_memory.take(bytes).ok_or(table::Error::OutOfMemory { bytes })?)
     }
 }

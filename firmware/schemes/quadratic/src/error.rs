@@ -79,7 +79,7 @@ impl Error {
                 "constant_time"
             }
             Error::NoTable(_) => "no_table",
-            Error::Table(table::Error::OutOfMemory { .. }) => "out_of_memory",
+            Error::Table(table::Error::OutOfMemory { .. } | table::Error::TooLarge { .. }) => "out_of_memory",
             Error::Table(_) => "bad_table",
             Error::SelfTest(_) => "fabric_fault",
             Error::Cores(refusal) => refusal.code,

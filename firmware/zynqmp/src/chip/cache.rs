@@ -13,13 +13,10 @@ pub const LINE: usize = 64;
 /// Lines for each turn of the loop.
 const BATCH: usize = 16;
 
-/// Lets a device see what the processor wrote. The device may then write too: no line is dirty.
 pub fn give<T>(memory: *const [T]) {
     give_lines(memory.addr(), memory.len() * size_of::<T>());
 }
 
-/// Lets the processor see what a device wrote. The lines can be in the cache even if they were
-/// given, since the processor prefetches at will.
 pub fn take<T>(memory: *const [T]) {
     take_lines(memory.addr(), memory.len() * size_of::<T>());
 }

@@ -37,22 +37,15 @@ pub fn uart() -> Option<Uart> {
     Some(Uart::new(UARTS[number]))
 }
 
-/// The clock that GEM3 sends to the PHY.
-pub struct TransmitClock {
-    /// What gives the 125 MHz of a gigabit link. No PLL is fast enough to need more than one divider.
-    divisor: u32,
+/// Of the clock that GEM3 sends to the PHY.
+pub fn transmit_divisor() -> u32 {
+    [FIRST_DIVISOR, SECOND_DIVISOR]
+        .iter()
+        .map(|lowest| (CRL_APB.read(ETHERNET_CLOCK) >> lowest & DIVISOR).max(1))
+        .product()
 }
 
-impl TransmitClock {
-    pub fn as_loaded() -> Self {
-        let field = |lowest: u32| (CRL_APB.read(ETHERNET_CLOCK) >> lowest & DIVISOR).max(1);
-        Self { divisor: field(FIRST_DIVISOR) * field(SECOND_DIVISOR) }
-    }
-
-    /// RGMII runs at 125, 25 or 2.5 MHz.
-    pub fn set(&self, megabits: u32) {
-        let slowdown = (500 / megabits).max(1);
-        let rest = CRL_APB.read(ETHERNET_CLOCK) & !(DIVISOR << FIRST_DIVISOR | DIVISOR << SECOND_DIVISOR);
-        CRL_APB.write(ETHERNET_CLOCK, rest | self.divisor << FIRST_DIVISOR | slowdown << SECOND_DIVISOR);
-    }
+pub fn set_transmit_divisors([first, second]: [u32; 2]) {
+    let rest = CRL_APB.read(ETHERNET_CLOCK) & !(DIVISOR << FIRST_DIVISOR | DIVISOR << SECOND_DIVISOR);
+    CRL_APB.write(ETHERNET_CLOCK, rest | first << FIRST_DIVISOR | second << SECOND_DIVISOR);
 }

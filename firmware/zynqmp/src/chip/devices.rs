@@ -1,12 +1,15 @@
 //! Where the devices stand.
 
-use scotopic_drivers::Registers;
+use scotopic_drivers::{Gic, Registers};
 
 const fn at(base: usize) -> Registers {
     // SAFETY: Each address below comes from the register reference, and `mmu` maps it.
     unsafe { Registers::at(base) }
 }
 
+pub const DISTRIBUTOR: usize = 0xf901_0000;
+pub const CPU_INTERFACE: usize = 0xf902_0000;
+pub const GIC: Gic = Gic { distributor: at(DISTRIBUTOR), cpu_interface: at(CPU_INTERFACE) };
 pub const UARTS: [Registers; 2] = [at(0xff00_0000), at(0xff01_0000)];
 pub const SPI_1: Registers = at(0xff05_0000);
 pub const GPIO: Registers = at(0xff0a_0000);

@@ -4,15 +4,11 @@
 pub mod cache;
 pub mod clocks;
 pub mod devices;
-pub mod ethernet;
-pub mod fabric;
-pub mod interrupts;
 pub mod jitter;
 pub mod keys;
 pub mod pmu;
-mod reset;
+pub mod reset;
 pub mod timer;
-pub mod watchdog;
 
 use aarch64_cpu::registers::{MIDR_EL1, Readable};
 

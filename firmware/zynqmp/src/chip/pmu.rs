@@ -1,8 +1,7 @@
 //! The count of retired instructions, from event counter 0 of the performance monitors.
 //!
 //! That counter has 32 bits, and QEMU neither chains counters nor connects their interrupt. So each
-//! reading extends it to 64 bits, and readings must come less than 2^32 instructions apart. There
-//! is one at every job and at every pass of the network loop.
+//! reading extends it to 64 bits.
 
 use core::arch::asm;
 use core::sync::atomic::AtomicU64;

@@ -1,12 +1,7 @@
 //! Time, from the processor's physical counter and timer.
 
-use core::time::Duration;
-
 use aarch64_cpu::asm::barrier::{SY, isb};
 use aarch64_cpu::registers::{CNTFRQ_EL0, CNTP_CTL_EL0, CNTP_CVAL_EL0, CNTPCT_EL0, Readable, Writeable};
-use embedded_hal::delay::DelayNs;
-
-use super::interrupts;
 
 const NANOS_PER_SECOND: u64 = 1_000_000_000;
 
@@ -28,12 +23,6 @@ pub fn uptime_nanos() -> u64 {
     ticks / rate * NANOS_PER_SECOND + ticks % rate * NANOS_PER_SECOND / rate
 }
 
-/// Lowers the timer's interrupt, and raises it again after `delay`.
-pub fn set_alarm(delay: Duration) {
-    set_alarm_at(uptime_nanos() + delay.as_nanos() as u64);
-}
-
-/// The same, at this [uptime](uptime_nanos).
 pub fn set_alarm_at(nanos: u64) {
     let rate = CNTFRQ_EL0.get();
     // A tick more stands for both roundings, and takes no branch.
@@ -44,16 +33,4 @@ pub fn set_alarm_at(nanos: u64) {
 
 pub fn alarm_has_rung() -> bool {
     CNTP_CTL_EL0.is_set(CNTP_CTL_EL0::ISTATUS)
-}
-
-/// Delays that sleep.
-pub struct Delay;
-
-impl DelayNs for Delay {
-    fn delay_ns(&mut self, nanos: u32) {
-        set_alarm(Duration::from_nanos(nanos.into()));
-        while !alarm_has_rung() {
-            interrupts::sleep(&[interrupts::TIMER]);
-        }
-    }
 }

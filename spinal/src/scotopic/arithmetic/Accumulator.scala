@@ -15,12 +15,15 @@ case class AccumulatorStep() extends Bundle {
   *
   * T - P is the complement of ~T + P. The registers hold ~T after a negative step, so the adders only ever add.
   */
-class Accumulator(wordBits: Int, lowBits: Int, highBits: Int) extends Component {
+class Accumulator(wordBits: Int, lowBits: Int, highBits: Int)(implicit family: Family) extends Component {
   val io = new Bundle {
     val step = slave(Flow(AccumulatorStep()))
 
     /** The next step starts from zero. */
     val clear = in(Bool())
+
+    /** Zeroes the registers that hold T. No step may follow before a `clear`. */
+    val scrub = in(Bool())
     val productLow = in(UInt(lowBits bits))
     val productHigh = in(UInt(wordBits bits))
     val low = out(UInt(lowBits bits))
@@ -56,15 +59,17 @@ class Accumulator(wordBits: Int, lowBits: Int, highBits: Int) extends Component 
       base(2, high.resize(guardBits), shifted.above(lowBits))
 
   when(valid(1)) {
-    val sum = io.productLow +^ lowBase
+    val sum = CarrySelect.add(io.productLow, lowBase)
     low := sum.resized
     carry := sum.msb
     lowInverted := negate(1)
   }
   when(valid(2)) {
-    high := io.productHigh.resize(highBits) + highBase + carry.asUInt
+    high := CarrySelect.wrapping(io.productHigh.resize(highBits), highBase, Some(carry))
     highInverted := negate(2)
   }
+  Scrub(io.scrub, low, carry)
+  Scrub(io.scrub, high)
 
   io.low := invertedIf(lowInverted, low)
   io.high := invertedIf(highInverted, high)

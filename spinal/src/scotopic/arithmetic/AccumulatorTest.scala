@@ -17,6 +17,7 @@ class AccumulatorTest extends BlockTest {
       val cycles = steps.flatMap(step => Some(step) +: Option.when(step.finish == "shift")(None).toSeq)
       val idle = Seq.fill(2)(None)
       io.step.valid #= false
+      io.scrub #= false
       io.clear #= true
       accumulator.clockDomain.waitSampling(4)
       io.clear #= false

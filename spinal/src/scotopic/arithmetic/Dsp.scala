@@ -4,8 +4,7 @@ import spinal.core._
 
 object Dsp {
 
-  /** The bits of each factor, beside its sign. */
-  val aBits: Int = 26
+  /** The bits of the narrower factor, beside its sign. */
   val bBits: Int = 17
 
   /** What is added to the product, by its code in OPMODE. */
@@ -17,9 +16,9 @@ object Dsp {
   case object Cascade extends Addend(5)
 }
 
-/** A DSP48E2 that gives a * b + an addend. `spinal/primitives/DSP48E2.v` models it. */
-class Dsp(addend: Dsp.Addend, holdsProduct: Boolean, holdsSum: Boolean) extends BlackBox {
-  setDefinitionName("DSP48E2")
+/** A DSP that gives a * b + an addend. `spinal/primitives` has its model. */
+class Dsp(addend: Dsp.Addend, holdsProduct: Boolean, holdsSum: Boolean)(implicit family: Family) extends BlackBox {
+  setDefinitionName(family.dsp)
   "A ACASC B BCASC C D AD OPMODE ALUMODE INMODE CARRYIN CARRYINSEL".split(' ').foreach(n => addGeneric(s"${n}REG", 0))
   addGeneric("MREG", holdsProduct.toInt)
   addGeneric("PREG", holdsSum.toInt)
@@ -31,7 +30,7 @@ class Dsp(addend: Dsp.Addend, holdsProduct: Boolean, holdsSum: Boolean) extends 
   val P, PCOUT = out(UInt(48 bits))
 
   // The X and Y multiplexers both take the product.
-  val OPMODE = in(UInt(9 bits)).default(addend.code << 4 | 5)
+  val OPMODE = in(UInt(family.opmodeBits bits)).default(addend.code << 4 | 5)
   val ALUMODE = in(UInt(4 bits)).default(0)
   val INMODE = in(UInt(5 bits)).default(0)
   val CARRYINSEL = in(UInt(3 bits)).default(0)

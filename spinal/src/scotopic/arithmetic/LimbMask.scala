@@ -7,12 +7,17 @@ object LimbMask {
   private val limbBits = 32
 
   /** A mask of `bits` bits, each of which is what `next` was a cycle ago. */
-  def apply(next: Bool, bits: Int): UInt = Cat(Slice.cut(bits, limbBits).map { limb =>
-    val copy = new Replica().addAttribute("keep_hierarchy", "yes")
-    copy.io.d := next
-    copy.io.q #* limb.bits
-  }).asUInt
+  def apply(next: Bool, bits: Int): UInt = Cat(Slice.cut(bits, limbBits).map(new Replica().of(next) #* _.bits)).asUInt
 }
+
+/** Zeroes registers a cycle after `scrub`, through their reset pins. Call it after their other assignments. */
+object Scrub {
+  def apply(scrub: Bool, registers: BaseType*): Unit =
+    when(new Scrubber().of(scrub))(registers.foreach(it => it := it.getZero))
+}
+
+/** The proofs tell it by its name from a replica that may carry data. */
+class Scrubber extends Replica
 
 /** A flip-flop that synthesis cannot merge with its equals. */
 class Replica extends Component {
@@ -21,4 +26,10 @@ class Replica extends Component {
     val q = out(Bool())
   }
   io.q := RegNext(io.d)
+  addAttribute("keep_hierarchy", "yes")
+
+  def of(next: Bool): Bool = {
+    io.d := next
+    io.q
+  }
 }

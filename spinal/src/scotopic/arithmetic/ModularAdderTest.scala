@@ -10,6 +10,7 @@ class ModularAdderTest extends BlockTest {
         def residue = (operand(256) - 1).mod(p)
         val cases = Seq.fill(300)((residue, residue, random.nextBoolean()))
         adder.io.valid #= true
+        adder.io.scrub #= false
         adder.io.modulus #= p
         val results = pipeline(adder, cases, ModularAdder.latency) { case (a, b, subtract) =>
           adder.io.a #= a

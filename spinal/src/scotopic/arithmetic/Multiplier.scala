@@ -6,7 +6,7 @@ import spinal.core._
   *
   * The low `yBits` bits follow the factors by the plan's latency, and the rest a cycle later.
   */
-class Multiplier(plan: Karatsuba) extends Component {
+class Multiplier(plan: Karatsuba)(implicit family: Family) extends Component {
   import plan.{split, xBits, yBits}
 
   val io = new Bundle {
@@ -17,19 +17,19 @@ class Multiplier(plan: Karatsuba) extends Component {
   }
 
   val halves = new Halves(plan, io.x, io.y)
-  import halves.{cross, outer}
+  import halves.{cross, lowest, outer}
 
   private val overlap = yBits - split
-  val lowSum = RegNext(outer(split, overlap bits) +^ cross.resize(overlap))
-  io.low := lowSum.resize(overlap) @@ RegNext(outer.resize(split))
+  val lowSum = RegNext(CarrySelect.add(outer.resize(overlap), cross.resize(overlap)))
+  io.low := lowSum.resize(overlap) @@ RegNext(lowest)
 
-  val outerHigh = RegNext(outer.above(yBits))
+  val outerHigh = RegNext(outer.above(overlap))
   val crossHigh = RegNext(cross.above(overlap))
-  io.high := RegNext(outerHigh + crossHigh + lowSum.msb.asUInt)
+  io.high := RegNext(CarrySelect.wrapping(outerHigh, crossHigh, Some(lowSum.msb)))
 }
 
 /** A word times a few bits. The product is there after [[Scaler.latency]], with an adder behind its registers. */
-class Scaler(wordBits: Int, scaleBits: Int) extends Component {
+class Scaler(wordBits: Int, scaleBits: Int)(implicit family: Family) extends Component {
   val io = new Bundle {
     val x = in(UInt(scaleBits bits))
     val y = in(UInt(wordBits bits))

@@ -11,9 +11,9 @@ class MultiplierTest extends BlockTest {
     )
   }
 
-  test("a plan that no fabric has gives a product in every cycle too, with its high half a cycle late") {
-    val plan = Karatsuba(171, 180, levels = 2)
-    simulate(new Multiplier(plan)) { multiplier =>
+  for ((name, own) <- Family.named) test(s"a plan that no fabric has gives a product in every cycle too, on $name") {
+    val plan = Karatsuba(171, 180, levels = 2)(own)
+    simulate(new Multiplier(plan)(own)) { multiplier =>
       val cases = Seq.fill(500)((operand(plan.xBits), operand(plan.yBits)))
       val (lows, highs) = pipeline(multiplier, cases :+ cases.last, plan.latency) { case (x, y) =>
         multiplier.io.x #= x

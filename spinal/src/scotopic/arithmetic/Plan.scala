@@ -16,15 +16,16 @@ object Plan {
   private val mostLevels = 3
 
   /** The plan with the fewest DSPs. */
-  def apply(xBits: Int, yBits: Int): Karatsuba = (1 to mostLevels).map(Karatsuba(xBits, yBits, _)).minBy(_.dsps)
+  def apply(xBits: Int, yBits: Int)(implicit family: Family): Karatsuba =
+    (1 to mostLevels).map(Karatsuba(xBits, yBits, _)).minBy(_.dsps)
 }
 
 /** Three products of half the size: of the low halves, of the high halves, and of the halves' sums. */
-case class Karatsuba(xBits: Int, yBits: Int, levels: Int) extends Plan {
+case class Karatsuba(xBits: Int, yBits: Int, levels: Int)(implicit family: Family) extends Plan {
   val split: Int = ((xBits.max(yBits) + 1) / 2).min(xBits.min(yBits) - 1)
 
   private def part(x: Int, y: Int): Plan =
-    if (levels == 1 || x.min(y) <= Dsp.aBits) Tiling.best(x, y) else Karatsuba(x, y, levels - 1)
+    if (levels == 1 || x.min(y) <= family.aBits) Tiling.best(x, y) else Karatsuba(x, y, levels - 1)
   val bottom: Plan = part(split, split)
   val top: Plan = part(xBits - split, yBits - split)
   val middle: Plan = part(split.max(top.xBits) + 1, split.max(top.yBits) + 1)
@@ -47,16 +48,16 @@ case class Tiling(xBits: Int, yBits: Int, chains: Seq[Chain]) extends Plan {
 object Tiling {
 
   /** Each slice of x times all of y is a chain, which is cut after `longest` DSPs. */
-  def apply(xBits: Int, yBits: Int, longest: Int): Tiling = {
-    val chains = Slice.cut(xBits, Dsp.aBits).flatMap { slice =>
+  def apply(xBits: Int, yBits: Int, longest: Int)(implicit family: Family): Tiling = {
+    val chains = Slice.cut(xBits, family.aBits).flatMap { slice =>
       // A last slice that fits the narrow port lets y take the wide one.
-      val step = if (slice.bits <= Dsp.bBits) Dsp.aBits else Dsp.bBits
+      val step = if (slice.bits <= Dsp.bBits) family.aBits else Dsp.bBits
       Slice.cut(yBits, step).grouped(longest).map(Chain(slice, _, step))
     }
     Tiling(xBits, yBits, chains)
   }
 
-  def best(xBits: Int, yBits: Int): Tiling = Tiling(xBits, yBits, Chain.longest)
+  def best(xBits: Int, yBits: Int)(implicit family: Family): Tiling = Tiling(xBits, yBits, Chain.longest)
 }
 
 case class Slice(low: Int, bits: Int) {

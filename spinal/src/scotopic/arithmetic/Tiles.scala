@@ -4,7 +4,7 @@ import spinal.core._
 import spinal.lib._
 
 /** The DSPs of a [[Tiling]], and the adders behind them. The product is there in cycle `ready`, in no register. */
-class Tiles(plan: Tiling, x: UInt, y: UInt) extends Area {
+class Tiles(plan: Tiling, x: UInt, y: UInt)(implicit family: Family) extends Area {
   import Tiles._
 
   private def term(chain: Chain): Term = {
@@ -37,6 +37,9 @@ class Tiles(plan: Tiling, x: UInt, y: UInt) extends Area {
 
 object Tiles {
 
+  /** Shorter sums come several in a row, and overlap as plain carry chains. */
+  private val longestRipple = 128
+
   /** value * 2^offset, where value is at most `maximum`. The other term of a sum must not start lower. */
   private case class Term(value: UInt, offset: Int, maximum: BigInt) {
     def end: Int = offset + value.getWidth
@@ -45,10 +48,11 @@ object Tiles {
 
     def below(that: Term): Term = Term(that.value @@ value.resize(that.offset - offset), offset, bound(that))
 
-    def +(that: Term): Term = {
+    def +(that: Term)(implicit family: Family): Term = {
       val passing = that.offset - offset
       val sumBits = bound(that).bitLength - passing
-      val sum = value.above(passing).resize(sumBits) + that.value.resize(sumBits)
+      val (a, b) = (value.above(passing).resize(sumBits), that.value.resize(sumBits))
+      val sum = if (sumBits > longestRipple) CarrySelect.wrapping(a, b) else a + b
       Term(sum @@ value.resize(passing), offset, bound(that))
     }
   }

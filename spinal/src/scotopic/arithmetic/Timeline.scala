@@ -11,6 +11,9 @@ class Timeline(event: Bool, length: Int) extends Area {
   def apply(age: Int): Bool = if (age == 0) event else past(age - 1)
 
   /** Carries a value from the stage of age `from` to that of age `to`. */
-  def carry[T <: Data](value: T, from: Int, to: Int): T =
-    (from until to).foldLeft(value)((held, age) => RegNextWhen(held, apply(age)))
+  def carry[T <: Data](value: T, from: Int, to: Int): T = stages(value, from, to).last
+
+  /** The registers that do so. */
+  def stages[T <: Data](value: T, from: Int, to: Int): Seq[T] =
+    (from until to).scanLeft(value)((held, age) => RegNextWhen(held, apply(age))).tail
 }

@@ -1,5 +1,6 @@
 package scotopic.core
 
+import scotopic.arithmetic.Family
 import spinal.core._
 
 object Cluster {
@@ -12,7 +13,7 @@ object Cluster {
 }
 
 /** Neighbouring cores behind one register stage, so that no signal crosses the chip or fans out widely in a cycle. */
-class Cluster(width: Int, count: Int) extends Component {
+class Cluster(width: Int, count: Int)(implicit family: Family) extends Component {
   val io = new Bundle {
     val requests = in(Requests(width, count))
     val reports = out(Reports(width, count))

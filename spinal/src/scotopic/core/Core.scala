@@ -1,6 +1,6 @@
 package scotopic.core
 
-import scotopic.arithmetic.Timeline
+import scotopic.arithmetic.{Family, Timeline}
 import scotopic.isa.Isa
 import spinal.core._
 
@@ -16,7 +16,7 @@ object Core {
 }
 
 /** One microprogrammed core with its memories. Every port is registered. */
-class Core(width: Int) extends Component {
+class Core(width: Int)(implicit family: Family) extends Component {
   val io = new Bundle {
     val requests = in(Requests(width, 1))
     val reports = out(Reports(width, 1))
@@ -50,6 +50,9 @@ class Core(width: Int) extends Component {
     )
   })
 
+  /** A row for an idle core also clears its pipelines, so a wipe of the data memory leaves nothing behind. */
+  val scrub = new Timeline(loads("data") && !frontEnd.io.isActive && !issue.io.busy, 2)
+
   /** Two copies of the data memory give two read ports. */
   val data = new Area {
     val writes = issue.io.write.valid || loads("data")
@@ -59,10 +62,14 @@ class Core(width: Int) extends Component {
     val exported = new Timeline(requests.read.to.lsb, stages.operands)
     val issued = new Timeline(issue.io.issued.valid, 1)
 
+    // A scrub reads some word after each row. By a wipe's last row, that is zero.
+    val reads = issue.io.reading || exported(0) || scrub(1)
+    val takes = issued(1) || exported(1) || scrub(2)
+
     class Copy(address: UInt) extends Area {
       val words = Mem(UInt(width bits), Isa.dataWords)
       words.write(writeAddress, writeWord, writes)
-      val word = RegNextWhen(words.readSync(address, issue.io.reading || exported(0)), issued(1) || exported(1))
+      val word = RegNextWhen(words.readSync(address, reads), takes)
     }
     val a = new Copy(Mux(exported(0), requests.read.message, issue.io.issued.a + index.io.a))
     val b = new Copy(issue.io.issued.b + index.io.b)
@@ -70,6 +77,7 @@ class Core(width: Int) extends Component {
 
   datapath.io.issued << issue.io.issued
   datapath.io.start := requests.run.to.lsb
+  datapath.io.scrub := scrub(1)
   datapath.io.a := data.a.word
   datapath.io.b := data.b.word
   datapath.io.modulus := modulus(0)

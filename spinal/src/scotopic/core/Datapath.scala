@@ -19,6 +19,9 @@ class Datapath(stages: Stages) extends Component {
     /** A run starts: its first `mac` finds T zero. */
     val start = in(Bool())
 
+    /** Zeroes every register that holds data, and one more word of the ring. Only while nothing is in flight. */
+    val scrub = in(Bool())
+
     /** The operands, in their stage. */
     val a, b = in(UInt(width bits))
     val modulus = in(UInt(width bits))
@@ -45,13 +48,13 @@ class Datapath(stages: Stages) extends Component {
 
   scaler.io.x := Delay(io.issued.scale, operands)
   scaler.io.y := io.b
-  val heldA = mac.carry(io.a, operands, scaled)
+  val Seq(heldA) = mac.stages(io.a, operands, scaled)
 
   // The multiplier takes only W bits of T mod R. The bits above them reach just the top bits of q.
   val sumTop = RegNextWhen(accumulator.io.low.above(width), reduce(sumLow))
   val topProduct = (sumTop * io.inverse.resize(Isa.scaleBits)).resize(Isa.scaleBits)
-  val quotientFix = reduce.carry(topProduct, sumLow + 1, quotient)
-  val q = (multiplier.io.low.above(width) + quotientFix) @@ multiplier.io.low.resize(width)
+  val fixes = reduce.stages(topProduct, sumLow + 1, quotient)
+  val q = (multiplier.io.low.above(width) + fixes.last) @@ multiplier.io.low.resize(width)
 
   val x = Reg(UInt(width bits))
   val y = Reg(UInt(radixBits bits))
@@ -78,13 +81,14 @@ class Datapath(stages: Stages) extends Component {
     val lowWord = RegNextWhen(accumulator.io.low.resize(width), write(sumLow))
     val unlifted = RegNextWhen(Mux(reduce(sumHigh), accumulator.io.high.resize(width), lowWord), write(sumHigh))
     val lift = io.modulus & LimbMask(reduce(sumHigh) && accumulator.io.high.msb, width)
-    val entering = RegNextWhen(unlifted + lift, write(sumHigh + 1))
+    val entering = RegNextWhen(CarrySelect.wrapping(unlifted, lift), write(sumHigh + 1))
 
     private val push = sumHigh + 2
     private val pointerBits = log2Up(subtrahend - push + 1)
     val ring = Mem(UInt(width bits), 1 << pointerBits)
     val pushed, popped = Reg(UInt(pointerBits bits)).init(0)
-    ring.write(pushed, entering, write(push))
+    val sweep = new Sweep(new Scrubber().of(io.scrub), pointerBits)
+    ring.write(Mux(sweep.writes, sweep.address, pushed), entering, write(push) || sweep.writes)
     when(write(push))(pushed := pushed + 1)
     when(write(subtrahend - 1))(popped := popped + 1)
     val value = RegNextWhen(ring.readAsync(popped, writeFirst), write(subtrahend - 1))
@@ -96,4 +100,10 @@ class Datapath(stages: Stages) extends Component {
   adder.io.b := Mux(write(subtrahend), zeroUnless(reduce(subtrahend), multiplier.io.high), io.b)
   adder.io.modulus := io.modulus
   io.result := adder.io.result
+
+  // The multiplier and the scaler have no enables, so zeros flush them.
+  accumulator.io.scrub := io.scrub
+  adder.io.scrub := io.scrub
+  Scrub(io.scrub, x +: sumTop +: fixes: _*)
+  Seq(heldA, y, minuend.lowWord, minuend.unlifted, minuend.entering, minuend.value).foreach(Scrub(io.scrub, _))
 }

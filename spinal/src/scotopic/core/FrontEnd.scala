@@ -38,6 +38,9 @@ class FrontEnd extends Component {
 
     /** From the first decode until the last one has had its cycles. */
     val decoding = out(Bool())
+
+    /** From the cycle after a run's start until it stops fetching. */
+    val isActive = out(Bool())
     val badInstruction, callOverflow = out(Bool())
   }
 
@@ -47,6 +50,7 @@ class FrontEnd extends Component {
   val active = RegInit(False)
   val pc = Reg(UInt(pcBits bits))
   val stalled = Bool()
+  io.isActive := active
   io.decoding := Delay(active, fetchCycles, init = False)
 
   private val laneBits = log2Up(Isa.beatBits / Isa.instructionBits)

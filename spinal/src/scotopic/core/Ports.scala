@@ -76,7 +76,8 @@ case class Reports(width: Int, cores: Int) extends Bundle {
 
   def staged: Reports = {
     val next = Reports(width, cores)
-    next.row << row.m2sPipe(holdPayload = true)
+    next.row.valid := RegNext(row.valid).init(False)
+    next.row.payload := RegNext(row.payload.andMask(row.valid))
     next.writeDue := RegNext(writeDue).init(0)
     next.events := Vec(events.map(core => RegNext(core).init(core.getZero)))
     next

@@ -1,10 +1,10 @@
 package scotopic.core
 
-import scotopic.arithmetic.{Karatsuba, ModularAdder, Plan, Scaler}
+import scotopic.arithmetic.{Family, Karatsuba, ModularAdder, Plan, Scaler}
 import scotopic.isa.Isa
 
 /** The cycle, counted from an instruction's issue, in which each of its values stands in a register. */
-case class Stages(width: Int) {
+case class Stages(width: Int)(implicit val family: Family) {
   val radixBits: Int = width + Isa.scaleBits
   val multiplier: Karatsuba = Plan(width, radixBits)
 

@@ -43,10 +43,12 @@ case class Burst() extends Bundle {
   def moreToPageEnd: UInt = ~first.resize(more.getWidth)
   def crossesPage: Bool = more > moreToPageEnd
 
+  /** A narrow channel takes several transfers for each beat. */
   def drive(channel: Axi4Ax): Unit = {
-    channel.addr := first << Dma.byteBits
-    channel.len := more
-    channel.size := Dma.byteBits
+    val sizeBits = log2Up(channel.config.bytePerWord)
+    channel.addr := (first << Dma.byteBits).resized
+    channel.len := (more ## B((BigInt(1) << Dma.byteBits - sizeBits) - 1, Dma.byteBits - sizeBits bits)).asUInt.resized
+    channel.size := sizeBits
     channel.setBurstINCR()
     // Normal, non-cacheable and not bufferable: a write's response must come from its final destination.
     channel.cache := B"0010"

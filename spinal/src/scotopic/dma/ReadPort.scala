@@ -1,5 +1,6 @@
 package scotopic.dma
 
+import scotopic.arithmetic.Sweep
 import scotopic.dma.Dma.slot
 import scotopic.isa.Isa
 import spinal.core._
@@ -39,14 +40,20 @@ class ReadPort(rowBeats: Int) extends Component {
 
   // The port has one ID, so the answers come in order.
   io.axi.r.ready := True
-  val answer = io.axi.r.asFlow.m2sPipe(holdPayload = true)
+  val answer = RegNext(io.axi.r.asFlow)
+  answer.valid.init(False)
+  when(!io.axi.r.valid)(answer.data := 0)
 
   val fill = new Area {
     private val rows = stripes(slot(filled)).rows
     val row = Reg(UInt(Dma.rowIndexBits bits)).init(0)
     val lane = Reg(UInt(log2Up(rowBeats + 1) bits)).init(0)
+
+    /** An idle port zeroes its rows. */
+    val sweep = new Sweep(RegNext(!io.busy && !io.stripes.valid).init(False), lanes.head.addressWidth)
+    val address = Mux(sweep.writes, sweep.address, slot(filled) @@ row)
     for ((memory, index) <- lanes.zipWithIndex)
-      memory.write(slot(filled) @@ row, answer.data, answer.valid && (rows.isNarrow || lane === index))
+      memory.write(address, answer.data, sweep.writes || answer.valid && (rows.isNarrow || lane === index))
 
     when(answer.valid) {
       when(!answer.isOKAY())(failed(slot(filled)) := True)

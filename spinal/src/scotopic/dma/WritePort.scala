@@ -1,5 +1,6 @@
 package scotopic.dma
 
+import scotopic.arithmetic.Sweep
 import scotopic.dma.Dma.slot
 import scotopic.isa.Isa
 import spinal.core._
@@ -38,7 +39,10 @@ class WritePort(rowBeats: Int) extends Component {
 
   val fill = new Area {
     val row = Reg(UInt(Dma.rowIndexBits bits)).init(0)
-    buffer.write(slot(filled) @@ row, io.rows.fragment, io.rows.valid)
+
+    /** An idle port overwrites its rows with its input, which is zero while the mover reads nothing. */
+    val sweep = new Sweep(!io.busy && row === 0 && !io.rows.valid, buffer.addressWidth)
+    buffer.write(Mux(sweep.writes, sweep.address, slot(filled) @@ row), io.rows.fragment, io.rows.valid || sweep.writes)
     when(io.rows.valid) {
       row := row + 1
       when(io.rows.last) {
@@ -69,7 +73,7 @@ class WritePort(rowBeats: Int) extends Component {
     data.data := buffer.readAsync(slot(sent) @@ row, writeFirst).subdivideIn(Isa.beatBits bits)(lane)
     data.strb.setAll()
     data.last := endsStripe || beat === whole.moreToPageEnd
-    io.axi.w << data.m2sPipe(holdPayload = true)
+    io.axi.w << data.m2sPipe()
 
     when(data.fire) {
       beat := beat + 1

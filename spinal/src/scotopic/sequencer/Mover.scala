@@ -87,9 +87,8 @@ class Mover(config: Config) extends Component {
     io.coreRead.message := address.resized
   }
 
-  val read = new Timeline(gather.step, Cluster.readLatency)
   val ofCore = new Timeline(io.coreRead.to.orR, Cluster.readLatency)
-  val ofGlobal = new Timeline(gather.step && gather.isGlobal, Cluster.readLatency)
+  val ofGlobal = new Timeline(gather.step && gather.isGlobal, Cluster.readLatency - 1)
   val staying = new Timeline(gather.step && !gather.toDdr, Mover.rowLatency)
   val ending = new Timeline(gather.step && !gather.toDdr && gather.isLast, Mover.rowLatency)
   val gathered = Reg(Bits(config.width bits))
@@ -121,19 +120,14 @@ class Mover(config: Config) extends Component {
     private val asked = Cluster.readLatency - 2
     val words = Mem(Bits(config.width bits), config.globalWords)
     val address = ofGlobal.carry(gather.address.resize(words.addressWidth), 0, asked)
-    val word = RegNextWhen(words.readSync(address, ofGlobal(asked)), ofGlobal(asked + 1))
+    val writes = new Timeline(scatter.step && scatter.isGlobal, 2)
+    words.write(RegNext(scatter.address.resize(words.addressWidth)), RegNextWhen(scatter.row, writes(0)), writes(1))
 
-    val writes = scatter.step && scatter.isGlobal
-    words.write(
-      RegNext(scatter.address.resize(words.addressWidth)),
-      RegNextWhen(scatter.row, writes),
-      RegNext(writes).init(False)
-    )
+    // It reads again after each write, so the memory's output keeps no word that a wipe has removed.
+    val word = RegNext(words.readSync(address, ofGlobal(asked) || writes(2)).andMask(ofGlobal(asked + 1)))
   }
 
-  when(read(Cluster.readLatency)) {
-    gathered := io.coreRow.andMask(ofCore(Cluster.readLatency)) | global.word.andMask(ofGlobal(Cluster.readLatency))
-  }
+  gathered := io.coreRow.andMask(ofCore(Cluster.readLatency)) | global.word
 
   io.admitsRun := ((next.cores | next.sourceCore) & (gather.cores | scatter.cores)) === 0
   io.admits := io.admitsRun && (next.isFrom("ddr") || !gather.active) && (next.isTo("ddr") || !scatter.active) &&

@@ -1,6 +1,6 @@
 //! A request over derived time, in the JSON trace format that Perfetto opens.
 
-use scotopic_isa::Destination;
+use scotopic_isa::{Config, Destination};
 use scotopic_protocol::Counts;
 use scotopic_simulator::Activity;
 use serde_json::{Value, json};
@@ -12,22 +12,18 @@ const FIRMWARE: usize = 1;
 const DMA: usize = 2;
 const FIRST_CORE: usize = 4;
 
-fn microseconds(counts: Counts) -> f64 {
-    let counts = Counts { firmware_instructions: counts.firmware_instructions.or(Some(0)), ..counts };
-    1e3 * counts.device_ms().unwrap_or_default()
-}
-
-fn cycles(fabric_cycles: u64) -> f64 {
-    microseconds(Counts { fabric_cycles, ..Counts::ZERO })
-}
-
 fn slice(track: usize, name: &str, start: f64, length: f64, details: Value) -> Value {
     json!({"ph": "X", "pid": 1, "tid": track, "name": name, "ts": start, "dur": length, "args": details})
 }
 
 /// `marks` has the request's counts at the start of each job, then at its end. Where instructions
 /// were not counted, the firmware's track shows only its probes.
-pub fn timeline(cores: usize, jobs: &[Job], marks: &[Counts]) -> String {
+pub fn timeline(Config { chip, cores, .. }: Config, jobs: &[Job], marks: &[Counts]) -> String {
+    let microseconds = |counts: Counts| {
+        let counts = Counts { firmware_instructions: counts.firmware_instructions.or(Some(0)), ..counts };
+        1e3 * counts.device_ms_on(chip).unwrap_or_default()
+    };
+    let cycles = |fabric_cycles| microseconds(Counts { fabric_cycles, ..Counts::ZERO });
     let tracks = ["firmware", "DMA", "DMA to DDR"]
         .map(String::from)
         .into_iter()

@@ -38,7 +38,7 @@ fn a_profile_accounts_for_every_cycle_and_its_timeline_for_the_derived_time() {
     let ends = starts.since(start).into_iter().chain([accelerator.counts() - start]);
     let mark = |(job, counts): (u64, Counts)| Counts { firmware_instructions: Some(1000 * job), ..counts };
     let marks: Vec<_> = (1..).zip(ends).map(mark).collect();
-    let trace: serde_json::Value = serde_json::from_str(&timeline(4, &jobs, &marks)).unwrap();
+    let trace: serde_json::Value = serde_json::from_str(&timeline(config, &jobs, &marks)).unwrap();
     let (mut ends, events) = ([0.0; 8], trace["traceEvents"].as_array().unwrap());
     for slice in events.iter().filter(|event| event["ph"] == "X") {
         let (end, start) = (&mut ends[slice["tid"].as_u64().unwrap() as usize], slice["ts"].as_f64().unwrap());

@@ -10,6 +10,7 @@ mod settings;
 mod simulator;
 mod software;
 mod stand_in;
+mod zynq7020;
 
 use std::path::{Path, PathBuf};
 use std::{env, fs};
@@ -18,6 +19,7 @@ use anyhow::{Context, Result, bail, ensure};
 use results::{Results, Row, Setting};
 use rig::Rig;
 use scotopic_bench::inputs::{Shape, Uniform};
+use scotopic_bench::zynq7020::CONFIG as ZEDBOARD;
 use scotopic_bench::{FULL_TABLE_BITS, QUICK_TABLE_BITS, Task, Workload};
 use scotopic_isa::boards::DEFAULT_CONFIG;
 use scotopic_schemes::Curve;
@@ -33,8 +35,8 @@ fn main() -> Result<()> {
     let [tables, page_path, readme_path, names @ ..] = &arguments[..] else {
         bail!("usage: scotopic-report FOLDER_OF_TABLES PAGE README [WORKLOAD...], or --software [BITS] [WORKLOAD...]");
     };
-    let (wants_grids, names): (Vec<_>, Vec<_>) = names.iter().cloned().partition(|name| name.as_os_str() == "grids");
-    let (chosen, is_whole) = (named(&names)?, names.is_empty() && wants_grids.is_empty());
+    let (is_whole, (names, [wants_grids, wants_zedboard])) = (names.is_empty(), without(names, ["grids", ZEDBOARD]));
+    let chosen = named(&names)?;
     let mut rig = Rig::start(Curve::PAPER, Workload::MNIST.config(), false)?;
     let (config, cores) = (rig.config.name, rig.config.cores);
     let machine = format!(
@@ -49,23 +51,28 @@ fn main() -> Result<()> {
         }
     };
     // Refuses a bad page before the long run.
-    rewritten(&Results::default())?;
+    zynq7020::splice(&rewritten(&Results::default())?, &[])?;
 
     let chosen = if is_whole { Vec::from_iter(Workload::all()) } else { chosen };
     let mut results = workloads(&mut rig, tables, &chosen, false)?;
-    if is_whole || !wants_grids.is_empty() {
+    if is_whole || wants_grids {
         if !chosen.iter().any(|workload| workload.curve == Curve::PAPER && workload.table_bits.is_some()) {
             rig.load_table(&tables.join(format!("{}-{FULL_TABLE_BITS}.table", Curve::PAPER)), FULL_TABLE_BITS)?;
         }
         results = with_grids(&mut rig, results)?;
     }
     println!("{}", page::figures(&results, &machine)?);
-    let page = rewritten(&results)?;
+    let (mut page, mut failures) = (rewritten(&results)?, results.failures());
+    if is_whole || wants_zedboard {
+        let rows = zynq7020::measure(false)?;
+        println!("{}", zynq7020::table(&rows));
+        page = zynq7020::splice(&page, &rows)?;
+        failures.extend(zynq7020::failures(&rows));
+    }
     replace(page_path, &page)?;
     replace(&page_path.with_file_name("performance.svg"), &chart::draw(&page::times_to_chart(&page)?))?;
     replace(readme_path, &page::splice(&fs::read_to_string(readme_path)?, &readme::figures(&page)?)?)?;
 
-    let failures = results.failures();
     ensure!(failures.is_empty(), "the benchmarks fell short:\n{}", failures.join("\n"));
     Ok(())
 }
@@ -81,9 +88,21 @@ fn software_alone(arguments: &[PathBuf]) -> Result<()> {
 fn quickly(arguments: &[PathBuf]) -> Result<()> {
     let [tables, names @ ..] = arguments else { bail!("usage: scotopic-report --quick FOLDER_OF_TABLES WORKLOAD...") };
     let mut rig = Rig::start(Curve::PAPER, Workload::MNIST.config(), true)?;
-    let failures = workloads(&mut rig, tables, &named(names)?, true)?.failures();
+    let (names, [wants_zedboard]) = without(names, [ZEDBOARD]);
+    let mut failures = workloads(&mut rig, tables, &named(&names)?, true)?.failures();
+    if wants_zedboard {
+        let rows = zynq7020::measure(true)?;
+        println!("{}", zynq7020::table(&rows));
+        failures.extend(zynq7020::failures(&rows));
+    }
     ensure!(failures.is_empty(), "the benchmarks fell short:\n{}", failures.join("\n"));
     Ok(())
+}
+
+/// The other names, and which of these words were among them.
+fn without<const N: usize>(names: &[PathBuf], words: [&str; N]) -> (Vec<PathBuf>, [bool; N]) {
+    let others = names.iter().filter(|name| words.iter().all(|&word| name.as_os_str() != word));
+    (others.cloned().collect(), words.map(|word| names.iter().any(|name| name.as_os_str() == word)))
 }
 
 fn named(names: &[PathBuf]) -> Result<Vec<Workload>> {

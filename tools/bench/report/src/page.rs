@@ -19,9 +19,13 @@ const PAILLIER_NOTE: &str = "The paper's time for `paillier-decrypt` is not its 
 
 /// Replaces what stands between the page's two marks.
 pub fn splice(page: &str, generated: &str) -> Result<String> {
-    let (before, rest) = page.split_once(START).with_context(|| format!("the page lacks the line {START:?}"))?;
+    splice_after(START, page, generated)
+}
+
+pub fn splice_after(start: &str, page: &str, generated: &str) -> Result<String> {
+    let (before, rest) = page.split_once(start).with_context(|| format!("the page lacks the line {start:?}"))?;
     let (_, after) = rest.split_once(END).with_context(|| format!("the page lacks the line {END:?}"))?;
-    Ok(format!("{before}{START}\n{generated}{END}{after}"))
+    Ok(format!("{before}{start}\n{generated}{END}{after}"))
 }
 
 /// A table whose first column is text and whose others are numbers.

@@ -71,7 +71,7 @@ impl Rig {
 
         let uncounted = "an engine left out a count";
         let slots = simulated.multiplier_slots.context(uncounted)?;
-        let cycle = Counts { fabric_cycles: 1, ..Counts::ZERO }.device_ms().context(uncounted)?;
+        let cycle = Counts { fabric_cycles: 1, ..Counts::ZERO }.device_ms_on(rtl.chip).context(uncounted)?;
         let measured = Measured {
             name,
             correct: rtl.correct && simulated.correct,
@@ -86,7 +86,7 @@ impl Rig {
             per_second: rtl.per_second,
             network_instructions: rtl.network_instructions,
             wait_ms: rtl.wait_ms,
-            key_loading_ms: rtl.key_loading.device_ms().filter(|_| task.has_keys()),
+            key_loading_ms: rtl.key_loading.device_ms_on(rtl.chip).filter(|_| task.has_keys()),
             mean_result: if let Task::Decrypt(inputs) = task { Some(inputs.mean_result()) } else { None },
         };
         let Measured { name, device_ms, cycles, instructions, request_ms, per_second, .. } = &measured;

@@ -9,7 +9,6 @@ use std::os::fd::AsFd;
 use std::os::unix::fs::FileExt;
 
 use anyhow::{Context, Result, bail};
-use scotopic_isa::boards::zynqmp::WINDOW;
 use scotopic_isa::{Beat, Command, Config, Destination, Source};
 use scotopic_simulator::Machine;
 
@@ -44,7 +43,7 @@ pub fn serve(arguments: &[String]) -> Result<()> {
     ];
     let mut fabric = StandIn {
         config,
-        machine: Machine::new(config, WINDOW.len() / BEAT_BYTES),
+        machine: Machine::new(config, config.chip.window_beats()),
         ddr: File::options().read(true).write(true).open(ddr)?,
         registers: registers.map(|(name, value)| (name.into(), value)).into(),
         cycles: 0,
@@ -126,7 +125,7 @@ impl StandIn {
 
     fn fetch(&mut self, beats: Range<usize>) -> Result<()> {
         let mut bytes = vec![0; beats.len() * BEAT_BYTES];
-        self.ddr.read_exact_at(&mut bytes, address(&beats))?;
+        self.ddr.read_exact_at(&mut bytes, self.address(&beats))?;
         let limbs = self.machine.window_mut()[beats].as_flattened_mut();
         limbs.iter_mut().zip(bytes.as_chunks().0).for_each(|(limb, &bytes)| *limb = u64::from_le_bytes(bytes));
         Ok(())
@@ -135,10 +134,10 @@ impl StandIn {
     fn store(&self, beats: Range<usize>) -> Result<()> {
         let bytes =
             Vec::from_iter(self.machine.window()[beats.clone()].as_flattened().iter().map(|limb| limb.to_le_bytes()));
-        Ok(self.ddr.write_all_at(bytes.as_flattened(), address(&beats))?)
+        Ok(self.ddr.write_all_at(bytes.as_flattened(), self.address(&beats))?)
     }
-}
 
-fn address(beats: &Range<usize>) -> u64 {
-    (WINDOW.start + beats.start * BEAT_BYTES) as u64
+    fn address(&self, beats: &Range<usize>) -> u64 {
+        (self.config.chip.window.start + beats.start * BEAT_BYTES) as u64
+    }
 }

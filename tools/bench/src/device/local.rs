@@ -70,7 +70,7 @@ impl<F: Fabric> Local<F> {
 }
 
 impl<F: Fabric> Device for Local<F> {
-    fn engine(&self) -> &str {
+    fn engine(&self) -> scotopic_protocol::Engine<'_> {
         self.accelerator.engine()
     }
 

@@ -6,8 +6,8 @@ mod remote;
 use anyhow::Result;
 pub use local::Local;
 pub use remote::Remote;
-use scotopic_protocol::Counts;
 use scotopic_protocol::api::Output;
+use scotopic_protocol::{Counts, Engine};
 use scotopic_schemes::qf::{Ciphertext, KeySet};
 
 use crate::Computation;
@@ -41,7 +41,7 @@ impl Cost {
 
 /// An appliance.
 pub trait Device {
-    fn engine(&self) -> &str;
+    fn engine(&self) -> Engine<'_>;
 
     /// Makes sure that later decryptions have a [timeline](Self::timeline).
     fn keep_timelines(&mut self) {}

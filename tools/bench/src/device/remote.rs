@@ -6,7 +6,7 @@ use std::thread;
 use anyhow::{Context, Result, bail};
 use scotopic_appliance::limits::MAX_KEY_BODY_BYTES;
 use scotopic_client::{Client, Key, Revealed};
-use scotopic_protocol::api::{Output, SetPolicy};
+use scotopic_protocol::api::{Health, Output, SetPolicy};
 use scotopic_protocol::{Counts, Stats};
 use scotopic_quadratic::table::MAX_FINGERPRINT_BITS;
 use scotopic_schemes::Curve;
@@ -23,7 +23,7 @@ const QUOTA: u32 = 100_000;
 #[derive(Debug)]
 pub struct Remote<'a> {
     client: &'a Client,
-    engine: String,
+    health: Health,
     names: Vec<String>,
     /// In their place, for keys that come with a projection or give a label.
     set: Option<String>,
@@ -33,8 +33,8 @@ pub struct Remote<'a> {
 
 impl<'a> Remote<'a> {
     pub fn new(client: &'a Client) -> Result<Self> {
-        let engine = client.health()?.engine;
-        Ok(Remote { client, engine, names: Vec::new(), set: None, wants_timeline: false, timeline: Vec::new() })
+        let health = client.health()?;
+        Ok(Remote { client, health, names: Vec::new(), set: None, wants_timeline: false, timeline: Vec::new() })
     }
 
     fn cost(&mut self, stats: Stats, timeline: Option<Vec<Stats>>, network_instructions: Option<u64>) -> Result<Cost> {
@@ -44,8 +44,8 @@ impl<'a> Remote<'a> {
 }
 
 impl Device for Remote<'_> {
-    fn engine(&self) -> &str {
-        &self.engine
+    fn engine(&self) -> scotopic_protocol::Engine<'_> {
+        self.health.engine()
     }
 
     fn keep_timelines(&mut self) {

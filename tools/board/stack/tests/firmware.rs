@@ -13,7 +13,7 @@ fn read(path: &str) -> Vec<u8> {
 #[ignore = "needs make build"]
 fn pointers_frames_and_cycles_are_found() {
     let Program { functions, .. } =
-        Program::read(&read("build/aarch64/aarch64-unknown-none/release/firmware")).unwrap();
+        Program::read(&read("build/bare-metal/aarch64-unknown-none/release/firmware")).unwrap();
     let named = |name| functions.iter().find(|function| function.name.contains(name)).expect(name);
     // A pointer that code computes, one in a table of methods, and a function that is only called.
     let pointed_to = ["5stack4wipe", "Metered$LT$C$GT$$u20$as$u20$scotopic_store..card..Card$GT$5write", "give_lines"];

@@ -70,7 +70,7 @@ impl Resources {
     /// Each kind's name and amount, with block RAM in BRAM36.
     pub fn amounts(self) -> [(&'static str, f64); 5] {
         [
-            ("DSP48E2", self.dsps as f64),
+            ("DSP", self.dsps as f64),
             ("LUT", self.luts as f64),
             ("flip-flop", self.flip_flops as f64),
             ("BRAM36", self.bram18s as f64 / 2.0),

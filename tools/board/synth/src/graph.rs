@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use anyhow::Result;
 
-use crate::delays::{self, Picoseconds};
+use crate::delays::{Delays, Picoseconds};
 use crate::netlist::{Bit, Cell, Module, Netlist, Wire};
 use crate::primitive::Primitive;
 
@@ -26,6 +26,8 @@ pub(crate) enum Driver {
     Dsp(Picoseconds),
     LutMemory,
     BlockRam,
+    /// A flip-flop that is a block RAM's own.
+    BlockRamRegister,
 }
 
 /// An input of a cell. All but the last can be reached without leaving a slice.
@@ -75,8 +77,8 @@ struct Scope<'a> {
     first: Net,
 }
 
-#[derive(Default)]
 pub(crate) struct Graph<'a> {
+    pub delays: Delays,
     scopes: Vec<Scope<'a>>,
     /// One for each net. No arc or end names a [port](Driver::Port): the net behind it has all their loads.
     pub nodes: Vec<Node>,
@@ -88,8 +90,8 @@ fn nets(first: Net, bits: &[Bit]) -> impl Iterator<Item = Option<Net>> {
 }
 
 impl<'a> Graph<'a> {
-    pub fn new(netlist: &'a Netlist, top: &str) -> Result<Graph<'a>> {
-        let (mut graph, module) = (Graph::default(), netlist.module(top)?);
+    pub fn new(netlist: &'a Netlist, top: &str, delays: Delays) -> Result<Graph<'a>> {
+        let (mut graph, module) = (Graph { delays, scopes: vec![], nodes: vec![], ends: vec![] }, netlist.module(top)?);
         let first = graph.instantiate(netlist, module, String::new())?;
         for port in module.ports.values().filter(|port| port.direction == "output") {
             for net in nets(first, &port.bits).flatten() {
@@ -124,7 +126,7 @@ impl<'a> Graph<'a> {
             (driver, loads, end.pin) == (Driver::BlockRam, 1, Pin::FlipFlopData)
         };
         let packed = Vec::from_iter(self.ends.iter().filter(is_packed).map(|end| end.taker));
-        packed.into_iter().for_each(|net| self.nodes[net].driver = Driver::BlockRam);
+        packed.into_iter().for_each(|net| self.nodes[net].driver = Driver::BlockRamRegister);
     }
 
     fn instantiate(&mut self, netlist: &'a Netlist, module: &'a Module, path: String) -> Result<Net> {
@@ -164,8 +166,8 @@ impl<'a> Graph<'a> {
         inputs.iter().for_each(|&(_, net)| self.nodes[net].loads += 1);
         let (driver, delay) = match primitive {
             Primitive::Carry => return self.add_carry(cell, first),
-            Primitive::Lut => (Driver::Lut, Some(delays::LUT)),
-            Primitive::WideMux => (Driver::WideMux, Some(delays::WIDE_MUX)),
+            Primitive::Lut => (Driver::Lut, Some(self.delays.lut)),
+            Primitive::WideMux => (Driver::WideMux, Some(self.delays.wide_mux)),
             Primitive::Dsp => return self.add_dsp(cell, &inputs, &outputs),
             Primitive::LutMemory(_) => (Driver::LutMemory, None),
             Primitive::FlipFlop => (Driver::FlipFlop, None),
@@ -179,7 +181,7 @@ impl<'a> Graph<'a> {
                 _ => Pin::Other,
             };
             let is_address = driver == Driver::LutMemory && name.starts_with('A');
-            let through = delay.or(is_address.then_some(delays::LUT_RAM_FROM_ADDRESS));
+            let through = delay.or(is_address.then_some(self.delays.lut_ram_from_address));
             arcs.extend(through.map(|delay| Arc { from: net, pin, delay }));
             if delay.is_none() {
                 self.ends.push(End { net, pin, delay: 0.0, taker: outputs.first().map_or(net, |&(_, output)| output) });
@@ -192,29 +194,33 @@ impl<'a> Graph<'a> {
 
     /// A path ends at the first of its two registers that the DSP uses. It counts no other as there.
     fn add_dsp(&mut self, cell: &Cell, inputs: &[(&str, Net)], outputs: &[(&str, Net)]) {
-        let (holds_product, holds_sum, delay) = (cell.has("MREG"), cell.has("PREG"), delays::DSP);
+        let (holds_product, holds_sum) = (cell.has("MREG"), cell.has("PREG"));
+        let Delays { dsp, dsp_adder, dsp_from_clock, .. } = self.delays;
         let mut arcs = Vec::new();
         for &(name, net) in inputs {
             let pin = if name == "PCIN" { Pin::Cascade } else { Pin::Other };
-            if holds_sum || holds_product && matches!(name, "A" | "B") {
+            let is_factor = matches!(name, "A" | "B");
+            let delay = if is_factor { dsp } else { dsp_adder };
+            if holds_sum || holds_product && is_factor {
                 self.ends.push(End { net, pin, delay, taker: outputs.first().map_or(net, |&(_, output)| output) });
             } else {
                 arcs.push(Arc { from: net, pin, delay });
             }
         }
-        let launch = delays::DSP_FROM_CLOCK + if holds_product && !holds_sum { delay } else { 0.0 };
+        let launch = dsp_from_clock + if holds_product && !holds_sum { dsp_adder } else { 0.0 };
         for &(_, output) in outputs {
             (self.nodes[output].driver, self.nodes[output].arcs) = (Driver::Dsp(launch), arcs.clone());
         }
     }
 
     fn add_carry(&mut self, cell: &Cell, first: Net) {
+        let Delays { into_carry, carry_bit, .. } = self.delays;
         let net = |name: &str, index: u8| nets(first, cell.connections.get(name)?).nth(index.into())?;
         for (top, driver) in (0..4).flat_map(|top| [(top, Driver::Sum), (top, Driver::Carry)]) {
             let Some(output) = net(if driver == Driver::Sum { "O" } else { "CO" }, top) else { continue };
             let arc = |name, low: u8, pin| {
-                let entry = if pin == Pin::CarryIn { 0.0 } else { delays::INTO_CARRY };
-                Some(Arc { from: net(name, low)?, pin, delay: entry + f32::from(top - low + 1) * delays::CARRY_BIT })
+                let entry = if pin == Pin::CarryIn { 0.0 } else { into_carry };
+                Some(Arc { from: net(name, low)?, pin, delay: entry + f32::from(top - low + 1) * carry_bit })
             };
             let propagated = (0..=top).map(|low| arc("S", low, Pin::Propagate));
             let generated = (0..top + u8::from(driver == Driver::Carry)).map(|low| arc("DI", low, Pin::Other));

@@ -5,9 +5,9 @@ use std::process::ExitCode;
 use std::{env, fs};
 
 use anyhow::{Context, Result, bail, ensure};
-use scotopic_isa::boards::MEGAHERTZ;
+use scotopic_isa::boards::{Chip, Config};
 use scotopic_synth::budget::Resources;
-use scotopic_synth::delays::{Picoseconds, Routing};
+use scotopic_synth::delays::{Delays, Picoseconds, Routing};
 use scotopic_synth::netlist::Netlist;
 use scotopic_synth::timing::Design;
 
@@ -18,10 +18,21 @@ fn folder(config: &str) -> PathBuf {
     Path::new("build").join(config)
 }
 
+fn chip(config: &str) -> Result<&'static Chip> {
+    Ok(Config::named(config).with_context(|| format!("boards.toml has no configuration {config}"))?.chip)
+}
+
 fn map(config: &str) -> Result<()> {
     eprintln!("Synthesising {config}; this takes a few minutes.");
     let verilog = folder(config).join(format!("{TOP}.v"));
-    Netlist::synthesise(Path::new(".tools/bin/yosys"), &verilog, TOP, &folder(config).join("synth")).map(drop)
+    Netlist::synthesise(
+        Path::new(".tools/bin/yosys"),
+        &verilog,
+        TOP,
+        chip(config)?.family,
+        &folder(config).join("synth"),
+    )
+    .map(drop)
 }
 
 fn mapped(config: &str) -> Result<Netlist> {
@@ -47,17 +58,21 @@ fn budget(configs: &[String]) -> Result<()> {
 }
 
 fn timing(configs: &[String]) -> Result<()> {
-    let (mut worst, allowed): (Picoseconds, _) = (0.0, 1e6 / MEGAHERTZ as Picoseconds);
+    // Of the configuration that has the least to spare.
+    let (mut worst, mut allowed): (Picoseconds, Picoseconds) = (0.0, 1.0);
     let clock = |period: Picoseconds| format!("{:.2} ns, or {} MHz", period / 1e3, (1e6 / period).floor());
     for config in configs {
-        let netlist = mapped(config)?;
-        let design = Design::new(&netlist, TOP)?;
+        let (netlist, chip) = (mapped(config)?, chip(config)?);
+        let design = Design::new(&netlist, TOP, Delays::of(chip.family).context("its family has no delays")?)?;
         let (plain, paths) =
             (design.worst_paths(Routing::PLAIN, 1)?, design.worst_paths(Routing::CROWDED, LISTED_PATHS)?);
         let (plain, crowded) = plain.first().zip(paths.first()).context("the netlist has no path")?;
         println!("{config}: {} with plain wires. When crowded, {}:", clock(plain.period), clock(crowded.period));
         paths.iter().for_each(|path| println!("  {path}"));
-        worst = worst.max(crowded.period);
+        let aim = 1e6 / chip.megahertz as Picoseconds;
+        if crowded.period / aim > worst / allowed {
+            (worst, allowed) = (crowded.period, aim);
+        }
     }
     let verdict = format!("the estimate for a crowded chip is {}, and the aim is {}", clock(worst), clock(allowed));
     ensure!(worst <= allowed, "{verdict}");

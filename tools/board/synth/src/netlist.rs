@@ -58,13 +58,15 @@ impl Cell {
 }
 
 impl Netlist {
-    /// Maps `top` to UltraScale+ cells. Only instances marked `keep_hierarchy` stay apart, and equal ones are mapped
+    /// Maps `top` to the cells of a family. Only instances marked `keep_hierarchy` stay apart, and equal ones are mapped
     /// once. Leaves `netlist.json` and `yosys.log` in `directory`.
-    pub fn synthesise(yosys: &Path, verilog: &Path, top: &str, directory: &Path) -> Result<Netlist> {
+    pub fn synthesise(yosys: &Path, verilog: &Path, top: &str, family: &str, directory: &Path) -> Result<Netlist> {
         fs::create_dir_all(directory).with_context(|| format!("cannot create {}", directory.display()))?;
         let (netlist, log) = (directory.join("netlist.json"), directory.join("yosys.log"));
         // The fabric's ports meet the processing system, not pins.
-        let script = format!("synth_xilinx -family xcup -top {top} -flatten -noiopad -noclkbuf; check -assert");
+        let mut script = format!("synth_xilinx -family {family} -top {top} -flatten -noiopad -noclkbuf");
+        // Yosys would move registers into a DSP48E1 whose modes the design has chosen.
+        script += if family == "xc7" { " -nodsp; check -assert" } else { "; check -assert" };
         let output = Command::new(yosys)
             .args(["-q", "-p", &script, "-l"])
             .args([&log, Path::new("-o"), &netlist, verilog])

@@ -1,4 +1,4 @@
-//! The UltraScale+ cells that the checks understand. Any other cell is an error, so none goes uncounted.
+//! The cells that the checks understand. Any other cell is an error, so none goes uncounted.
 
 use anyhow::{Result, bail};
 
@@ -25,12 +25,12 @@ impl Primitive {
             "MUXF7" | "MUXF8" | "MUXF9" => Primitive::WideMux,
             "CARRY4" => Primitive::Carry,
             "FDRE" | "FDSE" | "FDCE" | "FDPE" => Primitive::FlipFlop,
-            "DSP48E2" => Primitive::Dsp,
+            "DSP48E1" | "DSP48E2" => Primitive::Dsp,
             "SRL16E" | "SRLC32E" => Primitive::LutMemory(1),
             "RAM32M" | "RAM64M" => Primitive::LutMemory(4),
             "RAM32M16" | "RAM64M8" => Primitive::LutMemory(8),
-            "RAMB18E2" => Primitive::BlockRam(1),
-            "RAMB36E2" => Primitive::BlockRam(2),
+            "RAMB18E1" | "RAMB18E2" => Primitive::BlockRam(1),
+            "RAMB36E1" | "RAMB36E2" => Primitive::BlockRam(2),
             "URAM288" => Primitive::UltraRam,
             _ => bail!("the netlist has a cell of the unknown type {kind}"),
         })

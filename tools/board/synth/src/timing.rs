@@ -5,7 +5,7 @@ use std::fmt::{self, Display, Formatter};
 
 use anyhow::{Result, ensure};
 
-use crate::delays::{self, Picoseconds, Routing};
+use crate::delays::{Delays, Picoseconds, Routing};
 use crate::graph::{Arc, Driver, End, Graph, Net, Node, Pin};
 use crate::netlist::Netlist;
 
@@ -36,7 +36,7 @@ struct Arrival {
 
 impl Arrival {
     /// At a pin that this net drives.
-    fn at(self, pin: Pin, &Node { driver, loads, .. }: &Node, routing: Routing) -> Arrival {
+    fn at(self, pin: Pin, &Node { driver, loads, .. }: &Node, delays: &Delays, routing: Routing) -> Arrival {
         let is_local = match (driver, pin) {
             (Driver::Carry, Pin::CarryIn) => return self,
             (Driver::Dsp(_), Pin::Cascade)
@@ -45,8 +45,8 @@ impl Arrival {
             (Driver::Lut | Driver::WideMux | Driver::Sum | Driver::Carry, Pin::FlipFlopData) => loads == 1,
             _ => false,
         };
-        let exit = if matches!(driver, Driver::Sum | Driver::Carry) { delays::OUT_OF_CARRY } else { 0.0 };
-        let wire = if is_local { 0.0 } else { routing.wire(loads) };
+        let exit = if matches!(driver, Driver::Sum | Driver::Carry) { delays.out_of_carry } else { 0.0 };
+        let wire = if is_local { 0.0 } else { delays.wire(routing, loads) };
         Arrival { time: self.time + exit + wire, loads: self.loads.max(loads), ..self }
     }
 }
@@ -55,13 +55,13 @@ pub struct Design<'a>(Graph<'a>);
 
 impl<'a> Design<'a> {
     /// A module, with all that it holds. Its ports count as registers.
-    pub fn new(netlist: &'a Netlist, top: &str) -> Result<Design<'a>> {
-        Graph::new(netlist, top).map(Design)
+    pub fn new(netlist: &'a Netlist, top: &str, delays: Delays) -> Result<Design<'a>> {
+        Graph::new(netlist, top, delays).map(Design)
     }
 
     /// Of every net that leads to an end, in topological order.
     fn arrivals(&self, routing: Routing) -> Result<Vec<Option<Arrival>>> {
-        let Graph { nodes, ends, .. } = &self.0;
+        let Graph { nodes, ends, delays, .. } = &self.0;
         let (mut arrivals, mut entered) = (vec![None::<Arrival>; nodes.len()], vec![false; nodes.len()]);
         let mut stack = Vec::from_iter(ends.iter().map(|end| end.net));
         while let Some(&net) = stack.last() {
@@ -74,13 +74,14 @@ impl<'a> Design<'a> {
             }
             stack.pop();
             let launch = match nodes[net].driver {
-                Driver::LutMemory => delays::LUT_RAM_FROM_CLOCK,
-                Driver::BlockRam => delays::BLOCK_RAM,
+                Driver::LutMemory => delays.lut_ram_from_clock,
+                Driver::BlockRam => delays.bare_block_ram,
+                Driver::BlockRamRegister => delays.block_ram,
                 Driver::Dsp(launch) => launch,
-                _ => delays::CLOCK_TO_Q,
+                _ => delays.clock_to_q,
             };
             let through = |&Arc { from, pin, delay }: &Arc| {
-                let arrival = arrivals[from]?.at(pin, &nodes[from], routing);
+                let arrival = arrivals[from]?.at(pin, &nodes[from], delays, routing);
                 Some(Arrival { time: arrival.time + delay, ..arrival })
             };
             let all =
@@ -92,9 +93,9 @@ impl<'a> Design<'a> {
 
     /// At most `count` paths, the longest first. Registers whose names differ only in numbers get one between them.
     pub fn worst_paths(&self, routing: Routing, count: usize) -> Result<Vec<Path>> {
-        let (arrivals, Graph { nodes, ends, .. }) = (self.arrivals(routing)?, &self.0);
+        let (arrivals, Graph { nodes, ends, delays, .. }) = (self.arrivals(routing)?, &self.0);
         let reach = |&End { net, pin, delay, taker }: &End| {
-            let arrival = arrivals[net]?.at(pin, &nodes[net], routing);
+            let arrival = arrivals[net]?.at(pin, &nodes[net], delays, routing);
             Some((Arrival { time: arrival.time + delay, ..arrival }, taker))
         };
         let mut ends = Vec::from_iter(ends.iter().filter_map(reach));

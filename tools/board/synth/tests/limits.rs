@@ -1,7 +1,7 @@
 //! Budgets and delays, on netlists that are small enough to work out by hand.
 
 use scotopic_synth::budget::Resources;
-use scotopic_synth::delays::Routing;
+use scotopic_synth::delays::{Delays, Routing};
 use scotopic_synth::netlist::Netlist;
 use scotopic_synth::timing::{Design, Path};
 use serde_json::{Map, Value, json};
@@ -35,7 +35,7 @@ fn chain(links: &[Link], closed: bool) -> Netlist {
 }
 
 fn worst(netlist: &Netlist, routing: Routing) -> anyhow::Result<Path> {
-    Ok(Design::new(netlist, "Top")?.worst_paths(routing, 1)?.remove(0))
+    Ok(Design::new(netlist, "Top", Delays::ULTRASCALE)?.worst_paths(routing, 1)?.remove(0))
 }
 
 fn period(parts: &[&[Link]]) -> f32 {
@@ -63,6 +63,16 @@ fn memories_are_slow_from_their_clock_and_a_block_rams_register_is_its_own() {
     assert_eq!(period(&[&[LUT_RAM]]), ENDS + 150.0 + 2.0 * WIRE);
     assert_eq!(period(&[&[("RAM32M16", "DIA", "DOA")]]), 250.0 + 400.0 + WIRE);
     assert_eq!(period(&[&[("RAMB36E2", "A", "D"), FLIP_FLOP, LUT]]), 250.0 + 1000.0 + 100.0 + 2.0 * WIRE);
+}
+
+#[test]
+fn the_7_series_has_slower_cells_and_wires_and_a_block_ram_is_slower_without_its_register() {
+    let period = |links: &[Link]| {
+        let netlist = chain(links, false);
+        Design::new(&netlist, "Top", Delays::SERIES_7).unwrap().worst_paths(Routing::PLAIN, 1).unwrap()[0].period
+    };
+    assert_eq!(period(&[("DSP48E1", "A", "P")]), 303.0 + 250.0 + 2970.0 + 4.0 * WIRE);
+    assert_eq!(period(&[("RAMB36E1", "A", "D"), LUT]), 250.0 + 2454.0 + 127.0 + 4.0 * WIRE);
 }
 
 #[test]
@@ -105,7 +115,9 @@ fn one_more_than_the_budget_fails_in_each_kind() {
     let budget = Resources::chip("zcu102").unwrap().budget();
     assert!(budget.beyond(budget).is_empty());
     let over = Resources { dsps: 2301, luts: 205_001, flip_flops: 410_001, bram18s: 1601, urams: 1 };
-    assert_eq!(over.beyond(budget), ["DSP48E2", "LUT", "flip-flop", "BRAM36", "URAM"]);
+    assert_eq!(over.beyond(budget), ["DSP", "LUT", "flip-flop", "BRAM36", "URAM"]);
     let shares = Resources { dsps: 1139, luts: 87_600, flip_flops: 175_201, bram18s: 252, urams: 0 };
     assert_eq!(Resources::chip("kv260").unwrap().budget(), shares);
+    let shares = Resources { dsps: 200, luts: 39_791, flip_flops: 79_582, bram18s: 245, urams: 0 };
+    assert_eq!(Resources::chip("zedboard").unwrap().budget(), shares);
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use scotopic_synth::budget::Resources;
-use scotopic_synth::delays::Routing;
+use scotopic_synth::delays::{Delays, Routing};
 use scotopic_synth::netlist::Netlist;
 use scotopic_synth::timing::Design;
 
@@ -11,8 +11,10 @@ use scotopic_synth::timing::Design;
 fn periods_and_resources_follow_the_design() {
     let yosys = Path::new("../../../.tools/bin/yosys");
     let directory = Path::new("../../../build/synth-samples");
-    let netlist = Netlist::synthesise(yosys, Path::new("tests/samples.v"), "Samples", directory).unwrap();
-    let period = |module| Design::new(&netlist, module).unwrap().worst_paths(Routing::PLAIN, 1).unwrap()[0].period;
+    let netlist = Netlist::synthesise(yosys, Path::new("tests/samples.v"), "Samples", "xcup", directory).unwrap();
+    let period = |module| {
+        Design::new(&netlist, module, Delays::ULTRASCALE).unwrap().worst_paths(Routing::PLAIN, 1).unwrap()[0].period
+    };
     let one = period("OneAddition");
     assert!((period("DoubleWidthAddition") - one - 32.0 * 49.0).abs() < 1.0);
     assert!(period("TwoAdditions") > one + 32.0 * 49.0 && period("TwoPipelinedAdditions") <= one);

@@ -24,7 +24,9 @@ proc build_with {replacements} {
         -tclargs zcu102 210 $::scratch/Fabric.v $::scratch/scotopic.svd $::output 2>@1
 }
 
-foreach {config part} {zcu102 xczu9eg zcu102-384 xczu9eg kv260-384 xck26 kv260 xck26} {
+foreach {config part} {
+    zcu102 xczu9eg zcu102-384 xczu9eg kv260-384 xck26 kv260 xck26 zedboard xc7z020clg484 pynq-z2 xc7z020clg400
+} {
     test builds-$config {each board gets its chip, its Verilog and its reports} -body {
         set log [make CONFIG=$config]
         list [regexp -- "-part $part.*build/$config/Fabric.v" $log] [lsort [glob -tails -directory $output *]]
@@ -44,9 +46,17 @@ test address {the registers stand where the firmware's PAC looks for them} -body
     regexp -- "-offset [string map {_ {}} $base] -range 0x1000 \\S+ system/Data fabric/s_axi" [make]
 } -result 1
 
-test address-follows {the address comes from the SVD} -body {
-    build_with {0xa0000000 0xa0040000}
-} -match glob -result {*assign_bd_address -offset 0xa0040000 *}
+test zynq7000 {the Zynq-7020 has one port to DDR, its own address and clock, and the narrower DSP} -body {
+    set log [make CONFIG=zedboard]
+    set pins [lmap {- pin} [regexp -all -inline -line {^connect_\w+ (?:\S+ )?fabric/(\w+)} $log] {set pin}]
+    list [lsort $pins] [regexp {NARROWER.*OUT_FREQ 100\M.*-offset 0x40000000 -range 0x1000 } $log]
+} -result {{aclk aresetn irq m_axi_ddr megahertz s_axi} 1}
+
+foreach {setting message} {
+    PRETEND_PLL=1800 {not at 1 GHz} PRETEND_ENABLED=0 {leave ENET0_PERIPHERAL off} MHZ=210 {from 50 to 150 MHz}
+} {
+    test zynq7000-refusal $setting -body {make CONFIG=pynq-z2 $setting} -returnCodes error -match glob -result *$message*
+}
 
 test clock {the default rate is the one behind the derived times} -body {
     regexp -line {^megahertz = (\d+)} [read_text boards.toml] -> megahertz
@@ -61,8 +71,7 @@ foreach {replacements message} {
     {m_axi_data_2_wlast m_axi_data_2_wend} {has no output m_axi_data_2_wlast}
     {{output wire          irq} {input wire irq}} {has no output irq}
     {{output wire          busy} {input wire busy}} {nothing drives the fabric's input busy}
-    {0xa0000000 0x80000000} {does not reach the registers at 0x80000000}
-    {<value>121 <value>122} {interrupt 121, not 122}
+    {<size>4096 <size>1073741824} {does not reach the registers at 0xa0000000}
 } {
     test mismatch $message -body {build_with $replacements} -returnCodes error -match glob -result *$message*
 }

@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 use scotopic_bench::figures::{count, figure};
 use scotopic_bench::{Outcome, Remote, Task, Workload};
-use scotopic_protocol::SetupId;
+use scotopic_protocol::{DEFAULT_CHIP, SetupId};
 
 use crate::appliance::ApplianceArgs;
 use crate::costs::Summary;
@@ -63,7 +63,7 @@ pub fn run(Args { workload, json, mut appliance }: Args) -> Result<()> {
     if let Some(instructions) = outcome.network_instructions {
         output::note(format_args!("left out of device_ms: {} instructions of TCP and TLS", count(instructions)));
     }
-    if let (true, Some(ms)) = (task.has_keys(), outcome.key_loading.device_ms()) {
+    if let (true, Some(ms)) = (task.has_keys(), outcome.key_loading.device_ms_on(outcome.chip)) {
         output::note(format_args!("left out: {} ms to load the keys, once", figure(ms)));
     }
     if let Some(ms) = outcome.wait_ms {
@@ -83,7 +83,7 @@ pub fn run(Args { workload, json, mut appliance }: Args) -> Result<()> {
     } else {
         let is_elsewhere = appliance.emulator.config() != workload.config();
         let target_ms = if is_elsewhere { workload.default_target_ms } else { workload.target_ms };
-        output::print(describe(workload, target_ms, &outcome))?;
+        output::print(describe(workload, target_ms.filter(|_| outcome.chip == DEFAULT_CHIP), &outcome))?;
     }
     ensure!(outcome.correct, "a result differs from the expected one");
     Ok(())
@@ -92,7 +92,7 @@ pub fn run(Args { workload, json, mut appliance }: Args) -> Result<()> {
 fn describe(workload: Workload, target_ms: Option<f64>, outcome: &Outcome) -> String {
     let results = if outcome.correct { "correct" } else { "WRONG" };
     let mut lines = vec![costs::line("results", results, "")];
-    lines.extend(costs::lines(&outcome.stats, workload.paper_ms));
+    lines.extend(costs::lines(&outcome.stats, outcome.chip, workload.paper_ms_on(outcome.chip)));
     lines.extend(target_ms.map(|ms| costs::line("target", &format!("{} ms", figure(ms)), "")));
     let target = workload.request_target;
     let beside =

@@ -64,7 +64,7 @@ pub fn run(Args { workload, timeline, force, mut emulator }: Args) -> Result<()>
             ),
         }
     }
-    file.write(scotopic_profile::timeline(config.cores, jobs, &marks).as_bytes())
+    file.write(scotopic_profile::timeline(config, jobs, &marks).as_bytes())
 }
 
 /// Gives its timeline. `ready` runs once the keys are loaded.

@@ -3,7 +3,6 @@
 use std::sync::Barrier;
 use std::thread;
 
-use scotopic_appliance::limits::MAX_REQUEST_BYTES;
 use scotopic_client::Key;
 use scotopic_http::MAX_CONNECTIONS;
 use scotopic_protocol::limits::MAX_BODY_BYTES;
@@ -46,6 +45,11 @@ pub fn fill_every_connection(target: &Target) {
     turned_away.iter().for_each(|answer| answer.refused(503, "busy", "no memory is free"));
     assert!(turned_away.iter().all(|answer| answer.header("Retry-After").is_some()));
     // A head that the network delays may find the memory of a body that has ended.
-    assert!(read.len() >= MAX_REQUEST_BYTES / MAX_BODY_BYTES * 3 / 4 && !turned_away.is_empty(), "{}", read.len());
+    assert!(
+        read.len() >= scotopic_protocol::DEFAULT_CHIP.limits.requests / MAX_BODY_BYTES * 3 / 4
+            && !turned_away.is_empty(),
+        "{}",
+        read.len()
+    );
     assert_eq!(scotopic_testing::metric(&client.metrics().unwrap(), "request_bytes"), 0);
 }

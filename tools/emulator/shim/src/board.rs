@@ -1,14 +1,13 @@
 //! The devices that share the clock, and the firmware's sleep among them.
 
-use core::arch::asm;
+use core::cell::{RefCell, RefMut};
 
-use scotopic_isa::boards::zynqmp::INTERRUPT;
-
-use crate::clock::{self, Clock, SECOND, Time};
+use crate::chip::{self, CHIP, ETHERNET_INTERRUPT, TIMER_INTERRUPT};
+use crate::clock::{Clock, SECOND, Time};
 use crate::ethernet::Ethernet;
 use crate::fabric::Fabric;
 use crate::gic::{self, Flag};
-use crate::system::{read, write};
+use crate::host::Operation;
 use crate::watchdog::Watchdog;
 
 pub struct Board {
@@ -18,14 +17,25 @@ pub struct Board {
     pub watchdog: Watchdog,
 }
 
+struct State(RefCell<Option<Board>>);
+
+// SAFETY: One CPU runs the shim, and it takes no interrupt.
+unsafe impl Sync for State {}
+
+static STATE: State = State(RefCell::new(None));
+
 impl Board {
-    pub fn new() -> Board {
-        Board {
-            clock: Clock::default(),
-            fabric: Fabric::new(),
-            ethernet: Ethernet::new(),
-            watchdog: Watchdog::default(),
-        }
+    pub fn start() {
+        let (clock, watchdog) = Default::default();
+        STATE.0.replace(Some(Board { clock, fabric: Fabric::new(), ethernet: Ethernet::new(), watchdog }));
+    }
+
+    pub fn borrow() -> RefMut<'static, Board> {
+        RefMut::map(STATE.0.borrow_mut(), |board| board.as_mut().expect("it was started"))
+    }
+
+    pub fn access_fabric(&mut self, operation: Operation, offset: u32, value: u32) -> u32 {
+        self.fabric.access(&mut self.clock, operation, offset, value.into())
     }
 
     /// The time, to which the devices have then come too.
@@ -39,7 +49,7 @@ impl Board {
     /// Moves the clock on until an interrupt that the firmware has enabled is raised.
     pub fn sleep(&mut self) {
         let [timer, fabric, ethernet] =
-            [gic::TIMER, INTERRUPT, gic::ETHERNET].map(|source| gic::get(Flag::Enabled, source));
+            [TIMER_INTERRUPT, CHIP.interrupt, ETHERNET_INTERRUPT].map(|source| gic::get(Flag::Enabled, source));
         loop {
             let (now, alarm) = (self.now(), self.clock.alarm().filter(|_| timer));
             self.watchdog.check(now);
@@ -68,15 +78,8 @@ impl Board {
 
     /// With nothing to do, the clock follows the host's, or every time-out would pass at once. Returns how far.
     fn wait_for_host(&mut self, most: Time) -> Time {
-        let (start, grace) = (read!("cntvct_el0"), &mut self.ethernet.wire.grace);
-        write!("cntv_cval_el0", start + clock::ticks(most + *grace) + 1);
-        write!("cntv_ctl_el0", 1);
-        gic::set(Flag::Enabled, gic::VIRTUAL_TIMER, true);
-        // SAFETY: The timer or a frame ends it, and neither interrupt is taken.
-        unsafe { asm!("wfi", options(nostack)) };
-        gic::set(Flag::Enabled, gic::VIRTUAL_TIMER, false);
-        write!("cntv_ctl_el0", 0);
-        let waited = clock::of_ticks(read!("cntvct_el0") - start);
+        let grace = &mut self.ethernet.wire.grace;
+        let waited = chip::sleep_for(most + *grace);
         let forgiven = waited.min(*grace);
         *grace -= forgiven;
         (waited - forgiven).min(most)

@@ -2,9 +2,7 @@
 //!
 //! It moves with the firmware's instructions and with what its meter charges, and skips ahead while the firmware sleeps.
 
-use scotopic_isa::boards::clock::PROCESSOR_MEGAHERTZ;
-
-use crate::system::{read, write};
+use crate::chip::{CHIP, Processor, tick_rate};
 
 pub type Time = u64;
 
@@ -12,12 +10,9 @@ pub const NANOSECOND: Time = 1000;
 pub const MICROSECOND: Time = 1000 * NANOSECOND;
 pub const SECOND: Time = 1_000_000 * MICROSECOND;
 
-/// With the filter bits clear, it leaves out the shim's own instructions.
-const INST_RETIRED: u64 = 0x08;
-
 #[derive(Default)]
 pub struct Clock {
-    instructions: u64,
+    pub processor: Processor,
     skipped: Time,
     /// The firmware's timer.
     pub alarm_ticks: u64,
@@ -25,18 +20,9 @@ pub struct Clock {
 }
 
 impl Clock {
-    pub fn start() {
-        write!("pmevtyper1_el0", INST_RETIRED);
-        write!("pmcntenset_el0", 1 << 1);
-        write!("pmcr_el0", 1);
-        // The physical counter and its timer trap.
-        write!("cnthctl_el2", 0);
-    }
-
     pub fn now(&mut self) -> Time {
-        // The counter has 32 bits.
-        self.instructions += u64::from((read!("pmevcntr1_el0") as u32).wrapping_sub(self.instructions as u32));
-        of_cycles(self.instructions, PROCESSOR_MEGAHERTZ) + read!("tpidr_el1") * NANOSECOND + self.skipped
+        let [instructions, charged] = self.processor.spent();
+        of_cycles(instructions, CHIP.processor_megahertz.into()) + charged * NANOSECOND + self.skipped
     }
 
     pub fn skip_to(&mut self, time: Time) {
@@ -53,9 +39,11 @@ pub fn of_cycles(cycles: u64, megahertz: u64) -> Time {
 }
 
 pub fn ticks(time: Time) -> u64 {
-    (u128::from(time) * u128::from(read!("cntfrq_el0")) / u128::from(SECOND)) as u64
+    let (ticks, period) = tick_rate();
+    (u128::from(time) * u128::from(ticks) / u128::from(period)) as u64
 }
 
-pub fn of_ticks(ticks: u64) -> Time {
-    (u128::from(ticks) * u128::from(SECOND)).div_ceil(read!("cntfrq_el0").into()) as Time
+pub fn of_ticks(count: u64) -> Time {
+    let (ticks, period) = tick_rate();
+    (u128::from(count) * u128::from(period)).div_ceil(ticks.into()) as Time
 }

@@ -6,10 +6,9 @@
 use core::sync::atomic::AtomicU32;
 use core::sync::atomic::Ordering::Relaxed;
 
+use crate::chip::ETHERNET;
 use crate::clock::Time;
 use crate::wire::Wire;
-
-pub const REGISTERS: u64 = 0xff0e_0000;
 
 const NETWORK_CONTROL: u32 = 0x000;
 const RECEIVE_QUEUE: u32 = 0x018;
@@ -52,7 +51,7 @@ pub struct Ethernet {
 }
 
 fn register(offset: u32) -> *mut u32 {
-    (REGISTERS + u64::from(offset)) as _
+    (ETHERNET + offset as usize) as _
 }
 
 fn descriptor(address: u32) -> &'static Descriptor {

@@ -1,7 +1,6 @@
 //! The Verilator process on the one clock. It runs behind the processor, and catches up whenever that could notice.
 
-use scotopic_isa::boards::zynqmp::INTERRUPT;
-
+use crate::chip::CHIP;
 use crate::clock::{Clock, MICROSECOND, Time, of_cycles};
 use crate::gic::{self, Flag};
 use crate::host::{self, Operation, Reply};
@@ -59,7 +58,7 @@ impl Fabric {
     fn exchange(&mut self, operation: Operation, offset: u32, value: u64) {
         let reply = host::exchange(operation, offset, value);
         assert!(!reply.is_error(), "the fabric answered an access to register {offset:#x} with an AXI error");
-        gic::set(Flag::Pending, INTERRUPT, reply.is_interrupting());
+        gic::set(Flag::Pending, CHIP.interrupt, reply.is_interrupting());
         self.time += of_cycles(reply.cycles - self.last.cycles, self.megahertz);
         self.last = reply;
     }

@@ -1,9 +1,6 @@
 //! The interrupt controller's distributor, which the shim shares with the firmware.
 
-pub const TIMER: usize = 30;
-/// The firmware leaves this one to the shim. It follows the host's time while the processor sleeps.
-pub const VIRTUAL_TIMER: usize = 27;
-pub const ETHERNET: usize = 95;
+use crate::chip::DISTRIBUTOR;
 
 /// Each has a bit for each interrupt. Ones that are written set them, or 0x80 further on clear them.
 #[derive(Clone, Copy)]
@@ -13,7 +10,7 @@ pub enum Flag {
 }
 
 fn word(offset: usize, interrupt: usize) -> *mut u32 {
-    (0xf901_0000 + offset + interrupt / 32 * 4) as _
+    (DISTRIBUTOR + offset + interrupt / 32 * 4) as _
 }
 
 pub fn get(flag: Flag, interrupt: usize) -> bool {

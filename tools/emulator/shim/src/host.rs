@@ -1,15 +1,16 @@
 //! The host, through Arm semihosting. QEMU's standard input and output lead to the Verilator
 //! process, whose protocol `docs/hardware.md` gives.
 
-use core::arch::asm;
 use core::fmt::{self, Write};
 use core::sync::atomic::AtomicUsize;
 use core::sync::atomic::Ordering::Relaxed;
 
+use crate::chip::semihost as call;
+
 const SYS_OPEN: usize = 0x01;
 const SYS_WRITE: usize = 0x05;
 const SYS_READ: usize = 0x06;
-const SYS_EXIT: usize = 0x18;
+const SYS_EXIT_EXTENDED: usize = 0x20;
 const APPLICATION_EXIT: usize = 0x20026;
 
 /// Handles of standard input, output and error, and of the host's random source.
@@ -54,16 +55,6 @@ impl Reply {
     }
 }
 
-/// # Safety
-///
-/// Each address among `arguments` must be valid for what `operation` does with it.
-unsafe fn call(operation: usize, arguments: [usize; 3]) -> usize {
-    let result;
-    // SAFETY: The caller's promise carries over.
-    unsafe { asm!("hlt #0xf000", inout("x0") operation => result, in("x1") &arguments, options(nostack)) };
-    result
-}
-
 pub fn connect() {
     // The first name gives input, output and error when it is opened to read, write and append.
     let files = [(c":tt", 0), (c":tt", 4), (c":tt", 8), (c"/dev/urandom", 0)];
@@ -105,8 +96,12 @@ impl Write for StandardError {
 /// Prints the message, and ends QEMU with status 1.
 pub fn fail(message: fmt::Arguments) -> ! {
     _ = StandardError.write_fmt(message);
+    exit(1)
+}
+
+pub fn exit(status: usize) -> ! {
     loop {
         // SAFETY: No argument is an address.
-        unsafe { call(SYS_EXIT, [APPLICATION_EXIT, 1, 0]) };
+        unsafe { call(SYS_EXIT_EXTENDED, [APPLICATION_EXIT, status, 0]) };
     }
 }

@@ -3,7 +3,6 @@
 use crate::clock::{NANOSECOND, Time};
 use crate::host;
 
-pub const REGISTERS: u64 = 0xff15_0000;
 /// The emulator starts the board again on this message.
 const RESET: &str = "the watchdog has reset the board";
 

@@ -6,13 +6,9 @@ use std::ops::Range;
 
 use scotopic_compute::fabric::{Completion, Fabric, Geometry};
 use scotopic_compute::{Accelerator, Cores, Error, Pending};
-use scotopic_isa::boards::zynqmp::WINDOW;
 use scotopic_isa::{Beat, Config};
 use scotopic_simulator::Machine;
 pub use tap::{Tap, Tapped};
-
-/// As on the board. Pages that no job touches take no memory.
-const WINDOW_BEATS: usize = (WINDOW.end - WINDOW.start) / size_of::<Beat>();
 
 pub struct Simulated {
     machine: Machine,
@@ -21,7 +17,8 @@ pub struct Simulated {
 
 impl Simulated {
     pub fn new(config: Config) -> Self {
-        Self { machine: Machine::new(config, WINDOW_BEATS), config }
+        // Pages that no job touches take no memory.
+        Self { machine: Machine::new(config, config.chip.window_beats()), config }
     }
 
     pub fn machine(&self) -> &Machine {
@@ -47,8 +44,8 @@ impl Fabric for Simulated {
     }
 
     fn geometry(&self) -> Geometry {
-        let Config { width, cores, global_words, .. } = self.config;
-        Geometry { width, cores, global_words, megahertz: scotopic_isa::boards::MEGAHERTZ, window_beats: WINDOW_BEATS }
+        let Config { chip, width, cores, global_words, .. } = self.config;
+        Geometry { chip, width, cores, global_words, megahertz: chip.megahertz, window_beats: chip.window_beats() }
     }
 
     fn window(&mut self, range: Range<usize>) -> &mut [Beat] {

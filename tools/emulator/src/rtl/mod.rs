@@ -1,6 +1,7 @@
 //! The rtl engine: the board's firmware in QEMU, over the fabric's RTL in Verilator.
 
 mod log;
+mod machine;
 mod processes;
 mod qemu;
 
@@ -13,6 +14,7 @@ use crate::products::Products;
 use log::Log;
 use processes::Processes;
 use rustix::event::PollFlags;
+use scotopic_protocol::Chip;
 use scotopic_store::{Card, SECTOR};
 
 use crate::card::Inserted;
@@ -27,20 +29,20 @@ const BIND_FAILURE: &str = "Could not set up host forwarding rule";
 /// As the shim says it.
 const RESET: &str = "the watchdog has reset the board";
 
-pub fn run(options: &Options, inserted: Inserted, owner: &Owner) -> Result<(), Error> {
+pub fn run(options: &Options, chip: &'static Chip, inserted: Inserted, owner: &Owner) -> Result<(), Error> {
     if !options.listen.is_ipv4() {
         return Err(Error::NeedsIpv4);
     }
     if !inserted.card.sectors().is_power_of_two() {
         return Err(Error::CardSize(inserted.card.sectors() * SECTOR as u64));
     }
-    let products = Products::find(options)?;
+    let products = Products::find(options, chip)?;
     let table = log::table(&products.firmware)?;
     let mut log = Log::new(&table, options.firmware_log.as_ref())?;
     let (mut attempt, mut listen) = (1, options.listen);
     loop {
         let (_, address) = crate::worker::bind(listen)?;
-        let processes = Processes::start(&products, address, &inserted, options)?;
+        let processes = Processes::start(chip, &products, address, &inserted, options)?;
         match watch(processes, address, &mut log, owner) {
             Err(Error::Stopped(reason)) if reason.contains(BIND_FAILURE) && attempt < BIND_ATTEMPTS => attempt += 1,
             Err(Error::Stopped(reason)) if reason.contains(RESET) => listen = address,

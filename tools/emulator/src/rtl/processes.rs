@@ -17,8 +17,10 @@ use std::time::{Duration, Instant};
 use rustix::fs::{MemfdFlags, memfd_create};
 use rustix::io::{FdFlags, fcntl_setfd};
 use rustix::process::{Pid, Signal, getpid, getppid, kill_process, set_parent_process_death_signal};
+use scotopic_protocol::Chip;
 
-use super::qemu::{self, DDR_BYTES, LINK, Plumbing};
+use super::machine::Machine;
+use super::qemu::{self, LINK, Plumbing};
 use crate::card::Inserted;
 use crate::products::Products;
 use crate::{Disturbance, Error, Options};
@@ -63,14 +65,17 @@ pub struct Processes {
 
 impl Processes {
     pub fn start(
+        chip: &Chip,
         products: &Products,
         address: SocketAddr,
         inserted: &Inserted,
         options: &Options,
     ) -> Result<Self, Error> {
+        let machine = Machine::of(chip);
+        let cache_check = options.check_caches.then(|| machine.cache_check.ok_or(Error::NoCacheCheck)).transpose()?;
         let plumbing = || {
             let (ddr, messages) = (memory_file("scotopic-ddr")?, memory_file("scotopic-messages")?);
-            ddr.set_len(DDR_BYTES)?;
+            ddr.set_len(machine.ddr_bytes)?;
             io::Result::Ok((
                 ddr,
                 [messages.try_clone()?, messages.try_clone()?, messages],
@@ -83,7 +88,12 @@ impl Processes {
 
         let mut command = Command::new(&products.fabric);
         command.args(options.stand_in.iter().flat_map(|(_, arguments)| arguments));
-        command.args(["--ddr", &path_of(&ddr), "--megahertz", &options.megahertz.to_string()]);
+        command.args([
+            "--ddr",
+            &path_of(&ddr),
+            "--megahertz",
+            &options.megahertz.unwrap_or(chip.megahertz).to_string(),
+        ]);
         command.stdin(requests.0).stdout(replies.1).stderr(fabric_errors);
         if let Some(path) = &options.waveform {
             File::create(path).map_err(Error::while_trying(format!("write {}", path.display())))?;
@@ -94,7 +104,7 @@ impl Processes {
         let fabric = Process { child: fabric, grace: GRACE };
 
         let (card, monitor_fd) = (inserted.card.as_fd(), monitor.1.as_raw_fd());
-        let program = |mut file: File| file.write_all(&qemu::efuse_image(&inserted.efuses)).map(|()| file);
+        let program = |mut file: File| file.write_all(&(machine.key_file)(&inserted.efuses)).map(|()| file);
         let fuses = memory_file("scotopic-efuses").and_then(program).map_err(Error::while_trying("make the eFUSEs"))?;
         let plumbing = Plumbing {
             ddr: path_of(&ddr),
@@ -103,17 +113,15 @@ impl Processes {
             efuses: path_of(&fuses),
             monitor_fd,
         };
-        let mut command = qemu::command(products, address, inserted, &plumbing);
-        if options.check_caches {
-            qemu::check_caches(&mut command);
-        }
+        let mut command = qemu::command(chip, products, address, inserted, &plumbing);
+        command.args(cache_check.iter().flat_map(|device| ["-device", device]));
         command.stdin(replies.0).stdout(requests.1).stderr(qemu_errors);
         let qemu = match spawn(
             command,
             &[ddr.as_fd(), uart.1.as_fd(), card, fuses.as_fd(), monitor.1.as_fd()],
             Some(Signal::KILL),
         ) {
-            Err(error) if error.kind() == ErrorKind::NotFound => return Err(Error::QemuMissing),
+            Err(error) if error.kind() == ErrorKind::NotFound => return Err(Error::QemuMissing(chip.qemu)),
             child => Process { child: child.map_err(Error::while_trying("start QEMU"))?, grace: Duration::ZERO },
         };
         Ok(Self { qemu, fabric, uart: uart.0, monitor: monitor.0, messages })

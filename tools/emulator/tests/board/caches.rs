@@ -1,6 +1,6 @@
 //! The shim's cache check, on the firmware and on copies that leave maintenance out.
 
-#[path = "../../shim/src/extent.rs"]
+#[path = "../../shim/src/zynqmp/extent.rs"]
 mod extent;
 
 use scotopic_emulator::{Appliance, Engine, Options};

@@ -7,7 +7,7 @@ use std::ops::Range;
 use object::{Object, ObjectSection, ObjectSymbol};
 use tempfile::NamedTempFile;
 
-const PATH: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../build/aarch64/aarch64-unknown-none/release/firmware");
+const PATH: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../build/bare-metal/aarch64-unknown-none/release/firmware");
 
 pub struct Firmware(pub Vec<u8>);
 

@@ -53,7 +53,7 @@ fn a_request_takes_its_wire_its_work_and_its_writes_but_none_of_the_hosts_time()
 fn requests_and_their_deadlines_follow_the_fabrics_clock() {
     let Sample { ciphertext, keys, .. } = Sample::new(1, 1);
     let [slow, fast] = [100, 333].map(|megahertz| {
-        let appliance = Appliance::start(Options { megahertz, ..options(Engine::Rtl) }).unwrap();
+        let appliance = Appliance::start(Options { megahertz: Some(megahertz), ..options(Engine::Rtl) }).unwrap();
         let mut wire = Target::of(&appliance).connect();
         wire.call("PUT /v1/keys/k", &keys[0]).with(201);
         let reply = wire.call("POST /v1/qf/decrypt?keys=k&constant_time=true", &ciphertext).with(200);

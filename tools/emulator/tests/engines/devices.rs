@@ -99,12 +99,12 @@ fn noise_that_fails_its_tests_stops_the_appliance() {
 
 #[test]
 fn a_board_needs_its_operators_choice_once() {
-    let (card, board) = (released_card(), || Devices::of_board(Some(efuses(0)), None));
+    let (card, board) = (released_card(), || Devices::of_board(Ok(efuses(0)), None));
     let mut direct = boot(&card, board());
     unlock(&mut direct, json!({})).refused(409, "device_key", "decline");
     unlock(&mut direct, json!({ "device_key": "tpm" })).refused(500, "device_fault", "no TPM");
     unlock(&mut direct, json!({ "device_key": "none" })).with(204);
-    unlock(&mut boot(&card, Devices::of_board(None, None)), json!({})).with(204);
+    unlock(&mut boot(&card, Devices::of_board(Err("it has no eFUSEs"), None)), json!({})).with(204);
 
     unlock(&mut boot(&card, board()), json!({ "device_key": "efuses" })).with(204);
     let mut direct = boot(&card, board());
@@ -112,7 +112,7 @@ fn a_board_needs_its_operators_choice_once() {
     unlock(&mut direct, json!({})).with(204);
     assert_eq!(direct.call("GET /v1/settings", b"").with(200), json!({ "search_steps": 4321 }));
 
-    let blank = Devices::of_board(Some(scotopic_store::Efuses(Key::default())), None);
+    let blank = Devices::of_board(Ok(scotopic_store::Efuses(Key::default())), None);
     let fault = Store::boot(Platform { devices: blank, ..platform(unsealed(KeySource::Efuses)) }).err().unwrap();
     assert!(fault.to_string().contains("no random key"), "{fault}");
 }
@@ -159,7 +159,7 @@ impl DeviceKey for Tpm {
 #[test]
 fn a_tpm_notices_an_older_copy_with_no_record() {
     let (card, tpm) = (unsealed(KeySource::Tpm), Tpm::default());
-    let start = |card: &MemoryCard| boot(card, Devices::of_board(None, Some(Box::new(tpm.clone()))));
+    let start = |card: &MemoryCard| boot(card, Devices::of_board(Err("it has no eFUSEs"), Some(Box::new(tpm.clone()))));
     let (fresh, mut direct) = (card.duplicate(), start(&card));
     unlock(&mut direct, json!({})).with(204);
     unlock(&mut start(&card), json!({})).with(204);

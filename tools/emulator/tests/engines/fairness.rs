@@ -85,7 +85,9 @@ fn a_credential_that_takes_all_it_can_leaves_another_its_share_and_ends_with_its
     assert_eq!(refusal.header("Retry-After"), Some("1"));
     for _ in 0..8 {
         // Even on a new connection, it waits for one slice of theirs, and not for one of each.
+        let start = direct.now();
         assert!(slices_waited(&mut direct) <= 1);
+        assert!(direct.now() - start < Duration::from_millis(20), "{:?}", direct.now() - start);
     }
 
     clients.iter().for_each(|&client| direct.hang_up(client));

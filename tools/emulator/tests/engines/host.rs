@@ -17,9 +17,6 @@ use crate::rig::options;
 /// Names the engine.
 pub const AS_HOST: &str = "SCOTOPIC_TEST_HOST";
 
-/// Names the configuration, if it is not the small one.
-pub const CONFIG: &str = "SCOTOPIC_TEST_CONFIG";
-
 #[global_allocator]
 static ALLOCATOR: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
 
@@ -33,7 +30,7 @@ fn starts_an_appliance() {
         return assert_eq!(host.target().call("GET /v1/keys", b"").status, 200);
     };
     let options = options(engine.parse().unwrap());
-    match Appliance::start(Options { config: env::var(CONFIG).unwrap_or(options.config), ..options }) {
+    match Appliance::start(options) {
         Ok(appliance) => {
             let Target { address, access } = Target::of(&appliance);
             println!("\nhost: {}", serde_json::json!([address, access.certificates, access.token]));

@@ -95,8 +95,8 @@ fn bad_options_are_named() {
     let model = || options(Engine::Model);
     for (options, text) in [
         (Options { config: "zcu104".into(), ..model() }, "kv260-384, small, zcu102"),
-        (Options { megahertz: 99, ..model() }, "from 100 to 333 MHz, not 99"),
-        (Options { megahertz: 150, ..model() }, "another clock needs the rtl engine"),
+        (Options { megahertz: Some(99), ..model() }, "from 100 to 333 MHz, not 99"),
+        (Options { megahertz: Some(150), ..model() }, "another clock needs the rtl engine"),
         (Options { listen: "0.0.0.0:0".parse().unwrap(), ..model() }, "not a loopback address"),
         (Options { firmware_log: Some(LogDestination::Stderr), ..model() }, "log needs the rtl engine"),
         (Options { waveform: Some("waves.fst".into()), ..model() }, "waveform needs the rtl engine"),

@@ -51,3 +51,4 @@ mod tls;
 mod tracer;
 mod traces;
 mod wiping;
+mod zedboard;

@@ -11,8 +11,15 @@ use crate::openapi;
 
 pub const TABLE: &str = "/v1/tables/bn254-beuchat";
 
+/// Names the configuration of every test that does not choose its own, in place of the small one.
+pub const CONFIG: &str = "SCOTOPIC_TEST_CONFIG";
+
+pub fn config() -> String {
+    std::env::var(CONFIG).unwrap_or("small".into())
+}
+
 pub fn options(engine: Engine) -> Options {
-    Options { engine, config: "small".into(), insecure: true, ..Options::default() }
+    Options { engine, config: config(), insecure: true, ..Options::default() }
 }
 
 pub fn start(engine: Engine) -> Appliance {

@@ -15,7 +15,7 @@ use crate::rounds;
 use crate::tracer::Tracer;
 
 const FIRMWARE: &str =
-    concat!(env!("CARGO_MANIFEST_DIR"), "/../../build/aarch64/aarch64-unknown-none/release/firmware");
+    concat!(env!("CARGO_MANIFEST_DIR"), "/../../build/bare-metal/aarch64-unknown-none/release/firmware");
 
 /// A route, and the files of its body.
 type Request = (String, Vec<Vec<u8>>);

@@ -12,10 +12,12 @@ use std::path::PathBuf;
 use std::{env, process, thread};
 
 use rustix::fs::{CWD, Mode, mkfifoat};
+use scotopic_isa::Config;
 use scotopic_testing::{Answer, Target, Wire};
 use serde_json::Value;
 
-use crate::host::{CONFIG, Host};
+use crate::host::Host;
+use crate::rig::{CONFIG, config};
 
 /// All that a request shows, but for its results.
 #[derive(PartialEq)]
@@ -46,15 +48,15 @@ pub struct Tracer {
 
 impl Tracer {
     pub fn start(name: &str, prepare: impl FnOnce(&Target)) -> Tracer {
-        Tracer::start_on("small", name, prepare)
+        Tracer::start_on(&config(), name, prepare)
     }
 
     pub fn start_on(config: &str, name: &str, prepare: impl FnOnce(&Target)) -> Tracer {
         let folder = env::temp_dir().join(format!("scotopic-{name}-{}", process::id()));
-        let (script, path) = (folder.join("qemu-system-aarch64"), env::var("PATH").unwrap());
+        let (script, path) = (folder.join(Config::named(config).unwrap().chip.qemu), env::var("PATH").unwrap());
         fs::create_dir(&folder).unwrap();
         let text = "#!/bin/sh\nPATH=${PATH#*:}\n\
-                    exec qemu-system-aarch64 \"$@\" -dfilter 0x200000+0x400000 -monitor \"unix:${0%/*}/monitor,server=on,wait=off\"\n";
+                    exec \"${0##*/}\" \"$@\" -dfilter 0x200000+0x400000 -monitor \"unix:${0%/*}/monitor,server=on,wait=off\"\n";
         fs::write(&script, text).and_then(|()| fs::set_permissions(&script, Permissions::from_mode(0o700))).unwrap();
         let mut host = Host::start(&[("PATH", &format!("{}:{path}", folder.display())), (CONFIG, config)]);
         let target = host.target();

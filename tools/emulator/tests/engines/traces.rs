@@ -73,7 +73,11 @@ fn secrets_change_no_count_and_no_instruction() {
 #[test]
 #[ignore = "needs make build"]
 fn a_label_and_its_refusal_run_the_same_instructions() {
-    let (mut tracer, authority) = start("label");
+    compare_labels(start("label").0);
+}
+
+pub fn compare_labels(mut tracer: Tracer) {
+    let authority = Authority::new();
     let keys = three_keys(&authority);
     let observations = [(7, 200), (-7, 200), (0, 200), (BOUND / 2 + 1, 422), (1 << 30, 422)].map(|(result, status)| {
         // Storing the set again keeps the spent quota, which is public, the same.

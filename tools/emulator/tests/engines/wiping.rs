@@ -14,7 +14,7 @@ use scotopic_testing::{rng, table_file};
 use crate::constant_time::{Authority, diagonal, general};
 use crate::host::Host;
 use crate::lifetime::eventually;
-use crate::rig::TABLE;
+use crate::rig::{TABLE, config};
 use crate::schemes::{self, Case};
 use crate::sets::three_keys;
 
@@ -55,8 +55,9 @@ impl Ddr {
 }
 
 fn stack() -> Range<u64> {
-    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../build/aarch64/aarch64-unknown-none/release/firmware");
-    let bytes = fs::read(path).unwrap();
+    let target = scotopic_isa::Config::named(&config()).unwrap().chip.rust_target;
+    let bytes =
+        fs::read(format!("{}/../../build/bare-metal/{target}/release/firmware", env!("CARGO_MANIFEST_DIR"))).unwrap();
     let elf = object::File::parse(&*bytes).unwrap();
     let address = |name| elf.symbol_by_name(name).unwrap().address();
     address("boot_stack_begin")..address("boot_stack_end")

@@ -54,7 +54,7 @@ fn random_jobs_agree_under_axi_stalls_and_from_a_random_power_up() {
 #[test]
 #[ignore = "needs make build"]
 fn random_jobs_agree_on_the_whole_chip_at_both_widths() {
-    for (config, seeds) in [("zcu102", 1), ("zcu102-384", 4)] {
+    for (config, seeds) in [("zcu102", 1), ("zcu102-384", 4), ("zedboard", 4)] {
         (1..=seeds).for_each(|seed| _ = random_job(&mut Twins::new(config, Some(seed)), seed, 60));
         random_job(&mut Twins::new(config, None), 2, 60).assert_within_two_percent();
     }
@@ -177,7 +177,7 @@ fn secret_offsets_move_the_same_operands_and_change_no_cycle() {
     // Each base has a range of its own, of elements of this many words.
     const ELEMENT: usize = 4;
     const BASES: [usize; 3] = [64, 384, 704];
-    for (config, seed) in [("small", 0), ("small", 1), ("small", 2), ("zcu102-384", 3)] {
+    for (config, seed) in [("small", 0), ("small", 1), ("small", 2), ("zcu102-384", 3), ("zedboard", 4)] {
         let (mut twins, rng) = (Twins::new(config, None), &mut seeded(seed));
         let width = twins.config.width;
         let mut program = Vec::new();

@@ -14,7 +14,7 @@ fn clear(rows: u16) -> Command {
 #[test]
 #[ignore = "needs make build"]
 fn the_fabric_reports_its_size() {
-    for config in ["small", "zcu102", "zcu102-384"] {
+    for config in ["small", "zcu102", "zcu102-384", "zedboard"] {
         let Twins { rtl, config, .. } = &mut Twins::new(config, None);
         assert_eq!(rtl.read("id").unwrap().to_be_bytes(), *b"SCO3");
         assert_eq!(rtl.read("geometry").unwrap() as usize & 0xff_ffff, config.cores << 16 | config.width.bits());

@@ -33,7 +33,7 @@ pub struct ExactClock(pub Rc<Controls>);
 
 impl Clock for ExactClock {
     fn now(&self, work: Counts) -> Duration {
-        unseen_time(work) + self.0.idle.get()
+        unseen_time(work, scotopic_protocol::DEFAULT_CHIP) + self.0.idle.get()
     }
 
     fn sleep(&self, time: Duration) {

@@ -67,7 +67,7 @@ pub async fn load(cores: Cores, file: Bytes) -> Result<Key, Error> {
         needed.filter_map(|(id, node)| if let Node::Constant(own) = node { Some((id, *own)) } else { None }),
     );
     let mut bytes = (wanted.len() + 2 + circuit.keys.len().div_ceil(8)) * ring.values() * width.bytes();
-    check_key_memory(bytes).and_then(|()| cores.reserve(bytes))?;
+    check_key_memory(cores.geometry().chip, bytes).and_then(|()| cores.reserve(bytes))?;
 
     let automorphism = |&(exponent, _): &(usize, File)| {
         (exponent != RELINEARISATION).then(|| Automorphism::new(width, parameters.degree(), exponent))
@@ -82,7 +82,7 @@ pub async fn load(cores: Cores, file: Bytes) -> Result<Key, Error> {
     let (mut jobs, mut done) = (Vec::new(), 0);
     while jobs.is_empty() || done < stages.each.len() {
         bytes += COMMAND_BYTES;
-        check_key_memory(bytes).and_then(|()| cores.reserve(COMMAND_BYTES))?;
+        check_key_memory(cores.geometry().chip, bytes).and_then(|()| cores.reserve(COMMAND_BYTES))?;
         cores.pause().await;
         jobs.push(writer.job(&cores, &mut done)?);
     }

@@ -1,6 +1,8 @@
 //! Fills or tests a table with the cores' fingerprints of g^0, g^1 and so on.
 
+use scotopic_check::Kernel;
 use scotopic_check::words::WINDOW;
+use scotopic_compute::SLICE_CYCLES;
 use scotopic_http::Share;
 
 use super::Powers;
@@ -8,8 +10,8 @@ use super::steps::{RADIUS, SPAN, Steps, Walk, Window};
 use crate::table::{self, Table};
 use crate::{Error, Job};
 
-/// The most in one job, which takes about a slice.
-const JOB_WINDOWS: usize = 1024;
+/// What an entry's insertion takes of a slice, in the fabric's cycles.
+const ENTRY_CYCLES: u64 = 54;
 
 /// A walk over the indices below a count, which can pause.
 struct BabySteps {
@@ -23,8 +25,8 @@ impl BabySteps {
         Ok(Self { steps: Steps::compute(job, powers, 1)?, count, next_window: 0 })
     }
 
-    /// Calls `visit`, which returns its probes, with each index and its fingerprint. It runs at least
-    /// one job, and says whether it reached the end before it was due to pause.
+    /// Calls `visit`, which returns its probes, with each index and its fingerprint. It runs one
+    /// job, of about a slice, and says whether that reached the end.
     fn advance(
         &mut self,
         job: &mut Job,
@@ -34,29 +36,26 @@ impl BabySteps {
         self.steps.load(job)?;
         let (start, count) = (job.memory.stage(job.microcode.identity())?, self.count);
         let total = (count + SPAN - 1) / SPAN;
-        loop {
-            let (mark, first) = (job.memory.mark(), self.next_window);
-            let size = JOB_WINDOWS.min((total - first) as usize);
-            let (windows, share) = (first..first + size as i64, size.div_ceil(job.schedule.cores()));
-            let output = self.steps.walk(job, powers, Walk { start, offset: RADIUS, windows, share })?;
-            job.run()?;
-            let mut probes = 0;
-            for (number, window) in (first..).zip(Window::split(job.microcode, job.memory.read(output, size * WINDOW)))
-            {
-                for (offset, fingerprint) in window.steps() {
-                    let index = number * SPAN + RADIUS + offset;
-                    if index < count {
-                        probes += u64::from(visit(index as u32, fingerprint)?);
-                    }
+        let shared_cycles = job.microcode.profile(Kernel::Fingerprints).cycles() / job.schedule.cores() as u64;
+        let window_cycles = shared_cycles + SPAN as u64 * ENTRY_CYCLES;
+        let (mark, first) = (job.memory.mark(), self.next_window);
+        let size = (SLICE_CYCLES / window_cycles).min((total - first) as u64) as usize;
+        let (windows, share) = (first..first + size as i64, size.div_ceil(job.schedule.cores()));
+        let output = self.steps.walk(job, powers, Walk { start, offset: RADIUS, windows, share })?;
+        job.run()?;
+        let mut probes = 0;
+        for (number, window) in (first..).zip(Window::split(job.microcode, job.memory.read(output, size * WINDOW))) {
+            for (offset, fingerprint) in window.steps() {
+                let index = number * SPAN + RADIUS + offset;
+                if index < count {
+                    probes += u64::from(visit(index as u32, fingerprint)?);
                 }
             }
-            job.count_probes(probes);
-            job.memory.release(mark);
-            self.next_window += size as i64;
-            if self.next_window == total || job.is_due() {
-                return Ok(self.next_window == total);
-            }
         }
+        job.count_probes(probes);
+        job.memory.release(mark);
+        self.next_window += size as i64;
+        Ok(self.next_window == total)
     }
 }
 
@@ -73,7 +72,7 @@ impl TableBuild {
         TableBuild { table, memory, steps: None }
     }
 
-    /// Goes on until the slice is over, and says whether the table is full.
+    /// Works for a slice, and says whether the table is full.
     pub fn fill(&mut self, job: &mut Job, powers: &Powers) -> Result<bool, Error> {
         let steps = match &mut self.steps {
             Some(steps) => steps,

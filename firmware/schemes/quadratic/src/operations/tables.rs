@@ -63,7 +63,8 @@ pub async fn build_table(cores: &Cores, name: &str, bits: u32, fingerprint_bits:
 
 /// Builds a table of 2^`bits` entries, unless the curve has one as large or one that a user chose.
 pub async fn cover(cores: &Cores, name: &str, bits: u32) -> Result<(), Error> {
-    let (curves, bits) = (Curves::of(cores)?, bits.clamp(table::MIN_AUTOMATIC_BITS, table::MAX_BITS));
+    let most = table::bits_within(cores.geometry().chip.limits.tables);
+    let (curves, bits) = (Curves::of(cores)?, bits.max(table::MIN_AUTOMATIC_BITS).min(most));
     let curve = curves.named(name)?;
     let is_covered =
         || curve.is_chosen.get() || curve.solver.borrow().iter().any(|solver| solver.table().bits() >= bits);

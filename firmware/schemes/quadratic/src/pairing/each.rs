@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use scotopic_check::words::{FP12, G1, G2, G2_VERDICT, PAIRING};
 use scotopic_check::{FIRST_ARGUMENT, Kernel, Pack};
 use scotopic_compute::{Pace, SLICE_CYCLES, limbs};
-use scotopic_isa::DATA_WORDS;
+use scotopic_isa::{DATA_WORDS, Width};
 use scotopic_protocol::PairsView;
 
 use crate::points::Stager;
@@ -25,6 +25,11 @@ pub async fn each(job: &mut Job<'_>, view: &PairsView<'_>) -> Result<Vec<u8>, Er
     let batch = per_core.div_ceil(per_core.div_ceil(most));
     let (mut bytes, mut pace) = (Vec::with_capacity(count * FP12 * pack.element_bytes()), Pace::default());
     let mut pairs = view.pairs().enumerate();
+    // A fault in a later round's encodings must not wait for the earlier rounds.
+    for (i, pair) in view.pairs().enumerate().skip(batch * cores) {
+        let mut unused = [0; PAIR * Width::WIDEST.limbs()];
+        stage(&mut Stager::new(pack, &mut unused), i, pair.g1, pair.g2)?;
+    }
     // A round frees its part of the window, so a pause has little to keep.
     for first in (0..count).step_by(batch * cores) {
         job.pace(&mut pace).await?;
@@ -32,8 +37,7 @@ pub async fn each(job: &mut Job<'_>, view: &PairsView<'_>) -> Result<Vec<u8>, Er
         let (input, staged) = job.memory.input(count * PAIR)?;
         let mut stager = Stager::new(pack, staged);
         for (i, pair) in pairs.by_ref().take(count) {
-            stager.g1(pair.g1).map_err(|fault| fault.at(PointName::PairG1(i)))?;
-            stager.g2(pair.g2).map_err(|fault| fault.at(PointName::PairG2(i)))?;
+            stage(&mut stager, i, pair.g1, pair.g2)?;
         }
         let output = job.memory.output(count * PAIRING)?;
         for start in (0..count).step_by(batch) {
@@ -57,6 +61,12 @@ pub async fn each(job: &mut Job<'_>, view: &PairsView<'_>) -> Result<Vec<u8>, Er
         job.memory.release(mark);
     }
     Ok(bytes)
+}
+
+#[inline]
+fn stage(stager: &mut Stager, pair: usize, g1: &[u8], g2: &[u8]) -> Result<(), Error> {
+    stager.g1(g1).map_err(|fault| fault.at(PointName::PairG1(pair)))?;
+    stager.g2(g2).map_err(|fault| fault.at(PointName::PairG2(pair))).map(drop)
 }
 
 /// The element of GT in the [`PAIRING`] words of this pair, if its points are sound.

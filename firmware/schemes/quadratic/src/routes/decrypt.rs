@@ -140,7 +140,7 @@ async fn named_keys(call: &Call, body: &[u8]) -> Result<(Vec<Rc<Key>>, usize), R
                 }
                 let key = key(crate::load_key(&call.cores, &view).await?, &view);
                 bytes += key.bytes;
-                check_key_memory(bytes).and(call.cores.reserve(key.bytes))?;
+                check_key_memory(call.cores.geometry().chip, bytes).and(call.cores.reserve(key.bytes))?;
                 brought.push(Rc::new(key));
             }
             Ok::<_, Refusal>(())

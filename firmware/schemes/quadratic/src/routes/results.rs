@@ -6,7 +6,7 @@ use itoa::Integer;
 use scotopic_compute::{Cores, Timeline};
 use scotopic_http::{Cost, Refusal, Reply, Status};
 use scotopic_protocol::api::DecryptReply;
-use scotopic_protocol::{Counts, Stats};
+use scotopic_protocol::{Counts, Engine, Stats};
 
 /// How serde starts such a reply.
 pub const OPENING: &[u8] = br#"{"results":["#;
@@ -20,7 +20,7 @@ pub fn append_rest(body: &mut Vec<u8>, reply: &impl serde::Serialize) {
 
 /// What a reply says of its cost.
 pub struct Accounts {
-    engine: &'static str,
+    engine: Engine<'static>,
     setup: Counts,
     timeline: Option<Timeline>,
     pub unranked: bool,

@@ -98,7 +98,7 @@ async fn load(cores: Cores, Entry { name, file: files, state, .. }: Entry) -> Re
             return Err(Error::TooLargeForConstantTime { key: number }.into());
         }
         bytes += key.bytes();
-        check_key_memory(bytes)?;
+        check_key_memory(cores.geometry().chip, bytes)?;
         keys.push(key);
     }
     crate::provide_table(&cores, &mut keys).await?;

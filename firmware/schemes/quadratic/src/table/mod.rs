@@ -48,6 +48,8 @@ pub enum Error {
     Name,
     #[error("there is not enough memory for a table of {bytes} bytes")]
     OutOfMemory { bytes: usize },
+    #[error("this appliance's memory holds a table of at most 2^{bits} entries")]
+    TooLarge { bits: u32 },
     #[error("the table has no room for entry {0}")]
     Full(u32),
     #[error("this is not a table file")]
@@ -116,6 +118,11 @@ fn bucket_count(bits: u32) -> usize {
 /// The memory of a table of 2^`bits` entries.
 pub const fn bytes_for(bits: u32) -> usize {
     BYTES_PER_ENTRY << bits
+}
+
+/// The largest table that fits this much memory.
+pub fn bits_within(bytes: usize) -> u32 {
+    (MIN_BITS..=MAX_BITS).rfind(|&bits| bytes_for(bits) <= bytes).unwrap_or(0)
 }
 
 /// The fewest bits of a table that reaches this bound.

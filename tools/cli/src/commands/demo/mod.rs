@@ -8,9 +8,11 @@ use anyhow::{Context, Result, bail, ensure};
 use console::style;
 use scotopic_bench::figures::count;
 use scotopic_client::{Client, Revealed};
+use scotopic_isa::{Config, Width};
 use scotopic_learn::{Keygen, Model, Reference};
 use scotopic_protocol::SetupId;
 use scotopic_protocol::api::{Output, SetPolicy};
+use scotopic_schemes::Curve;
 
 use crate::appliance::ApplianceArgs;
 use crate::{costs, output, tables};
@@ -45,20 +47,29 @@ impl Drop for Stored<'_> {
     }
 }
 
+/// The default, unless the appliance is too narrow for it.
+fn curve_for(is_served: impl Fn(Curve) -> bool) -> Curve {
+    if is_served(Curve::DEFAULT) { Curve::DEFAULT } else { Curve::PAPER }
+}
+
 pub fn run(args: Args) -> Result<()> {
-    let (model, images, curve) = (Reference::Digits.model(), Reference::Digits.test_set()?, Keygen::default().curve);
+    let (model, images) = (Reference::Digits.model(), Reference::Digits.test_set()?);
     let (image, label) = images.samples().nth(args.image.into()).context("the test set has no such image")?;
-    let session = step("appliance", || {
-        let session = args.appliance.connect_for(Some(curve.header(SetupId::UNKNOWN)))?;
+    let (session, health) = step("appliance", || {
+        let width = Config::named(&args.appliance.emulator.config()).map_or(Width::WIDEST, |config| config.width);
+        let expected = curve_for(|curve| curve.header(SetupId::UNKNOWN).element_bytes <= width.bytes());
+        let session = args.appliance.connect_for(Some(expected.header(SetupId::UNKNOWN)))?;
         let health = session.call(|client| client.health())?;
         let engine = match health.engine.as_str() {
             "rtl" => "firmware in QEMU, RTL in Verilator".into(),
             other => format!("{} engine", other.escape_debug()),
         };
-        Ok((session, format!("is up with {} cores: {engine}", health.cores)))
+        let done = format!("is up with {} core{}: {engine}", health.cores, if health.cores == 1 { "" } else { "s" });
+        Ok(((session, health), done))
     })?;
+    let curve = curve_for(|curve| health.curves.iter().any(|name| name == curve.name()));
     let issued = step("key authority", || {
-        Ok((model.issue(Keygen::default())?, format!("made keys for the model digits on {curve}")))
+        Ok((model.issue(Keygen { curve, ..Keygen::default() })?, format!("made keys for the model digits on {curve}")))
     })?;
     let stored = Stored(&session, format!("demo-{:08x}", rand::random::<u32>()));
     step("operator", || {
@@ -89,7 +100,11 @@ pub fn run(args: Args) -> Result<()> {
     lines.extend(picture::draw(&Vec::from_iter(image.iter().map(|&level| level as u8)), &scores, class));
     lines.push(format!("\n{verdict}; test image {} is labelled {label}.", args.image));
     lines.push("The scores are computed here, in the clear: the appliance gives only the label.\n".into());
-    lines.extend(costs::lines(&summary.stats.per(1), None));
+    if curve != Curve::DEFAULT {
+        lines.push(format!("The curve is {curve}, of about 100 bits of security. The default,"));
+        lines.push(format!("{}, needs wider cores than this appliance has.\n", Curve::DEFAULT));
+    }
+    lines.extend(costs::lines(&summary.stats.per(1), health.engine().chip, None));
     lines.extend(summary.request_ms.map(costs::request));
     lines.push("\nThe counts are measured in emulation. The derived time adds them up. The whole".into());
     lines.push("request is read from the rtl engine's simulated clock. No board was timed.".into());

@@ -6,6 +6,7 @@ use anyhow::{Result, ensure};
 use scotopic_bench::figures::figure;
 use scotopic_bench::{Remote, Task, Workload};
 use scotopic_client::Error::Refused;
+use scotopic_protocol::DEFAULT_CHIP;
 use scotopic_schemes::Curve;
 
 use crate::appliance::Session;
@@ -28,6 +29,13 @@ pub struct Runner<'a> {
 impl<'a> Runner<'a> {
     pub fn new(session: &'a Session, curves: &'a [Curve], table_bits: Option<u32>) -> Self {
         Self { session, curves, table_bits, loan: None }
+    }
+
+    /// Every workload fits the default chip, so only a smaller one may say so.
+    fn lacks_memory(&self, error: &anyhow::Error) -> Result<bool> {
+        let is_full = |code: &str| ["out_of_memory", "card_full"].contains(&code);
+        Ok(matches!(error.downcast_ref(), Some(Refused { code, .. }) if is_full(code))
+            && self.session.call(|client| client.health())?.engine().chip != DEFAULT_CHIP)
     }
 
     pub fn run(&mut self, workload: Workload) -> Result<Verdict> {
@@ -58,11 +66,13 @@ impl<'a> Runner<'a> {
             Err(error) if matches!(error.downcast_ref(), Some(Refused { code, .. }) if code == "insecure") => {
                 return Ok(Verdict::Skipped("the appliance allows no insecure scheme".into()));
             }
+            Err(error) if self.lacks_memory(&error)? => return Ok(Verdict::Skipped(error.root_cause().to_string())),
             outcome => outcome?,
         };
         ensure!(outcome.correct, "a result differs from the expected one");
         remarks.extend(outcome.stats.device_ms.map(|ms| format!("{} ms derived", figure(ms))));
-        remarks.extend(outcome.stats.device_ms.and(workload.target_ms).map(|ms| format!("target {} ms", figure(ms))));
+        let target_ms = workload.target_ms.filter(|_| outcome.chip == DEFAULT_CHIP);
+        remarks.extend(outcome.stats.device_ms.and(target_ms).map(|ms| format!("target {} ms", figure(ms))));
         remarks.extend(outcome.request_ms.map(|ms| format!("{} ms a request, simulated", figure(ms))));
         remarks.push(format!("{} s by the clock in all", figure(start.elapsed().as_secs_f64())));
         Ok(Verdict::Passed(remarks.join(", ")))

@@ -72,6 +72,7 @@ pub fn efuses(device: u8) -> Efuses {
 pub fn platform(card: impl Card + 'static) -> Platform {
     let mut samples = (0..=u8::MAX).cycle();
     Platform {
+        memory_bytes: scotopic_store::MAX_BYTES,
         card: Box::new(card),
         devices: Devices::emulated(efuses(0)),
         noise: Noise::new(move || samples.next().unwrap()),

@@ -1,18 +1,17 @@
 //! The fabric: its registers, its interrupt and its DMA window.
 
+use core::marker::PhantomData;
 use core::ops::Range;
 use core::time::Duration;
 
 use scotopic_compute::fabric::{Completion, Fabric, Geometry};
-use scotopic_isa::boards::MEGAHERTZ_RANGE;
-use scotopic_isa::boards::zynqmp::WINDOW;
 use scotopic_isa::fabric::ID;
 use scotopic_isa::{Beat, Status, Width};
 
-use super::{cache, interrupts, pmu, reset, timer};
-use crate::meter;
+use crate::own::{CHIP, WINDOW};
+use crate::{Machine, clock};
 
-const WINDOW_BEATS: usize = (WINDOW.end - WINDOW.start) / size_of::<Beat>();
+const WINDOW_BEATS: usize = CHIP.window_beats();
 /// The watchdog lets a job have its cycle limit, and this much more.
 const WATCHDOG_SLACK: Duration = Duration::from_millis(200);
 
@@ -28,35 +27,38 @@ pub enum Error {
     Clock(u32),
 }
 
-pub struct Driver {
-    registers: scotopic_pac::Fabric,
+pub struct Driver<M> {
+    machine: PhantomData<M>,
+    registers: &'static scotopic_pac::fabric::RegisterBlock,
     geometry: Geometry,
     window: *mut Beat,
     /// The uptime by which the job that was started must have ended.
     watchdog_nanos: u64,
 }
 
-impl Driver {
+impl<M: Machine> Driver<M> {
     /// # Safety
     ///
     /// Call it only once: it takes the registers and the window.
     pub unsafe fn new() -> Result<Self, Error> {
-        if !reset::PIN.is_driven_high() {
+        if !M::has_released_fabric() {
             return Err(Error::Isolated);
         }
         // SAFETY: The caller's promise carries over.
-        let registers = unsafe { scotopic_pac::Fabric::steal() };
+        let registers: &scotopic_pac::fabric::RegisterBlock =
+            unsafe { &*core::ptr::with_exposed_provenance(CHIP.registers) };
         let id = registers.id().read().bits();
         if id != ID {
             return Err(Error::Id(id));
         }
         let megahertz = registers.megahertz().read().bits();
-        if !MEGAHERTZ_RANGE.contains(&megahertz) {
+        if !CHIP.megahertz_range.contains(&megahertz) {
             return Err(Error::Clock(megahertz));
         }
         let size = registers.geometry().read();
         let bits = size.width().bits();
         let geometry = Geometry {
+            chip: CHIP,
             width: Width::from_bits(bits.into()).ok_or(Error::Width(bits))?,
             cores: size.cores().bits().into(),
             global_words: registers.global_words().read().bits() as usize,
@@ -64,6 +66,7 @@ impl Driver {
             window_beats: WINDOW_BEATS,
         };
         let cores = Self {
+            machine: PhantomData,
             registers,
             geometry,
             window: core::ptr::with_exposed_provenance_mut(WINDOW.start),
@@ -76,7 +79,7 @@ impl Driver {
     fn configure(&self) {
         let registers = &self.registers;
         registers.window_base_low().write(|w| w.value().set(WINDOW.start as u32));
-        registers.window_base_high().write(|w| w.value().set((WINDOW.start >> 32) as u8));
+        registers.window_base_high().write(|w| w.value().set((WINDOW.start as u64 >> 32) as u8));
         registers.window_beats().write(|w| w.value().set(WINDOW_BEATS as u32));
         registers.interrupt_enable().write(|w| w.enable().set_bit());
     }
@@ -88,12 +91,13 @@ impl Driver {
     }
 }
 
-fn lines(beats: &Range<usize>) -> u64 {
-    const LINE_BEATS: usize = cache::LINE / size_of::<Beat>();
-    (beats.end.div_ceil(LINE_BEATS) - beats.start / LINE_BEATS) as u64
+/// What it takes to clean or invalidate these beats.
+fn line_nanos(beats: &Range<usize>) -> u64 {
+    const LINE_BEATS: usize = 64 / size_of::<Beat>();
+    (beats.end.div_ceil(LINE_BEATS) - beats.start / LINE_BEATS) as u64 * CHIP.line_nanos
 }
 
-impl Fabric for Driver {
+impl<M: Machine> Fabric for Driver<M> {
     fn engine(&self) -> &'static str {
         "rtl"
     }
@@ -107,22 +111,22 @@ impl Fabric for Driver {
         // The lines at the two ends may also hold a job's output. A stale copy of one would be
         // written back over it.
         if let Some(last) = beats.len().checked_sub(1) {
-            cache::take(&beats[..1]);
-            cache::take(&beats[last..]);
-            meter::charge_lines(2);
+            M::take(&beats[..1]);
+            M::take(&beats[last..]);
+            M::charge(2 * CHIP.line_nanos);
         }
         beats
     }
 
     fn flush(&mut self, range: Range<usize>) {
-        meter::charge_lines(lines(&range));
-        cache::give(self.beats(range));
+        M::charge(line_nanos(&range));
+        M::give(self.beats(range));
     }
 
     fn read(&mut self, range: Range<usize>) -> &[Beat] {
-        meter::charge_lines(lines(&range));
+        M::charge(line_nanos(&range));
         let beats = self.beats(range);
-        cache::take(beats);
+        M::take(beats);
         beats
     }
 
@@ -135,23 +139,23 @@ impl Fabric for Driver {
         registers.job_submit().write(|w| w.submit().set_bit());
         let patience =
             WATCHDOG_SLACK.as_nanos() as u64 + u64::from(cycle_limit) * 1000 / u64::from(self.geometry.megahertz);
-        self.watchdog_nanos = timer::uptime_nanos() + patience;
+        self.watchdog_nanos = M::uptime_nanos() + patience;
     }
 
     fn is_busy(&self) -> bool {
-        timer::uptime_nanos() < self.watchdog_nanos && !interrupts::is_raised(interrupts::FABRIC)
+        M::uptime_nanos() < self.watchdog_nanos && !M::PERIPHERALS.gic.is_raised(CHIP.interrupt)
     }
 
     fn run(&mut self, _: Range<usize>, _: u32) -> Completion {
         let registers = &self.registers;
-        timer::set_alarm_at(self.watchdog_nanos);
+        M::set_alarm_at(self.watchdog_nanos);
         loop {
-            interrupts::sleep(&[interrupts::FABRIC, interrupts::TIMER]);
+            clock::sleep::<M>(&[CHIP.interrupt, M::PERIPHERALS.timer_interrupt]);
             // The interrupt comes first, because reading a fabric that has lost its clock would hang the bus.
-            if interrupts::is_raised(interrupts::FABRIC) && registers.queue().read().completed().bit() {
+            if M::PERIPHERALS.gic.is_raised(CHIP.interrupt) && registers.queue().read().completed().bit() {
                 break;
             }
-            if timer::alarm_has_rung() {
+            if M::alarm_has_rung() {
                 defmt::error!("the fabric has stopped answering");
                 return Completion { status: Status::Timeout, cycles: 0 };
             }
@@ -164,21 +168,20 @@ impl Fabric for Driver {
         }
         registers.completion_pop().write(|w| w.pop().set_bit());
         // The counter must be read before it wraps, however many jobs a request has.
-        pmu::instructions();
+        M::instructions();
         Completion { status, cycles }
     }
 
     fn reset(&mut self) {
-        let mut pin = reset::PIN;
-        let Ok(()) = reset::pulse(&mut pin, &mut timer::Delay);
+        M::reset_fabric();
         self.configure();
     }
 
     fn instructions(&self) -> Option<u64> {
-        Some(pmu::instructions())
+        Some(M::instructions())
     }
 
     fn probed(&mut self, probes: u64) {
-        meter::charge_probes(probes);
+        M::charge(probes * CHIP.probe_nanos);
     }
 }

@@ -1,43 +1,41 @@
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-use scotopic_isa::boards::zynqmp::{CODE, CONSTANTS, STACK, STATICS};
+use scotopic_isa::boards::{CHIPS, Chip};
 
 /// How much of the stack is wiped after a request. `make stack` checks that it is enough.
 const WIPED_BYTES: usize = 32 << 10;
 
-/// ring's assembly for 64-bit Arm in ELF. ring itself assembles none for a target without an OS.
-const ASSEMBLY_SUFFIX: &str = "linux64.S";
-
 fn main() {
-    let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets it"));
-    fs::write(out.join("regions.ld"), regions()).expect("the folder is writable");
-    fs::write(out.join("wiped_bytes.rs"), WIPED_BYTES.to_string()).expect("the folder is writable");
-    println!("cargo::rustc-link-search={}", out.display());
+    let [out, target, bits] =
+        ["OUT_DIR", "TARGET", "CARGO_CFG_TARGET_POINTER_WIDTH"].map(|name| env::var(name).expect("cargo sets it"));
+    let chip = CHIPS.iter().find(|chip| chip.rust_target == target).expect("build it from a chip's folder");
+    let facts =
+        format!("use scotopic_isa::boards::{} as own; pub const WIPED_BYTES: usize = {WIPED_BYTES};", chip.name);
+    fs::write(Path::new(&out).join("regions.ld"), regions(chip)).expect("the folder is writable");
+    fs::write(Path::new(&out).join("facts.rs"), facts).expect("the folder is writable");
+    println!("cargo::rustc-link-search={out}");
     println!("cargo::rustc-link-search={}", env!("CARGO_MANIFEST_DIR"));
-    // defmt supplies the last.
-    for script in ["regions.ld", "sections.ld", "defmt.x"] {
-        println!("cargo::rustc-link-arg=-T{script}");
-    }
-    // They tell the stack's check which functions a pointer can reach.
-    println!("cargo::rustc-link-arg=--emit-relocs");
     println!("cargo::rerun-if-changed=sections.ld");
     println!("cargo::rerun-if-changed=Cargo.lock");
 
+    // ring itself assembles nothing for a target without an OS. These are its files for Arm in ELF.
+    let suffix = format!("linux{bits}.S");
     let ring = source_of("ring");
     let generated = ring.join("pregenerated");
     let files = generated.read_dir().expect("ring ships its assembly").map(|entry| entry.expect("a file").path());
-    let mut files: Vec<_> = files.filter(|path| path.to_string_lossy().ends_with(ASSEMBLY_SUFFIX)).collect();
+    let mut files: Vec<_> = files.filter(|path| path.to_string_lossy().ends_with(&suffix)).collect();
     files.sort();
     cc::Build::new().include(ring.join("include")).include(generated).files(files).compile("ring_assembly");
 }
 
 /// The layout, as a linker script.
-fn regions() -> String {
-    let regions = [("code", CODE), ("constants", CONSTANTS), ("stack", STACK), ("statics", STATICS)];
-    let lines = regions.map(|(name, range)| format!("{name} : ORIGIN = {}, LENGTH = {}", range.start, range.len()));
-    format!("MEMORY {{\n{}\n}}\nwiped_stack_bytes = {WIPED_BYTES};\n", lines.join("\n"))
+fn regions(chip: &Chip) -> String {
+    let line =
+        |(name, at): &(&str, Range<u64>)| format!("{name} : ORIGIN = {}, LENGTH = {}\n", at.start, at.end - at.start);
+    format!("MEMORY {{\n{}}}\nwiped_stack_bytes = {WIPED_BYTES};\n", String::from_iter(chip.memory.iter().map(line)))
 }
 
 /// The folder of a dependency.

@@ -6,13 +6,11 @@
 
 use core::alloc::{GlobalAlloc, Layout};
 use core::cell::RefCell;
-use core::ops::Range;
 
 use critical_section::Mutex;
 use embedded_alloc::LlffHeap;
-use scotopic_isa::boards::zynqmp;
 
-const ARENAS: [Range<usize>; 3] = [zynqmp::HEAP, zynqmp::LOW_TABLES, zynqmp::HIGH_TABLES];
+use crate::own::ARENAS;
 
 const LARGE: usize = 64 << 20;
 /// Only a table is this large.
@@ -45,13 +43,13 @@ pub fn init() {
 }
 
 /// Bytes that are allocated, not counting the blocks on free lists.
-pub fn bytes_in_use() -> usize {
+pub(crate) fn bytes_in_use() -> usize {
     let free = (0..SIZES).map(|class| HEAP.with_free_list(class, |list| list.len()) * class_layout(class).size());
     HEAP.arenas.iter().map(LlffHeap::used).sum::<usize>() - free.sum::<usize>()
 }
 
 /// Keeps the free lists far from empty and from full, to which stored keys drive them as they come and go.
-pub fn refill() {
+pub(crate) fn refill() {
     for class in 0..SIZES {
         HEAP.with_free_list(class, |list| {
             let blocks = core::iter::repeat_with(|| HEAP.take(class_layout(class)).expose_provenance());
@@ -88,9 +86,9 @@ impl Heap {
     /// Takes a block of at least one byte from an arena, or gives null.
     #[inline(never)]
     fn take(&self, layout: Layout) -> *mut u8 {
-        let order = if layout.size() < LARGE { [0, 1, 2] } else { [2, 1, 0] };
+        let order = (0..ARENAS.len()).map(|place| if layout.size() < LARGE { place } else { ARENAS.len() - 1 - place });
         // SAFETY: The size is not zero.
-        let mut blocks = order.into_iter().map(|arena| unsafe { self.arenas[arena].alloc(layout) });
+        let mut blocks = order.map(|arena| unsafe { self.arenas[arena].alloc(layout) });
         blocks.find(|block| !block.is_null()).unwrap_or_default()
     }
 
@@ -138,7 +136,7 @@ struct NeverInterrupted;
 
 critical_section::set_impl!(NeverInterrupted);
 
-// SAFETY: One CPU runs the firmware, and it takes no interrupt: see `drivers::interrupts`.
+// SAFETY: One CPU runs the firmware, and it takes no interrupt.
 unsafe impl critical_section::Impl for NeverInterrupted {
     unsafe fn acquire() {}
     unsafe fn release((): ()) {}

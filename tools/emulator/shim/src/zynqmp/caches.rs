@@ -12,8 +12,8 @@ use core::sync::atomic::Ordering::Relaxed;
 
 use scotopic_isa::boards::zynqmp::{DESCRIPTORS, FRAMES, WINDOW};
 
-use crate::system::{read, write};
-use crate::{extent, stage_2};
+use super::system::{read, write};
+use super::{extent, stage_2};
 
 const LINE: usize = 64;
 /// The emulator asks for the check by writing here the address of spare memory for the books.

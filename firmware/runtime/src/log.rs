@@ -8,18 +8,14 @@ use embedded_io::Write;
 use scotopic_drivers::Uart;
 use scotopic_http::Refusal;
 
-use crate::chip::{clocks, timer};
-
-defmt::timestamp!("{=u64:us}", timer::uptime_nanos() / 1000);
-
-pub fn refusal(refusal: &Refusal) {
+pub(crate) fn refusal(refusal: &Refusal) {
     defmt::warn!("refused a request: {=str}", refusal.code);
 }
 
 static OUTPUT: Mutex<RefCell<Option<(Encoder, Uart)>>> = Mutex::new(RefCell::new(None));
 
-pub fn init() {
-    critical_section::with(|section| OUTPUT.replace(section, clocks::uart().map(|uart| (Encoder::new(), uart))));
+pub fn init(uart: Option<Uart>) {
+    critical_section::with(|section| OUTPUT.replace(section, uart.map(|uart| (Encoder::new(), uart))));
 }
 
 fn with_output(action: impl FnOnce(&mut (Encoder, Uart))) {

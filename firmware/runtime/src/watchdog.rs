@@ -1,11 +1,10 @@
-//! Restarting a firmware that hangs, or that is asked to. `start.s` has let the watchdog reset the system.
+//! Restarting a firmware that hangs, or that is asked to. The chip's start has let the watchdog reset the system.
 
 use core::time::Duration;
 
-use aarch64_cpu::asm::wfi;
 use scotopic_drivers::Watchdog;
 
-use super::{clocks, devices};
+use crate::Machine;
 
 /// Several times what the longest act on a slow card takes.
 const PATIENCE: Duration = Duration::from_secs(120);
@@ -17,9 +16,8 @@ pub struct Guard {
 }
 
 impl Guard {
-    pub fn start() -> Guard {
-        clocks::release_watchdog();
-        Guard { watchdog: Watchdog::start(devices::WATCHDOG, PATIENCE), next_meal: Duration::ZERO }
+    pub fn start<M: Machine>() -> Guard {
+        Guard { watchdog: Watchdog::start(M::PERIPHERALS.watchdog, PATIENCE), next_meal: Duration::ZERO }
     }
 
     pub fn attend(&mut self, now: Duration) {
@@ -30,9 +28,9 @@ impl Guard {
     }
 }
 
-pub fn restart() -> ! {
-    Watchdog::start(devices::WATCHDOG, Duration::ZERO);
+pub fn restart<M: Machine>() -> ! {
+    Watchdog::start(M::PERIPHERALS.watchdog, Duration::ZERO);
     loop {
-        wfi();
+        M::wait_for_interrupt();
     }
 }

@@ -1,10 +1,8 @@
-//! The C library's byte routines, and a test of them that runs at each boot.
+//! A test of the C library's byte routines, which runs at each boot.
 
 use core::hint::black_box;
 
-core::arch::global_asm!(include_str!("bytes.s"));
-
-/// Runs each routine at the lengths around which it changes its method. They are aarch64 assembly,
+/// Runs each routine at the lengths around which it changes its method. A chip has them in assembly,
 /// so no test on a host reaches them.
 pub fn self_test() -> bool {
     const ROOM: usize = 2200;

@@ -1,4 +1,4 @@
-/* The regions come from boards.toml. aarch64-rt's start-up needs the symbols. */
+/* The regions come from boards.toml. Each chip's start-up needs the symbols. */
 ENTRY(start)
 
 SECTIONS
@@ -8,5 +8,5 @@ SECTIONS
     .stack (NOLOAD) : { boot_stack_begin = .; KEEP(*(.stack.boot_stack)) boot_stack_end = .; } >stack
     .data : { *(.data .data.*) } >statics
     .bss (NOLOAD) : ALIGN(16) { bss_begin = .; *(.bss .bss.* COMMON) . = ALIGN(16); bss_end = .; } >statics
-    /DISCARD/ : { *(.eh_frame .eh_frame_hdr .note.*) }
+    /DISCARD/ : { *(.eh_frame .eh_frame_hdr .note.* .ARM.exidx* .ARM.extab*) }
 }
