@@ -73,7 +73,8 @@ module core (`PORTS, input [ADDRESS_BITS-1:0] any_address);
   `HISTORY(idle_row, brings_data && !rules.busy, 2)
   `HISTORY(scrub, dut.datapath.io_scrub, 1)
   `ASSERT(rows_scrub, idle_row[2] -> scrub[0])
-  `ASSERT(scrubs_only_when_idle, scrub[1] -> !dut.issue.io_busy && !dut.frontEnd.valid && (dut.frontEnd.active -> run[2]))
+  `ASSERT(scrubs_only_when_idle, scrub[1] -> !dut.issue.io_busy && !dut.frontEnd.valid &&
+    (dut.frontEnd.active -> run[2]))
 
   // One address, freely chosen: a read of it gives the last result or row written to it.
   `LATCHED(address, any_address, reset)

@@ -38,7 +38,8 @@ module datapath (`PORTS, input pick);
   `ASSERT(wiring, {dut.accumulator.io_productHigh, dut.accumulator.io_productLow, dut.adder.io_modulus, io_result} ==
     {dut.multiplier.io_high, dut.multiplier.io_low, io_modulus, dut.adder.io_result})
 
-  `STATE(age, $clog2(MAC_LATENCY + 1), scrubs ? 0 : age == 0 ? io_issued_valid && pick : age == MAC_LATENCY - 1 ? 0 : age + 1)
+  `STATE(age, $clog2(MAC_LATENCY + 1), scrubs ? 0 :
+    age == 0 ? io_issued_valid && pick : age == MAC_LATENCY - 1 ? 0 : age + 1)
   wire picks = age == 0;
   `LATCHED(is_mac, io_issued_payload_isMac, picks)
   `LATCHED(negate, io_issued_payload_negate, picks)

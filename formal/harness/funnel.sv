@@ -46,7 +46,8 @@ module pieces #(parameter int COUNT = 1) (
   `STATE(offers, 1, cuts || offers && !outer_ready)
   `LATCHED(piece, {28'(burst[turn][47:12] + taken), 4'd0, more, 1'b1}, cuts)
   `ASSERT(offers_each_piece, outer_valid == offers && (offers -> {address, length} == piece))
-  `ASSERT(pieces_are_legal, offers -> shape == {3'd3, 2'd1, 4'b0010, 3'b010} && address[11:0] + 8 * (length + 1) <= 4096)
+  `ASSERT(pieces_are_legal, offers -> shape == {3'd3, 2'd1, 4'b0010, 3'b010} &&
+      address[11:0] + 8 * (length + 1) <= 4096)
 
   // Those that DDR has taken and not answered.
   wire [3:0] owed = asked - answered - offers;
@@ -87,11 +88,13 @@ module funnel (`PORTS);
   end
   wire gives = arrives && arrived[0];
   `ASSERT(gives_beats, io_ddr_r_ready && `ALL(r_valid) == 4'(gives) << reads.oldest.port && (gives ->
-      `ALL(r_payload_data) == {4{io_ddr_r_payload_data, low}} && `ALL(r_payload_last) == {4{ends && reads.oldest.is_last}} &&
+      `ALL(r_payload_data) == {4{io_ddr_r_payload_data, low}} &&
+      `ALL(r_payload_last) == {4{ends && reads.oldest.is_last}} &&
       `ALL(r_payload_resp) == {4{io_ddr_r_payload_resp | low_response}}))
   `STATE(has_given, 1, has_given || gives)
   `ASSERT(keeps_no_beat, has_given && !arrived[0] -> dut.reads_low == 0)
-  `INVARIANT(halves, dut.reads_isHigh == arrived[0] && (arrived[0] -> {dut.reads_low, dut.reads_lowResponse} == {low, low_response}))
+  `INVARIANT(halves, dut.reads_isHigh == arrived[0] &&
+      (arrived[0] -> {dut.reads_low, dut.reads_lowResponse} == {low, low_response}))
 
   // Writes. The data follow the pieces' order, and a burst is answered with its last piece.
   pieces #(3) writes (`REST(aw, writes), .valid(`DATA(aw_valid)), .ready(`DATA(aw_ready)), .burst({`BURSTS(aw)}),
@@ -116,6 +119,7 @@ module funnel (`PORTS);
       (answers -> `DATA(b_payload_resp) == {3{failed | io_ddr_b_payload_resp}}))
   `INVARIANT(sending_books, {dut.writes_sent, dut.writes_transfers, dut.writes_earlier} == {sent, transfers, failed} &&
       (transfers != 0 -> sent != writes.asked) && 4'(sent - writes.answered) <= 4'(writes.asked - writes.answered))
+  `INVARIANT(source, transfers[0] -> dut.writes_source == 3'd1 << sending.port)
 
   `COVER(reads_a_second_piece, gives && reads.answered == 1 && !reads.tags[0].is_last)
   `COVER(fails_a_long_write, answers && failed != 0)

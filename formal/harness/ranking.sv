@@ -8,8 +8,8 @@ module ranking (`PORTS);
   `include "job_steps.svh"
 
   `define DUT_(signal) given.dut.signal
-  `define PORTS_OF(side, term) {`term(given.side``_0, `DUT_(side.ports_0)), `term(given.side``_1, `DUT_(side.ports_1)), \
-      `term(given.side``_2, `DUT_(side.ports_2))}
+  `define PORTS_OF(side, term) {`term(given.side``_0, `DUT_(side.ports_0)), \
+      `term(given.side``_1, `DUT_(side.ports_1)), `term(given.side``_2, `DUT_(side.ports_2))}
   `define UNASKED(own, port) own.unasked
   `define OWED(own, port) own.owed
   `define UNDRAINED(own, port) {own.held, ~port.drain_row}

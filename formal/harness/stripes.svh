@@ -73,4 +73,5 @@ endfunction
 `define SWEEP(is_idle, is_zero) \
   `STATE(swept, SLOT_BITS + 4, !(is_idle) ? 0 : swept + !swept[SLOT_BITS+3]) \
   `ASSERT(forgets_its_rows, swept[SLOT_BITS+3] -> is_zero) \
-  `INVARIANT(sweeping, swept <= 8 << SLOT_BITS && ((SLOT_BITS + 3)'(dut.fill_sweep_address - place - 1'b1) < swept -> is_zero))
+  `INVARIANT(sweeping, swept <= 8 << SLOT_BITS && \
+      ((SLOT_BITS + 3)'(dut.fill_sweep_address - place - 1'b1) < swept -> is_zero))

@@ -90,7 +90,8 @@ class Product:
         yosys(
             directory,
             f"read_verilog -defer rtl.v; hierarchy -top {self.module}; proc; "
-            "setattr -mod -set keep_hierarchy 1 Product* CarrySave*; flatten; opt_expr -keepdc; opt_clean; write_json rtl.json",
+            "setattr -mod -set keep_hierarchy 1 Product* CarrySave*; "
+            "flatten; opt_expr -keepdc; opt_clean; write_json rtl.json",
         )
         try:
             Netlist(json.loads((directory / "rtl.json").read_text())["modules"]).prove(self.module, self.result)

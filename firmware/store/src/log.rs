@@ -49,7 +49,8 @@ pub fn append<'a>(
 pub fn read(key: &Key, mut log: &mut [u8], last_tag: Tag) -> Option<Entries> {
     let (mut entries, mut previous) = (Entries::new(), Tag::default());
     while let Some(&length) = log.first_chunk() {
-        let length = u32::from_le_bytes(length) as usize;
+        // A longer one could wrap a 32-bit size.
+        let length = Some(u32::from_le_bytes(length) as usize).filter(|&length| length <= log.len())?;
         let record = log.split_off_mut(..record_bytes(length))?;
         let (&mut nonce, rest) = record[size_of::<u32>()..].split_first_chunk_mut()?;
         let (text, rest) = rest.split_at_mut(length);

@@ -67,8 +67,10 @@ class Funnel extends Component {
     transfer.data := own(io.data.toSeq.map(_.w.data)).subdivideIn(2 slices)(transfers.lsb.asUInt)
     transfer.strb.setAll()
     transfer.last := transfers === sending.more @@ U(1, 1 bits)
-    for ((port, index) <- io.data.zipWithIndex)
-      port.w.ready := transfer.ready && transfers.lsb && sending.port === index
+
+    /** A beat is taken with its second half, so its port has been known for a cycle. */
+    val source = RegNext(UIntToOh(sending.port, Isa.dataPorts))
+    for ((port, index) <- io.data.zipWithIndex) port.w.ready := transfer.ready && transfers.lsb && source(index)
     when(transfer.fire) {
       transfers := Mux(transfer.last, U(0), transfers + 1)
       when(transfer.last)(sent := sent + 1)

@@ -8,7 +8,7 @@ use std::{env, fs, thread};
 
 use rustix::process::Pid;
 use scotopic_client::Access;
-use scotopic_emulator::{Appliance, Engine, Options};
+use scotopic_emulator::{Appliance, Engine};
 use scotopic_testing::Target;
 use stats_alloc::{INSTRUMENTED_SYSTEM, StatsAlloc};
 

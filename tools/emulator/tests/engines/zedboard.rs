@@ -8,7 +8,7 @@ use scotopic_protocol::identity::KeySource;
 use scotopic_provision::{CardFile, Certificate, Plan};
 use scotopic_schemes::Curve;
 use scotopic_store::{Cost, Passphrase};
-use scotopic_testing::direct::{ADMINISTRATOR, PASSPHRASE};
+use scotopic_testing::direct::PASSPHRASE;
 use scotopic_testing::{Sample, Target};
 
 use crate::constant_time::Authority;
@@ -45,6 +45,7 @@ fn its_card_needs_its_key_and_a_token_and_keeps_what_was_acknowledged_through_po
     let folder = tempfile::tempdir().unwrap();
     let [card, efuses, other] = ["card", "efuses", "other"].map(|name| folder.path().join(name));
     let certificate = Certificate::self_signed(&["127.0.0.1".into()]).unwrap();
+    let token = scotopic_provision::new_token();
     let plan = Plan {
         certificate: &certificate,
         mac: None,
@@ -52,7 +53,7 @@ fn its_card_needs_its_key_and_a_token_and_keeps_what_was_acknowledged_through_po
         passphrase: Passphrase::new(PASSPHRASE).unwrap(),
         cost: Cost::LEAST,
         administrator: "admin",
-        token: ADMINISTRATOR,
+        token: &token,
         insecure: false,
         key_source: KeySource::Efuses,
         efuses: Some(&scotopic_provision::efuses_in(&efuses).unwrap()),
@@ -68,8 +69,7 @@ fn its_card_needs_its_key_and_a_token_and_keeps_what_was_acknowledged_through_po
         let appliance = start(&efuses).unwrap();
         let stranger = appliance.client().unwrap().with_records(None);
         assert!(stranger.keys().is_err());
-        let access =
-            scotopic_client::Access { token: Some(String::from(ADMINISTRATOR).into()), ..appliance.access().clone() };
+        let access = scotopic_client::Access { token: Some(token.clone()), ..appliance.access().clone() };
         let client = scotopic_client::Client::with_timeout(&appliance.url(), &access, None).unwrap().with_records(None);
         client.unlock(PASSPHRASE).unwrap();
         let stored = Vec::from_iter(client.keys().unwrap().into_iter().map(|key| key.name));
