@@ -20,6 +20,8 @@ DATA = {
 ROW_IN, ROW_OUT = "io_requests_write_message_content_row", "io_reports_row_payload"
 DATA_MEMORIES = ("data_a_words", "data_b_words")
 PROGRAM = "program_1"
+# A scrubber is control, though it shares its module with the replicas that carry data.
+SCRUBBER = re.compile(r"\.scrubber\w*$")
 REGISTER = re.compile(r"\breg +(?:\[\d+:0\] +)?(\w+)(?: \[0:(\d+)\])?;")
 
 
@@ -29,7 +31,9 @@ def hierarchy(design: Design, module: str, path: str) -> Iterator[tuple[str, str
         yield from hierarchy(design, kind, f"{path}.{name}")
 
 
-def is_data(module: str, register: str) -> bool:
+def is_data(module: str, path: str, register: str) -> bool:
+    if SCRUBBER.search(path):
+        return False
     return any(re.fullmatch(modules, module) and re.fullmatch(names, register) for modules, names in DATA.items())
 
 
@@ -51,7 +55,7 @@ def second_core(design: Design) -> str:
         for name, last in REGISTER.findall(text):
             if last and name not in DATA_MEMORIES:
                 groups["ADDRESSES"] += [f"{path}.{index}" for index in re.findall(rf"\b{name}\[(\w+)\]", text)]
-            if name != PROGRAM and not is_data(module, name):
+            if name != PROGRAM and not is_data(module, path, name):
                 entries = [f"[{index}]" for index in range(int(last) + 1)] if last else [""]
                 registers += [f"{path}.{name}{entry}".removeprefix("of.") for entry in entries]
     (read_a, written), (read_b, written_b) = (addresses(design.modules["Core"], memory) for memory in DATA_MEMORIES)

@@ -64,7 +64,7 @@ fn a_credential_that_takes_all_it_can_leaves_another_its_share_and_ends_with_its
     let (mut direct, Sample { ciphertext, keys, results }) = (with_table(), Sample::new(1, 1));
     direct.call("PUT /v1/sets/s?output=scores&quota=100", &keys[0]).with(201);
     let modest = grant(&mut direct, json!({ "operations": ["decrypt"], "sets": ["s"] }));
-    let slices_waited = |direct: &mut Direct| {
+    let wait = |direct: &mut Direct| {
         let (client, mut starts) = (direct.send(Some(&modest), "POST /v1/qf/decrypt?set=s", &ciphertext), Vec::new());
         // Only work moves this clock, and a poll does at most one slice.
         while !direct.has_reply(client) {
@@ -73,9 +73,9 @@ fn a_credential_that_takes_all_it_can_leaves_another_its_share_and_ends_with_its
         }
         assert_eq!(direct.reply(client).with(200)["results"], json!(results));
         starts.dedup();
-        starts.len() - 1
+        (starts.len() - 1, starts[starts.len() - 1] - starts[0])
     };
-    assert_eq!(slices_waited(&mut direct), 0);
+    assert_eq!(wait(&mut direct), (0, Duration::ZERO));
 
     let build = |direct: &mut Direct| direct.send(Some(ADMINISTRATOR), &format!("POST {TABLE}?bits=20"), b"");
     let clients = Vec::from_iter((0..3 * MAX_CONNECTIONS / 4).map(|_| build(&mut direct)));
@@ -85,9 +85,8 @@ fn a_credential_that_takes_all_it_can_leaves_another_its_share_and_ends_with_its
     assert_eq!(refusal.header("Retry-After"), Some("1"));
     for _ in 0..8 {
         // Even on a new connection, it waits for one slice of theirs, and not for one of each.
-        let start = direct.now();
-        assert!(slices_waited(&mut direct) <= 1);
-        assert!(direct.now() - start < Duration::from_millis(20), "{:?}", direct.now() - start);
+        let (slices, time) = wait(&mut direct);
+        assert!(slices <= 1 && time < Duration::from_millis(20), "{slices} slices in {time:?}");
     }
 
     clients.iter().for_each(|&client| direct.hang_up(client));

@@ -42,7 +42,7 @@ fn keep_busy(target: &Target, fabric: Pid) -> Wire {
 fn missing_parts_are_named() {
     let nowhere = env!("CARGO_TARGET_TMPDIR");
     let message = Host::start(&[("SCOTOPIC_BUILD_DIR", nowhere)]).says();
-    assert!(message.contains(nowhere) && message.contains("run `make build`"), "{message}");
+    assert!(message.contains(nowhere) && message.contains("run `make firmware-zynqmp`"), "{message}");
     assert!(Host::start(&[("PATH", nowhere)]).says().contains("needs qemu-system-aarch64"));
 }
 
@@ -94,7 +94,7 @@ fn a_port_is_held_until_the_appliance_is_dropped(engine: Engine) {
 fn bad_options_are_named() {
     let model = || options(Engine::Model);
     for (options, text) in [
-        (Options { config: "zcu104".into(), ..model() }, "kv260-384, small, zcu102"),
+        (Options { config: "zcu104".into(), ..model() }, "pynq-z2, small, zcu102"),
         (Options { megahertz: Some(99), ..model() }, "from 100 to 333 MHz, not 99"),
         (Options { megahertz: Some(150), ..model() }, "another clock needs the rtl engine"),
         (Options { listen: "0.0.0.0:0".parse().unwrap(), ..model() }, "not a loopback address"),
