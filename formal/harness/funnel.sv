@@ -7,7 +7,7 @@ typedef struct packed {
   logic is_last;
 } tag_t;
 
-// One address channel: the ports are served in turn, and their bursts are cut into pieces that cover them in order.
+// One address channel: one port is served at a time, and their bursts are cut into pieces that cover them in order.
 module pieces #(parameter int COUNT = 1) (
     input aclk, reset, is_answered,
     input [COUNT-1:0] valid, ready,
@@ -20,24 +20,31 @@ module pieces #(parameter int COUNT = 1) (
     input tag_t [7:0] own_tags,
     input [3:0] own_asked, own_answered,
     input [4:0] own_done,
-    input [1:0] own_turn
+    input [4:0] own_grant
 );
   wire cuts, ends;
-  `STATE(turn, 2, !valid[turn] || cuts && ends ? (turn + 1) % COUNT : turn)
+  // The commands go first, and else the next data port that offers.
+  wire grants, for_commands = COUNT == 4 && valid[COUNT-1];
+  wire [1:0] next_data;
+  `STATE(holds, 1, grants || holds && !(cuts && ends))
+  `STATE(turn, 2, !grants ? turn : for_commands ? 3 : next_data)
+  `STATE(last, 2, grants && !for_commands ? next_data : last)
+  assign grants = !holds && valid != 0;
+  assign next_data = valid[(last+1)%3] ? (last + 1) % 3 : valid[(last+2)%3] ? (last + 2) % 3 : last;
   `STATE(taken, 8, !cuts ? taken : ends ? 0 : taken + 8)
   for (genvar k = 0; k < COUNT; k++) begin : port
     `PREVIOUS(offered, burst[k])
     `STATE(waits, 1, valid[k] && !ready[k])
     `ASSUME(bursts_stay, waits -> valid[k] && burst[k] == offered)
     `ASSUME(bursts_are_legal, valid[k] -> 9'(burst[k][19:12]) + burst[k][7:0] < 256)
-    `INVARIANT(in_a_burst, turn == k && taken != 0 -> waits && taken <= offered[7:0])
+    `INVARIANT(in_a_burst, turn == k && holds -> waits && taken <= offered[7:0])
   end
 
   `STATE(asked, 4, asked + cuts)
   `STATE(answered, 4, answered + is_answered)
   wire [7:0] left = burst[turn][7:0] - taken;
   wire [2:0] more = ends ? left[2:0] : 3'd7;
-  assign ends = left < 8, cuts = valid[turn] && !outer_valid && 4'(asked - answered) != 8;
+  assign ends = left < 8, cuts = holds && !outer_valid && 4'(asked - answered) != 8;
   tag_t [7:0] tags;
   always_ff @(posedge aclk) if (cuts) tags[asked[2:0]] <= {turn, more, ends};
   wire tag_t oldest = tags[answered[2:0]];
@@ -51,7 +58,8 @@ module pieces #(parameter int COUNT = 1) (
 
   // Those that DDR has taken and not answered.
   wire [3:0] owed = asked - answered - offers;
-  `INVARIANT(books, {own_asked, own_answered, own_done, 3'd0, own_turn} == {asked, answered, taken, turn} &&
+  `INVARIANT(books, {own_asked, own_answered, own_done, 3'd0, own_grant} ==
+      {asked, answered, taken, holds, turn, last} && last < 3 && (holds || taken == 0) &&
       turn < COUNT && 4'(asked - answered) <= 8 && owed <= 8)
   for (genvar k = 0; k < 8; k++) begin : slot
     `INVARIANT(kept, 3'(k - answered) < 4'(asked - answered) -> own_tags[k] == tags[k] && tags[k].port < COUNT)
@@ -74,7 +82,7 @@ module funnel (`PORTS);
       .own_tags({`TAG(dut.of``_tags_7), `TAG(dut.of``_tags_6), `TAG(dut.of``_tags_5), `TAG(dut.of``_tags_4), \
           `TAG(dut.of``_tags_3), `TAG(dut.of``_tags_2), `TAG(dut.of``_tags_1), `TAG(dut.of``_tags_0)}), \
       .own_asked(dut.of``_asked), .own_answered(dut.of``_answered), .own_done(dut.of``_done), \
-      .own_turn(dut.of``_turn_port)
+      .own_grant({dut.of``_turn_holds, dut.of``_turn_port, dut.of``_turn_lastData})
 
   // Reads. Two transfers make a beat, which goes to the port that asked for it.
   wire arrives = io_ddr_r_valid, ends = arrives && io_ddr_r_payload_last;

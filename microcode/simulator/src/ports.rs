@@ -11,8 +11,8 @@ const TO_ADDRESS: u64 = 2;
 const TO_ROWS: u64 = 2;
 const TO_BEATS: u64 = 10;
 const TO_RETIRED: u64 = 2;
-/// What a funnel adds to a stripe's way there: its register, and about half a round of its turn.
-const THROUGH_FUNNEL: u64 = 3;
+/// What a funnel adds to a stripe's way there: its grant and its register.
+const THROUGH_FUNNEL: u64 = 2;
 
 #[derive(Clone, Copy)]
 struct Stripe {

@@ -59,9 +59,7 @@ class Funnel extends Component {
     val transfers = Reg(UInt(pieceBits + 1 bits)).init(0)
     val sending = tag(sent)
 
-    private def own[T <: Data](values: Seq[T]): T = values.zipWithIndex.init.foldRight(values.last) {
-      case ((value, port), other) => Mux(sending.port === port, value, other)
-    }
+    private def own[T <: Data](values: Seq[T]): T = Turn.pick(sending.port, values)
     private val transfer = io.ddr.w
     transfer.valid := sent =/= asked && own(io.data.toSeq.map(_.w.valid))
     transfer.data := own(io.data.toSeq.map(_.w.data)).subdivideIn(2 slices)(transfers.lsb.asUInt)

@@ -24,19 +24,18 @@ class Pieces[T <: Axi4Ax](inner: Seq[Stream[T]], outer: Stream[T]) extends Area 
 
   /** The pieces of the present burst that have gone. */
   val done = Reg(UInt(log2Up(Dma.pageBeats) - Funnel.pieceBits bits)).init(0)
-  val isOffered, isLast = Bool()
+  val isLast = Bool()
   val next = Stream(Burst())
-  val turn = new Turn(inner.size, !isOffered || next.fire && isLast)
+  val turn = new Arbiter(inner.map(_.valid), next.fire && isLast)
 
   private val length = turn.of(inner.map(_.len))
   private val first = turn.of(inner.map(_.addr)).above(Dma.byteBits)
   private val inPage = first.resize(length.getWidth) + (done << Funnel.pieceBits)
-  isOffered := turn.of(inner.map(_.valid))
   isLast := done === length.above(Funnel.pieceBits)
-  next.valid := isOffered && asked - answered =/= Funnel.outstanding
+  next.valid := turn.holds && asked - answered =/= Funnel.outstanding
   next.first := first.above(length.getWidth) @@ inPage
   next.more := (length.resize(Funnel.pieceBits) | U(!isLast #* Funnel.pieceBits)).resized
-  for ((port, index) <- inner.zipWithIndex) port.ready := turn(index) && next.fire && isLast
+  for ((port, index) <- inner.zipWithIndex) port.ready := turn.port === index && next.fire && isLast
 
   when(next.fire) {
     done := Mux(isLast, U(0), done + 1)

@@ -10,8 +10,12 @@ class Turn(count: Int, val passes: Bool) extends Area {
   def apply(index: Int): Bool = port === index
 
   /** That port's one of these. */
-  def of[T <: Data](values: Seq[T]): T =
-    values.zipWithIndex.init.foldRight(values.last) { case ((value, index), other) => Mux(apply(index), value, other) }
+  def of[T <: Data](values: Seq[T]): T = Turn.pick(port, values)
+}
+
+object Turn {
+  def pick[T <: Data](port: UInt, values: Seq[T]): T =
+    values.zipWithIndex.init.foldRight(values.last) { case ((value, index), other) => Mux(port === index, value, other) }
 }
 
 /** Chooses a row with a [[Turn]] of its own, whose hundreds of loads then slow no handshake. */

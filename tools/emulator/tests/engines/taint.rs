@@ -140,8 +140,8 @@ fn paillier() -> Vec<Request> {
 }
 
 #[test]
-#[ignore = "needs make build"]
-fn no_secret_of_a_quadratic_function_shows_at_256_bits() {
+#[ignore = "run it with make test-long"]
+fn long_run_no_secret_of_a_quadratic_function_shows_at_256_bits() {
     assert_no_leak(&mut start("small", "taint-256", Curve::PAPER), &quadratic(Curve::PAPER));
 }
 
@@ -152,8 +152,8 @@ fn no_secret_of_a_quadratic_function_shows_at_384_bits() {
 }
 
 #[test]
-#[ignore = "needs make build"]
-fn no_secret_of_pailliers_shows_at_256_bits() {
+#[ignore = "run it with make test-long"]
+fn long_run_no_secret_of_pailliers_shows_at_256_bits() {
     assert_no_leak(&mut Tracer::start("taint-wide-256", |_| ()), &paillier());
 }
 
