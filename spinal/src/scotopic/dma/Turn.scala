@@ -15,7 +15,7 @@ class Turn(count: Int, val passes: Bool) extends Area {
 
 object Turn {
   def pick[T <: Data](port: UInt, values: Seq[T]): T =
-    values.zipWithIndex.init.foldRight(values.last) { case ((value, index), other) => Mux(port === index, value, other) }
+    values.zipWithIndex.init.foldRight(values.last) { case ((value, index), rest) => Mux(port === index, value, rest) }
 }
 
 /** Chooses a row with a [[Turn]] of its own, whose hundreds of loads then slow no handshake. */
