@@ -87,7 +87,7 @@ def leftovers(design: Design, module: str, directory: Path) -> set[str]:
         f"{path}.{name}"
         for kind, path in twin.hierarchy(design, module, "dut")
         for name, _ in twin.REGISTER.findall(design.modules[kind])
-        if kind == "Replica" or not twin.is_data(kind, name)
+        if kind == "Replica" or not twin.is_data(kind, path, name)
     ]
     held.difference_update(*(netlist["netnames"].get(name, {"bits": []})["bits"] for name in control))
     named = {name: wire["bits"] for name, wire in netlist["netnames"].items() if not wire["hide_name"]}

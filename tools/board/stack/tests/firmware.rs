@@ -16,7 +16,8 @@ fn pointers_frames_and_cycles_are_found() {
         Program::read(&read("build/bare-metal/aarch64-unknown-none/release/firmware")).unwrap();
     let named = |name| functions.iter().find(|function| function.name.contains(name)).expect(name);
     // A pointer that code computes, one in a table of methods, and a function that is only called.
-    let pointed_to = ["10wipe_stack", "Metered$LT$C$GT$$u20$as$u20$scotopic_store..card..Card$GT$5write", "give_lines"];
+    let pointed_to =
+        ["10wipe_stack", "Metered$LT$M$C$C$GT$$u20$as$u20$scotopic_store..card..Card$GT$5write", "give_lines"];
     assert_eq!(pointed_to.map(|name| named(name).is_pointed_to), [true, true, false]);
     // Argon2 holds blocks of 1 KiB, and a frame of more than a page is probed.
     assert!(named("argon28compress").frame >= 1024 && !named("argon28compress").has_variable_frame);
