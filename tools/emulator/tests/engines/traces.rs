@@ -58,11 +58,13 @@ fn secrets_change_no_count_and_no_instruction() {
             let first = observations.next().unwrap();
             observations.for_each(|observation| first.assert_same(&observation));
 
-            // The trace is a second count of the instructions. It adds the reply's second formatting.
+            // The trace is a second count of the instructions. It adds the reply's second formatting,
+            // for which the Cortex-A9 divides in software.
+            let formatting = if crate::rig::config() == "zedboard" { 18_000 } else { 12_000 };
             let counted: u64 =
                 first.accounts[..2].iter().map(|stats| stats["firmware_instructions"].as_u64().unwrap()).sum();
             assert!(
-                (counted..counted + 12_000).contains(&(first.trace.len() as u64)),
+                (counted..counted + formatting).contains(&(first.trace.len() as u64)),
                 "{counted} {}",
                 first.trace.len()
             );
