@@ -12,9 +12,9 @@ from prove.catalogue import PROOFS, names
 from prove.design import Design, Fault
 from prove.flow import Flow
 from prove.model_check import ModelCheck
-from prove.polynomial import Polynomial
 from prove.product import Product
 from prove.proof import NATIVE_YOSYS, Failure, Outcome, yosys
+from prove.quotients import Quotients, bounds
 from prove.report import linked
 from prove.rewriting import Evaluation, Word
 from prove.wipe import Wipe
@@ -29,7 +29,7 @@ class Case(unittest.TestCase):
 
 
 class Rewriting(Case):
-    def equals(self, body: str, expected: Polynomial) -> bool:
+    def equals(self, body: str, expected: Quotients) -> bool:
         """Whether z in cycle 1 is shown to be `expected`, for x and y in cycle 0."""
         ports = "input aclk, other, input [3:0] x, y, output reg [7:0] z"
         (self.directory / "m.v").write_text(f"module m({ports}); always @(posedge aclk) {body}; endmodule")
@@ -54,11 +54,11 @@ class Rewriting(Case):
                 self.equals(body, X.value)
 
     def test_bounds_hold_every_value(self) -> None:
-        bounds = (X.value * Y.above(2) - (X.above(1) << 3) * Y.value + Polynomial.of(5)).bounds()
+        interval = bounds(X.value * Y.above(2) - (X.above(1) << 3) * Y.value + Quotients.of(5))
         values = [x * (y >> 2) - 8 * (x >> 1) * y + 5 for x, y in product(range(16), repeat=2)]
-        assert bounds
-        self.assertLessEqual(bounds[0], min(values))
-        self.assertGreaterEqual(bounds[1], max(values))
+        assert interval
+        self.assertLessEqual(interval[0], min(values))
+        self.assertGreaterEqual(interval[1], max(values))
 
 
 class Guards(Case):

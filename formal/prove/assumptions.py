@@ -41,7 +41,12 @@ GROUNDS: dict[str, Asserted | str] = {
     "answers_what_was_asked": "DDR answers only what it was asked. It may stall for ever, or fail.",
     "window_does_not_wrap": "The firmware's window ends within the port's address space, of 40 or 32 bits.",
     "inverse": "The firmware loads an odd modulus with its own inverse.",
-    "contract": "Each product has an operand below p. The compiler proves that of the pairing kernels alone.",
+    "contract": "Each sum is in range, as the compiler, `wide`, `transforms`, `lattice` and `long` prove.",
+    "ring_parameters": "The firmware loads an n that does not start with 128 ones, with -1/n and the powers of R.",
+    "sums_fit": "Two digits that are added stay below n plus a digit's range.",
+    "residues": "Callers pass words below p, as the kernels leave them.",
+    "lattice_parameters": "The firmware derives the reciprocals and offsets from q and t, and each fits its words.",
+    "coefficients": "Coefficients are below q, and a joined integer is no larger than its offset.",
 }
 
 

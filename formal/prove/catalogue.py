@@ -12,6 +12,8 @@ from .dsp import DspModel
 from .flow import Flow
 from .kernels import Kernels
 from .lemmas import Lemmas
+from .microcode import coefficients, integers, rings, transform
+from .microcode.family import Family
 from .model_check import BITWUZLA, YICES, ModelCheck
 from .product import Product
 from .proof import Proof
@@ -454,7 +456,7 @@ def sequencer(design: Design) -> Proof:
         Fault(
             "skips-a-core",
             "Sequencer",
-            r"(dispatch_started_regNext <= )dispatch_started",
+            r"(dispatch_started_regNext <= dispatch_started)",
             r"\1 >> 1",
             "starts_every_named_core",
         ),
@@ -565,3 +567,29 @@ def kernels(design: Design) -> Proof:
 @listed
 def formulas(design: Design) -> Proof:
     return Kernels("formulas", "the compiled tower and point formulas are their definitions", design, "formulas")
+
+
+@listed
+def wide(design: Design) -> Proof:
+    claim = "products, sums and powers modulo n or n^2 are their formulas"
+    return Family("wide", claim, design.width, rings.CLAIMS, ("ring_parameters", "sums_fit"))
+
+
+@listed
+def transforms(design: Design) -> Proof:
+    claim = "each step of a transform takes remainders, or undoes that"
+    return Family("transforms", claim, design.width, transform.CLAIMS, ("residues",))
+
+
+@listed
+def lattice(design: Design) -> Proof:
+    claim = "coefficients are lifted, cut, joined, rounded and reduced exactly"
+    return Family(
+        "lattice", claim, design.width, coefficients.CLAIMS, ("lattice_parameters", "coefficients", "residues")
+    )
+
+
+@listed
+def long(design: Design) -> Proof:
+    claim = "sums of long integers, forms and CNT's rows are their formulas"
+    return Family("long", claim, design.width, integers.CLAIMS, ("residues",))

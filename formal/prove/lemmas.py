@@ -13,7 +13,6 @@ import z3
 from .design import Design
 from .integers import Terms, product
 from .model_check import HARNESSES, constants
-from .polynomial import Polynomial
 from .proof import TIMEOUT_SECONDS, Failure, Outcome, yosys
 from .rewriting import Evaluation, Word
 
@@ -58,7 +57,7 @@ def is_quotient(s: Sizes, module: dict[str, Any]) -> bool:
     """Whether q = T * inverse mod R. As polynomials in the words' parts, they differ by multiples of R alone."""
     words = {name: Word.variable(name, len(module["ports"][name]["bits"])) for name in ("t", "inverse")}
     found = Evaluation(module, {(name, 0): word for name, word in words.items()}, {}).signals([("q", 0)])
-    excess: Polynomial = words["t"].value * words["inverse"].value - found
+    excess = words["t"].value * words["inverse"].value - found
     return all(coefficient % s.radix == 0 for coefficient in excess.terms.values())
 
 

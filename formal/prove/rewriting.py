@@ -10,8 +10,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from .polynomial import Atom, Polynomial
 from .proof import Failure
+from .quotients import Atom, Quotients, bounds, without_wraps
 
 #: A net's number, or "0" or "1".
 Net = int | str
@@ -24,19 +24,19 @@ class Word:
     """An unsigned number that equals `value` and is at most `maximum`."""
 
     name: str
-    value: Polynomial
+    value: Quotients
     maximum: int
 
     @staticmethod
     def variable(name: str, bits: int) -> "Word":
-        return Word(name, Polynomial.of(Atom(name, 0, (1 << bits) - 1)), (1 << bits) - 1)
+        return Word(name, Quotients.of(Atom(name, 0, (1 << bits) - 1)), (1 << bits) - 1)
 
-    def above(self, position: int) -> Polynomial:
+    def above(self, position: int) -> Quotients:
         if self.maximum >> position == 0:
-            return Polynomial.of(0)
-        return Polynomial.of(Atom(self.name, position, self.maximum)) if position else self.value
+            return Quotients.of(0)
+        return Quotients.of(Atom(self.name, position, self.maximum)) if position else self.value
 
-    def field(self, low: int, bits: int) -> tuple[Polynomial, int]:
+    def field(self, low: int, bits: int) -> tuple[Quotients, int]:
         """Some adjacent bits and their maximum. Adjacent fields add up to the word, because the quotients cancel."""
         return self.above(low) - (self.above(low + bits) << bits), min(self.maximum >> low, (1 << bits) - 1)
 
@@ -67,7 +67,7 @@ class Evaluation:
             for index, net in enumerate(module["ports"][port]["bits"])
         }
 
-    def signals(self, parts: list[tuple[str, int]]) -> Polynomial:
+    def signals(self, parts: list[tuple[str, int]]) -> Quotients:
         """The concatenation of named signals, lowest first, each in its own cycle."""
         nets = [(net, cycle) for name, cycle in parts for net in self.module["netnames"][name]["bits"]]
         return self._settle("result", *self._number([self._bit(*net) for net in nets]), len(nets)).value
@@ -103,15 +103,15 @@ class Evaluation:
             return self._operation(name, cycle), index
         if kind == "$not" and len(ports["A"]) == len(ports["Y"]):
             ones = (1 << len(ports["Y"])) - 1
-            return self._defined(name, cycle, ones, lambda: Polynomial.of(ones) - self._value(ports["A"], cycle)), index
+            return self._defined(name, cycle, ones, lambda: Quotients.of(ones) - self._value(ports["A"], cycle)), index
         if kind.startswith("CarrySave"):
             return self._saved(name, port, cycle), index
         return None
 
-    def _value(self, nets: list[Net], cycle: int) -> Polynomial:
+    def _value(self, nets: list[Net], cycle: int) -> Quotients:
         return self._number([self._bit(net, cycle) for net in nets])[0]
 
-    def _defined(self, name: str, cycle: int, maximum: int, value: Callable[[], Polynomial]) -> Word:
+    def _defined(self, name: str, cycle: int, maximum: int, value: Callable[[], Quotients]) -> Word:
         if (name, cycle) not in self.words:
             self.words[name, cycle] = Word(f"{name}/{cycle}", value(), maximum)
         return self.words[name, cycle]
@@ -134,20 +134,20 @@ class Evaluation:
             (a, a_most), (b, b_most) = (self._number([self._bit(net, cycle) for net in ports[side]]) for side in sides)
             value, maximum, width = apply(a, b), apply(a_most, b_most), len(ports[result])
             if cell["type"] == "$sub" or maximum >> width:
-                value, maximum = value + (Polynomial.of(Atom(label, -1, 0, is_wrap=True)) << width), (1 << width) - 1
+                value, maximum = value + (Quotients.of(Atom(label, -1, 0, is_wrap=True)) << width), (1 << width) - 1
             self.words[name, cycle] = self._settle(label, value, maximum, width)
         return self.words[name, cycle]
 
     @staticmethod
-    def _number(bits: list[Bit]) -> tuple[Polynomial, int]:
+    def _number(bits: list[Bit]) -> tuple[Quotients, int]:
         """The value of some bits, lowest first, and its maximum."""
-        value, maximum, start = Polynomial.of(0), 0, 0
+        value, maximum, start = Quotients.of(0), 0, 0
         while start < len(bits):
             bit, end = bits[start], start + 1
             if bit is None:
                 raise Failure("the result depends on an earlier state, another input or a cell that is not arithmetic")
             if isinstance(bit, int):
-                part, most = Polynomial.of(bit), bit
+                part, most = Quotients.of(bit), bit
             else:
                 word, low = bit
                 while end < len(bits) and bits[end] == (word, low + end - start):
@@ -157,10 +157,10 @@ class Evaluation:
         return value, maximum
 
     @staticmethod
-    def _settle(name: str, value: Polynomial, maximum: int, width: int) -> Word:
+    def _settle(name: str, value: Quotients, maximum: int, width: int) -> Word:
         """Two numbers of `width` bits that are congruent modulo 2^width are equal, so the wraps between them go."""
-        exact = value.without_wraps(width)
-        bounds = exact.bounds()
-        if bounds and bounds[0] >= 0 and bounds[1] >> width == 0:
-            return Word(name, exact, min(maximum, bounds[1]))
+        exact = without_wraps(value, width)
+        interval = bounds(exact)
+        if interval and interval[0] >= 0 and interval[1] >> width == 0:
+            return Word(name, exact, min(maximum, interval[1]))
         return Word(name, value, maximum)
