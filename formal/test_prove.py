@@ -67,12 +67,12 @@ class Guards(Case):
             with self.subTest(pattern), self.assertRaisesRegex(Failure, "must change one place"):
                 Design.shipped(CONFIG).seeded(Fault("any", "ModularAdder", pattern, replacement))
 
-    def test_the_slow_proofs_faults_still_apply(self) -> None:
+    def test_the_slow_proofs_faults_still_apply_and_leave_verilog(self) -> None:
         proofs = (PROOFS[name](config) for config in (CONFIG, "zedboard") for name in names(config) if name != "whole")
-        for proof in proofs:
-            if isinstance(proof, ModelCheck | Product | Flow | Wipe | Adders):
-                for fault in proof.faults:
-                    self.assertNotEqual(proof.design.seeded(fault), proof.design)
+        seeded = (proof for proof in proofs if isinstance(proof, ModelCheck | Product | Flow | Wipe | Adders))
+        modules = {proof.design.seeded(fault).modules[fault.module] for proof in seeded for fault in proof.faults}
+        (self.directory / "seeded.v").write_text("".join(modules))
+        yosys(self.directory, "read_verilog -sv -defer -overwrite seeded.v")
 
     def test_an_assumption_needs_the_assertion_that_discharges_it(self) -> None:
         proof, bare = PROOFS["issue"](CONFIG), Outcome("384", "unbounded", 1, 1)

@@ -30,6 +30,17 @@ proc system_pin {role} {
     return system/[dict get $::pins $role]
 }
 
+proc check_address_map {map} {
+    set base [dict get $map base]
+    if {$base < [dict get $::reach start] || $base + [dict get $map bytes] > [dict get $::reach end]} {
+        error "[dict get $::pins registers] does not reach the registers at $base"
+    }
+    set line [dict get $::reach interrupt]
+    if {[dict get $map interrupt] != $line} {
+        error "the first line of [dict get $::pins interrupt] is interrupt $line, not [dict get $map interrupt]"
+    }
+}
+
 # Returns the name of the top module.
 proc create_design {board map megahertz} {
     set base [dict get $map base]

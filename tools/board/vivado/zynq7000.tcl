@@ -5,15 +5,8 @@ set overheating OVERTEMPPOWERDOWN
 set pins {clock FCLK_CLK0 reset FCLK_RESET0_N interrupt IRQ_F2P registers M_AXI_GP0 registers_clock M_AXI_GP0_ACLK}
 set hp_ports {m_axi_ddr 0}
 
-proc check_address_map {map} {
-    set base [dict get $map base]
-    if {$base < 0x40000000 || $base + [dict get $map bytes] > 0x80000000} {
-        error "GP0 does not reach the registers at $base"
-    }
-    if {[dict get $map interrupt] != 61} {
-        error "the first line of IRQ_F2P is interrupt 61, not [dict get $map interrupt]"
-    }
-}
+# The addresses that the registers' port reaches, and the interrupt pin's first line.
+set reach {start 0x40000000 end 0x80000000 interrupt 61}
 
 proc add_processing_system {board} {
     set system [add_ip system processing_system7 {}]

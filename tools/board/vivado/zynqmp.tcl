@@ -9,15 +9,8 @@ set pins {
 # The HP port of each of the fabric's masters. HP1 and HP2 share a port of the DDR controller, so one takes the commands.
 set hp_ports {m_axi_data_0 0 m_axi_data_1 1 m_axi_commands 2 m_axi_data_2 3}
 
-proc check_address_map {map} {
-    set base [dict get $map base]
-    if {$base < 0xa0000000 || $base + [dict get $map bytes] > 0xb0000000} {
-        error "HPM0_FPD does not reach the registers at $base"
-    }
-    if {[dict get $map interrupt] != 121} {
-        error "the first line of pl_ps_irq0 is interrupt 121, not [dict get $map interrupt]"
-    }
-}
+# The addresses that the registers' port reaches, and the interrupt pin's first line.
+set reach {start 0xa0000000 end 0xb0000000 interrupt 121}
 
 proc add_processing_system {board} {
     set system [add_ip system zynq_ultra_ps_e {}]

@@ -83,12 +83,10 @@ fn a_credential_that_takes_all_it_can_leaves_another_its_share_and_ends_with_its
     let refusal = direct.reply(extra);
     refusal.refused(503, "busy", "its share");
     assert_eq!(refusal.header("Retry-After"), Some("1"));
-    for round in 0..clients.len() + 8 {
+    for _ in 0..clients.len() + 8 {
         // Even on a new connection, it waits for one slice of theirs, and not for one of each.
         let (slices, time) = wait(&mut direct);
-        // A build's first slice also clears its table.
-        let most = Duration::from_millis(if round < clients.len() { 40 } else { 20 });
-        assert!(slices <= 1 && time < most, "{slices} slices in {time:?}");
+        assert!(slices <= 1 && time < Duration::from_millis(20), "{slices} slices in {time:?}");
     }
 
     clients.iter().for_each(|&client| direct.hang_up(client));

@@ -1,5 +1,6 @@
 //! Decryptions that differ only in secrets, compared instruction by instruction on the rtl engine.
 
+use scotopic_isa::Config;
 use scotopic_schemes::qf::Function;
 use serde_json::Value;
 
@@ -59,8 +60,9 @@ fn secrets_change_no_count_and_no_instruction() {
             observations.for_each(|observation| first.assert_same(&observation));
 
             // The trace is a second count of the instructions. It adds the reply's second formatting,
-            // for which the Cortex-A9 divides in software.
-            let formatting = if crate::rig::config() == "zedboard" { 18_000 } else { 12_000 };
+            // which takes a slower processor more instructions.
+            let ratio = Config::named(&crate::rig::config()).unwrap().chip.instruction_ratio;
+            let formatting = 6_000 * (1 + ratio);
             let counted: u64 =
                 first.accounts[..2].iter().map(|stats| stats["firmware_instructions"].as_u64().unwrap()).sum();
             assert!(

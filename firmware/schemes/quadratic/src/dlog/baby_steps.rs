@@ -12,6 +12,8 @@ use crate::{Error, Job};
 
 /// What an entry's insertion takes of a slice, in the fabric's cycles.
 const ENTRY_CYCLES: u64 = 54;
+/// The buckets that a slice clears. Each is a cache line, which takes as long as a probe.
+const SLICE_BUCKETS: usize = SLICE_CYCLES as usize / 32;
 
 /// A walk over the indices below a count, which can pause.
 struct BabySteps {
@@ -67,20 +69,21 @@ pub struct TableBuild {
 }
 
 impl TableBuild {
-    /// For an empty table, and the memory that it was given.
+    /// For a reserved table, and the memory that it was given.
     pub fn new(table: Table, memory: Share) -> TableBuild {
         TableBuild { table, memory, steps: None }
     }
 
     /// Works for a slice, and says whether the table is full.
     pub fn fill(&mut self, job: &mut Job, powers: &Powers) -> Result<bool, Error> {
+        let cleared = self.table.clear_next(SLICE_BUCKETS);
+        job.count_probes(cleared as u64);
+        if cleared > SLICE_BUCKETS / 4 {
+            return Ok(false);
+        }
         let steps = match &mut self.steps {
             Some(steps) => steps,
-            none => {
-                // Clearing the table wrote each of its lines.
-                job.count_probes(self.table.buckets() as u64);
-                none.insert(BabySteps::new(job, powers, 1 << self.table.bits())?)
-            }
+            none => none.insert(BabySteps::new(job, powers, 1 << self.table.bits())?),
         };
         steps.advance(job, powers, |index, fingerprint| self.table.insert(index, fingerprint))
     }

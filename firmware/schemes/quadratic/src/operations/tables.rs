@@ -38,7 +38,7 @@ fn adopt(
 fn start_build(curves: &Curves, curve: &str, bits: u32, fingerprint_bits: u32) -> Result<TableBuild, Error> {
     Table::check(curve, bits, fingerprint_bits)?;
     let memory = curves.reserve_table(table::bytes_for(bits))?;
-    Ok(TableBuild::new(Table::new(curve, bits, fingerprint_bits)?, memory))
+    Ok(TableBuild::new(Table::reserve(curve, bits, fingerprint_bits)?, memory))
 }
 
 /// Works on a table for one slice, and gives it back unless it has become the curve's.

@@ -147,16 +147,23 @@ impl Table {
     /// An empty table.
     pub fn new(curve: &str, bits: u32, fingerprint_bits: u32) -> Result<Table, Error> {
         let mut table = Table::reserve(curve, bits, fingerprint_bits)?;
-        table.buckets.resize(bucket_count(bits), Bucket::default());
+        table.clear_next(usize::MAX);
         Ok(table)
     }
 
     /// A table with room for its buckets, but none yet.
-    fn reserve(curve: &str, bits: u32, fingerprint_bits: u32) -> Result<Table, Error> {
+    pub(crate) fn reserve(curve: &str, bits: u32, fingerprint_bits: u32) -> Result<Table, Error> {
         Table::check(curve, bits, fingerprint_bits)?;
         let mut buckets = Vec::new();
         buckets.try_reserve_exact(bucket_count(bits)).map_err(|_| Error::OutOfMemory { bytes: bytes_for(bits) })?;
         Ok(Table { curve: curve.into(), bits, fingerprint_bits, buckets, spilled: 0 })
+    }
+
+    /// Gives a reserved table at most so many of the empty buckets that it lacks, and says how many.
+    pub(crate) fn clear_next(&mut self, most: usize) -> usize {
+        let count = most.min(bucket_count(self.bits) - self.buckets.len());
+        self.buckets.resize(self.buckets.len() + count, Bucket::default());
+        count
     }
 
     pub fn curve(&self) -> &str {
