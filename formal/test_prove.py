@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import product
 from pathlib import Path
 
+from mutate.simulation import is_asserted
 from prove.adders import Adders
 from prove.catalogue import PROOFS, names
 from prove.design import Design, Fault
@@ -100,3 +101,14 @@ class Guards(Case):
         broken = proof.design.seeded(Fault("any", "Issue", r"queue_held <= 5'h0", "queue_held <= 5'h1"))
         with self.assertRaisesRegex(Failure, "part-0"):
             replace(proof, design=broken, parts=("busy_until_done",)).run(self.directory)
+
+
+class Simulation(Case):
+    def test_it_finds_what_needs_an_input_held_and_nothing_that_cannot_happen(self) -> None:
+        for condition, expected in (("count == 40", True), ("count == 40 && !was_up", False)):
+            (self.directory / "m.v").write_text(
+                f"module m(input c, up, output bad); reg [7:0] count = 0; reg was_up = 0; assign bad = {condition};\n"
+                "always @(posedge c) begin count <= up ? count + 1 : 0; was_up <= up; end endmodule"
+            )
+            yosys(self.directory, "read_verilog m.v; proc; techmap; aigmap; opt_clean; write_aiger -zinit m.aig")
+            self.assertEqual(is_asserted(self.directory / "m.aig"), expected)

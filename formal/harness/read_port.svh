@@ -23,6 +23,7 @@ wire [7:0] addressed = ar.fire ? offered.more + 8'd1 : 8'd0;
 `STATE(free, 8, free + asked - `PORT.answer_valid)
 `STATE(unasked, 8, unasked + asked - addressed)
 `ASSERT(no_beat_is_lost, `PORT.answer_valid -> unfilled != 0)
+`INVARIANT(counted_places, `PORT.isFull == (held == PORT_STRIPES))
 `INVARIANT(free_places, unfilled <= held && free == 8'(places[0] + places[1] + places[2] + places[3]))
 `INVARIANT(beats_unasked, unasked == (has_rest ? rest.more + 1 : 0) + (ar_valid ? offered.more + 1 : 0))
 `INVARIANT(beats_expected, 11'(free) == owed + unasked + `PORT.answer_valid)

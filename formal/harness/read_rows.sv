@@ -72,6 +72,7 @@ module read_rows (`PORTS, input [SLOT_BITS+2:0] any_place, input [1:0] any_lane)
   `SWEEP(sweeps, stored == 0)
   `ASSERT(keeps_no_beat, sweeps -> dut.answer_payload_data == 0)
   `INVARIANT(idle, dut._zz_fill_sweep_address == sweeps && (sweeps -> asked == drained))
+  `INVARIANT(fullness, dut.isFull == (held == PORT_STRIPES))
   `INVARIANT(positions, {dut.asked, dut.filled, dut.drained, dut.fill_row, 2'(dut.fill_lane), dut.drain_row} ==
       {asked, filled, drained, row, lane, given} && held <= PORT_STRIPES && pointer_t'(filled - drained) <= held)
   `INVARIANT(lanes, lane < BEATS_PER_WORD && own_lane < BEATS_PER_WORD)

@@ -1,4 +1,4 @@
-"""Decides whether a mutation changes behaviour, with ABC and none of the proofs.
+"""Decides whether a mutation changes behaviour, by simulation and with ABC, and none of the proofs.
 
 The mutated module is compared inside its parent, or alone if that is too hard, from power-on and for any inputs. Other
 instances and the memories are cut out: both sides must give them the same inputs, and get the same outputs.
@@ -14,8 +14,10 @@ from prove.design import DSP, Design
 from prove.proof import Failure, execute, yosys
 
 from .netlist import Mutation
+from .simulation import is_asserted
 
 SECONDS = 20
+ENGINES = ("dprove", "scorr; pdr")
 
 
 class Behaviour(StrEnum):
@@ -33,10 +35,17 @@ def compare(original: Design, mutant: Design, mutation: Mutation, directory: Pat
     for top in [*parents[:1], module]:
         others = [name for name in original.hierarchy(top) if name not in (top, module, kind)]
         sides = [graph(design.hollow(*others), top, dsp, directory) for design in (original, mutant)]
-        with suppress(Failure):
-            execute(["yosys-abc", "-c", f"miter {' '.join(sides)}; dprove -T {SECONDS}"], directory, log, 2 * SECONDS)
-        if verdict := re.search(r"Networks are (not )?equivalent", log.read_text(), re.IGNORECASE):
-            return Behaviour.CHANGED if verdict[1] else Behaviour.SAME
+        if execute(["yosys-abc", "-c", f"miter {' '.join(sides)}; zero; write_aiger miter.aig"], directory, log):
+            raise Failure(f"ABC made no miter; see {log}")
+        if is_asserted(directory / "miter.aig"):
+            return Behaviour.CHANGED
+        for engine in ENGINES:
+            with suppress(Failure):
+                execute(["yosys-abc", "-c", f"read miter.aig; {engine} -T {SECONDS}"], directory, log, 2 * SECONDS)
+            if re.search(r"Networks are not equivalent|was asserted", text := log.read_text(), re.IGNORECASE):
+                return Behaviour.CHANGED
+            if re.search(r"Networks are equivalent|Property proved", text):
+                return Behaviour.SAME
     return Behaviour.UNKNOWN
 
 

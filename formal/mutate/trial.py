@@ -31,6 +31,10 @@ class Verdict(StrEnum):
     UNKNOWN = "undecided"
 
 
+def sources(package: str, *modules: str) -> str:
+    return "".join((SOURCES / package / f"{name}.py").read_text() for name in modules)
+
+
 def harness(name: str) -> str:
     """With all that it includes, but for what is generated."""
     text = (HARNESSES / name).read_text() if (HARNESSES / name).exists() else ""
@@ -39,7 +43,7 @@ def harness(name: str) -> str:
 
 def statement(proof: Check) -> str:
     if not isinstance(proof, ModelCheck):
-        return "".join((SOURCES / f"prove/{name}.py").read_text() for name in ("product", "rewriting", "flow", "wipe"))
+        return sources("prove", "product", "rewriting", "quotients", "polynomial", "flow", "wipe")
     generated = proof.generate(proof.design) if proof.generate else ""
     included = "".join(map(harness, re.findall(r'`include "(.+)"', generated)))
     return f"{harness(f'{proof.harness}.sv')}{generated}{included}{proof.cuts}{proof.hollow}{proof.induction}"
@@ -64,7 +68,7 @@ class Trials:
             except Failure:
                 return Behaviour.UNKNOWN
 
-        return Behaviour(self._remembered(compare, mutation, Path(equivalence.__file__).read_text()))
+        return Behaviour(self._remembered(compare, mutation, sources("mutate", "equivalence", "simulation")))
 
     def catcher(self, mutation: Mutation) -> str | None:
         """The first proof that fails, of those that include the mutated module."""

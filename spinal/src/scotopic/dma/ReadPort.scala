@@ -28,8 +28,12 @@ class ReadPort(rowBeats: Int) extends Component {
   io.busy := asked =/= drained
   io.waiting := asked =/= filled
 
+  /** A register of its own, since `drained` addresses the rows, and its hundreds of loads would slow the handshake. */
+  val isFull = RegInit(False)
+  when(io.stripes.fire && asked - drained === Isa.portStripes - 1)(isFull := True)
+
   val bursts = new Bursts
-  bursts.io.beats << io.stripes.continueWhen(asked - drained =/= Isa.portStripes).map(_.beats(rowBeats))
+  bursts.io.beats << io.stripes.continueWhen(!isFull).map(_.beats(rowBeats))
   io.axi.ar.arbitrationFrom(bursts.io.burst)
   bursts.io.burst.drive(io.axi.ar.payload)
   when(io.stripes.fire) {
@@ -83,6 +87,7 @@ class ReadPort(rowBeats: Int) extends Component {
       when(io.rows.endsStripe) {
         row := 0
         drained := drained + 1
+        isFull := False
       }
     }
   }
