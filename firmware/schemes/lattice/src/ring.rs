@@ -11,10 +11,16 @@ use scotopic_lattice_kernels::{Domain, Kernel, LIBRARIES, Shape};
 use scotopic_ntt::{Basis, Mapping, Matrix, Tables, Transform};
 
 use crate::natural::Natural;
-use crate::parameters::{Family, Parameters};
+use crate::parameters::{BFV_DEGREES, Family, Parameters};
 
 /// A joined integer needs a bit for its sign, one for its offset, and one for exact rounding.
 const SPARE_BITS: usize = 3;
+
+// BFV's products fit two words, so its q takes one. With a word to spare, its `Layout::ratio` would not fit.
+const _: () = {
+    let (degree, bits) = BFV_DEGREES[BFV_DEGREES.len() - 1];
+    assert!(2 * bits + degree.ilog2() as usize + SPARE_BITS <= 2 * Width::ALL[0].bits());
+};
 
 /// A library, and its parameters for one q.
 #[derive(Clone)]

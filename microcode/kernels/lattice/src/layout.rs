@@ -40,7 +40,7 @@ pub struct Layout {
     /// B^length / q, for what is reduced modulo q: X, or its scaled value.
     pub reciprocal: Range<usize>,
     pub short_reciprocal: Range<usize>,
-    /// t · B^(lanes + words) / q.
+    /// t · B^(lanes + words) / q. It fits only if q is above t · B^(words - 1).
     pub ratio: Range<usize>,
     /// What is added to the scaled value.
     pub correction: Range<usize>,

@@ -5,6 +5,7 @@
 
 mod access;
 mod bits;
+mod dispatch;
 mod log;
 mod program;
 mod scalar;
