@@ -5,6 +5,7 @@ Every register starts with that value, and so does every input that is not given
 """
 
 import json
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,6 +15,8 @@ from .proof import Failure, Outcome, require_native_yosys, yosys
 
 #: A wipe takes a cycle for each of the data memory's words, and far fewer suffice.
 CYCLES = 56
+#: Yosys's own wires, also once it has written them as Verilog. They hold a copy of a memory's write that nothing reads.
+NAMELESS = re.compile(r"^\$|\._\d+_$")
 #: For each module, what `core` shows of its inputs during a wipe. The scale is public, and any other would do.
 INPUTS = {
     "Datapath": {
@@ -90,7 +93,7 @@ def leftovers(design: Design, module: str, directory: Path) -> set[str]:
         if kind == "Replica" or not twin.is_data(kind, path, name)
     ]
     held.difference_update(*(netlist["netnames"].get(name, {"bits": []})["bits"] for name in control))
-    named = {name: wire["bits"] for name, wire in netlist["netnames"].items() if not wire["hide_name"]}
+    named = {name: wire["bits"] for name, wire in netlist["netnames"].items() if not NAMELESS.search(name)}
     products = {bit for name, bits in named.items() if name.startswith("dut.multiplier.") for bit in bits}
     wrong = {bit for bit in held if values.get(bit) not in (("0", "1") if bit in products else ("0",))}
     memories = (cell["parameters"] for cell in netlist["cells"].values() if cell["type"].startswith("$mem"))
