@@ -19,7 +19,7 @@ class Family:
 
     def run(self, directory: Path) -> Outcome:
         proved: list[Kernel] = []
-        faults = set()
+        largest: dict[str, Kernel] = {}
         for kernel in kernels(self.name, self.width, directory):
             name = kernel.name.split("(")[0]
             if name not in self.claims:
@@ -31,13 +31,15 @@ class Family:
                 sizes = "".join(f", {key} {layout[key]}" for key in ("words", "digits", "lanes") if key in layout)
                 raise Failure(f"{kernel.name}{sizes}: {reason}")
             proved.append(kernel)
-            if name not in faults and (mutant := with_wrong_sign(kernel)):
-                if not refutation(self.claims[name], mutant):
-                    raise Failure(f"{kernel.name} passes with a wrong sign")
-                faults.add(name)
-        if not proved:
+            largest[name] = kernel
+        # In the smallest, some terms are always zero.
+        mutants = {name: mutant for name, kernel in largest.items() if (mutant := with_wrong_sign(kernel))}
+        for name, mutant in mutants.items():
+            if not refutation(self.claims[name], mutant):
+                raise Failure(f"{name} passes with a wrong sign")
+        if not mutants:
             raise Failure("there is no kernel")
-        return Outcome(str(self.width), "unbounded", len(proved), len(faults), frozenset(self.assumed))
+        return Outcome(str(self.width), "unbounded", len(proved), len(mutants), frozenset(self.assumed))
 
 
 def refutation(claim: Claim, kernel: Kernel) -> str | None:
