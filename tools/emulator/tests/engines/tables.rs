@@ -32,7 +32,8 @@ fn a_stored_key_always_has_its_table_and_no_request_builds_one() {
     };
     let mut direct = Direct::unlocked(&card);
     let client = direct.send(Some(ADMINISTRATOR), "PUT /v1/keys/k", &key);
-    assert!((0..2).all(|_| direct.poll()));
+    // The first slice only clears the table.
+    assert!((0..3).all(|_| direct.poll()));
     let building = direct.call("GET /v1/health", b"").with(200)["building"].clone();
     assert!(building["bits"] == 18 && (1..1 << 18).contains(&building["entries"].as_u64().unwrap()), "{building}");
     direct.reply(client).with(201);
