@@ -58,7 +58,7 @@ def is_quotient(s: Sizes, module: dict[str, Any]) -> bool:
     words = {name: Word.variable(name, len(module["ports"][name]["bits"])) for name in ("t", "inverse")}
     found = Evaluation(module, {(name, 0): word for name, word in words.items()}, {}).signals([("q", 0)])
     excess = words["t"].value * words["inverse"].value - found
-    return all(coefficient % s.radix == 0 for coefficient in excess.terms.values())
+    return not (excess % s.radix).terms
 
 
 def exact(s: Sizes, _: Terms) -> Lemma:

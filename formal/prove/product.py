@@ -42,7 +42,7 @@ class Netlist:
         if x.maximum * y.maximum >= modulus:
             raise Failure(f"the result of {name} is too narrow for the product")
         difference = evaluation.signals(list(result)) - x.value * y.value
-        if excess := [coefficient for coefficient in difference.terms.values() if coefficient % modulus]:
+        if excess := (difference % modulus).terms:
             raise Failure(f"the result of {name} differs from the product by {len(excess)} terms")
 
 
